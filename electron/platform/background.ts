@@ -1,0 +1,87 @@
+import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import type { Tinypool } from 'tinypool';
+import { NovaError, type ErrorBody } from '../../shared/errors.ts';
+import { SECOND } from '../../shared/limits.ts';
+
+export type ReportProgress = (done: number, total: number) => void;
+
+/** Work for a worker thread. Input and output must survive structured cloning; list it in `worker.ts`. */
+export interface Task<Input, Output> {
+  name: string;
+  run(input: Input, report: ReportProgress): Output | Promise<Output>;
+}
+
+export interface TaskRequest {
+  name: string;
+  input: unknown;
+  progress: MessagePort | undefined;
+}
+export type TaskReply<Output> = { output: Output } | ErrorBody;
+
+interface RunOptions {
+  signal?: AbortSignal;
+  onProgress?: ReportProgress;
+}
+
+/** Keeps long work off the thread that answers calls and draws the tray. No thread lives while idle. */
+export class Background {
+  readonly #workerFile: URL;
+  #pool: Promise<Tinypool> | undefined;
+
+  constructor(workerFile: URL) {
+    this.#workerFile = workerFile;
+  }
+
+  async run<Input, Output>(
+    task: Task<Input, Output>,
+    input: Input,
+    { signal, onProgress }: RunOptions = {},
+  ): Promise<Output> {
+    const pool = await (this.#pool ??= this.#startPool());
+    const channel = onProgress && new MessageChannel();
+    channel?.port1.on('message', ([done, total]: [number, number]) => onProgress?.(done, total));
+    try {
+      const request: TaskRequest = { name: task.name, input, progress: channel?.port2 };
+      const reply = (await pool.run(request, {
+        signal,
+        transferList: channel && [channel.port2],
+      })) as TaskReply<Output>;
+      if ('error' in reply) throw NovaError.fromBody(reply);
+      return reply.output;
+    } finally {
+      channel?.port1.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    await (await this.#pool)?.destroy();
+  }
+
+  async #startPool(): Promise<Tinypool> {
+    const { Tinypool } = await import('tinypool');
+    return new Tinypool({
+      filename: this.#workerFile.href,
+      minThreads: 0,
+      maxThreads: 3,
+      idleTimeout: 5 * SECOND,
+    });
+  }
+}
+
+/** The worker's side: runs the named task, and carries a NovaError across the thread boundary. */
+export function serveTasks(
+  tasks: readonly Task<never, unknown>[],
+): (request: TaskRequest) => Promise<TaskReply<unknown>> {
+  return async ({ name, input, progress }) => {
+    const task = tasks.find((candidate) => candidate.name === name);
+    if (!task) throw new Error(`No background task is named ${name}.`);
+    try {
+      return {
+        output: await task.run(input as never, (done, total) => progress?.postMessage([done, total])),
+      };
+    } catch (error) {
+      if (error instanceof NovaError) return error.toBody();
+      throw error;
+    }
+  };
+}

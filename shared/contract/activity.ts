@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { MINUTE } from '../limits.ts';
+import { byId, download, id, pageOf, paging, route, timestamp } from './route.ts';
+
+export const outcome = z.enum(['running', 'ok', 'error', 'refused', 'cancelled', 'interrupted']);
+export type Outcome = z.infer<typeof outcome>;
+
+export const activityRow = z.object({
+  id,
+  object: z.literal('activity'),
+  createdAt: timestamp,
+  connectionId: id,
+  connectionName: z.string(),
+  operationId: z.string(),
+  write: z.boolean(),
+  outcome,
+  errorCode: z.string().nullable(),
+  missingPermissions: z.array(z.string()),
+  approvedBy: z.string().nullable(),
+  durationMs: z.number().nullable(),
+  arguments: z
+    .string()
+    .nullable()
+    .describe('JSON text, capped and masked. Null once retention has removed it.'),
+  result: z.string().nullable().describe("The result's or the error's text, capped and masked."),
+});
+export type ActivityRow = z.infer<typeof activityRow>;
+
+const filter = z.strictObject({
+  connectionId: id.optional(),
+  operationId: z.string().optional(),
+  source: z.string().optional().describe("A source's name."),
+  outcome: outcome.optional(),
+  since: timestamp.optional(),
+  until: timestamp.optional(),
+  query: z.string().max(500).optional().describe('Text in the names, error code, arguments or result.'),
+});
+export type ActivityFilter = z.infer<typeof filter>;
+
+const bucket = z.object({ start: timestamp, counts: z.partialRecord(outcome, z.int()) });
+export type ActivityBucket = z.infer<typeof bucket>;
+
+export const activity = {
+  list: route({
+    method: 'GET',
+    path: '/v1/activity',
+    summary: 'List calls and refusals, newest first',
+    input: filter.extend(paging.shape),
+    output: pageOf(activityRow),
+  }),
+  get: route({
+    method: 'GET',
+    path: '/v1/activity/:id',
+    summary: 'Get one call',
+    input: byId,
+    output: activityRow,
+  }),
+  chart: route({
+    method: 'GET',
+    path: '/v1/activity/chart',
+    summary: 'Count calls by outcome, in equal spans that begin at `since`',
+    input: filter.extend({
+      since: timestamp,
+      bucketMs: z.coerce.number<number>().int().min(MINUTE),
+      buckets: z.coerce.number<number>().int().min(1).max(400),
+    }),
+    output: z.object({ buckets: z.array(bucket) }),
+  }),
+  export: route({
+    method: 'GET',
+    path: '/v1/activity/export',
+    summary: 'Export as CSV or JSON Lines',
+    input: filter.extend({ format: z.enum(['csv', 'jsonl']).default('csv') }),
+    output: download,
+  }),
+};

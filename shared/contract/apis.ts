@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { byId, id, noInput, patchOf, readAndDelete, route } from './route.ts';
+import {
+  bearerAuth,
+  headerName,
+  metadataPatch,
+  noAuth,
+  oauthAuth,
+  policyFields,
+  sourceRoutes,
+  stateFields,
+} from './sources.ts';
+
+const url = z.string().trim().min(1).max(8192);
+
+const auth = z.discriminatedUnion('type', [
+  noAuth,
+  bearerAuth,
+  oauthAuth.extend({ authorizationUrl: url.optional(), tokenUrl: url.optional() }),
+  z.strictObject({ type: z.literal('basic'), username: z.string(), secretId: id }),
+  z.strictObject({ type: z.literal('header'), name: headerName, secretId: id }),
+  z.strictObject({ type: z.literal('query'), name: z.string().min(1), secretId: id }),
+]);
+
+const fields = {
+  ...policyFields,
+  baseUrl: url,
+  documentUrl: url.nullable().default(null),
+  listedOperations: z.array(z.string().min(1)).max(1000).default([]),
+  auth: auth.default({ type: 'none' }),
+};
+const document = z.string().min(1).nullish().describe('The OpenAPI document, as JSON or YAML text.');
+
+export type ApiConfig = z.infer<z.ZodObject<typeof fields>>;
+
+export const api = z.object({
+  object: z.literal('api'),
+  ...stateFields,
+  ...fields,
+  sample: z.boolean(),
+  jobId: id.nullable().describe('The latest reading of the document.'),
+  progress: z.object({ done: z.int(), total: z.int() }).nullable(),
+});
+export type Api = z.infer<typeof api>;
+
+/** What a document says about reaching its API: enough to fill in the registration form. */
+export const documentOutline = z.object({
+  title: z.string(),
+  baseUrls: z.array(z.string()),
+  operationCount: z.int(),
+  authOptions: z.array(
+    z.object({
+      type: z.enum(['bearer', 'basic', 'header', 'query', 'oauth']),
+      label: z.string(),
+      name: z.string().optional(),
+      authorizationUrl: z.string().optional(),
+      tokenUrl: z.string().optional(),
+      scopes: z.array(z.string()).optional(),
+    }),
+  ),
+});
+export type DocumentOutline = z.infer<typeof documentOutline>;
+
+const path = '/v1/apis';
+/** Room for the largest document once its quotes and line breaks are escaped. */
+const maxBodyBytes = 1.5 * limits.documentBytes;
+
+export const apis = {
+  ...readAndDelete({ path, object: 'api', words: ['an API', 'APIs'], item: api }),
+  ...sourceRoutes(path, api),
+  register: route({
+    method: 'POST',
+    path,
+    status: 202,
+    maxBodyBytes,
+    summary: 'Register an API; its document is read in the background',
+    input: z.strictObject({ ...fields, document }),
+    output: api,
+  }),
+  update: route({
+    method: 'PATCH',
+    path: `${path}/:id`,
+    maxBodyBytes,
+    summary: 'Change an API',
+    input: z.strictObject({ id, ...patchOf(fields), document, metadata: metadataPatch }),
+    output: api,
+  }),
+  document: route({
+    method: 'GET',
+    path: `${path}/:id/document`,
+    summary: 'Get the stored document',
+    input: byId,
+    output: z.object({ document: z.string() }),
+  }),
+  inspect: route({
+    method: 'POST',
+    path: `${path}/inspect`,
+    maxBodyBytes,
+    summary: "Read a document's title, base URLs and ways to authenticate, without registering it",
+    input: z.strictObject({
+      document,
+      documentUrl: url.optional(),
+      allowPrivateNetwork: z.boolean().default(false),
+    }),
+    output: documentOutline,
+  }),
+  addSample: route({
+    method: 'POST',
+    path: `${path}/sample`,
+    alsoNeeds: ['nova/prompts:write'],
+    summary: 'Add the sample field-service API and its prompts, unless it is there; answers once it is ready',
+    input: noInput,
+    output: api,
+  }),
+};

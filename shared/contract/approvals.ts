@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { byId, id, jsonObject, noInput, pageOf, paging, route, timestamp } from './route.ts';
+import { ruleTerms } from './rules.ts';
+
+/** `approved` is "approved, not sent yet"; it becomes `used`, or `lapsed` after 15 minutes. */
+export const approvalStatus = z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']);
+export type ApprovalStatus = z.infer<typeof approvalStatus>;
+
+export const askReason = z.enum([
+  'outside_hours',
+  'changed_tool',
+  'uncertain_write',
+  'always',
+  'once',
+  'write',
+]);
+export type AskReason = z.infer<typeof askReason>;
+
+export const approval = z.object({
+  id,
+  object: z.literal('approval'),
+  status: approvalStatus,
+  workspaceId: id,
+  workspaceName: z.string(),
+  connectionId: id,
+  connectionName: z.string(),
+  sourceName: z.string(),
+  operationId: z.string(),
+  operationName: z.string(),
+  title: z.string().nullable(),
+  summary: z.string(),
+  arguments: jsonObject,
+  effect: z
+    .enum(['reads', 'changes', 'destroys', 'unknown'])
+    .describe('What the source says that the operation does.'),
+  why: askReason,
+  callerWaiting: z.boolean().describe('A yes runs the call at once; otherwise the assistant must ask again.'),
+  ruleWouldApply: z.boolean().describe('A standing rule can waive this kind of prompt.'),
+  reason: z.string().nullable().describe("The person's reason for a denial."),
+  decidedBy: z.string().nullable(),
+  decidedAt: timestamp.nullable(),
+  expiresAt: timestamp,
+  createdAt: timestamp,
+});
+export type Approval = z.infer<typeof approval>;
+
+const reason = z.string().max(2000).nullish();
+
+export const approvals = {
+  list: route({
+    method: 'GET',
+    path: '/v1/approvals',
+    summary: 'List approvals, newest first',
+    input: paging.extend({ status: approvalStatus.optional(), connectionId: id.optional() }),
+    output: pageOf(approval),
+  }),
+  get: route({
+    method: 'GET',
+    path: '/v1/approvals/:id',
+    summary: 'Get an approval',
+    input: byId,
+    output: approval,
+  }),
+  approve: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/approve',
+    summary: 'Approve a call; a standing rule made with it needs nova/rules:write',
+    input: z.strictObject({ id, rule: ruleTerms.optional() }),
+    output: approval,
+  }),
+  deny: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/deny',
+    summary: 'Deny a call',
+    input: z.strictObject({ id, reason }),
+    output: approval,
+  }),
+  decide: route({
+    method: 'POST',
+    path: '/v1/approvals/decide',
+    summary: 'Decide several at once; those already decided are left as they are',
+    input: z.strictObject({
+      ids: z.array(id).min(1).max(1000),
+      decision: z.enum(['approve', 'deny']),
+      reason,
+    }),
+    output: pageOf(approval),
+  }),
+  inbox: route({
+    method: 'GET',
+    path: '/v1/approvals/inbox',
+    audience: 'window',
+    summary: 'List what is pending in every workspace, oldest first',
+    input: noInput,
+    output: pageOf(approval),
+  }),
+};

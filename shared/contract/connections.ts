@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { callAnswer } from './operations.ts';
+import {
+  byId,
+  displayName,
+  durationMs,
+  id,
+  jsonObject,
+  patchOf,
+  readAndDelete,
+  route,
+  timestamp,
+} from './route.ts';
+import { workingHours } from './working-hours.ts';
+
+export const permissionList = z.array(z.string().min(1).max(1000)).max(limits.operationsPerWorkspace);
+
+const settingsFields = {
+  name: displayName,
+  kind: z.enum(['person', 'machine']).default('person'),
+  paused: z.boolean().default(false),
+  askBeforeWrites: z.boolean().default(true),
+  approvalWaitMs: durationMs(0).default(25_000),
+  workingHours: workingHours.nullable().default(null),
+  callsPerMinute: z.int().min(1).nullable().default(600),
+  dailyCredits: z.number().min(0).nullable().default(null),
+  toolLoading: z.enum(['deferred', 'full', 'search']).default('deferred'),
+  listing: z.enum(['granted', 'all']).default('granted'),
+  maxListedTools: z.int().min(1).default(100),
+  maxNameLength: z.int().min(20).max(128).default(64),
+  jobAfterMs: durationMs().default(50_000),
+  approvalHookId: id.nullable().default(null),
+  resultHandlerId: id.nullable().default(null),
+};
+export const connectionSettings = z.object(settingsFields);
+export type ConnectionSettings = z.infer<typeof connectionSettings>;
+
+const fields = { ...settingsFields, permissions: permissionList, workspaceId: id.optional() };
+
+export const connection = z.object({
+  id,
+  object: z.literal('connection'),
+  ...fields,
+  workspaceId: id,
+  manages: z.boolean().describe('Holds nova/ permissions, so it cannot use tools.'),
+  signedIn: z.boolean().describe('Was made by an OAuth consent.'),
+  insideHours: z.boolean(),
+  nextAllowedAt: timestamp.nullable(),
+  hoursExtendedUntil: timestamp.nullable(),
+  creditsLeft: z.number().nullable(),
+  lastSeenAt: timestamp.nullable(),
+  createdAt: timestamp,
+});
+export type Connection = z.infer<typeof connection>;
+
+const withToken = connection.extend({ token: z.string().describe('Shown once.') });
+
+export const connections = {
+  ...readAndDelete({
+    path: '/v1/connections',
+    object: 'connection',
+    words: ['a connection', 'connections'],
+    item: connection,
+  }),
+  create: route({
+    method: 'POST',
+    path: '/v1/connections',
+    status: 201,
+    summary: 'Create a connection and its token',
+    input: z.strictObject(fields),
+    output: withToken,
+  }),
+  update: route({
+    method: 'PATCH',
+    path: '/v1/connections/:id',
+    summary: 'Change a connection',
+    input: z.strictObject({ id, ...patchOf(fields) }),
+    output: connection,
+  }),
+  rotate: route({
+    method: 'POST',
+    path: '/v1/connections/:id/rotate',
+    summary: "Replace a connection's token",
+    input: byId,
+    output: withToken,
+  }),
+  extendHours: route({
+    method: 'POST',
+    path: '/v1/connections/:id/extend-hours',
+    summary: 'Extend working hours once; 0 minutes ends an extension',
+    input: z.strictObject({ id, minutes: z.int().min(0).max(1440).default(60) }),
+    output: connection,
+  }),
+  tryCall: route({
+    method: 'POST',
+    path: '/v1/connections/:id/call',
+    audience: 'window',
+    summary: 'Call an operation as this connection, through the gate',
+    input: z.strictObject({ id, operationId: z.string(), arguments: jsonObject.default({}) }),
+    output: callAnswer,
+  }),
+};

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { pageOf, paging, route } from './route.ts';
+
+const setting = z.object({
+  place: z.enum(['env', 'header', 'arg']),
+  name: z.string(),
+  description: z.string(),
+  required: z.boolean(),
+  secret: z.boolean(),
+  value: z.string().describe('A default or a template; may be empty.'),
+});
+
+/** One way to run a server, as a start for the "Add a source" form. */
+const option = z.object({
+  label: z.string(),
+  transport: z.enum(['http', 'sse', 'stdio']),
+  url: z.string().nullable(),
+  command: z.string().nullable(),
+  args: z.array(z.string()),
+  settings: z.array(setting),
+});
+
+export const registryServer = z.object({
+  name: z.string(),
+  title: z.string(),
+  description: z.string(),
+  version: z.string(),
+  websiteUrl: z.string().nullable(),
+  options: z.array(option),
+});
+export type RegistryServer = z.infer<typeof registryServer>;
+
+export const registry = {
+  search: route({
+    method: 'GET',
+    path: '/v1/registry',
+    summary: 'Search the official MCP Registry',
+    input: paging.extend({ query: z.string().min(1).max(200) }),
+    output: pageOf(registryServer),
+  }),
+};

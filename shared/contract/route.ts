@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { DAY, limits } from '../limits.ts';
+
+export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+
+/** One management operation. REST, IPC, the OpenAPI document and the client all derive from these. */
+export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  method: Method;
+  /** `:name` segments are fields of the input; the rest is the query of a GET, or the body. */
+  path: `/v1/${string}`;
+  summary: string;
+  input: Input;
+  output: Output;
+  status?: 201 | 202;
+  /**
+   * `manager` (the default) needs `nova/<first path segment>:read` for a GET and `:write` otherwise.
+   * `assistant` takes an assistant's token, `anyone` any good token, and `window` is not on REST at all.
+   */
+  audience?: 'manager' | 'assistant' | 'anyone' | 'window';
+  alsoNeeds?: readonly string[];
+  maxBodyBytes?: number;
+}
+
+export function route<Input extends z.ZodObject, Output extends z.ZodType>(
+  declaration: Route<Input, Output>,
+): Route<Input, Output> {
+  return declaration;
+}
+
+/** A response that is streamed as a file instead of parsed as JSON. */
+export interface Download {
+  contentType: string;
+  filename: string;
+  chunks: AsyncIterable<string>;
+}
+export const download = z.custom<Download>();
+
+export const id = z.string().min(1).max(200);
+export const displayName = z.string().trim().min(1).max(100);
+export const timestamp = z.iso.datetime({ offset: true });
+export const jsonObject = z.record(z.string(), z.unknown());
+/** Timers cannot run longer than 2^31 ms, a little under 25 days. */
+export const durationMs = (min = 100): z.ZodInt =>
+  z
+    .int()
+    .min(min)
+    .max(24 * DAY);
+
+export const noInput = z.strictObject({});
+export const byId = z.strictObject({ id });
+export const paging = z.strictObject({
+  limit: z.coerce
+    .number<number>()
+    .int()
+    .min(1)
+    .optional()
+    .describe(`At most ${limits.pageRows} are returned.`),
+  cursor: z.string().max(500).optional(),
+});
+export type Paging = z.infer<typeof paging>;
+
+export interface Page<Item> {
+  object: 'list';
+  data: Item[];
+  hasMore: boolean;
+  nextCursor: string | null;
+}
+
+export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.output<Item>>> {
+  return z.object({
+    object: z.literal('list'),
+    data: z.array(item),
+    hasMore: z.boolean(),
+    nextCursor: z.string().nullable(),
+  });
+}
+
+export function deleted<Name extends string>(
+  object: Name,
+): z.ZodType<{ id: string; object: Name; deleted: true }> {
+  return z.object({ id, object: z.literal(object), deleted: z.literal(true) });
+}
+
+type WithoutDefault<Field> = Field extends z.ZodDefault<infer Inner> ? Inner : Field;
+type PatchShape<Shape extends z.ZodRawShape> = {
+  [Key in keyof Shape]: z.ZodOptional<WithoutDefault<Shape[Key]>>;
+};
+
+/** The same fields, all optional and with no defaults, so that a PATCH resets nothing it leaves out. */
+export function patchOf<Shape extends z.ZodRawShape>(shape: Shape): PatchShape<Shape> {
+  const fields = Object.entries(shape).map(([key, field]) => [
+    key,
+    z.optional(field instanceof z.ZodDefault ? field.unwrap() : field),
+  ]);
+  return Object.fromEntries(fields) as PatchShape<Shape>;
+}
+
+interface Resource<Name extends string, Item extends z.ZodType> {
+  path: Route['path'];
+  object: Name;
+  /** As in "Get a tool server" and "List tool servers". */
+  words: [one: string, many: string];
+  item: Item;
+}
+
+interface ReadAndDelete<Name extends string, Item extends z.ZodType> {
+  list: Route<typeof paging, z.ZodType<Page<z.output<Item>>>>;
+  get: Route<typeof byId, Item>;
+  delete: Route<typeof byId, ReturnType<typeof deleted<Name>>>;
+}
+
+/** The three routes that look the same for every resource. */
+export function readAndDelete<Name extends string, Item extends z.ZodType>({
+  path,
+  object,
+  words: [one, many],
+  item,
+}: Resource<Name, Item>): ReadAndDelete<Name, Item> {
+  return {
+    list: { method: 'GET', path, summary: `List ${many}`, input: paging, output: pageOf(item) },
+    get: { method: 'GET', path: `${path}/:id`, summary: `Get ${one}`, input: byId, output: item },
+    delete: {
+      method: 'DELETE',
+      path: `${path}/:id`,
+      summary: `Delete ${one}`,
+      input: byId,
+      output: deleted(object),
+    },
+  };
+}

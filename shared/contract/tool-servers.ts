@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { lifetimes } from '../limits.ts';
+import { byId, durationMs, id, patchOf, readAndDelete, route } from './route.ts';
+import {
+  bearerAuth,
+  metadataPatch,
+  noAuth,
+  oauthAuth,
+  policyFields,
+  sourceRoutes,
+  stateFields,
+  textOrSecret,
+} from './sources.ts';
+
+export const protocolVersions = [
+  '2024-11-05',
+  '2025-03-26',
+  '2025-06-18',
+  '2025-11-25',
+  '2026-07-28',
+] as const;
+
+const commandText = z.string().regex(/^[^\0]+$/, 'must be text with no NUL character');
+
+const fields = {
+  ...policyFields,
+  transport: z.enum(['http', 'sse', 'stdio']),
+  url: z.string().trim().max(8192).nullable().default(null),
+  command: commandText.nullable().default(null),
+  args: z.array(textOrSecret).default([]),
+  env: z.record(z.string().regex(/^[^=\0]+$/, 'must be a variable name'), textOrSecret).default({}),
+  cwd: commandText.nullable().default(null),
+  isolation: z.enum(['shared', 'connection']).default('shared'),
+  idleStopMs: durationMs().default(lifetimes.idleProcess),
+  auth: z.discriminatedUnion('type', [noAuth, bearerAuth, oauthAuth]).default({ type: 'none' }),
+  allowSampling: z.boolean().default(false),
+  protocolVersion: z.enum(protocolVersions).nullable().default(null),
+};
+
+export const toolServerConfig = z.strictObject(fields);
+export type ToolServerConfig = z.infer<typeof toolServerConfig>;
+export type ToolServerRegistration = z.input<typeof toolServerConfig>;
+
+export const toolServer = z.object({ object: z.literal('tool_server'), ...stateFields, ...fields });
+export type ToolServer = z.infer<typeof toolServer>;
+
+const path = '/v1/tool-servers';
+
+export const toolServers = {
+  ...readAndDelete({
+    path,
+    object: 'tool_server',
+    words: ['a tool server', 'tool servers'],
+    item: toolServer,
+  }),
+  ...sourceRoutes(path, toolServer),
+  register: route({
+    method: 'POST',
+    path,
+    status: 201,
+    summary: 'Register a tool server',
+    input: toolServerConfig,
+    output: toolServer,
+  }),
+  update: route({
+    method: 'PATCH',
+    path: `${path}/:id`,
+    summary: 'Change a tool server',
+    input: z.strictObject({ id, ...patchOf(fields), metadata: metadataPatch }),
+    output: toolServer,
+  }),
+  stderr: route({
+    method: 'GET',
+    path: `${path}/:id/stderr`,
+    summary: "Read the end of a local server's error output",
+    input: byId,
+    output: z.object({ text: z.string() }),
+  }),
+};

@@ -1,0 +1,51 @@
+import type { InputOf, ResourceName, RouteName } from './contract/routes.ts';
+import type { ErrorBody } from './errors.ts';
+import type { Place } from './events.ts';
+
+export interface DesktopInfo {
+  platform: 'darwin' | 'win32' | 'linux';
+  startAtLogin: boolean;
+  /** How a stdio-only assistant starts the bridge; its token goes in `NOVA_TOKEN`. */
+  bridge: { command: string; args: string[]; env: Record<string, string> };
+}
+
+/** Every request that a window can make of the main process. */
+export interface IpcRequests {
+  /** Runs a route of the table as the person, in the given workspace (null is the first). */
+  route(request: { name: RouteName; workspaceId: string | null; input: unknown }): unknown;
+  desktopInfo(): DesktopInfo;
+  setStartAtLogin(enabled: boolean): void;
+  /** Saves the port and restarts Nova on it. */
+  changePort(port: number): void;
+  /** Restarts Nova from the backup that the overview offers. */
+  restoreBackup(): void;
+  copyText(text: string): void;
+  /** Opens an http(s) address in the system browser. */
+  openExternal(url: string): void;
+  chooseFolder(): string | null;
+  /** Asks where to save, and answers with the file's path, or null if cancelled. */
+  exportActivity(request: { workspaceId: string; input: InputOf<'activity.export'> }): string | null;
+  openWindow(place: Place): void;
+  /** Puts the prompt away; its requests stay pending. */
+  dismissPrompt(): void;
+}
+
+/** Every message that the main process sends to a window. */
+export interface IpcEvents {
+  changed: ResourceName[];
+  navigate: Place;
+}
+
+export type IpcReply<Value> = { value: Value } | ErrorBody;
+
+/** `window.nova`, the only thing that the preload script exposes. */
+export interface NovaBridge {
+  request<Channel extends keyof IpcRequests>(
+    channel: Channel,
+    ...args: Parameters<IpcRequests[Channel]>
+  ): Promise<IpcReply<ReturnType<IpcRequests[Channel]>>>;
+  on<Channel extends keyof IpcEvents>(
+    channel: Channel,
+    listener: (payload: IpcEvents[Channel]) => void,
+  ): () => void;
+}

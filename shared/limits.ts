@@ -1,0 +1,35 @@
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export const DEFAULT_PORT = 6682;
+
+export const limits = {
+  requestBytes: 16 * MiB,
+  documentBytes: 128 * MiB,
+  upstreamResponseBytes: 64 * MiB,
+  jsonDepth: 200,
+  sourcesPerWorkspace: 1000,
+  operationsPerWorkspace: 100_000,
+  callsInFlight: 256,
+  pendingApprovals: 50,
+  pageRows: 100,
+  descriptionChars: 2048,
+  storedResultBytes: 1024 * MiB,
+} as const;
+
+export const lifetimes = {
+  sessionGap: 30 * MINUTE,
+  session: 8 * HOUR,
+  pendingApproval: 12 * HOUR,
+  grantedApproval: 15 * MINUTE,
+  denial: 5 * MINUTE,
+  uncertainWrite: 15 * MINUTE,
+  storedResult: DAY,
+  upstreamRequest: 10 * MINUTE,
+  idleProcess: 10 * MINUTE,
+} as const;
