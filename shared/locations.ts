@@ -1,0 +1,27 @@
+import { z } from 'zod';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Where the OS keeps the settings of this user's applications. */
+export function appDataDir(platform: string, env: Environment, home: string): string {
+  if (platform === 'win32') return env.APPDATA || `${home}\\AppData\\Roaming`;
+  if (platform === 'darwin') return `${home}/Library/Application Support`;
+  return env.XDG_CONFIG_HOME || `${home}/.config`;
+}
+
+export function defaultDataDir(platform: string, env: Environment, home: string): string {
+  return [appDataDir(platform, env, home), 'Nova'].join(platform === 'win32' ? '\\' : '/');
+}
+
+/** In the data folder while Nova runs, so that the bridge and the `nova` command find its port. */
+export const ADDRESS_FILE = 'address.json';
+export const addressFile = z.object({ url: z.url(), pid: z.int().positive() });
+export type AddressFile = z.infer<typeof addressFile>;
+
+/** Left in the data folder by the desktop app: how the bridge can start it. */
+export const LAUNCH_FILE = 'launch.json';
+export const launchFile = z.object({ command: z.string().min(1), args: z.array(z.string()) });
+export type LaunchFile = z.infer<typeof launchFile>;
+
+/** An empty file that is in the data folder from when the person quits Nova until it next starts. */
+export const QUIT_FILE = 'quit';
