@@ -1,0 +1,86 @@
+// What the scripts of package.json run. Each task does its own set-up first.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as setup from './setup.js';
+
+const [task, ...args] = process.argv.slice(2);
+
+/** Runs a program to its end. If it fails, so does this process. */
+async function run(command, ...commandArgs) {
+  const child = spawn(command, commandArgs, { cwd: setup.root, stdio: 'inherit' });
+  const forward = (signal) => child.kill(signal);
+  process.on('SIGINT', forward).on('SIGTERM', forward);
+  const [status] = await once(child, 'exit');
+  process.off('SIGINT', forward).off('SIGTERM', forward);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** Runs a package's script with Node itself, since on Windows its launcher would need a shell. */
+const runTool = (script, ...toolArgs) => run('node', join('node_modules', script), ...toolArgs);
+
+async function bundle() {
+  rmSync(join(setup.root, 'dist'), { recursive: true, force: true });
+  await runTool('vite/bin/vite.js', 'build', '--logLevel', 'warn');
+}
+
+async function build() {
+  await bundle();
+  await runTool(
+    'typescript/bin/tsc',
+    ...'shared/client.ts --ignoreConfig --noCheck --strict --module preserve --target esnext'.split(' '),
+    ...'--declaration --emitDeclarationOnly --outDir dist/types'.split(' '),
+  );
+}
+
+function prepareDesktopTests() {
+  const electron = setup.ensureElectron();
+  setup.ensureSystemPackages([...setup.missingLibraries(electron), ...setup.missingDesktopPrograms()]);
+}
+
+const tasks = {
+  build,
+
+  async start() {
+    await bundle();
+    if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+      console.error('There is no display, so Nova runs headless: no tray and no window.');
+      return run('node', 'dist/cli.js', 'serve', ...args);
+    }
+    const electron = setup.ensureElectron();
+    setup.ensureSystemPackages(setup.missingLibraries(electron));
+    // Editors built on Electron leave this set in their terminals.
+    delete process.env.ELECTRON_RUN_AS_NODE;
+    // Chromium refuses to start as root with its sandbox on.
+    return run(electron, setup.root, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args);
+  },
+
+  async test() {
+    await build();
+    await runTool('vitest/vitest.mjs', 'run', ...args);
+    if (args.length > 0) return;
+    prepareDesktopTests();
+    await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project', 'e2e');
+  },
+
+  async 'test:clients'() {
+    await build();
+    await runTool('vitest/vitest.mjs', 'run', '--mode', 'real-clients', ...args);
+  },
+
+  async bench() {
+    await build();
+    await run('node', 'tests/bench/run.ts', ...args);
+  },
+};
+
+try {
+  setup.ensureNode();
+  setup.ensurePackages();
+  await tasks[task]();
+} catch (error) {
+  if (!(error instanceof setup.Missing)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}

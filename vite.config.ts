@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import type { EnvironmentOptions } from 'vite';
+import { defineConfig } from 'vitest/config';
+
+/** Provided by the runtime, or loaded from their own files at run time. Everything else is bundled. */
+const external = ['electron', 'better-sqlite3', 'tinypool'];
+
+/** Chunks stay flat in dist/, so that a path relative to `import.meta.url` is the same from each of them. */
+function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): EnvironmentOptions {
+  return {
+    consumer: 'server',
+    resolve: { noExternal: true, external },
+    build: {
+      target: 'node22',
+      rolldownOptions: {
+        input: Object.fromEntries(Object.entries(input).filter(([, file]) => existsSync(file))),
+        external,
+        output: {
+          format,
+          entryFileNames: format === 'cjs' ? '[name].cjs' : '[name].js',
+          chunkFileNames: '[name]-[hash].js',
+        },
+      },
+    },
+  };
+}
+
+export default defineConfig(({ mode }) => ({
+  base: './',
+  publicDir: false,
+  build: { emptyOutDir: false, reportCompressedSize: false },
+  builder: {},
+  environments: {
+    client: {
+      build: {
+        target: 'chrome146',
+        assetsDir: 'renderer/assets',
+        // The content security policy admits no inline data.
+        assetsInlineLimit: 0,
+        modulePreload: { polyfill: false },
+        chunkSizeWarningLimit: 1000,
+        rolldownOptions: { input: ['renderer/index.html', 'renderer/prompt.html'] },
+      },
+    },
+    node: forNode({ main: 'electron/main.ts', cli: 'electron/bin.ts', worker: 'electron/worker.ts' }),
+    preload: forNode({ preload: 'electron/preload.ts' }, 'cjs'),
+    library: forNode({ client: 'shared/client.ts' }),
+  },
+  test: {
+    // The real assistants are large downloads, so their tests run only when asked for.
+    ...(mode === 'real-clients'
+      ? { include: ['tests/real-clients/**/*.test.ts'] }
+      : { include: ['{electron,renderer,shared,tests}/**/*.test.ts'], exclude: ['tests/real-clients/**'] }),
+    testTimeout: 30_000,
+    hookTimeout: 60_000,
+  },
+}));
