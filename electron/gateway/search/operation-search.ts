@@ -1,0 +1,137 @@
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { SearchIndex } from '../../store/search-index.ts';
+import { Corpus } from './corpus.ts';
+import type { Entry, SearchSource } from './documents.ts';
+import { exactMatches } from './exact-matches.ts';
+import { dropSource, indexSource, readSegment } from './indexer.ts';
+import { rank } from './ranking.ts';
+
+export type { SearchDocument, SearchSource } from './documents.ts';
+
+export interface Found {
+  sourceId: string;
+  name: string;
+}
+
+interface FindOptions {
+  limit: number;
+  allows(sourceId: string, name: string): boolean;
+}
+
+const QUERY_CHARS = 2000;
+
+/** Finds a workspace's operations by plain words, route, name or permission. */
+export class OperationSearch {
+  readonly #file: string;
+  readonly #sources = new Map<string, SearchSource>();
+  /** Each source's latest work on the index; earlier work finishes first. */
+  readonly #work = new Map<string, Promise<unknown>>();
+  readonly #corpora = new Map<string, Promise<Corpus<Entry>>>();
+  #index: SearchIndex | undefined;
+  #failures = 0;
+  #closed = false;
+
+  constructor({ dataDir }: { dataDir: string }) {
+    this.#file = join(dataDir, 'search.db');
+  }
+
+  /** Never rejects: a source that could not be indexed is tried again by the next search. */
+  async update(source: SearchSource): Promise<void> {
+    const known = this.#sources.get(source.id);
+    this.#sources.set(source.id, source);
+    if (known?.revision !== source.revision || known.name !== source.name || known.about !== source.about) {
+      this.#corpora.delete(source.workspaceId);
+    }
+    await this.#withIndex((index) => this.#inTurn(source.id, () => indexSource(index, source))).catch(ignore);
+  }
+
+  async remove(sourceId: string): Promise<void> {
+    const source = this.#sources.get(sourceId);
+    this.#sources.delete(sourceId);
+    if (source) this.#corpora.delete(source.workspaceId);
+    await this.#withIndex((index) => this.#inTurn(sourceId, () => dropSource(index, sourceId))).catch(ignore);
+  }
+
+  find(workspaceId: string, query: string, options: FindOptions): Promise<Found[]> {
+    return this.#withIndex(async (index) => {
+      const corpus = await this.#corpusOf(index, workspaceId);
+      return this.#search(corpus, query.slice(0, QUERY_CHARS), options);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#index?.close();
+    await Promise.allSettled(this.#work.values());
+  }
+
+  #search(corpus: Corpus<Entry>, query: string, options: FindOptions): Found[] {
+    const allowed = (entry: Entry): boolean => options.allows(entry.sourceId, entry.name);
+    const sourceName = (id: string): string => this.#sources.get(id)?.name ?? '';
+    const found = new Set(exactMatches(corpus.entries, query, sourceName).filter(allowed));
+    for (const entry of rank(corpus, query)) {
+      if (found.size >= options.limit) break;
+      if (allowed(entry)) found.add(entry);
+    }
+    return [...found].slice(0, options.limit).map(({ sourceId, name }) => ({ sourceId, name }));
+  }
+
+  async #corpusOf(index: SearchIndex, workspaceId: string): Promise<Corpus<Entry>> {
+    const loading = this.#corpora.get(workspaceId) ?? this.#load(index, workspaceId);
+    this.#corpora.set(workspaceId, loading);
+    try {
+      const corpus = await loading;
+      // A source that changed meanwhile has left this corpus behind.
+      if (this.#corpora.get(workspaceId) === loading) return corpus;
+    } catch (error) {
+      this.#corpora.delete(workspaceId);
+      throw error;
+    }
+    return this.#corpusOf(index, workspaceId);
+  }
+
+  async #load(index: SearchIndex, workspaceId: string): Promise<Corpus<Entry>> {
+    const segments = [];
+    for (const source of this.#sources.values()) {
+      if (source.workspaceId !== workspaceId) continue;
+      segments.push(
+        await this.#inTurn(source.id, async () => readSegment(index, await indexSource(index, source))),
+      );
+    }
+    return new Corpus(index, segments);
+  }
+
+  #inTurn<Result>(sourceId: string, work: () => Promise<Result>): Promise<Result> {
+    const turn = (this.#work.get(sourceId) ?? nextTurn()).then(work, work);
+    this.#work.set(sourceId, turn.then(ignore, ignore));
+    return turn;
+  }
+
+  /** A file that fails is erased and made again. If that fails too, as on a full disk, memory serves. */
+  async #withIndex<Result>(use: (index: SearchIndex) => Promise<Result>): Promise<Result> {
+    for (;;) {
+      const failures = this.#failures;
+      try {
+        return await use((this.#index ??= this.#open()));
+      } catch (error) {
+        if (this.#closed) throw error;
+        if (failures < this.#failures) continue;
+        if (failures >= 2) throw error;
+        this.#failures++;
+        this.#index?.close();
+        this.#index = undefined;
+        this.#corpora.clear();
+      }
+    }
+  }
+
+  #open(): SearchIndex {
+    if (this.#closed) throw new Error('Search has been closed.');
+    if (this.#failures >= 2) return new SearchIndex();
+    if (this.#failures === 1) SearchIndex.erase(this.#file);
+    return new SearchIndex(this.#file);
+  }
+}
+
+function ignore(): void {}
