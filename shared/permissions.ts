@@ -1,0 +1,31 @@
+export const CONNECT = 'mcp:connect';
+export const EVERY_SOURCE = '*';
+
+export type Access = 'read' | 'write';
+
+export type Permission =
+  | { kind: 'connect' }
+  | { kind: 'management'; resource: string; access: Access }
+  | { kind: 'source'; source: string; access: Access }
+  | { kind: 'operation'; source: string; key: string };
+
+/** Undefined for text that is no permission. Whether the source or resource exists is not checked here. */
+export function parsePermission(text: string): Permission | undefined {
+  if (text === CONNECT) return { kind: 'connect' };
+  const [, resource, managed] = /^nova\/([a-z-]+):(read|write)$/.exec(text) ?? [];
+  if (resource) return { kind: 'management', resource, access: managed as Access };
+  const [, source, access, key] = /^([\w-]+|\*)(?::(read|write)|\.(.+))$/s.exec(text) ?? [];
+  if (!source) return undefined;
+  if (key) return source === EVERY_SOURCE ? undefined : { kind: 'operation', source, key };
+  return { kind: 'source', source, access: access as Access };
+}
+
+export function isManagement(permission: string): boolean {
+  return permission.startsWith('nova/');
+}
+
+/** The one source that a permission names, if it names one. */
+export function sourceOf(permission: string): string | undefined {
+  const parsed = parsePermission(permission);
+  return parsed && 'source' in parsed && parsed.source !== EVERY_SOURCE ? parsed.source : undefined;
+}
