@@ -1,0 +1,115 @@
+import Sqlite from 'better-sqlite3';
+import type { ActivityRow, Outcome } from '../../shared/contract/activity.ts';
+import type { Task } from '../platform/background.ts';
+import { isoTime } from '../platform/clock.ts';
+
+export const ACTIVITY_ID_PREFIX = 'act_';
+
+export interface ActivityQuery {
+  workspaceId: string;
+  connectionId?: string | undefined;
+  operationId?: string | undefined;
+  sourceId?: string | undefined;
+  outcome?: Outcome | undefined;
+  since?: number | undefined;
+  until?: number | undefined;
+  text?: string | undefined;
+  afterId?: number | undefined;
+  beforeId?: number | undefined;
+}
+
+export interface OutcomeCount {
+  bucket: number;
+  outcome: Outcome;
+  count: number;
+}
+
+interface Reader {
+  sql<Row>(source: string): Sqlite.Statement<unknown[], Row>;
+}
+
+const searchedColumns = ['operation_id', 'connection_name', 'error_code', 'arguments', 'result'];
+
+const conditions: Record<keyof ActivityQuery, string> = {
+  workspaceId: 'workspace_id = @workspaceId',
+  connectionId: 'connection_id = @connectionId',
+  operationId: 'operation_id = @operationId',
+  sourceId: 'source_id = @sourceId',
+  outcome: 'outcome = @outcome',
+  since: 'created_at >= @since',
+  until: 'created_at < @until',
+  text: `(${searchedColumns.map((column) => `${column} LIKE @text ESCAPE '\\'`).join(' OR ')})`,
+  afterId: 'activity.id > @afterId',
+  beforeId: 'activity.id < @beforeId',
+};
+
+function whereClause(query: ActivityQuery): string {
+  return Object.entries(conditions)
+    .filter(([field]) => query[field as keyof ActivityQuery] !== undefined)
+    .map(([, condition]) => condition)
+    .join(' AND ');
+}
+
+function bindings(query: ActivityQuery): object {
+  return { ...query, text: `%${query.text?.replaceAll(/[\\%_]/g, '\\$&')}%` };
+}
+
+type RawRow = Omit<ActivityRow, 'id' | 'object' | 'createdAt' | 'write' | 'missingPermissions'> & {
+  id: number;
+  createdAt: number;
+  write: number;
+  missingPermissions: string | null;
+};
+
+/** Newest first. */
+export function findActivity(reader: Reader, query: ActivityQuery, limit: number): ActivityRow[] {
+  return reader
+    .sql<RawRow>(
+      `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
+         operation_id AS operationId, write, outcome, error_code AS errorCode, missing_permissions AS missingPermissions,
+         approved_by AS approvedBy, duration_ms AS durationMs, arguments, result
+       FROM activity NOT INDEXED LEFT JOIN activity_details USING (id)
+       WHERE ${whereClause(query)} ORDER BY activity.id DESC LIMIT @limit`,
+    )
+    .all({ ...bindings(query), limit })
+    .map((row) => ({
+      ...row,
+      id: `${ACTIVITY_ID_PREFIX}${row.id}`,
+      object: 'activity',
+      createdAt: isoTime(row.createdAt),
+      write: row.write === 1,
+      missingPermissions: JSON.parse(row.missingPermissions ?? '[]') as string[],
+    }));
+}
+
+function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
+  return reader
+    .sql<OutcomeCount>(
+      `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count
+       FROM activity ${query.text === undefined ? '' : 'LEFT JOIN activity_details USING (id)'}
+       WHERE ${whereClause(query)} GROUP BY bucket, outcome`,
+    )
+    .all({ ...bindings(query), bucketMs });
+}
+
+function withReader<Result>(file: string, read: (reader: Reader) => Result): Result {
+  const sqlite = new Sqlite(file, { readonly: true });
+  try {
+    return read({ sql: (source) => sqlite.prepare(source) });
+  } finally {
+    sqlite.close();
+  }
+}
+
+export const findActivityTask: Task<{ file: string; query: ActivityQuery; limit: number }, ActivityRow[]> = {
+  name: 'find-activity',
+  run: ({ file, query, limit }) => withReader(file, (reader) => findActivity(reader, query, limit)),
+};
+
+export const countActivityTask: Task<
+  { file: string; query: ActivityQuery; bucketMs: number },
+  OutcomeCount[]
+> = {
+  name: 'count-activity',
+  run: ({ file, query, bucketMs }) => withReader(file, (reader) => countActivity(reader, query, bucketMs)),
+};

@@ -1,0 +1,139 @@
+import type { Outcome } from '../../shared/contract/activity.ts';
+import type { Database } from './database.ts';
+
+/** Roughly what a row and its index entries take besides their texts. */
+const ROW_BYTES = 200;
+const PRUNED_AT_ONCE = 500;
+
+export interface ActivityRecord {
+  id: number;
+  workspaceId: string;
+  createdAt: number;
+  connectionId: string;
+  connectionName: string;
+  operationId: string;
+  sourceId: string | null;
+  write: boolean;
+  outcome: Outcome;
+  errorCode: string | null;
+  missingPermissions: string[];
+  approvedBy: string | null;
+  durationMs: number | null;
+  /** The call's key, from just before a write is sent. */
+  sentKey: string | null;
+  uncertainUntil: number | null;
+  arguments: string | null;
+  result: string | null;
+}
+
+export interface Retention {
+  detailsBefore: number;
+  detailBytes: number;
+  writesBefore: number;
+}
+
+/** Writes and prunes the activity log. `activity-queries.ts` reads it. */
+export class ActivityTable {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  lastId(): number {
+    return this.#database.sql<{ id: number | null }>('SELECT max(id) AS id FROM activity').get()?.id ?? 0;
+  }
+
+  save(row: ActivityRecord): void {
+    this.#database
+      .sql(
+        `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET operation_id = excluded.operation_id, source_id = excluded.source_id,
+           write = excluded.write, outcome = excluded.outcome, error_code = excluded.error_code,
+           missing_permissions = excluded.missing_permissions, approved_by = excluded.approved_by,
+           duration_ms = excluded.duration_ms, sent_key = excluded.sent_key, uncertain_until = excluded.uncertain_until`,
+      )
+      .run(
+        row.id,
+        row.workspaceId,
+        Math.round(row.createdAt),
+        row.connectionId,
+        row.connectionName,
+        row.operationId,
+        row.sourceId,
+        Number(row.write),
+        row.outcome,
+        row.errorCode,
+        row.missingPermissions.length > 0 ? JSON.stringify(row.missingPermissions) : null,
+        row.approvedBy,
+        row.durationMs,
+        row.sentKey,
+        row.uncertainUntil,
+      );
+    const bytes = ROW_BYTES + Buffer.byteLength(row.arguments ?? '') + Buffer.byteLength(row.result ?? '');
+    this.#database
+      .sql(
+        `INSERT INTO activity_details VALUES (?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes, arguments = excluded.arguments, result = excluded.result`,
+      )
+      .run(row.id, bytes, row.arguments, row.result);
+  }
+
+  /** Closes what the last run left open. A write that it had sent becomes uncertain. */
+  interruptRunning(uncertainUntil: number): void {
+    this.#database
+      .sql(
+        `UPDATE activity SET outcome = 'interrupted', uncertain_until = iif(sent_key IS NULL, NULL, ?)
+         WHERE outcome = 'running'`,
+      )
+      .run(uncertainUntil);
+  }
+
+  /** Writes whose outcome is unknown: a null `until` is one that the last run left running. */
+  uncertainWrites(now: number): { key: string; until: number | null }[] {
+    return this.#database
+      .sql<{ key: string; until: number | null }>(
+        `SELECT sent_key AS key, uncertain_until AS until FROM activity WHERE uncertain_until > ?
+         UNION ALL SELECT sent_key, NULL FROM activity WHERE outcome = 'running' AND sent_key IS NOT NULL`,
+      )
+      .all(now);
+  }
+
+  detailBytes(): number {
+    return this.#database.sql<{ bytes: number }>('SELECT bytes FROM activity_size').get()?.bytes ?? 0;
+  }
+
+  /** Removes one batch of what is past keeping, oldest first, and says how many rows that was. */
+  prune({ detailsBefore, detailBytes, writesBefore }: Retention): number {
+    let excess = this.detailBytes() - detailBytes;
+    let removed = 0;
+    const oldest = this.#database
+      .sql<{ id: number; bytes: number; created_at: number; write: number }>(
+        `SELECT id, bytes, created_at, write FROM activity_details CROSS JOIN activity USING (id)
+         WHERE outcome != 'running' ORDER BY activity_details.id LIMIT ${PRUNED_AT_ONCE}`,
+      )
+      .all();
+    for (const row of oldest) {
+      if (excess <= 0 && row.created_at >= detailsBefore) continue;
+      this.#database
+        .sql(`DELETE FROM ${row.write ? 'activity_details' : 'activity'} WHERE id = ?`)
+        .run(row.id);
+      excess -= row.bytes;
+      removed++;
+    }
+    return removed + this.#deleteSome('created_at < ?', writesBefore);
+  }
+
+  /** Removes one batch of the rows of deleted workspaces, and says how many that was. */
+  pruneWorkspace(workspaceId: string): number {
+    return this.#deleteSome('workspace_id = ?', workspaceId);
+  }
+
+  #deleteSome(condition: string, value: string | number): number {
+    return this.#database
+      .sql(
+        `DELETE FROM activity WHERE id IN (SELECT id FROM activity WHERE ${condition} LIMIT ${PRUNED_AT_ONCE})`,
+      )
+      .run(value).changes;
+  }
+}
