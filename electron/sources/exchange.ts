@@ -1,0 +1,124 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Dispatcher } from 'undici';
+import type { NovaError } from '../../shared/errors.ts';
+import type { Reach } from './address-guard.ts';
+import { failure, networkFailure } from './failures.ts';
+
+export interface HttpRequest extends Reach {
+  url: URL;
+  method: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  /** The redirect statuses to follow; all of them by default. Any other is the answer. */
+  follow?: readonly number[];
+}
+
+/** Takes one response. `onEnd` or `onError` comes last, unless the exchange is aborted first. */
+export interface Receiver {
+  onResponse(status: number, headers: IncomingHttpHeaders): void;
+  onData(chunk: Buffer): void;
+  onEnd(): void;
+  onError(error: NovaError): void;
+}
+
+type Router = (url: URL, reach: Reach) => Dispatcher | Promise<Dispatcher>;
+
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MOST_REDIRECTS = 5;
+
+/** All that may follow a redirect to another origin: what describes the message, never who sends it. */
+const NEUTRAL_HEADER =
+  /^(accept(-encoding)?|content-type|user-agent|last-event-id|mcp-(protocol-version|session-id|method|name|param-.+))$/;
+
+function redirected(request: HttpRequest, status: number, url: URL): HttpRequest {
+  const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+  const headers = Object.entries(request.headers)
+    .filter(([name]) => url.origin === request.url.origin || NEUTRAL_HEADER.test(name))
+    .filter(([name]) => !becomesGet || !name.startsWith('content-'));
+  const moved = { ...request, url, headers: Object.fromEntries(headers) };
+  return becomesGet ? { ...moved, method: 'GET', body: undefined } : moved;
+}
+
+/** One request on its way, through its redirects. Each hop is routed, and so guarded, afresh. */
+export class Exchange implements Dispatcher.DispatchHandler {
+  /** Whether any of the request may have left this computer. */
+  sent = false;
+  readonly #route: Router;
+  #request: HttpRequest;
+  #receiver: Receiver | undefined;
+  #controller: Dispatcher.DispatchController | undefined;
+  #redirect: HttpRequest | undefined;
+  #hops = 0;
+
+  constructor(route: Router, request: HttpRequest, receiver: Receiver) {
+    this.#route = route;
+    this.#request = request;
+    this.#receiver = receiver;
+    this.#dispatch();
+  }
+
+  /** Stops the request. The receiver hears nothing more. */
+  abort(): void {
+    if (!this.#receiver) return;
+    this.#receiver = undefined;
+    this.#controller?.abort(new Error('Aborted'));
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (!this.#receiver) return controller.abort(new Error('Aborted'));
+    this.#controller = controller;
+    this.sent = true;
+  }
+
+  onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status < 200) return;
+    const { url, follow = REDIRECTS } = this.#request;
+    const target = headers.location && follow.includes(status) ? URL.parse(headers.location, url) : null;
+    if (target) this.#redirect = redirected(this.#request, status, target);
+    else this.#receiver?.onResponse(status, headers);
+  }
+
+  onResponseData(_controller: unknown, chunk: Buffer): void {
+    if (!this.#redirect) this.#receiver?.onData(chunk);
+  }
+
+  onResponseEnd(): void {
+    this.#controller = undefined;
+    if (!this.#redirect) return this.#finish()?.onEnd();
+    if (++this.#hops > MOST_REDIRECTS) {
+      const message = `${this.#request.url.host} redirected more than ${MOST_REDIRECTS} times.`;
+      return this.#finish()?.onError(failure('upstream_error', message, { may_have_run: true }));
+    }
+    this.#request = this.#redirect;
+    this.#redirect = undefined;
+    this.#dispatch();
+  }
+
+  onResponseError(_controller: unknown, error: Error): void {
+    this.#finish()?.onError(networkFailure(this.#request.url.host, error, this.sent));
+  }
+
+  #finish(): Receiver | undefined {
+    const receiver = this.#receiver;
+    this.#receiver = undefined;
+    return receiver;
+  }
+
+  #dispatch(): void {
+    try {
+      const route = this.#route(this.#request.url, this.#request);
+      if (!(route instanceof Promise)) return this.#dispatchOn(route);
+      route.then((late) => this.#dispatchOn(late)).catch((error: Error) => this.onResponseError(null, error));
+    } catch (error) {
+      this.onResponseError(null, error as Error);
+    }
+  }
+
+  #dispatchOn(dispatcher: Dispatcher): void {
+    const { url, method, headers, body } = this.#request;
+    const path = url.pathname + url.search;
+    // Whether a request may be repeated is the caller's decision, never the HTTP client's.
+    dispatcher.dispatch({ origin: url.origin, path, method, headers, body, idempotent: false }, this);
+  }
+}
