@@ -1,0 +1,151 @@
+import type { JsonObject } from '../../../shared/json.ts';
+import type { HttpBinding } from '../../store/source-records.ts';
+import { BODY_ARGUMENT, type ParameterPlan, type Place, type RequestPlan } from './plan.ts';
+import { encodeBody } from './request-body.ts';
+import { leavesItsSegment, PATH_PARAMETER, splitRoute, type RouteTable } from './route.ts';
+import {
+  isAbsent,
+  joinPairs,
+  percentEncode,
+  toHeaderText,
+  toPairs,
+  toPathText,
+  type Pair,
+} from './styles.ts';
+
+export interface Problem {
+  path: string;
+  message: string;
+}
+
+/** What the person configured for an API. No argument can replace any of it. */
+export interface Access {
+  baseUrl: string;
+  /** Under lower-case names. */
+  headers: Map<string, string>;
+  query: Pair[];
+}
+
+export interface ApiRequest {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+}
+
+interface Given extends ParameterPlan {
+  value: unknown;
+}
+
+const ONE_LINE = /^[\t\x20-\x7e\x80-\xff]*$/;
+
+function planOf(http: HttpBinding): RequestPlan {
+  return http.plan as RequestPlan;
+}
+
+function parametersAt(place: Place, http: HttpBinding, args: JsonObject): Given[] {
+  return planOf(http)
+    .parameters.filter((parameter) => parameter.place === place)
+    .map((parameter) => ({
+      ...parameter,
+      value: Object.hasOwn(args, parameter.argument) ? args[parameter.argument] : undefined,
+    }));
+}
+
+function givenAt(place: Place, http: HttpBinding, args: JsonObject): Given[] {
+  return parametersAt(place, http, args).filter(({ value }) => !isAbsent(value));
+}
+
+function fillPath(http: HttpBinding, args: JsonObject): string {
+  const texts = new Map(
+    givenAt('path', http, args).map((given) => [given.name, toPathText(given.name, given.value, given)]),
+  );
+  return splitRoute(http.path).path.replace(PATH_PARAMETER, (_, name: string) => texts.get(name) ?? '');
+}
+
+function problemWith({ argument }: Given, message: string): Problem {
+  return { path: `/${argument}`, message };
+}
+
+function pathProblems(http: HttpBinding, args: JsonObject, routes: RouteTable): Problem[] {
+  const parameters = parametersAt('path', http, args);
+  const stray = parameters.filter(
+    (given) => isAbsent(given.value) || leavesItsSegment(toPathText(given.name, given.value, given)),
+  );
+  if (stray.length > 0) {
+    return stray.map((given) => problemWith(given, 'must not be empty, or have . or .. as a path segment'));
+  }
+  const rival = parameters.length > 0 && routes.rivalOf(http.method, http.path, fillPath(http, args));
+  if (!rival) return [];
+  const message = `would turn the path into ${http.method} ${rival}, which is another operation`;
+  return parameters.map((given) => problemWith(given, message));
+}
+
+/** What a schema cannot say about the arguments. A request is built only when there is nothing. */
+export function requestProblems(http: HttpBinding, args: JsonObject, routes: RouteTable): Problem[] {
+  const headerProblems = givenAt('header', http, args)
+    .filter((given) => !ONE_LINE.test(toHeaderText(given.value, given)))
+    .map((given) => problemWith(given, 'must be one line of Latin-1 text, since it is sent as a header'));
+  return [...pathProblems(http, args, routes), ...headerProblems];
+}
+
+/** Servers read `Key[0]` and `key` as one name. */
+function rootOf(name: string): string {
+  return name.toLowerCase().replace(/%5b.*/, '');
+}
+
+function pairsBeside(fixed: Pair[], parameters: Given[]): Pair[] {
+  const taken = new Set(fixed.map(([name]) => name.toLowerCase()));
+  const pairs = parameters.flatMap((given) => toPairs(given.name, given.value, given));
+  return [...fixed, ...pairs.filter(([name]) => !taken.has(name.toLowerCase()) && !taken.has(rootOf(name)))];
+}
+
+function fixedPairs(query: string): Pair[] {
+  return [...new URLSearchParams(query)]
+    .filter(([, value]) => !value.startsWith('{'))
+    .map(([name, value]) => [percentEncode(name), percentEncode(value)]);
+}
+
+function urlFor(http: HttpBinding, args: JsonObject, access: Access): string {
+  const url = new URL(access.baseUrl);
+  const fixed = [...fixedPairs(url.search), ...fixedPairs(splitRoute(http.path).query), ...access.query];
+  url.pathname = url.pathname.replace(/\/+$/, '') + fillPath(http, args);
+  url.search = joinPairs(pairsBeside(fixed, givenAt('query', http, args)));
+  url.hash = '';
+  return url.href;
+}
+
+function headersFor(http: HttpBinding, args: JsonObject, access: Access): Map<string, string> {
+  const headers = new Map([
+    ['accept', planOf(http).accept ?? '*/*'],
+    // Some APIs refuse a request that names no client.
+    ['user-agent', 'Nova'],
+    ...givenAt('header', http, args).map(
+      (given) => [given.name.toLowerCase(), toHeaderText(given.value, given)] as const,
+    ),
+    ...access.headers,
+  ]);
+  const configured = (access.headers.get('cookie')?.split(/;\s*/) ?? [])
+    .filter(Boolean)
+    .map((cookie): Pair => [cookie.replace(/=.*/, ''), cookie.replace(/^[^=]*=?/, '')]);
+  const cookies = pairsBeside(configured, givenAt('cookie', http, args));
+  if (cookies.length > configured.length) headers.set('cookie', joinPairs(cookies, '; '));
+  return headers;
+}
+
+export async function buildRequest(http: HttpBinding, args: JsonObject, access: Access): Promise<ApiRequest> {
+  const { body } = planOf(http);
+  const value = args[BODY_ARGUMENT];
+  const payload = body && !isAbsent(value) ? await encodeBody(body, value) : undefined;
+  const headers = headersFor(http, args, access);
+  // A multipart type carries its boundary, so a configured one cannot stand in for it.
+  if (payload && (body?.format === 'multipart' || !headers.has('content-type'))) {
+    headers.set('content-type', payload.contentType);
+  }
+  return {
+    url: urlFor(http, args, access),
+    method: http.method,
+    headers: Object.fromEntries(headers),
+    body: payload?.content,
+  };
+}

@@ -1,0 +1,103 @@
+import { isUtf8 } from 'node:buffer';
+import { STATUS_CODES } from 'node:http';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { NovaError } from '../../../shared/errors.ts';
+import { SECOND } from '../../../shared/limits.ts';
+
+export interface ApiResponse {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  body: Buffer;
+  redirected?: boolean;
+}
+
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-ndjson|javascript|x-www-form-urlencoded)$/;
+const UNSTATED_TYPE = 'application/octet-stream';
+/** A reset time above this is a moment since 1970; a smaller one is a number of seconds to wait. */
+const EPOCH_SECONDS = 1e9;
+
+function header({ headers }: ApiResponse, name: string): string {
+  return [headers[name] ?? []].flat().join(', ');
+}
+
+function textOf(response: ApiResponse): string {
+  const charset = /charset="?([\w-]+)/i.exec(header(response, 'content-type'))?.[1];
+  try {
+    return new TextDecoder(charset).decode(response.body);
+  } catch {
+    // The call has run, so a charset that nobody knows must not lose its answer.
+    return response.body.toString();
+  }
+}
+
+function statusLine(status: number): string {
+  return `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+}
+
+function bodyBlock(response: ApiResponse, uri: string): ContentBlock {
+  const { status, body } = response;
+  if (body.length === 0) {
+    const location = header(response, 'location') || undefined;
+    return { type: 'text', text: JSON.stringify({ status, status_text: STATUS_CODES[status], location }) };
+  }
+  const mimeType = header(response, 'content-type').replace(/;.*/, '').trim().toLowerCase() || UNSTATED_TYPE;
+  if (TEXT_TYPE.test(mimeType)) return { type: 'text', text: textOf(response) };
+  if (mimeType.startsWith('image/')) return { type: 'image', mimeType, data: body.toString('base64') };
+  if (mimeType.startsWith('audio/')) return { type: 'audio', mimeType, data: body.toString('base64') };
+  // Whatever is text goes as text, where echoed secrets are masked and the envelope applies.
+  if (mimeType !== 'application/pdf' && isUtf8(body) && !body.includes(0)) {
+    return { type: 'text', text: body.toString() };
+  }
+  return { type: 'resource', resource: { uri, mimeType, blob: body.toString('base64') } };
+}
+
+export function succeeded({ status }: ApiResponse): boolean {
+  return status < 300 || status === 304;
+}
+
+/** `uri` names a binary body. It is not the request's URL, which may hold a key. */
+export function toResult(response: ApiResponse, uri: string): CallToolResult {
+  const content = [bodyBlock(response, uri)];
+  // Many APIs give the cursor of the next page nowhere else.
+  const links = header(response, 'link');
+  if (/rel="?next/.test(links)) content.push({ type: 'text', text: `Link: ${links}` });
+  return { content };
+}
+
+function waitMs(response: ApiResponse, now: number): number | undefined {
+  const limited = response.status === 429 || header(response, 'x-ratelimit-remaining') === '0';
+  const resets = limited ? ['ratelimit-reset', 'x-ratelimit-reset', 'x-rate-limit-reset'] : [];
+  const stated = ['retry-after', ...resets].map((name) => header(response, name)).find(Boolean);
+  if (!stated) return undefined;
+  const seconds = Number(stated);
+  const theirNow = Date.parse(header(response, 'date')) || now;
+  const until = Number.isNaN(seconds) ? Date.parse(stated) : seconds * SECOND;
+  const wait = seconds < EPOCH_SECONDS ? until : until - theirNow;
+  return Number.isFinite(wait) ? Math.max(Math.round(wait), 0) : undefined;
+}
+
+function adviceFor(status: number, wait: number | undefined, mayHaveRun: boolean): string {
+  if (wait !== undefined) return `Wait ${Math.ceil(wait / SECOND)} s before trying again.`;
+  if (status === 429) return 'Wait a little before trying again.';
+  if (mayHaveRun) return 'The request may have been carried out, so check before repeating a change.';
+  return 'Its own explanation, if it gave one, is in upstream_message.';
+}
+
+export function toFailure(apiName: string, response: ApiResponse, now: number): NovaError {
+  const { status } = response;
+  // A 4xx is the API's word that it refused. After a redirect, that word is about a second request.
+  const mayHaveRun = status < 400 || status >= 500 || response.redirected === true;
+  const wait = waitMs(response, now);
+  const detail = {
+    may_have_run: mayHaveRun,
+    upstream_status: status,
+    ...(response.body.length > 0 && { upstream_message: textOf(response) }),
+    ...(wait !== undefined && { retry_after_ms: wait }),
+  };
+  if (status === 401) {
+    const message = `${apiName} did not accept Nova's credentials. Ask the person to sign in again, or to replace its secret, in Nova.`;
+    return new NovaError('upstream_auth_required', message, detail);
+  }
+  const message = `${apiName} answered ${statusLine(status)}. ${adviceFor(status, wait, mayHaveRun)}`;
+  return new NovaError('upstream_error', message, detail);
+}
