@@ -1,0 +1,109 @@
+import { unescape } from 'node:querystring';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { brokenDocument, parseText } from './parse.ts';
+
+const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace']);
+
+/** A fault that costs one operation, not the document. */
+export class Unusable extends Error {}
+
+export interface OperationEntry {
+  /** In upper case. */
+  method: string;
+  path: string;
+  pathItem: JsonObject;
+  operation: unknown;
+}
+
+export function objectIn(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+export function listIn(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** YAML reads an unquoted `404` or `2.0` as a number where the author meant text. */
+export function textIn(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+}
+
+export function textsIn(value: unknown): string[] {
+  return listIn(value).map(textIn).filter(Boolean);
+}
+
+function isSwagger(root: JsonObject): boolean {
+  if (/^3(\.|$)/.test(textIn(root.openapi))) return false;
+  if (/^2(\.|$)/.test(textIn(root.swagger))) return true;
+  const version = textIn(root.openapi ?? root.swagger ?? root.swaggerVersion).slice(0, 20);
+  const found = version ? `is of version ${version}` : 'has no "openapi" or "swagger" field at its top';
+  throw brokenDocument(`${found}. Nova reads OpenAPI 3.0, 3.1 and Swagger 2.0.`);
+}
+
+/** A parsed OpenAPI or Swagger document. References are followed inside it, and never fetched. */
+export class ApiDocument {
+  readonly root: JsonObject;
+  readonly swagger: boolean;
+
+  constructor(text: string) {
+    this.root = objectIn(parseText(text));
+    this.swagger = isSwagger(this.root);
+    if (!isJsonObject(this.root.paths ?? {})) throw brokenDocument('at /paths: must be an object of routes.');
+  }
+
+  lookUp(ref: string): unknown {
+    if (!ref.startsWith('#')) {
+      throw new Unusable(
+        `It refers to ${ref}, which Nova does not fetch. Bundle the document into one file.`,
+      );
+    }
+    let node: unknown = ref.startsWith('#/') ? this.root : undefined;
+    for (const token of unescape(ref).split('/').slice(1)) {
+      const key = token.replaceAll('~1', '/').replaceAll('~0', '~');
+      const found = typeof node === 'object' && node !== null && Object.hasOwn(node, key);
+      node = found ? (node as JsonObject)[key] : undefined;
+    }
+    if (node === undefined) throw new Unusable(`It refers to ${ref}, which is not in the document.`);
+    return node;
+  }
+
+  /** The object itself, or the one at the end of its `$ref`s. */
+  resolve(value: unknown): JsonObject {
+    const followed = new Set<string>();
+    let node = objectIn(value);
+    while (typeof node.$ref === 'string') {
+      const { $ref, ...beside } = node;
+      if (followed.has($ref)) throw new Unusable(`Its reference ${$ref} leads back to itself.`);
+      followed.add($ref);
+      node = { ...objectIn(this.lookUp($ref)), ...beside };
+    }
+    return node;
+  }
+
+  /** For the parts that an operation can do without. */
+  resolveIfPossible(value: unknown): JsonObject {
+    try {
+      return this.resolve(value);
+    } catch (error) {
+      if (error instanceof Unusable) return {};
+      throw error;
+    }
+  }
+
+  operations(onUnusablePath?: (path: string, reason: string) => void): OperationEntry[] {
+    const paths = Object.entries(objectIn(this.root.paths)).filter(([path]) => !path.startsWith('x-'));
+    return paths.flatMap(([path, item]) => {
+      try {
+        if (item !== null && !isJsonObject(item)) throw new Unusable('It must be an object of methods.');
+        const pathItem = this.resolve(item);
+        return Object.entries(pathItem)
+          .filter(([method]) => METHODS.has(method.toLowerCase()))
+          .map(([method, operation]) => ({ method: method.toUpperCase(), path, pathItem, operation }));
+      } catch (error) {
+        if (!(error instanceof Unusable)) throw error;
+        onUnusablePath?.(path, error.message);
+        return [];
+      }
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import { sha256 } from '../../platform/ids.ts';
+import { objectIn, textIn, type OperationEntry } from './document.ts';
+import { PATH_PARAMETER, splitRoute } from './route.ts';
+
+const VERSION_SEGMENT = /^v\d+(\.\d+)*$/i;
+
+function snakeCase(text: string): string {
+  const spaced = text.replace(/(\p{Ll}|\d)(\p{Lu})/gu, '$1 $2').toLowerCase();
+  return (spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join('_');
+}
+
+/** `POST /v1/agreements/{agreement_uid}/void` is `post_agreements_by_agreement_void`. */
+function nameFromRoute({ method, path }: OperationEntry): string {
+  const words = splitRoute(path)
+    .path.split('/')
+    .filter((segment) => !VERSION_SEGMENT.test(segment))
+    .join(' ')
+    .replace(PATH_PARAMETER, (_, name: string) => ` by ${snakeCase(name).replace(/_(id|uid|uuid)$/, '')} `);
+  return snakeCase(`${method} ${words}`);
+}
+
+/**
+ * Names that depend on no order. Operations that want the same name each get a mark made from their
+ * route, so that a grant never passes from one route to another. An `operationId` beats a derived name.
+ */
+export function withNames(entries: OperationEntry[]): { entry: OperationEntry; name: string }[] {
+  const claims = entries.map((entry) => {
+    const id = textIn(objectIn(entry.operation).operationId);
+    return { entry, name: id || nameFromRoute(entry), stated: id !== '' };
+  });
+  const claimants = Map.groupBy(claims, ({ name }) => name);
+  const stating = Map.groupBy(
+    claims.filter(({ stated }) => stated),
+    ({ name }) => name,
+  );
+  return claims.map(({ entry, name, stated }) => {
+    const alone = (stated ? stating : claimants).get(name)?.length === 1;
+    return { entry, name: alone ? name : `${name}_${sha256(`${entry.method} ${entry.path}`).slice(0, 8)}` };
+  });
+}

@@ -1,0 +1,104 @@
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import type { OperationDefinition } from '../types.ts';
+import { acceptOf, readBody, type Body } from './bodies.ts';
+import { textIn, Unusable, type ApiDocument, type OperationEntry } from './document.ts';
+import { securitySchemes } from './outline.ts';
+import { declaredParameters, readParameters, type Parameter } from './parameters.ts';
+import { BODY_ARGUMENT, type RequestPlan } from './plan.ts';
+import { leavesItsSegment, parametersIn, splitRoute } from './route.ts';
+import { bundle } from './schema-bundle.ts';
+import { SchemaConverter } from './schema-converter.ts';
+
+function annotationsOf(method: string): JsonObject {
+  if (method === 'GET' || method === 'HEAD') return { readOnlyHint: true };
+  return method === 'DELETE' ? { readOnlyHint: false, destructiveHint: true } : { readOnlyHint: false };
+}
+
+/** A list that cannot be read must not leave the operation needing less than its author meant. */
+function permissionsOf(operation: JsonObject): string[] {
+  const keys = [operation['x-permissions'] ?? []].flat().map(textIn);
+  if (keys.includes('')) throw new Unusable('Its "x-permissions" must be a list of names.');
+  return [...new Set(keys)];
+}
+
+function descriptionOf(operation: JsonObject, { method, path }: OperationEntry): string {
+  const summary = textIn(operation.summary);
+  const details = textIn(operation.description);
+  const paragraphs = [...new Set([summary, details])].filter(Boolean);
+  if (paragraphs.length === 0) paragraphs.push(`${method} ${path}`);
+  if (operation.deprecated === true) paragraphs.push('Deprecated.');
+  return paragraphs.join('\n\n');
+}
+
+function assertUsableRoute(route: string): void {
+  const { path } = splitRoute(route);
+  if (!path.startsWith('/')) throw new Unusable('Its path must begin with a slash.');
+  if (leavesItsSegment(`start${path}`)) throw new Unusable('Its path must not have . or .. as a segment.');
+}
+
+/** Reads one document's operations, sharing the work on the schemas that they have in common. */
+export class OperationReader {
+  readonly #document: ApiDocument;
+  readonly #converter: SchemaConverter;
+  readonly #apiKeys: JsonObject[];
+  readonly #budgetChars: number;
+
+  constructor(document: ApiDocument, budgetChars: number) {
+    this.#document = document;
+    this.#converter = new SchemaConverter(document);
+    this.#apiKeys = [...securitySchemes(document).values()].filter(({ type }) => type === 'apiKey');
+    this.#budgetChars = budgetChars;
+  }
+
+  read(entry: OperationEntry, name: string): OperationDefinition {
+    const { method, path, operation } = entry;
+    if (!isJsonObject(operation)) throw new Unusable('It must be an object.');
+    assertUsableRoute(path);
+    const document = this.#document;
+    const declared = declaredParameters(document, entry);
+    const body = readBody(document, operation, declared);
+    const parameters = readParameters(declared, {
+      route: path,
+      swagger: document.swagger,
+      apiKeys: this.#apiKeys,
+      takenNames: body ? [BODY_ARGUMENT] : [],
+    });
+    const plan: RequestPlan = {
+      parameters: parameters.map((parameter) => parameter.plan),
+      body: body?.plan,
+      accept: acceptOf(document, operation),
+    };
+    const pathParams = parametersIn(splitRoute(path).path);
+    return {
+      name,
+      title: textIn(operation.summary) || undefined,
+      description: descriptionOf(operation, entry),
+      inputSchema: this.#inputSchema(parameters, body),
+      annotations: annotationsOf(method),
+      http: { method, path, pathParams, permissions: permissionsOf(operation), plan },
+    };
+  }
+
+  #inputSchema(parameters: Parameter[], body: Body | undefined): JsonObject {
+    const args = parameters.map(({ plan, required, schema }) => ({ name: plan.argument, required, schema }));
+    if (body) args.push({ name: BODY_ARGUMENT, required: body.required, schema: body.schema });
+    const root = this.#converter.convert({
+      type: 'object',
+      properties: Object.fromEntries(args.map(({ name, schema }) => [name, schema])),
+    });
+    const format = body?.plan.format;
+    const { $defs, properties = {} } = bundle(root, this.#converter, {
+      budgetChars: this.#budgetChars,
+      files: format === 'multipart' || format === 'raw',
+    });
+    const required = args.filter((argument) => argument.required).map(({ name }) => name);
+    return {
+      type: 'object',
+      properties,
+      ...(required.length > 0 && { required }),
+      // An argument that is not sent must not look as if it were, to the model or to the person who approves.
+      additionalProperties: false,
+      ...($defs !== undefined && { $defs }),
+    };
+  }
+}

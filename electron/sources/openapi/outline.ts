@@ -1,0 +1,66 @@
+import type { DocumentOutline } from '../../../shared/contract/apis.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import { listIn, objectIn, textIn, textsIn, type ApiDocument } from './document.ts';
+import { PATH_PARAMETER } from './route.ts';
+
+type AuthOption = DocumentOutline['authOptions'][number];
+
+export function securitySchemes(document: ApiDocument): Map<string, JsonObject> {
+  const { components, securityDefinitions } = document.root;
+  const schemes = objectIn(document.swagger ? securityDefinitions : objectIn(components).securitySchemes);
+  return new Map(Object.entries(schemes).map(([key, scheme]) => [key, document.resolveIfPossible(scheme)]));
+}
+
+function serverUrl(server: unknown): string {
+  const { url, variables } = objectIn(server);
+  return textIn(url).replace(
+    PATH_PARAMETER,
+    (placeholder, name: string) => textIn(objectIn(objectIn(variables)[name]).default) || placeholder,
+  );
+}
+
+function statedBaseUrls({ root, swagger }: ApiDocument): string[] {
+  if (swagger) {
+    const schemes = textsIn(root.schemes);
+    const scheme = schemes.includes('http') && !schemes.includes('https') ? 'http' : 'https';
+    const origin = textIn(root.host) && `${scheme}://${textIn(root.host)}`;
+    return [origin + textIn(root.basePath) || '/'];
+  }
+  const holders = [root, ...Object.values(objectIn(root.paths))];
+  const urls = holders.flatMap((holder) => listIn(objectIn(holder).servers)).map(serverUrl);
+  return urls.length > 0 ? urls : ['/'];
+}
+
+/** A relative URL means something only for a document that was fetched. */
+function absolute(url: string, base: string | undefined): string | undefined {
+  return URL.canParse(url) ? url : (url && URL.parse(url, base)?.href) || undefined;
+}
+
+/** Nova signs in with the authorization-code flow. For any other, the person brings a token. */
+function oauthOption(label: string, scheme: JsonObject, base: string | undefined): AuthOption {
+  const flow = scheme.flow === 'accessCode' ? scheme : objectIn(objectIn(scheme.flows).authorizationCode);
+  const authorizationUrl = absolute(textIn(flow.authorizationUrl), base);
+  const tokenUrl = absolute(textIn(flow.tokenUrl), base);
+  if (!authorizationUrl || !tokenUrl) return { type: 'bearer', label };
+  return { type: 'oauth', label, authorizationUrl, tokenUrl, scopes: Object.keys(objectIn(flow.scopes)) };
+}
+
+function authOption(label: string, scheme: JsonObject, base: string | undefined): AuthOption | undefined {
+  const type = textIn(scheme.type === 'http' ? scheme.scheme : scheme.type).toLowerCase();
+  if (type === 'basic' || type === 'bearer') return { type, label };
+  if (type === 'oauth2' || type === 'openidconnect') return oauthOption(label, scheme, base);
+  if (type !== 'apikey' || (scheme.in !== 'header' && scheme.in !== 'query')) return undefined;
+  return { type: scheme.in, label, name: textIn(scheme.name) };
+}
+
+export function outlineOf(document: ApiDocument, documentUrl?: string): DocumentOutline {
+  const baseUrls = statedBaseUrls(document).flatMap((url) => absolute(url, documentUrl) ?? []);
+  return {
+    title: textIn(objectIn(document.root.info).title),
+    baseUrls: [...new Set(baseUrls.map((url) => url.replace(/\/$/, '')))],
+    operationCount: document.operations().length,
+    authOptions: [...securitySchemes(document)].flatMap(
+      ([label, scheme]) => authOption(label, scheme, baseUrls[0] ?? documentUrl) ?? [],
+    ),
+  };
+}

@@ -1,0 +1,86 @@
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { listIn, textIn } from './document.ts';
+
+/** The keywords of a schema that hold no other schema, in JSON Schema 2020-12. Malformed ones are dropped. */
+
+const TYPES = new Set(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null']);
+const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
+const FLAGS = ['uniqueItems', 'deprecated', 'readOnly'];
+const TEXTS = ['description', 'format', 'contentEncoding'];
+const BOUNDS = [
+  ['minimum', 'exclusiveMinimum'],
+  ['maximum', 'exclusiveMaximum'],
+] as const;
+const MAX_EXAMPLE_CHARS = 100;
+
+export function isPattern(pattern: unknown): pattern is string {
+  try {
+    return typeof pattern === 'string' && Boolean(new RegExp(pattern, 'u'));
+  } catch {
+    return false;
+  }
+}
+
+export function isNullable(schema: JsonObject): boolean {
+  return schema.nullable === true || schema['x-nullable'] === true;
+}
+
+/** Each of the three versions has its own way to say so. */
+export function isBinary({ type, format, contentMediaType, contentEncoding }: JsonObject): boolean {
+  return type === 'file' || format === 'binary' || (contentMediaType !== undefined && !contentEncoding);
+}
+
+function typesOf(schema: JsonObject): string[] {
+  const stated = [schema.type]
+    .flat()
+    .map((type) => (type === null ? 'null' : textIn(type).toLowerCase()))
+    .map((type) => (type === 'file' ? 'string' : type))
+    .filter((type) => TYPES.has(type));
+  return [...new Set(stated.length > 0 && isNullable(schema) ? [...stated, 'null'] : stated)];
+}
+
+function choicesOf(schema: JsonObject, types: string[]): unknown[] {
+  // Unquoted in YAML, the choices of a string can arrive as numbers and booleans that no string equals.
+  const onlyText = types.includes('string') && types.every((type) => type === 'string' || type === 'null');
+  const choices = listIn(schema.enum).map((choice) =>
+    onlyText && (typeof choice === 'number' || typeof choice === 'boolean') ? String(choice) : choice,
+  );
+  return [...new Set(choices.length > 0 && isNullable(schema) ? [...choices, null] : choices)];
+}
+
+function boundsOf(schema: JsonObject): JsonObject {
+  const bounds: JsonObject = {};
+  for (const [inclusive, exclusive] of BOUNDS) {
+    if (Number.isFinite(schema[inclusive])) {
+      bounds[schema[exclusive] === true ? exclusive : inclusive] = schema[inclusive];
+    }
+    if (Number.isFinite(schema[exclusive])) bounds[exclusive] = schema[exclusive];
+  }
+  // A fractional step would refuse good values, such as 0.07 for 0.01, through rounding.
+  if (Number.isInteger(schema.multipleOf) && Number(schema.multipleOf) > 0)
+    bounds.multipleOf = schema.multipleOf;
+  return bounds;
+}
+
+function isShortExample(value: unknown): boolean {
+  if (value === undefined || value === null || isJsonObject(value)) return false;
+  return JSON.stringify(value).length <= MAX_EXAMPLE_CHARS;
+}
+
+export function plainKeywords(schema: JsonObject): JsonObject {
+  const kept: JsonObject = {};
+  const types = typesOf(schema);
+  if (types.length > 0) kept.type = types.length === 1 ? types[0] : types;
+  for (const key of TEXTS) if (textIn(schema[key])) kept[key] = textIn(schema[key]);
+  if (isBinary(schema)) kept.format = 'binary';
+  const choices = choicesOf(schema, types);
+  if (choices.length > 0) kept.enum = choices;
+  for (const key of ['const', 'default']) if (schema[key] !== undefined) kept[key] = schema[key];
+  for (const key of FLAGS) if (schema[key] === true) kept[key] = true;
+  for (const key of COUNTS)
+    if (Number.isInteger(schema[key]) && Number(schema[key]) >= 0) kept[key] = schema[key];
+  if (isPattern(schema.pattern)) kept.pattern = schema.pattern;
+  const example = schema.example ?? listIn(schema.examples)[0];
+  if (choices.length === 0 && isShortExample(example)) kept.examples = [example];
+  return Object.assign(kept, boundsOf(schema));
+}

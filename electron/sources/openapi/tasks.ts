@@ -1,0 +1,63 @@
+import { isUtf8 } from 'node:buffer';
+import { setImmediate } from 'node:timers/promises';
+import type { DocumentOutline } from '../../../shared/contract/apis.ts';
+import { invalidField } from '../../../shared/errors.ts';
+import { KiB } from '../../../shared/limits.ts';
+import type { Task } from '../../platform/background.ts';
+import type { Listing, OperationDefinition } from '../types.ts';
+import type { ApiDocument } from './document.ts';
+
+/** Documents and operations cross between threads as Blobs, which are shared instead of copied. */
+interface PackedListing extends Pick<Listing, 'about' | 'withheld'> {
+  /** JSON lists of operations, each small enough to parse without a noticeable pause. */
+  batches: Blob[];
+}
+
+const BATCH_CHARS = 256 * KiB;
+
+/** The parsers are imported here so that only the worker ever loads them. */
+async function open(content: Blob): Promise<ApiDocument> {
+  const { ApiDocument } = await import('./document.ts');
+  const bytes = await content.bytes();
+  if (!isUtf8(bytes)) throw invalidField('document', 'is not UTF-8 text. Save it as UTF-8 and try again.');
+  return new ApiDocument(new TextDecoder().decode(bytes));
+}
+
+function* inBatches(definitions: string[]): Generator<Blob> {
+  let start = 0;
+  let chars = 0;
+  for (const [index, definition] of definitions.entries()) {
+    chars += definition.length;
+    if (chars < BATCH_CHARS && index < definitions.length - 1) continue;
+    yield new Blob([`[${definitions.slice(start, index + 1).join(',')}]`]);
+    start = index + 1;
+    chars = 0;
+  }
+}
+
+export const readDocumentTask: Task<Blob, PackedListing> = {
+  name: 'read-document',
+  async run(content, report) {
+    const { readOperations } = await import('./read-operations.ts');
+    const { definitions, ...rest } = readOperations(await open(content), report);
+    return { ...rest, batches: [...inBatches(definitions)] };
+  },
+};
+
+export const outlineDocumentTask: Task<{ content: Blob; documentUrl?: string }, DocumentOutline> = {
+  name: 'outline-document',
+  async run({ content, documentUrl }) {
+    const { outlineOf } = await import('./outline.ts');
+    return outlineOf(await open(content), documentUrl);
+  },
+};
+
+/** Lets the thread answer calls between batches. */
+export async function unpackListing({ batches, ...rest }: PackedListing): Promise<Listing> {
+  const operations: OperationDefinition[] = [];
+  for (const batch of batches) {
+    operations.push(...(JSON.parse(await batch.text()) as OperationDefinition[]));
+    await setImmediate();
+  }
+  return { ...rest, operations, capabilities: {}, resources: [], resourceTemplates: [], prompts: [] };
+}
