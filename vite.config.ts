@@ -12,6 +12,7 @@ function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): En
     resolve: { noExternal: true, external },
     build: {
       target: 'node22',
+      license: 'main' in input && { fileName: 'licenses/node.md' },
       rolldownOptions: {
         input: Object.fromEntries(Object.entries(input).filter(([, file]) => existsSync(file))),
         external,
@@ -25,7 +26,7 @@ function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): En
   };
 }
 
-export default defineConfig(({ mode }) => ({
+export default defineConfig({
   base: './',
   publicDir: false,
   build: { emptyOutDir: false, reportCompressedSize: false },
@@ -35,8 +36,7 @@ export default defineConfig(({ mode }) => ({
       build: {
         target: 'chrome146',
         assetsDir: 'renderer/assets',
-        // The content security policy admits no inline data.
-        assetsInlineLimit: 0,
+        license: { fileName: 'licenses/renderer.md' },
         modulePreload: { polyfill: false },
         chunkSizeWarningLimit: 1000,
         rolldownOptions: { input: ['renderer/index.html', 'renderer/prompt.html'] },
@@ -47,11 +47,8 @@ export default defineConfig(({ mode }) => ({
     library: forNode({ client: 'shared/client.ts' }),
   },
   test: {
-    // The real assistants are large downloads, so their tests run only when asked for.
-    ...(mode === 'real-clients'
-      ? { include: ['tests/real-clients/**/*.test.ts'] }
-      : { include: ['{electron,renderer,shared,tests}/**/*.test.ts'], exclude: ['tests/real-clients/**'] }),
+    include: ['{electron,renderer,shared,tests}/**/*.test.ts'],
     testTimeout: 30_000,
     hookTimeout: 60_000,
   },
-}));
+});

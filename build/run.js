@@ -66,8 +66,35 @@ const tasks = {
 
   async 'test:clients'() {
     await build();
-    await runTool('vitest/vitest.mjs', 'run', '--mode', 'real-clients', ...args);
+    await runTool('vitest/vitest.mjs', 'run', '--config', 'tests/real-clients/vitest.config.ts', ...args);
   },
+
+  async package() {
+    await bundle();
+    setup.ensureElectron();
+    await runTool(
+      'electron-builder/cli.js',
+      '--config',
+      'build/electron-builder.js',
+      '--publish',
+      'never',
+      ...args,
+    );
+  },
+
+  async 'test:packaging'() {
+    await build();
+    prepareDesktopTests();
+    await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project', 'packaging', ...args);
+  },
+
+  async check() {
+    await runTool('oxfmt/bin/oxfmt', '--check');
+    await runTool('oxlint/bin/oxlint', '--deny-warnings');
+    await runTool('typescript/bin/tsc');
+  },
+
+  format: () => runTool('oxfmt/bin/oxfmt', ...args),
 
   async bench() {
     await build();

@@ -9,16 +9,20 @@ export interface DesktopInfo {
   bridge: { command: string; args: string[]; env: Record<string, string> };
 }
 
+export const REQUEST_CHANNEL = 'request';
+
 /** Every request that a window can make of the main process. */
 export interface IpcRequests {
   /** Runs a route of the table as the person, in the given workspace (null is the first). */
   route(request: { name: RouteName; workspaceId: string | null; input: unknown }): unknown;
   desktopInfo(): DesktopInfo;
   setStartAtLogin(enabled: boolean): void;
-  /** Saves the port and restarts Nova on it. */
+  /** Moves the gateway to this port and saves it. Fails, changing nothing, if the port is taken. */
   changePort(port: number): void;
-  /** Restarts Nova from the backup that the overview offers. */
+  /** Restarts the gateway from the backup that the overview offers. The window stays open. */
   restoreBackup(): void;
+  /** Quits and starts again: Chromium asks a keychain that refused it only once in a run. */
+  restartApp(): void;
   copyText(text: string): void;
   /** Opens an http(s) address in the system browser. */
   openExternal(url: string): void;

@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const unpackedElectron = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+const command = (file) => [{ from: `build/command/${file}`, to: `bin/${file}` }];
+
+/** @type {import('electron-builder').Configuration} */
+export default {
+  appId: 'app.nova.desktop',
+  artifactName: 'Nova-${version}-${os}-${arch}.${ext}',
+  directories: { output: 'release' },
+  files: [
+    'dist',
+    'docs/*.md',
+    'build/icons/{app,tray}/*.png',
+    'LICENSE',
+    '!dist/{types,client.js}',
+    // Zod is bundled, and a dependency only for the client's types. SQLite comes compiled.
+    '!node_modules/{zod,node-addon-api}',
+    '!node_modules/better-sqlite3/{deps,src,build}',
+  ],
+  // SQLite's addon is built on Node-API, so the same file loads in Node and in Electron.
+  npmRebuild: false,
+  electronLanguages: ['en', 'en-US'],
+  publish: null,
+  ...(unpackedElectron && {
+    electronDist: unpackedElectron,
+    electronVersion: readFileSync(join(unpackedElectron, 'version'), 'utf8').trim(),
+  }),
+  electronFuses: {
+    // The bridge and the `nova` command run on the app's binary.
+    runAsNode: true,
+    enableNodeOptionsEnvironmentVariable: false,
+    enableNodeCliInspectArguments: false,
+    enableEmbeddedAsarIntegrityValidation: true,
+    onlyLoadAppFromAsar: true,
+    grantFileProtocolExtraPrivileges: false,
+    // Nova keeps no cookies, and encrypting them would ask the keychain at every start.
+    enableCookieEncryption: false,
+    resetAdHocDarwinSignature: true,
+  },
+  // Signed when CSC_LINK is set, and notarized when APPLE_ID and its companions are.
+  mac: {
+    target: [{ target: 'dmg', arch: ['arm64', 'x64'] }],
+    icon: 'build/icons/mac.png',
+    category: 'public.app-category.productivity',
+    extendInfo: { LSUIElement: true },
+    hardenedRuntime: true,
+    entitlements: 'build/entitlements.plist',
+    entitlementsInherit: 'build/entitlements.plist',
+    extraResources: command('nova'),
+  },
+  win: {
+    target: 'nsis',
+    icon: 'build/icons/app/256x256.png',
+    extraResources: command('nova.cmd'),
+  },
+  linux: {
+    target: ['AppImage', 'deb', 'tar.gz'],
+    // `nova` is the command.
+    executableName: 'nova-desktop',
+    icon: 'build/icons/app',
+    category: 'Utility',
+    maintainer: 'The Nova contributors',
+    extraResources: command('nova'),
+  },
+  // The default would turn Chromium's sandbox off everywhere.
+  appImage: { executableArgs: [] },
+  deb: { fpm: [`${join(import.meta.dirname, 'command', 'nova-deb')}=/usr/bin/nova`] },
+};

@@ -1,0 +1,154 @@
+import { nativeTheme, powerMonitor } from 'electron';
+import type { ResourceName } from '../../shared/contract/routes.ts';
+import { messageOf } from '../../shared/errors.ts';
+import type { Notice, Place } from '../../shared/events.ts';
+import type { CancelTimer, Clock } from '../platform/clock.ts';
+import { installAppMenu } from './app-menu.ts';
+import type { Core } from './core.ts';
+import { answerRequests, send } from './ipc.ts';
+import type { Launcher } from './launcher.ts';
+import { MainWindow } from './main-window.ts';
+import { approvalMessage, Notifications, type Message } from './notifications.ts';
+import { servePages } from './pages.ts';
+import { PromptWindow } from './prompt-window.ts';
+import { requestHandlers } from './requests.ts';
+import { trayView, type TrayAction } from './tray-view.ts';
+import { TrayIcon } from './tray.ts';
+
+/** Under load every call is a change, so they are gathered for this long. */
+const GATHER_MS = 50;
+
+interface Parts {
+  core: Core;
+  clock: Clock;
+  launcher: Launcher;
+  savePort: (port: number) => void;
+}
+
+/** Keeps the tray, the windows and the notifications in step with the gateway. */
+export class Desktop {
+  readonly #core: Core;
+  readonly #clock: Clock;
+  readonly #launcher: Launcher;
+  readonly #main = new MainWindow();
+  readonly #prompt = new PromptWindow();
+  readonly #notifications = new Notifications();
+  readonly #tray = new TrayIcon((action) => void this.#act(action));
+  readonly #changed = new Set<ResourceName>();
+  #cancelHoursTimer: CancelTimer | undefined;
+
+  constructor({ core, clock, launcher, savePort }: Parts) {
+    this.#core = core;
+    this.#clock = clock;
+    this.#launcher = launcher;
+    const windows = { main: this.#main, prompt: this.#prompt };
+    servePages();
+    answerRequests(windows, requestHandlers({ core, launcher, savePort, ...windows }));
+    installAppMenu({ openSettings: () => this.open({ screen: 'settings' }), quit: () => launcher.quit() });
+    core.events
+      .on('changed', (resource) => this.#gather(resource))
+      .on('approvalRequested', () => void this.#askForApproval())
+      .on('consentRequested', () => this.open())
+      .on('notice', (notice) => void this.#tell(notice));
+    powerMonitor.on('resume', () => void core.wake()).on('unlock-screen', () => void core.wake());
+  }
+
+  async start(): Promise<void> {
+    await this.#render();
+    const { pendingApprovals } = await this.#core.asPerson('settings.overview');
+    if (pendingApprovals > 0) await this.#askForApproval();
+  }
+
+  open(place?: Place): void {
+    this.#main.open(place);
+  }
+
+  /** Nothing asks the gateway for anything after this. */
+  stop(): void {
+    this.#core.events.removeAllListeners();
+    this.#changed.clear();
+    this.#cancelHoursTimer?.();
+    this.#notifications.withdraw('approvals');
+  }
+
+  #gather(resource: ResourceName): void {
+    if (this.#changed.size === 0) this.#clock.after(GATHER_MS, () => this.#publish());
+    this.#changed.add(resource);
+  }
+
+  #publish(): void {
+    const resources = [...this.#changed];
+    this.#changed.clear();
+    send(this.#main.window, 'changed', resources);
+    send(this.#prompt.window, 'changed', resources);
+    if (resources.some((resource) => resource !== 'activity')) void this.#render();
+  }
+
+  async #render(): Promise<void> {
+    const { theme } = await this.#core.asPerson('settings.get');
+    if (nativeTheme.themeSource !== theme) nativeTheme.themeSource = theme;
+    const overview = await this.#core.asPerson('settings.overview');
+    this.#tray.render(trayView(overview));
+    if (overview.pendingApprovals === 0) {
+      this.#prompt.close();
+      this.#notifications.withdraw('approvals');
+    }
+    this.#cancelHoursTimer?.();
+    if (overview.hoursChangeAt) {
+      const delay = Date.parse(overview.hoursChangeAt) - this.#clock.now();
+      this.#cancelHoursTimer = this.#clock.after(delay, () => this.#core.announceEverything());
+    }
+  }
+
+  async #askForApproval(): Promise<void> {
+    await this.#prompt.show();
+    const { data: pending } = await this.#core.asPerson('approvals.inbox');
+    const newest = pending.at(-1);
+    if (!newest) return;
+    const message = approvalMessage(newest, pending.length - 1);
+    await this.#notify('approvals', message, () => void this.#prompt.focus());
+  }
+
+  #tell(notice: Notice): Promise<void> {
+    const topic = `${notice.place.screen} ${notice.title}`;
+    return this.#notify(topic, notice, () => this.open(notice.place));
+  }
+
+  async #notify(topic: string, message: Message, onClick: () => void): Promise<void> {
+    const { notifications } = await this.#core.asPerson('settings.get');
+    if (notifications) this.#notifications.show(topic, message, onClick);
+  }
+
+  /** A pause that failed must not pass for one that worked, whatever the setting for notifications. */
+  async #act(action: TrayAction): Promise<void> {
+    try {
+      await this.#perform(action);
+    } catch (error) {
+      const message = { title: 'Nova could not do that', body: messageOf(error) };
+      this.#notifications.show('failure', message, () => this.open());
+    }
+  }
+
+  async #perform(action: TrayAction): Promise<unknown> {
+    switch (action.do) {
+      case 'open':
+        return this.open(action.place);
+      case 'review':
+        return this.#prompt.focus();
+      case 'quit':
+        return this.#launcher.quit();
+      case 'pauseAll':
+        return this.#core.asPerson('settings.update', { paused: action.paused });
+      case 'pause': {
+        const { id, workspaceId } = action.assistant;
+        return this.#core.asPerson('connections.update', { id, paused: action.paused }, workspaceId);
+      }
+      case 'extendHours':
+        return Promise.all(
+          action.assistants.map(({ id, workspaceId }) =>
+            this.#core.asPerson('connections.extendHours', { id }, workspaceId),
+          ),
+        );
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { ipcMain, type BrowserWindow, type IpcMainInvokeEvent } from 'electron';
+import type { RouteName } from '../../shared/contract/routes.ts';
+import { messageOf, NovaError } from '../../shared/errors.ts';
+import { REQUEST_CHANNEL, type IpcEvents, type IpcReply, type IpcRequests } from '../../shared/ipc.ts';
+import { PAGES } from './pages.ts';
+
+/** Arguments come from a page, so each handler checks its own. */
+export type Handlers = {
+  [Channel in keyof IpcRequests]: (
+    argument: unknown,
+  ) => ReturnType<IpcRequests[Channel]> | Promise<ReturnType<IpcRequests[Channel]>>;
+};
+
+export interface Windows {
+  main: { window: BrowserWindow | undefined };
+  prompt: { window: BrowserWindow | undefined };
+}
+
+/** The prompt shows text that an assistant chose, so it can do no more than decide. */
+const promptChannels = new Set<unknown>(['openWindow', 'dismissPrompt'] satisfies (keyof IpcRequests)[]);
+const promptRoutes = new Set<unknown>([
+  'approvals.inbox',
+  'approvals.get',
+  'approvals.approve',
+  'approvals.deny',
+  'approvals.decide',
+] satisfies RouteName[]);
+
+function isAllowed(event: IpcMainInvokeEvent, windows: Windows, channel: string, argument: unknown): boolean {
+  const { sender, senderFrame } = event;
+  if (senderFrame !== sender.mainFrame || !senderFrame.url.startsWith(PAGES)) return false;
+  if (sender === windows.main.window?.webContents) return true;
+  if (sender !== windows.prompt.window?.webContents) return false;
+  return channel === 'route'
+    ? promptRoutes.has((argument as { name?: unknown } | undefined)?.name)
+    : promptChannels.has(channel);
+}
+
+/** The one way in from a window. */
+export function answerRequests(windows: Windows, handlers: Handlers): void {
+  ipcMain.handle(
+    REQUEST_CHANNEL,
+    async (event, channel: keyof IpcRequests, argument: unknown): Promise<IpcReply<unknown>> => {
+      try {
+        if (!Object.hasOwn(handlers, channel) || !isAllowed(event, windows, channel, argument)) {
+          throw new NovaError('missing_permission', 'This window may not make that request.');
+        }
+        return { value: await handlers[channel](argument) };
+      } catch (error) {
+        if (error instanceof NovaError) return error.toBody();
+        console.error(error);
+        return new NovaError('internal_error', messageOf(error)).toBody();
+      }
+    },
+  );
+}
+
+export function send<Channel extends keyof IpcEvents>(
+  window: BrowserWindow | undefined,
+  channel: Channel,
+  payload: IpcEvents[Channel],
+): void {
+  window?.webContents.send(channel, payload);
+}

@@ -1,0 +1,30 @@
+import { safeStorage } from 'electron';
+import type { Keychain } from '../platform/keychain.ts';
+
+/** On Linux, what Chromium encrypts under its built-in, public password starts with this. */
+const UNPROTECTED = 'v10';
+
+/** Electron 41 has only the synchronous methods, and 45 deprecates them. */
+const hasAsyncMethods = (): boolean => typeof safeStorage.encryptStringAsync === 'function';
+
+/** The OS's keychain, or nothing where Chromium would only pretend to have one. */
+export function systemKeychain(): Keychain | undefined {
+  const isLinux = process.platform === 'linux';
+  if (isLinux && safeStorage.getSelectedStorageBackend() === 'basic_text') return undefined;
+  return {
+    async wrap(key) {
+      const wrapped = hasAsyncMethods()
+        ? await safeStorage.encryptStringAsync(key)
+        : safeStorage.encryptString(key);
+      if (isLinux && wrapped.toString('latin1').startsWith(UNPROTECTED)) {
+        throw new Error('The keychain is locked or not running.');
+      }
+      return wrapped;
+    },
+    async unwrap(wrapped) {
+      return hasAsyncMethods()
+        ? (await safeStorage.decryptStringAsync(wrapped)).result
+        : safeStorage.decryptString(wrapped);
+    },
+  };
+}

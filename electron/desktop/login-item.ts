@@ -1,0 +1,36 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { app } from 'electron';
+import type { LaunchFile } from '../../shared/locations.ts';
+import { autostartEntry } from './autostart-entry.ts';
+
+const autostartFile = (): string => join(app.getPath('appData'), 'autostart', 'nova.desktop');
+
+/** Windows joins these into one command line, and macOS ignores them. */
+function loginItem({ command, args }: LaunchFile): { path: string; args: string[] } {
+  return {
+    path: command,
+    args: args.map((argument) => (argument.includes(' ') ? `"${argument}"` : argument)),
+  };
+}
+
+export function startsAtLogin(launch: LaunchFile): boolean {
+  if (process.platform === 'linux') return existsSync(autostartFile());
+  return app.getLoginItemSettings(loginItem(launch)).openAtLogin;
+}
+
+export function setStartAtLogin(launch: LaunchFile, openAtLogin: boolean): void {
+  if (process.platform !== 'linux') {
+    app.setLoginItemSettings({ openAtLogin, ...loginItem(launch) });
+  } else if (openAtLogin) {
+    mkdirSync(dirname(autostartFile()), { recursive: true });
+    writeFileSync(autostartFile(), autostartEntry(launch));
+  } else {
+    rmSync(autostartFile(), { force: true });
+  }
+}
+
+/** macOS passes no arguments to a login item, so it has to be asked. */
+export function wasOpenedAtLogin(): boolean {
+  return process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin;
+}

@@ -1,0 +1,48 @@
+import { app, type BrowserWindow } from 'electron';
+import type { Place } from '../../shared/events.ts';
+import { send } from './ipc.ts';
+import { openPage } from './pages.ts';
+
+/** Exists only while it is open, so that Nova in the tray holds no renderer process. */
+export class MainWindow {
+  #window: BrowserWindow | undefined;
+
+  get window(): BrowserWindow | undefined {
+    return this.#window;
+  }
+
+  open(place?: Place): void {
+    const window = this.#window ?? this.#create(place);
+    if (window.webContents.isLoading()) {
+      if (place) window.webContents.once('did-finish-load', () => send(window, 'navigate', place));
+      return;
+    }
+    if (place) send(window, 'navigate', place);
+    bringForward(window);
+  }
+
+  #create(place: Place | undefined): BrowserWindow {
+    const window = openPage(place ? `index.html#/${place.screen}` : 'index.html', {
+      title: 'Nova',
+      width: 1080,
+      height: 740,
+      minWidth: 860,
+      minHeight: 560,
+    });
+    window.once('ready-to-show', () => bringForward(window));
+    window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
+    window.once('closed', () => {
+      this.#window = undefined;
+      app.dock?.hide();
+    });
+    void app.dock?.show();
+    return (this.#window = window);
+  }
+}
+
+export function bringForward(window: BrowserWindow): void {
+  if (window.isMinimized()) window.restore();
+  window.show();
+  // An app that lives in the menu bar is not made active by showing a window.
+  if (process.platform === 'darwin') app.focus({ steal: true });
+}

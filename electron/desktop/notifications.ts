@@ -1,0 +1,51 @@
+import { Notification } from 'electron';
+import type { Approval } from '../../shared/contract/approvals.ts';
+import { appIcon } from './icons.ts';
+import { plainLine } from './plain-text.ts';
+
+export interface Message {
+  title: string;
+  body: string;
+}
+
+/** Holds no arguments, since a notification may show on a locked screen and stay in the system's history. */
+export function approvalMessage(approval: Approval, othersWaiting: number): Message {
+  const others = othersWaiting > 0 ? ` ${othersWaiting} more waiting.` : '';
+  return {
+    title: `${approval.connectionName} needs your yes`,
+    body: `${plainLine(approval.title ?? approval.operationName, 80)} in ${approval.sourceName}.${others}`,
+  };
+}
+
+/** Linux's notification servers read the body as markup. */
+function escapeBody(text: string): string {
+  if (process.platform !== 'linux') return text;
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+/** One notification for each topic, so that a burst of requests does not fill the screen. */
+export class Notifications {
+  readonly #shown = new Map<string, Notification>();
+
+  show(topic: string, { title, body }: Message, onClick: () => void): void {
+    if (!Notification.isSupported()) return;
+    const isRepeat = this.#shown.has(topic);
+    this.withdraw(topic);
+    const notification = new Notification({
+      title: plainLine(title, 100),
+      body: escapeBody(plainLine(body, 300)),
+      silent: isRepeat,
+      // macOS shows the app's icon already.
+      ...(process.platform !== 'darwin' && { icon: appIcon }),
+    });
+    notification.on('click', onClick);
+    notification.show();
+    // Held here also because a notification that is garbage-collected loses its click.
+    this.#shown.set(topic, notification);
+  }
+
+  withdraw(topic: string): void {
+    this.#shown.get(topic)?.close();
+    this.#shown.delete(topic);
+  }
+}

@@ -1,0 +1,65 @@
+import { screen, type BrowserWindow, type Rectangle } from 'electron';
+import { bringForward } from './main-window.ts';
+import { openPage } from './pages.ts';
+
+const WIDTH = 440;
+const HEIGHT = 600;
+const MARGIN = 16;
+
+/** The small window that asks for a yes. Its page reads the inbox itself. */
+export class PromptWindow {
+  #window: BrowserWindow | undefined;
+  #painted: Promise<BrowserWindow> | undefined;
+
+  get window(): BrowserWindow | undefined {
+    return this.#window;
+  }
+
+  /** Appears without taking the keyboard from whatever the person is typing. */
+  async show(): Promise<void> {
+    const window = await (this.#painted ??= this.#create());
+    if (!window.isDestroyed() && !window.isVisible()) window.showInactive();
+  }
+
+  /** For when the person asks for it, from the tray or a notification. */
+  async focus(): Promise<void> {
+    const window = await (this.#painted ??= this.#create());
+    if (!window.isDestroyed()) bringForward(window);
+  }
+
+  close(): void {
+    this.#window?.destroy();
+  }
+
+  #create(): Promise<BrowserWindow> {
+    const window = openPage('prompt.html', {
+      title: 'Nova is asking',
+      ...cornerOfScreen(),
+      minWidth: 380,
+      minHeight: 400,
+      alwaysOnTop: true,
+      minimizable: false,
+      maximizable: false,
+      fullscreenable: false,
+      acceptFirstMouse: true,
+    });
+    window.setVisibleOnAllWorkspaces(true, { visibleOnFullScreen: true, skipTransformProcessType: true });
+    window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
+    this.#window = window;
+    return new Promise((resolve) => {
+      window.once('ready-to-show', () => resolve(window));
+      window.once('closed', () => {
+        this.#window = this.#painted = undefined;
+        resolve(window);
+      });
+    });
+  }
+}
+
+/** On the screen where the person is, in the right-hand corner that notifications leave free. */
+function cornerOfScreen(): Rectangle {
+  const area = screen.getDisplayNearestPoint(screen.getCursorScreenPoint()).workArea;
+  const height = Math.min(HEIGHT, area.height - 2 * MARGIN);
+  const y = process.platform === 'win32' ? area.y + MARGIN : area.y + area.height - height - MARGIN;
+  return { x: area.x + area.width - WIDTH - MARGIN, y, width: WIDTH, height };
+}

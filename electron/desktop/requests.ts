@@ -1,0 +1,97 @@
+import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { app, clipboard, dialog, shell } from 'electron';
+import { z } from 'zod';
+import { routeTable, type RouteName } from '../../shared/contract/routes.ts';
+import { invalidField, messageOf, NovaError } from '../../shared/errors.ts';
+import type { Place } from '../../shared/events.ts';
+import type { DesktopInfo } from '../../shared/ipc.ts';
+import type { Core } from './core.ts';
+import type { Handlers } from './ipc.ts';
+import type { Launcher } from './launcher.ts';
+import { setStartAtLogin, startsAtLogin } from './login-item.ts';
+import type { MainWindow } from './main-window.ts';
+import type { PromptWindow } from './prompt-window.ts';
+
+interface Parts {
+  core: Core;
+  main: MainWindow;
+  prompt: PromptWindow;
+  launcher: Launcher;
+  savePort: (port: number) => void;
+}
+
+const routeRequest = z.object({
+  name: z.custom<RouteName>((name) => routeTable.has(name as RouteName)),
+  workspaceId: z.string().nullable(),
+  input: z.unknown(),
+});
+const exportRequest = routeRequest.omit({ name: true });
+const place: z.ZodType<Place> = z.object({
+  screen: z.enum(['approvals', 'assistants', 'sources', 'hours', 'activity', 'settings']),
+  workspaceId: z.string().optional(),
+  id: z.string().optional(),
+});
+
+function check<Value>(field: string, schema: z.ZodType<Value>, value: unknown): Value {
+  const { data, error } = schema.safeParse(value);
+  if (error) throw invalidField(field, error.issues[0]?.message ?? 'is not valid');
+  return data;
+}
+
+/** Any other scheme could start a program or open a file. */
+export function openInBrowser(url: unknown): Promise<void> {
+  const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
+  return shell.openExternal(check('url', webAddress, url));
+}
+
+export function requestHandlers({ core, main, prompt, launcher, savePort }: Parts): Handlers {
+  const restart: Core['restart'] = (options) =>
+    core.restart(options).catch((error: unknown) => {
+      throw new NovaError('service_unavailable', messageOf(error));
+    });
+
+  return {
+    route(request) {
+      const { name, input, workspaceId } = check('request', routeRequest, request);
+      return core.asPerson(name, input, workspaceId);
+    },
+    desktopInfo: () => ({
+      platform: process.platform as DesktopInfo['platform'],
+      startAtLogin: startsAtLogin(launcher.app),
+      bridge: launcher.bridgeToThisNova,
+    }),
+    setStartAtLogin: (enabled) => setStartAtLogin(launcher.app, check('enabled', z.boolean(), enabled)),
+    async changePort(value) {
+      const port = check('port', z.int().min(1).max(65_535), value);
+      await restart({ port });
+      savePort(port);
+    },
+    async restoreBackup() {
+      const { recovery } = await core.asPerson('settings.overview');
+      if (!recovery?.backup) throw new NovaError('backup_not_found', 'There is no backup to restore.');
+      await restart({ restoreBackup: recovery.backup.file });
+    },
+    restartApp: () => launcher.relaunch(),
+    copyText: (text) => clipboard.writeText(check('text', z.string(), text)),
+    openExternal: openInBrowser,
+    async chooseFolder() {
+      if (!main.window) return null;
+      const { filePaths } = await dialog.showOpenDialog(main.window, { properties: ['openDirectory'] });
+      return filePaths[0] ?? null;
+    },
+    async exportActivity(request) {
+      const { input, workspaceId } = check('request', exportRequest, request);
+      const { filename, chunks } = await core.asPerson('activity.export', input, workspaceId);
+      if (!main.window) return null;
+      const defaultPath = join(app.getPath('downloads'), filename);
+      const { canceled, filePath } = await dialog.showSaveDialog(main.window, { defaultPath });
+      if (canceled) return null;
+      await pipeline(chunks, createWriteStream(filePath));
+      return filePath;
+    },
+    openWindow: (where) => main.open(check('place', place, where)),
+    dismissPrompt: () => prompt.close(),
+  };
+}

@@ -1,0 +1,49 @@
+import { Menu, nativeTheme, Tray, type MenuItemConstructorOptions } from 'electron';
+import { trayIcon } from './icons.ts';
+import type { TrayAction, TrayItem, TrayView } from './tray-view.ts';
+
+/** Draws a view of the tray, and reports what is chosen in it. */
+export class TrayIcon {
+  readonly #act: (action: TrayAction) => void;
+  readonly #tray = new Tray(trayIcon('running', 0));
+  #view: TrayView | undefined;
+
+  constructor(act: (action: TrayAction) => void) {
+    this.#act = act;
+    // On macOS a click opens the menu.
+    if (process.platform !== 'darwin') this.#tray.on('click', () => this.#click());
+    nativeTheme.on('updated', () => this.#drawIcon());
+  }
+
+  render(view: TrayView): void {
+    // Replacing a menu closes it under the pointer on some desktops.
+    if (JSON.stringify(view) === JSON.stringify(this.#view)) return;
+    this.#view = view;
+    this.#drawIcon();
+    this.#tray.setToolTip(view.status);
+    if (process.platform === 'darwin') this.#tray.setTitle(view.waiting > 0 ? String(view.waiting) : '');
+    this.#tray.setContextMenu(Menu.buildFromTemplate(view.menu.map((item) => this.#menuItem(item))));
+  }
+
+  #drawIcon(): void {
+    if (this.#view) this.#tray.setImage(trayIcon(this.#view.state, this.#view.waiting));
+  }
+
+  #click(): void {
+    if (this.#view) this.#act(this.#view.onClick);
+  }
+
+  #menuItem(item: TrayItem): MenuItemConstructorOptions {
+    if (item === 'separator') return { type: 'separator' };
+    const { action, checked, submenu } = item;
+    // A single ampersand would mark a keyboard shortcut.
+    const label = item.label.replaceAll('&', '&&');
+    if (submenu) return { label, submenu: submenu.map((child) => this.#menuItem(child)) };
+    if (!action) return { label, enabled: false };
+    return {
+      label,
+      ...(checked !== undefined && { type: 'checkbox', checked }),
+      click: () => this.#act(action),
+    };
+  }
+}
