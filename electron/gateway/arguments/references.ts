@@ -1,0 +1,45 @@
+import { unescape } from 'node:querystring';
+import { pointerKeys, valueAt } from '../../../shared/json-pointer.ts';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+
+/** Finds what a `$ref` names within its own schema. Nothing is fetched, and no other schema is seen. */
+export class References {
+  readonly #root: JsonObject;
+  #named: Map<string, JsonObject> | undefined;
+
+  constructor(root: JsonObject) {
+    this.#root = root;
+  }
+
+  /** `resource` is the nearest enclosing schema with an `$id`, where a bare `#` starts. */
+  resolve(ref: string, resource: JsonObject): { target: unknown; resource: JsonObject } | undefined {
+    const [id = '', fragment = ''] = ref.split('#');
+    const keys = pointerKeys(unescape(fragment));
+    // Generators that paste one schema into another leave its pointers aimed at the root.
+    for (const start of id === '' ? [resource, this.#root] : [this.#find(id)]) {
+      const target = keys ? valueAt(start, keys) : this.#find(`#${fragment}`);
+      if (start && target !== undefined) return { target, resource: start };
+    }
+    return undefined;
+  }
+
+  #find(name: string): JsonObject | undefined {
+    this.#named ??= namedSchemas(this.#root);
+    return this.#named.get(name);
+  }
+}
+
+function namedSchemas(root: JsonObject): Map<string, JsonObject> {
+  const named = new Map<string, JsonObject>();
+  const found = new Set<object>([root]);
+  for (const value of found) {
+    for (const child of Object.values(value) as unknown[]) {
+      if (typeof child === 'object' && child !== null) found.add(child);
+    }
+    if (!isJsonObject(value)) continue;
+    const id = value.$id ?? value.id;
+    if (typeof id === 'string') named.set(id.replace(/#$/, ''), value);
+    if (typeof value.$anchor === 'string') named.set(`#${value.$anchor}`, value);
+  }
+  return named;
+}

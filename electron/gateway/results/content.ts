@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { envelop } from './envelope.ts';
+import { mapStrings } from './strings.ts';
+
+/** Clients show a link's name as a label, so one that is no more than a label stays as it is. */
+const PLAIN_LABEL = /^[\p{L}\p{N} ._()/-]{0,64}$/u;
+
+/** The result without secrets, and without `_meta` keys that would pass for Nova's own. */
+export function masked(result: CallToolResult, mask: (text: string) => string): CallToolResult {
+  const { content = [], _meta, ...rest } = result;
+  const clean: CallToolResult = {
+    ...mapValues(rest, mask),
+    content: content.map((block) => maskedBlock(block, mask)),
+  };
+  const meta = Object.entries(_meta ?? {}).filter(([key]) => !/^nova\//i.test(key));
+  if (meta.length > 0) clean._meta = mapStrings(Object.fromEntries(meta), mask);
+  return clean;
+}
+
+function maskedBlock(block: ContentBlock, mask: (text: string) => string): ContentBlock {
+  if (block.type === 'image' || block.type === 'audio') {
+    return { ...mapValues({ ...block, data: '' }, mask), type: block.type, data: block.data };
+  }
+  if (block.type !== 'resource') return { ...mapValues(block, mask), type: block.type } as ContentBlock;
+  const { resource, ...rest } = block;
+  const clean =
+    'blob' in resource
+      ? { ...mapValues({ ...resource, blob: '' }, mask), blob: resource.blob }
+      : mapValues(resource, mask);
+  return { ...mapValues(rest, mask), type: block.type, resource: clean };
+}
+
+/** Leaves the protocol's own field names alone, whatever a secret happens to spell. */
+function mapValues<Fields extends object>(fields: Fields, mask: (text: string) => string): Fields {
+  const entries = Object.entries(fields).map(([key, value]) => [key, mapStrings<unknown>(value, mask)]);
+  return Object.fromEntries(entries) as Fields;
+}
+
+/** What a model would read of a block; undefined for images, audio and other binary content. */
+export function textOf(block: ContentBlock): string | undefined {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'image' || block.type === 'audio') return undefined;
+  if (block.type !== 'resource') return JSON.stringify(block);
+  return 'text' in block.resource ? block.resource.text : undefined;
+}
+
+/** The structured content as JSON, unless a text block already says the same, as the protocol advises. */
+export function structuredText({ structuredContent, content }: CallToolResult): string | undefined {
+  if (structuredContent === undefined) return undefined;
+  const json = JSON.stringify(structuredContent);
+  const repeats = (text: string): boolean =>
+    text === json || (text[0] === json[0] && says(text, structuredContent));
+  return content.some((block) => block.type === 'text' && repeats(block.text)) ? undefined : json;
+}
+
+function says(text: string, value: unknown): boolean {
+  try {
+    return isDeepStrictEqual(JSON.parse(text), value);
+  } catch {
+    return false;
+  }
+}
+
+export function envelopedBlock(sourceName: string, block: ContentBlock): ContentBlock {
+  if (block.type === 'text') return { ...block, text: envelop(sourceName, block.text) };
+  if (block.type === 'resource' && 'text' in block.resource) {
+    return { ...block, resource: { ...block.resource, text: envelop(sourceName, block.resource.text) } };
+  }
+  if (block.type !== 'resource_link') return block;
+  const link = { ...block };
+  for (const field of ['name', 'title', 'description'] as const) {
+    const text = link[field];
+    if (text && (field === 'description' || !PLAIN_LABEL.test(text))) link[field] = envelop(sourceName, text);
+  }
+  return link;
+}
+
+/** The result with other content in place of its own, structured content included. */
+export function withContent({ isError, _meta }: CallToolResult, content: ContentBlock[]): CallToolResult {
+  return { content, ...(isError !== undefined && { isError }), ...(_meta && { _meta }) };
+}

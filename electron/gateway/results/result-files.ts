@@ -1,0 +1,154 @@
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Clock } from '../../platform/clock.ts';
+import { KiB, lifetimes } from '../../../shared/limits.ts';
+
+export interface ResultLabel {
+  resultId: string;
+  connectionId: string;
+  sourceName: string;
+  capBytes: number;
+}
+
+export interface StoredResult extends ResultLabel {
+  storedAt: number;
+  bytes: number;
+  path: string;
+}
+
+/** A file's name says all that is known about it, so there is no index to fall out of step after a crash. */
+const FILE_NAME = /^([\w-]+)\.([\w-]+)\.([\w-]+)\.(\d+)\.(\d+)\.txt$/;
+/** What even the smallest file takes on disk. */
+const BLOCK_BYTES = 4 * KiB;
+
+/** Capped results, whole, one file each. The oldest make room for new ones. */
+export class ResultFiles {
+  readonly #clock: Clock;
+  readonly #folder: string;
+  readonly #maxBytes: number;
+  /** Oldest first. */
+  readonly #stored = new Map<string, StoredResult>();
+  /** Counts files that are still being written, too. */
+  #usedBytes = 0;
+  #loading: Promise<void> | undefined;
+
+  constructor(clock: Clock, folder: string, maxBytes: number) {
+    this.#clock = clock;
+    this.#folder = folder;
+    this.#maxBytes = maxBytes;
+  }
+
+  /** True once the text can be read back; false when there is no room, or the disk refuses it. */
+  async save(label: ResultLabel, text: string, bytes: number): Promise<boolean> {
+    await this.#load();
+    const { resultId, connectionId, sourceName, capBytes } = label;
+    const storedAt = Math.floor(this.#clock.now());
+    const name = `${resultId}.${connectionId}.${sourceName}.${capBytes}.${storedAt}.txt`;
+    const result = { ...label, storedAt, bytes, path: join(this.#folder, name) };
+    if (!FILE_NAME.test(name) || bytes > this.#maxBytes) return false;
+    this.#usedBytes += sizeOnDisk(result);
+    await this.#removeWhile(() => this.#usedBytes > this.#maxBytes);
+    const saved = this.#usedBytes <= this.#maxBytes && (await this.#write(result.path, text));
+    if (saved) this.#stored.set(resultId, result);
+    else this.#usedBytes -= sizeOnDisk(result);
+    return saved;
+  }
+
+  /** Another connection's result looks exactly like one that never existed. */
+  async find(connectionId: string, resultId: string): Promise<StoredResult | undefined> {
+    await this.#load();
+    const result = this.#stored.get(resultId);
+    return result?.connectionId === connectionId && !this.#hasExpired(result) ? result : undefined;
+  }
+
+  async sweep(): Promise<void> {
+    await this.#load();
+    await this.#remove([...this.#stored.values()].filter((result) => this.#hasExpired(result)));
+  }
+
+  async forget(connectionId: string): Promise<void> {
+    await this.#load();
+    await this.#remove([...this.#stored.values()].filter((result) => result.connectionId === connectionId));
+  }
+
+  #hasExpired({ storedAt }: StoredResult): boolean {
+    // Either way, or a result stored while the date was wrong would be kept for years.
+    return Math.abs(this.#clock.now() - storedAt) >= lifetimes.storedResult;
+  }
+
+  async #write(path: string, text: string): Promise<boolean> {
+    const unfinished = `${path}.part`;
+    try {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      await writeFile(unfinished, text, { mode: 0o600, flag: 'wx' });
+      await rename(unfinished, path);
+      return true;
+    } catch {
+      await discard(unfinished);
+      return false;
+    }
+  }
+
+  async #removeWhile(needsRoom: () => boolean): Promise<void> {
+    for (const oldest of this.#stored.values()) {
+      if (!needsRoom()) return;
+      await this.#remove([oldest]);
+    }
+  }
+
+  async #remove(results: StoredResult[]): Promise<void> {
+    for (const result of results) {
+      if (this.#stored.delete(result.resultId)) this.#usedBytes -= sizeOnDisk(result);
+    }
+    for (const { path } of results) await discard(path);
+  }
+
+  #load(): Promise<void> {
+    return (this.#loading ??= this.#readFolder());
+  }
+
+  async #readFolder(): Promise<void> {
+    const names = await readdir(this.#folder).catch(() => []);
+    const found = await Promise.all(names.map((name) => this.#readName(name)));
+    for (const result of found
+      .filter((one) => one !== undefined)
+      .toSorted((a, b) => a.storedAt - b.storedAt)) {
+      this.#stored.set(result.resultId, result);
+      this.#usedBytes += sizeOnDisk(result);
+    }
+  }
+
+  async #readName(name: string): Promise<StoredResult | undefined> {
+    const path = join(this.#folder, name);
+    const [, resultId, connectionId, sourceName, capBytes, storedAt] = FILE_NAME.exec(name) ?? [];
+    if (name.endsWith('.part')) await discard(path);
+    const file = await stat(path).catch(() => undefined);
+    if (!file || !resultId || !connectionId || !sourceName) return undefined;
+    const label = { resultId, connectionId, sourceName, capBytes: Number(capBytes) };
+    return { ...label, storedAt: Number(storedAt), bytes: file.size, path };
+  }
+}
+
+export async function readBytes(
+  { path, bytes }: StoredResult,
+  start: number,
+  length: number,
+): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.alloc(Math.max(0, Math.min(length, bytes - start)));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, Math.min(start, bytes));
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await file.close();
+  }
+}
+
+function sizeOnDisk({ bytes }: StoredResult): number {
+  return Math.max(bytes, BLOCK_BYTES);
+}
+
+/** A file that a read-only disk will not give up is found again at the next start. */
+async function discard(path: string): Promise<void> {
+  await rm(path, { force: true }).catch(() => undefined);
+}

@@ -1,0 +1,164 @@
+import { join } from 'node:path';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { NovaError } from '../../../shared/errors.ts';
+import { KiB, limits, SECOND } from '../../../shared/limits.ts';
+import type { Background } from '../../platform/background.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { newId } from '../../platform/ids.ts';
+import { envelopedBlock, masked, structuredText, textOf, withContent } from './content.ts';
+import { envelop } from './envelope.ts';
+import { FRAME_BYTES, overflowNotice, pageNotice, type Overflow, type ReadRequest } from './notices.ts';
+import { fittingHead, LONGEST_CHARACTER, pageOfBytes, type Page } from './pages.ts';
+import { readBytes, ResultFiles, type StoredResult } from './result-files.ts';
+import { scanResultTask, type Scan } from './scan-task.ts';
+
+export interface ResultContext {
+  connectionId: string;
+  operationId: string;
+  source: { name: string; trusted: boolean; resultCapBytes: number };
+  storeResults: boolean;
+  mask: (text: string) => string;
+  sendToHandler?: (payload: { resultId: string; text: string }) => Promise<void>;
+}
+
+interface ResultsOptions {
+  clock: Clock;
+  dataDir: string;
+  background: Background;
+  maxStoredBytes?: number;
+}
+
+/** Up to here, scanning a result takes less time than handing it to a worker. */
+const SCANNED_IN_PLACE = 256 * KiB;
+const LONGEST_SCAN_MS = 45 * SECOND;
+
+/** Turns what a source answered into what a model may read, and keeps what did not fit. */
+export class Results {
+  readonly #background: Background;
+  readonly #files: ResultFiles;
+
+  constructor({ clock, dataDir, background, maxStoredBytes = limits.storedResultBytes }: ResultsOptions) {
+    this.#background = background;
+    this.#files = new ResultFiles(clock, join(dataDir, 'results'), maxStoredBytes);
+  }
+
+  /** Masks, then caps, then envelopes. A result under the cap is returned at once; nothing here rejects. */
+  shape(answer: CallToolResult, context: ResultContext): CallToolResult | Promise<CallToolResult> {
+    const { name, trusted, resultCapBytes } = context.source;
+    const result = masked(answer, context.mask);
+    const structured = structuredText(result);
+    const blocks = structured === undefined ? result.content : [...result.content, textBlock(structured)];
+    const texts = blocks.map(textOf).filter((text) => text !== undefined);
+    const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+    if (bytes > resultCapBytes) return this.#cap(result, texts.join('\n'), context);
+    if (trusted) return result;
+    return withContent(
+      result,
+      blocks.map((block) => envelopedBlock(name, block)),
+    );
+  }
+
+  async read(connectionId: string, request: ReadRequest): Promise<CallToolResult> {
+    const stored = await this.#files.find(connectionId, request.result_id);
+    const page = stored && (await this.#page(stored, request).catch(unlessDeleted));
+    if (!stored || !page) {
+      throw new NovaError(
+        'result_not_found',
+        'This connection has no stored result with that id. Results are kept for up to 24 hours; call the tool again.',
+      );
+    }
+    return {
+      content: [textBlock(envelop(stored.sourceName, page.text)), textBlock(pageNotice(request, page))],
+    };
+  }
+
+  /** Deletes the results that have expired. */
+  sweep(): Promise<void> {
+    return this.#files.sweep();
+  }
+
+  forget(connectionId: string): Promise<void> {
+    return this.#files.forget(connectionId);
+  }
+
+  async #cap(result: CallToolResult, text: string, context: ResultContext): Promise<CallToolResult> {
+    const { name, trusted, resultCapBytes } = context.source;
+    const overflow = await this.#keep(text, context);
+    const preview = await this.#preview(text, overflow.bytes, resultCapBytes - FRAME_BYTES);
+    return withContent({ ...result, _meta: { ...result._meta, 'nova/overflow': overflow } }, [
+      textBlock(trusted ? preview.text : envelop(name, preview.text)),
+      textBlock(overflowNotice(overflow, preview)),
+      ...result.content.filter((block) => textOf(block) === undefined),
+    ]);
+  }
+
+  async #keep(text: string, context: ResultContext): Promise<Overflow> {
+    const { connectionId, source, storeResults, sendToHandler } = context;
+    const resultId = newId('res');
+    const bytes = Buffer.byteLength(text);
+    const lost: Overflow = { recovery: 'none', bytes, resultId: null };
+    if (storeResults) {
+      const label = { resultId, connectionId, sourceName: source.name, capBytes: source.resultCapBytes };
+      return (await this.#files.save(label, text, bytes)) ? { recovery: 'workspace', bytes, resultId } : lost;
+    }
+    if (!sendToHandler) return lost;
+    return sendToHandler({ resultId, text }).then(
+      () => ({ recovery: 'remote-handler', bytes, resultId }),
+      () => lost,
+    );
+  }
+
+  async #preview(text: string, total: number, room: number): Promise<Page> {
+    const trimmed = text.trim();
+    if (trimmed.startsWith('[') && trimmed.endsWith(']')) {
+      const scan: Scan = { kind: 'digest', text: trimmed, request: { offset: 0, limit: undefined, room } };
+      // The tool has run, so a digest that fails must not cost the assistant its answer.
+      const digest = await this.#scan(scan, total).catch(() => undefined);
+      if (digest) return digest;
+    }
+    const head = fittingHead(text, room);
+    return { text: head, unit: 'bytes', offset: 0, total, nextOffset: Buffer.byteLength(head) };
+  }
+
+  async #page(
+    stored: StoredResult,
+    { offset = 0, limit, pattern, pointer }: ReadRequest,
+  ): Promise<Page | undefined> {
+    const { path, bytes, capBytes } = stored;
+    const request = { offset, limit, room: capBytes - FRAME_BYTES };
+    if (pattern && pointer) {
+      throw new NovaError('invalid_arguments', 'Send a pattern or a pointer, not both.', {
+        problems: [{ path: '/pointer', message: 'cannot be combined with pattern' }],
+      });
+    }
+    // A pattern's cost does not follow from the size of the text alone, so it always goes to the worker.
+    if (pattern) return this.#scan({ kind: 'pattern', path, pattern, request }, Infinity);
+    if (pointer !== undefined) return this.#scan({ kind: 'pointer', path, pointer, request }, bytes);
+    const length = Math.min(limit ?? Infinity, request.room) + 2 * LONGEST_CHARACTER;
+    return pageOfBytes(await readBytes(stored, offset, length), bytes, request);
+  }
+
+  async #scan(scan: Scan, bytes: number): Promise<Page | undefined> {
+    if (bytes <= SCANNED_IN_PLACE) return scanResultTask.run(scan, () => undefined);
+    const signal = AbortSignal.timeout(LONGEST_SCAN_MS);
+    try {
+      return await this.#background.run(scanResultTask, scan, { signal });
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      throw new NovaError(
+        'limit_exceeded',
+        'Going through this result took too long. Try a simpler pattern, or read by offset.',
+      );
+    }
+  }
+}
+
+function textBlock(text: string): ContentBlock {
+  return { type: 'text', text };
+}
+
+/** A file can go between finding and reading it: to make room, or by the person's own hand. */
+function unlessDeleted(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  return undefined;
+}

@@ -1,0 +1,20 @@
+import { isJsonObject } from './json.ts';
+
+/** The keys that a JSON Pointer (RFC 6901) names, or undefined when the text is not a pointer. */
+export function pointerKeys(pointer: string): string[] | undefined {
+  const [beforeFirstSlash, ...keys] = pointer.split('/');
+  if (beforeFirstSlash !== '') return undefined;
+  return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+export function pointerTo(parent: string, key: string): string {
+  return `${parent}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+
+/** Sees only what the JSON itself holds, so `constructor` and `length` are ordinary names. */
+export function valueAt(root: unknown, keys: readonly string[]): unknown {
+  return keys.reduce<unknown>((value, key) => {
+    if (Array.isArray(value)) return /^(0|[1-9]\d*)$/.test(key) ? value[Number(key)] : undefined;
+    return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  }, root);
+}
