@@ -8,7 +8,7 @@ const PLAIN_LABEL = /^[\p{L}\p{N} ._()/-]{0,64}$/u;
 
 /** The result without secrets, and without `_meta` keys that would pass for Nova's own. */
 export function masked(result: CallToolResult, mask: (text: string) => string): CallToolResult {
-  const { content = [], _meta, ...rest } = result;
+  const { content, _meta, ...rest } = result;
   const clean: CallToolResult = {
     ...mapValues(rest, mask),
     content: content.map((block) => maskedBlock(block, mask)),

@@ -40,7 +40,7 @@ export function pageOfBytes(
   { offset, limit = Infinity, room }: PageRequest,
 ): Page {
   const start = characterStart(bytes, 0);
-  const end = characterStart(bytes, start + Math.min(limit, room));
+  const end = characterStart(bytes, Math.min(limit, room));
   const text = fittingHead(bytes.toString('utf8', start, end), room);
   const next = offset + start + Buffer.byteLength(text);
   return { text, unit: 'bytes', offset: offset + start, total, nextOffset: next < total ? next : null };

@@ -1,6 +1,7 @@
-import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Clock } from '../../platform/clock.ts';
+import { NovaError } from '../../../shared/errors.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
 
 export interface ResultLabel {
@@ -134,7 +135,7 @@ export async function readBytes(
   start: number,
   length: number,
 ): Promise<Buffer> {
-  const file = await open(path);
+  const file = await open(path).catch(failToRead);
   try {
     const buffer = Buffer.alloc(Math.max(0, Math.min(length, bytes - start)));
     const { bytesRead } = await file.read(buffer, 0, buffer.length, Math.min(start, bytes));
@@ -142,6 +143,22 @@ export async function readBytes(
   } finally {
     await file.close();
   }
+}
+
+export function readWhole(path: string): Promise<Buffer> {
+  return readFile(path).catch(failToRead);
+}
+
+export function resultNotFound(): NovaError {
+  return new NovaError(
+    'result_not_found',
+    'This connection has no stored result with that id. Results are kept for up to 24 hours; call the tool again.',
+  );
+}
+
+/** A file can go between finding and reading it: to make room, or by the person's own hand. */
+function failToRead(error: NodeJS.ErrnoException): never {
+  throw error.code === 'ENOENT' ? resultNotFound() : error;
 }
 
 function sizeOnDisk({ bytes }: StoredResult): number {

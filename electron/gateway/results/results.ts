@@ -9,7 +9,7 @@ import { envelopedBlock, masked, structuredText, textOf, withContent } from './c
 import { envelop } from './envelope.ts';
 import { FRAME_BYTES, overflowNotice, pageNotice, type Overflow, type ReadRequest } from './notices.ts';
 import { fittingHead, LONGEST_CHARACTER, pageOfBytes, type Page } from './pages.ts';
-import { readBytes, ResultFiles, type StoredResult } from './result-files.ts';
+import { readBytes, ResultFiles, resultNotFound, type StoredResult } from './result-files.ts';
 import { scanResultTask, type Scan } from './scan-task.ts';
 
 export interface ResultContext {
@@ -60,13 +60,8 @@ export class Results {
 
   async read(connectionId: string, request: ReadRequest): Promise<CallToolResult> {
     const stored = await this.#files.find(connectionId, request.result_id);
-    const page = stored && (await this.#page(stored, request).catch(unlessDeleted));
-    if (!stored || !page) {
-      throw new NovaError(
-        'result_not_found',
-        'This connection has no stored result with that id. Results are kept for up to 24 hours; call the tool again.',
-      );
-    }
+    const page = stored && (await this.#page(stored, request));
+    if (!stored || !page) throw resultNotFound();
     return {
       content: [textBlock(envelop(stored.sourceName, page.text)), textBlock(pageNotice(request, page))],
     };
@@ -155,10 +150,4 @@ export class Results {
 
 function textBlock(text: string): ContentBlock {
   return { type: 'text', text };
-}
-
-/** A file can go between finding and reading it: to make room, or by the person's own hand. */
-function unlessDeleted(error: unknown): undefined {
-  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
-  return undefined;
 }

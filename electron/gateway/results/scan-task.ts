@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import type { Task } from '../../platform/background.ts';
 import type { Page, PageRequest } from './pages.ts';
+import { readWhole } from './result-files.ts';
 
 export type Scan = { request: PageRequest } & (
   | { kind: 'digest'; text: string }
@@ -18,9 +18,9 @@ export const scanResultTask: Task<Scan, Page | undefined> = {
     }
     if (scan.kind === 'pointer') {
       const { pageAtPointer } = await import('./pick.ts');
-      return pageAtPointer(await readFile(scan.path, 'utf8'), scan.pointer, scan.request);
+      return pageAtPointer(String(await readWhole(scan.path)), scan.pointer, scan.request);
     }
     const { pageOfMatches } = await import('./matches.ts');
-    return pageOfMatches(await readFile(scan.path), scan.pattern, scan.request);
+    return pageOfMatches(await readWhole(scan.path), scan.pattern, scan.request);
   },
 };
