@@ -26,7 +26,7 @@ function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): En
   };
 }
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   base: './',
   publicDir: false,
   build: { emptyOutDir: false, reportCompressedSize: false },
@@ -47,8 +47,11 @@ export default defineConfig({
     library: forNode({ client: 'shared/client.ts' }),
   },
   test: {
-    include: ['{electron,renderer,shared,tests}/**/*.test.ts'],
+    // The real assistants are large downloads, so their tests run only when asked for.
+    ...(mode === 'real-clients'
+      ? { include: ['tests/real-clients/**/*.test.ts'] }
+      : { include: ['{electron,renderer,shared,tests}/**/*.test.ts'], exclude: ['tests/real-clients/**'] }),
     testTimeout: 30_000,
     hookTimeout: 60_000,
   },
-});
+}));

@@ -66,7 +66,7 @@ const tasks = {
 
   async 'test:clients'() {
     await build();
-    await runTool('vitest/vitest.mjs', 'run', '--config', 'tests/real-clients/vitest.config.ts', ...args);
+    await runTool('vitest/vitest.mjs', 'run', '--mode', 'real-clients', ...args);
   },
 
   async package() {

@@ -9,6 +9,10 @@ import type { Command } from '../assistants/host.ts';
 /** Chromium's switches without which this same Nova would not start, or not find its keychain. */
 const inheritedSwitches = /^--(no-sandbox$|password-store=)/;
 
+/** Assistants start the bridge with almost no variables, and a Linux app needs these to find its desktop. */
+const sessionVariables =
+  /^((WAYLAND_)?DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|KDE_SESSION_VERSION|XDG_\w+)$/;
+
 /** How others start this installation: the OS at login, the bridge, and assistants. */
 export class Launcher {
   readonly #dataDir: string;
@@ -55,8 +59,11 @@ export class Launcher {
   /** From now on the bridge may start Nova when it finds it gone. */
   announce(): void {
     try {
+      const env = Object.fromEntries(
+        Object.entries(process.env).filter(([name]) => sessionVariables.test(name)),
+      );
       rmSync(join(this.#dataDir, QUIT_FILE), { force: true });
-      writeFileSync(join(this.#dataDir, LAUNCH_FILE), JSON.stringify(this.app), { mode: 0o600 });
+      writeFileSync(join(this.#dataDir, LAUNCH_FILE), JSON.stringify({ ...this.app, env }), { mode: 0o600 });
     } catch (error) {
       console.error('Assistants will not be able to start Nova:', error);
     }
