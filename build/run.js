@@ -34,11 +34,6 @@ async function build() {
   );
 }
 
-function prepareDesktopTests() {
-  const electron = setup.ensureElectron();
-  setup.ensureSystemPackages([...setup.missingLibraries(electron), ...setup.missingDesktopPrograms()]);
-}
-
 const tasks = {
   build,
 
@@ -48,8 +43,7 @@ const tasks = {
       console.error('There is no display, so Nova runs headless: no tray and no window.');
       return run('node', 'dist/cli.js', 'serve', ...args);
     }
-    const electron = setup.ensureElectron();
-    setup.ensureSystemPackages(setup.missingLibraries(electron));
+    const electron = setup.ensureRunnableElectron();
     // Editors built on Electron leave this set in their terminals.
     delete process.env.ELECTRON_RUN_AS_NODE;
     // Chromium refuses to start as root with its sandbox on.
@@ -60,7 +54,7 @@ const tasks = {
     await build();
     await runTool('vitest/vitest.mjs', 'run', ...args);
     if (args.length > 0) return;
-    prepareDesktopTests();
+    setup.ensureDesktop();
     await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project', 'e2e');
   },
 
@@ -84,7 +78,7 @@ const tasks = {
 
   async 'test:packaging'() {
     await build();
-    prepareDesktopTests();
+    setup.ensureDesktop();
     await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project', 'packaging', ...args);
   },
 

@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('..', import.meta.url));
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'nova-toolchain');
 
-/** Each program of the tests' private desktop, with its Debian package. Chromium brings Electron's libraries. */
+/** Each program of the tests' private desktop, with its Debian package. */
 const desktopPrograms = {
   Xvfb: 'xvfb',
   'dbus-daemon': 'dbus',
@@ -36,7 +36,7 @@ function succeeds(command, args, options = {}) {
 }
 
 /** Installs a conda-forge package into the cache, once. Answers with its folder, or null. */
-export function fromCondaForge(name, spec) {
+function fromCondaForge(name, spec) {
   const folder = join(cache, name);
   if (existsSync(join(folder, 'conda-meta', 'history'))) return folder;
   if (!isInstalled('micromamba')) return null;
@@ -126,7 +126,7 @@ export function ensureElectron() {
 }
 
 /** Installs Debian packages where that needs no password, and names them elsewhere. */
-export function ensureSystemPackages(names) {
+function ensureSystemPackages(names) {
   if (names.length === 0) return;
   const list = [...new Set(names)];
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
@@ -140,12 +140,21 @@ export function ensureSystemPackages(names) {
 }
 
 /** Chromium's package brings every library that Electron needs, under whatever names this release gives them. */
-export function missingLibraries(electron) {
-  if (process.platform !== 'linux') return [];
+function missingLibraries(electron) {
   return spawnSync('ldd', [electron], { encoding: 'utf8' }).stdout?.includes('not found') ? ['chromium'] : [];
 }
 
-export function missingDesktopPrograms() {
-  if (process.platform !== 'linux') return [];
-  return Object.entries(desktopPrograms).flatMap(([program, name]) => (isInstalled(program) ? [] : [name]));
+/** Answers with the path of an Electron that can start. */
+export function ensureRunnableElectron() {
+  const electron = ensureElectron();
+  if (process.platform === 'linux') ensureSystemPackages(missingLibraries(electron));
+  return electron;
+}
+
+/** Everything that the tests' private desktop needs. */
+export function ensureDesktop() {
+  const electron = ensureElectron();
+  if (process.platform !== 'linux') return;
+  const programs = Object.entries(desktopPrograms).filter(([program]) => !isInstalled(program));
+  ensureSystemPackages([...missingLibraries(electron), ...programs.map(([, name]) => name)]);
 }
