@@ -20,7 +20,12 @@ export type AddressFile = z.infer<typeof addressFile>;
 
 /** Left in the data folder by the desktop app: how the bridge can start it. */
 export const LAUNCH_FILE = 'launch.json';
-export const launchFile = z.object({ command: z.string().min(1), args: z.array(z.string()) });
+export const launchFile = z.object({
+  command: z.string().min(1),
+  args: z.array(z.string()),
+  /** What it takes to reach the desktop session, such as DISPLAY: assistants pass few variables on. */
+  env: z.record(z.string(), z.string()).optional(),
+});
 export type LaunchFile = z.infer<typeof launchFile>;
 
 /** An empty file that is in the data folder from when the person quits Nova until it next starts. */

@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { z } from 'zod';
+import { invalidField, NovaError } from '../../../shared/errors.ts';
+import { SECOND } from '../../../shared/limits.ts';
+import {
+  ADDRESS_FILE,
+  addressFile,
+  defaultDataDir,
+  LAUNCH_FILE,
+  launchFile,
+  QUIT_FILE,
+  type Environment,
+} from '../../../shared/locations.ts';
+
+const START_MS = 20 * SECOND;
+const RESTART_MS = 5 * SECOND;
+
+export function unreachable(message: string): NovaError {
+  return new NovaError('service_unavailable', message, { may_have_run: false });
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Finds the running Nova, and starts it when the person would want that. */
+export class Locator {
+  readonly #env: Environment;
+  readonly #dataDir: string;
+  readonly #fixedUrl: URL | undefined;
+  #launchedAt = -Infinity;
+  #launchProblem: string | undefined;
+
+  constructor(env: Environment) {
+    this.#env = env;
+    this.#dataDir = env.NOVA_DATA_DIR || defaultDataDir(process.platform, env, homedir());
+    if (!env.NOVA_URL) return;
+    const url = URL.parse('/mcp', env.NOVA_URL);
+    if (url?.protocol !== 'http:') throw invalidField('NOVA_URL', 'must look like http://127.0.0.1:6682');
+    this.#fixedUrl = url;
+  }
+
+  /** A crash leaves the address behind, and whatever has that port by now must not get the token. */
+  async endpoint(): Promise<URL | undefined> {
+    if (this.#fixedUrl) return this.#fixedUrl;
+    const address = await this.#read(ADDRESS_FILE, addressFile);
+    return address && isAlive(address.pid) ? new URL('/mcp', address.url) : undefined;
+  }
+
+  /** Call while Nova does not answer. Starts it if it may, and throws once waiting has no more point. */
+  async revive(waitedMs: number): Promise<void> {
+    if (this.#fixedUrl) {
+      if (waitedMs < RESTART_MS) return;
+      throw unreachable(`Nova is not running at ${this.#fixedUrl.origin}. Start Nova, or correct NOVA_URL.`);
+    }
+    if (existsSync(join(this.#dataDir, QUIT_FILE))) {
+      throw unreachable('Nova is not running, because it was quit. Open Nova, then try again.');
+    }
+    const launch = await this.#read(LAUNCH_FILE, launchFile);
+    if (!launch) {
+      if (waitedMs < RESTART_MS) return;
+      throw unreachable('Nova is not running. Open Nova or run `nova serve`, then try again.');
+    }
+    if (performance.now() - this.#launchedAt > START_MS && waitedMs < START_MS) this.#launch(launch);
+    if (this.#launchProblem === undefined && waitedMs < START_MS) return;
+    const cause = this.#launchProblem ?? 'it did not answer in time';
+    throw unreachable(`Nova is not running and could not be started (${cause}). Open Nova, then try again.`);
+  }
+
+  #launch({ command, args, env }: z.infer<typeof launchFile>): void {
+    this.#launchedAt = performance.now();
+    this.#launchProblem = undefined;
+    // An assistant's variables must not configure Nova, or turn the app into plain Node.
+    const inherited = Object.entries(this.#env).filter(([name]) => !/^(NOVA|ELECTRON|NODE)_/.test(name));
+    const child = spawn(command, args, {
+      cwd: homedir(),
+      env: { ...env, ...Object.fromEntries(inherited), NOVA_DATA_DIR: this.#dataDir },
+      detached: true,
+      stdio: 'ignore',
+    });
+    child.on('error', (error) => (this.#launchProblem = error.message));
+    child.unref();
+  }
+
+  async #read<Shape>(name: string, shape: z.ZodType<Shape>): Promise<Shape | undefined> {
+    try {
+      return shape.parse(JSON.parse(await readFile(join(this.#dataDir, name), 'utf8')));
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createParser } from 'eventsource-parser';
+import { errorBody, NovaError } from '../../../shared/errors.ts';
+import { limits, SECOND } from '../../../shared/limits.ts';
+import { unreachable, type Locator } from './locator.ts';
+import { isMessage, type Deliver, type Message } from './messages.ts';
+
+const LOOK_AGAIN_MS = 100;
+
+export interface Outgoing {
+  method?: 'GET' | 'DELETE';
+  message?: Message;
+  headers?: Record<string, string>;
+  signal: AbortSignal;
+  /** Someone waits for the answer, so it is worth starting Nova and waiting for it. */
+  awaited?: boolean;
+}
+
+/** The connection broke after the message may have arrived. */
+export class CutOff extends NovaError {
+  constructor() {
+    super(
+      'service_unavailable',
+      'Nova stopped before it answered, so this may or may not have run. Check before trying again.',
+      { may_have_run: true },
+    );
+  }
+}
+
+/** HTTP to Nova's /mcp. A message is tried again only while no connection could be made. */
+export class Wire {
+  readonly #locator: Locator;
+  readonly #token: string;
+
+  constructor(locator: Locator, token: string) {
+    this.#locator = locator;
+    this.#token = token;
+  }
+
+  async send(outgoing: Outgoing): Promise<IncomingMessage> {
+    const body = outgoing.message ? JSON.stringify(outgoing.message) : '';
+    if (Buffer.byteLength(body) > limits.requestBytes) {
+      throw new NovaError('payload_too_large', 'The request is larger than Nova takes. Send less at once.');
+    }
+    const started = performance.now();
+    for (;;) {
+      const url = await this.#locator.endpoint();
+      outgoing.signal.throwIfAborted();
+      const response = url && (await this.#attempt(url, outgoing, body));
+      if (response) return response;
+      if (!outgoing.awaited) throw unreachable('Nova is not running.');
+      await this.#locator.revive(performance.now() - started);
+      await sleep(LOOK_AGAIN_MS, undefined, { signal: outgoing.signal });
+    }
+  }
+
+  /** Each attempt has a socket of its own: on a reused one, a reset would not tell whether it arrived. */
+  #attempt(url: URL, outgoing: Outgoing, body: string): Promise<IncomingMessage | undefined> {
+    const { method = 'POST', signal } = outgoing;
+    const headers = {
+      ...outgoing.headers,
+      authorization: `Bearer ${this.#token}`,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+    };
+    return new Promise((resolve, reject) => {
+      let connected = false;
+      httpRequest(url, { method, headers, signal, agent: false }, resolve)
+        .on('socket', (socket) => socket.once('connect', () => (connected = true)))
+        .on('error', () => (connected ? reject(new CutOff()) : resolve(undefined)))
+        .end(body);
+    });
+  }
+}
+
+function refusal(status: number | undefined, body: unknown): NovaError {
+  if (status === 401) {
+    const advice = "Connect the assistant again in Nova's window.";
+    return new NovaError('unauthorized', `Nova does not accept this assistant's token. ${advice}`);
+  }
+  const stated = errorBody.safeParse(body);
+  if (stated.success) return NovaError.fromBody(stated.data);
+  return new NovaError('service_unavailable', `Nova's address gave an unexpected answer (HTTP ${status}).`);
+}
+
+/** Hands over each message of a response, and resolves at its end. Throws if it is a refusal or breaks. */
+export async function readMessages(response: IncomingMessage, deliver: Deliver): Promise<void> {
+  if (!response.headers['content-type']?.startsWith('text/event-stream')) {
+    const body = await json(response).catch(() => undefined);
+    if (!response.complete) throw new CutOff();
+    if (isMessage(body) && response.statusCode !== 401) deliver(body);
+    else if (response.statusCode !== 202) throw refusal(response.statusCode, body);
+    return;
+  }
+  const parser = createParser({
+    onEvent: ({ data }) => {
+      const message: unknown = data && JSON.parse(data);
+      if (isMessage(message)) deliver(message);
+    },
+  });
+  try {
+    for await (const chunk of response.setEncoding('utf8')) parser.feed(String(chunk));
+  } catch {
+    throw new CutOff();
+  }
+}
+
+/** Opens a stream again each time it ends, less often while that fails, until it returns false or is refused. */
+export async function keepOpen(signal: AbortSignal, follow: () => Promise<boolean>): Promise<void> {
+  for (let pauseMs = LOOK_AGAIN_MS; ; pauseMs = Math.min(pauseMs * 2, 10 * SECOND)) {
+    const opened = performance.now();
+    try {
+      if (!(await follow())) return;
+    } catch (error) {
+      if (!(error instanceof NovaError && error.code === 'service_unavailable')) throw error;
+    }
+    if (performance.now() - opened > SECOND) pauseMs = LOOK_AGAIN_MS;
+    await sleep(pauseMs, undefined, { signal });
+  }
+}
