@@ -8,6 +8,7 @@ const link = z.object({
   configPath: z.string(),
   projectDir: z.string().nullable(),
   confirmedAt: timestamp.nullable().describe('Set once the assistant has made a real request.'),
+  problem: z.string().nullable().describe('Why it no longer works. Connecting again repairs it.'),
   importedServers: z.array(z.string()),
 });
 

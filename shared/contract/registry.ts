@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { pageOf, paging, route } from './route.ts';
 
 const setting = z.object({
-  place: z.enum(['env', 'header', 'arg']),
-  name: z.string(),
+  place: z.enum(['env', 'header', 'arg']).describe('Arguments follow `args`, in this order.'),
+  name: z
+    .string()
+    .describe('For an argument: a flag to put before the value if it starts with -, else a label.'),
   description: z.string(),
   required: z.boolean(),
   secret: z.boolean(),

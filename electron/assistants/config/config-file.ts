@@ -1,0 +1,117 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync } from 'node:fs';
+import {
+  chmod,
+  mkdir,
+  readFile,
+  readlink,
+  realpath,
+  rename,
+  rm,
+  rmdir,
+  stat,
+  writeFile,
+} from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { messageOf, NovaError } from '../../../shared/errors.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import { MiB } from '../../../shared/limits.ts';
+import { newId } from '../../platform/ids.ts';
+import { ConfigProblem, type Format } from './format.ts';
+import { jsonFormat } from './json-format.ts';
+import { tomlFormat } from './toml-format.ts';
+
+const LARGEST_CONFIG = 64 * MiB;
+const BOM = '\ufeff';
+
+/** A config as it was when read. */
+export interface ConfigFile {
+  /** Where the bytes are: a symbolic link is written through, never replaced. */
+  realPath: string;
+  format: Format;
+  bom: boolean;
+  text: string;
+  /** Null when there is no such file. */
+  mode: number | null;
+}
+
+/** The file was saved by someone else between reading and writing it. */
+export class ChangedMeanwhile extends ConfigProblem {}
+
+const hasCode = (error: unknown, code: string): boolean =>
+  error instanceof Error && 'code' in error && error.code === code;
+
+/** Runs work on a config, and has whatever goes wrong with the file name it. */
+export async function namingFile<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof NovaError) throw error;
+    const problem = error instanceof ConfigProblem ? error.message : `cannot be used (${messageOf(error)})`;
+    const message = `${path} ${problem}. Nova has left it as it is. Correct that, then try again.`;
+    throw new NovaError('assistant_config_error', message, { path }, { cause: error });
+  }
+}
+
+async function followLinks(path: string): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT')) throw error;
+    const target = await readlink(path).catch(() => undefined);
+    return target === undefined ? path : followLinks(resolve(await realpath(dirname(path)), target));
+  }
+}
+
+export async function readConfig(path: string): Promise<ConfigFile> {
+  const realPath = await followLinks(path);
+  const format = path.endsWith('.toml') ? tomlFormat : jsonFormat;
+  const stats = await stat(realPath).catch((error: unknown) => {
+    if (!hasCode(error, 'ENOENT')) throw error;
+  });
+  if (!stats) return { realPath, format, bom: false, text: '', mode: null };
+  if (!stats.isFile()) throw new ConfigProblem('is not a file');
+  if (stats.size > LARGEST_CONFIG) throw new ConfigProblem(`is larger than ${LARGEST_CONFIG / MiB} MiB`);
+  const bytes = await readFile(realPath);
+  if (!isUtf8(bytes)) throw new ConfigProblem('is not saved as UTF-8');
+  const text = bytes.toString();
+  const bom = text.startsWith(BOM);
+  return { realPath, format, bom, text: bom ? text.slice(1) : text, mode: stats.mode & 0o777 };
+}
+
+export function readDocument(path: string): Promise<JsonObject> {
+  return namingFile(path, async () => {
+    const { format, text } = await readConfig(path);
+    return format.parse(text);
+  });
+}
+
+/** The outermost folder that writing this file would have to create. */
+export function missingFolder(path: string): string | null {
+  const folder = dirname(path);
+  return existsSync(folder) || folder === path ? null : (missingFolder(folder) ?? folder);
+}
+
+/** Swaps in a complete new file, unless the assistant has saved its own since this one was read. */
+export async function writeConfig(file: ConfigFile, text: string, mode: number): Promise<void> {
+  if (file.mode !== null && (file.mode & 0o200) === 0) throw new ConfigProblem('is read-only');
+  await mkdir(dirname(file.realPath), { recursive: true });
+  const draft = `${file.realPath}.${newId('nova')}`;
+  try {
+    await writeFile(draft, file.bom ? BOM + text : text, { mode, flag: 'wx', flush: true });
+    await chmod(draft, mode);
+    if ((await readConfig(file.realPath)).text !== file.text) throw new ChangedMeanwhile('keeps changing');
+    await rename(draft, file.realPath);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** Also removes the folders made for it, from `createdFolder` down, as far as they are empty. */
+export async function deleteConfig({ realPath }: ConfigFile, createdFolder: string | null): Promise<void> {
+  await rm(realPath, { force: true });
+  if (createdFolder === null) return;
+  for (let folder = dirname(realPath); folder.startsWith(createdFolder); folder = dirname(folder)) {
+    await rmdir(folder).catch(() => undefined);
+  }
+}

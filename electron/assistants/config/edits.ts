@@ -1,0 +1,112 @@
+import { stringify } from 'safe-stable-stringify';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { ConfigProblem, valueAt, type Format } from './format.ts';
+
+const CONTEXT_CHARS = 40;
+
+/** Sets one key, or removes it when there is no value. */
+export interface Change {
+  keys: string[];
+  value?: unknown;
+}
+
+/** A change that was made, with what it takes to undo it. */
+export interface Edit extends Change {
+  previous?: unknown;
+  /** How many of the keys were there before. */
+  depthFound: number;
+  splice: { offset: number; head: string; removed: string; inserted: string; tail: string };
+}
+
+/** A copy with the change made, and without the objects on the way to it that are left empty. */
+function withChange(document: unknown, { keys: [key, ...below], value }: Change): unknown {
+  if (key === undefined) return value;
+  const inner = withChange(valueAt(document, [key]), { keys: below, value });
+  const others = Object.entries(document ?? {}).filter(([name]) => name !== key);
+  const entries = inner === undefined ? others : [...others, [key, inner]];
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+export function isSameValue(one: unknown, other: unknown): boolean {
+  return stringify(one) === stringify(other);
+}
+
+/** Whether the text reads as the document with this change and no other. */
+function readsAs(format: Format, text: string, document: JsonObject, change: Change): boolean {
+  try {
+    const found = format.parse(text);
+    return (
+      isSameValue(valueAt(found, change.keys), change.value) &&
+      isSameValue(withChange(found, change), withChange(document, change))
+    );
+  } catch {
+    return false;
+  }
+}
+
+function spliceBetween(before: string, after: string): Edit['splice'] {
+  const shortest = Math.min(before.length, after.length);
+  let offset = 0;
+  while (offset < shortest && before[offset] === after[offset]) offset++;
+  let kept = 0;
+  while (offset + kept < shortest && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
+  return {
+    offset,
+    head: before.slice(Math.max(0, offset - CONTEXT_CHARS), offset),
+    removed: before.slice(offset, before.length - kept),
+    inserted: after.slice(offset, after.length - kept),
+    tail: before.slice(before.length - kept, before.length - kept + CONTEXT_CHARS),
+  };
+}
+
+export function applyChange(format: Format, text: string, change: Change): { text: string; edit: Edit } {
+  const { keys, value } = change;
+  const document = format.parse(text);
+  const onTheWay = keys.map((_, depth) => valueAt(document, keys.slice(0, depth + 1)));
+  const blocked = onTheWay.slice(0, -1).findIndex((found) => found !== undefined && !isJsonObject(found));
+  if (blocked !== -1) throw new ConfigProblem(`has a "${keys[blocked]}" that is not an object`);
+  const without = format.remove(text, keys);
+  const edited = value === undefined ? without : format.insert(without, keys, value);
+  if (!readsAs(format, edited, document, change)) {
+    throw new ConfigProblem('is laid out in a way that Nova cannot edit safely');
+  }
+  const depthFound = onTheWay.filter((found) => found !== undefined).length;
+  return {
+    text: edited,
+    edit: { keys, value, previous: onTheWay.at(-1), depthFound, splice: spliceBetween(text, edited) },
+  };
+}
+
+/** The text with the old bytes back, at each place where the edit may be by now. */
+function unspliced(text: string, { offset, head, removed, inserted, tail }: Edit['splice']): string[] {
+  const find = (before: string, after: string): number => {
+    const at = text.indexOf(before + inserted + after);
+    return at === -1 || before + inserted + after === '' ? -1 : at + before.length;
+  };
+  const isInPlace = text.startsWith(head + inserted + tail, offset - head.length);
+  return [...new Set([isInPlace ? offset : -1, find(head, tail), find(head, ''), find('', tail)])]
+    .filter((at) => at !== -1)
+    .map((at) => text.slice(0, at) + removed + text.slice(at + inserted.length));
+}
+
+/** Gives back the old bytes where the text around the edit allows it, and otherwise the old value. */
+export function undoEdit(format: Format, text: string, edit: Edit): string {
+  const { keys, previous, depthFound } = edit;
+  const document = format.parse(text);
+  const current = valueAt(document, keys);
+  const wasPutBackSince = edit.value === undefined && current !== undefined;
+  if (wasPutBackSince || isSameValue(current, previous)) return text;
+
+  const change = { keys, value: previous };
+  const exact = unspliced(text, edit.splice).find((candidate) =>
+    readsAs(format, candidate, document, change),
+  );
+  if (exact !== undefined) return exact;
+
+  let restored = applyChange(format, text, change).text;
+  for (let depth = keys.length - 1; depth > depthFound; depth--) {
+    const added = keys.slice(0, depth);
+    if (isSameValue(valueAt(format.parse(restored), added), {})) restored = format.remove(restored, added);
+  }
+  return restored;
+}

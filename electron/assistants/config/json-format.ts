@@ -1,0 +1,93 @@
+import { createScanner, getNodeValue, type Node } from 'jsonc-parser';
+import type { JsonObject } from '../../../shared/json.ts';
+import { JsoncError, parseJsonc, placeOf } from '../../../shared/jsonc.ts';
+import {
+  ConfigProblem,
+  cut,
+  finishLine,
+  insertAt,
+  lineEnding,
+  lineStart,
+  nest,
+  type Format,
+} from './format.ts';
+
+const endOf = (node: Node): number => node.offset + node.length;
+
+/** Of two properties with one name, programs read the last. */
+function propertyOf(object: Node | undefined, key: string | undefined): Node | undefined {
+  if (object?.type !== 'object') return undefined;
+  return object.children?.findLast((property) => property.children?.[0]?.value === key);
+}
+
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? '';
+}
+
+/** The new property goes first, where it needs no comma on a line of the person's. */
+function insertProperty(text: string, object: Node, key: string, value: unknown): string {
+  const inside = object.offset + 1;
+  const first = object.children?.[0];
+  const name = JSON.stringify(key);
+  if (first && !text.slice(inside, first.offset).includes('\n')) {
+    return insertAt(text, first.offset, `${name}: ${JSON.stringify(value)}, `);
+  }
+  const step = /^([ \t]+)"/m.exec(text)?.[1] ?? '  ';
+  const outer = indentAt(text, object.offset);
+  const indent = first ? indentAt(text, first.offset) : outer + step;
+  const newLine = lineEnding(text);
+  const property = `\n${name}: ${JSON.stringify(value, null, step)}`.replaceAll('\n', newLine + indent);
+  const restOfLine = /^[ \t]*(\/\/[^\r\n]*)?(?=\r?\n)/.exec(text.slice(inside))?.[0];
+  const closing = restOfLine === undefined ? newLine + outer : '';
+  return insertAt(text, inside + (restOfLine?.length ?? 0), property + (first ? ',' : closing));
+}
+
+function removeProperty(text: string, property: Node): string {
+  const comma = commaAfter(text, property);
+  if (comma !== undefined)
+    return cut(text.slice(0, comma) + text.slice(comma + 1), property.offset, endOf(property));
+  const previous = property.parent?.children?.at(-2);
+  const dangling = previous && commaAfter(text, previous);
+  const rest = cut(text, property.offset, endOf(property));
+  return dangling === undefined ? rest : cut(rest, dangling, dangling + 1);
+}
+
+/** JSON, with or without comments and trailing commas. */
+export const jsonFormat: Format = {
+  parse(text) {
+    try {
+      const root = parseJsonc(text);
+      if (root && root.type !== 'object') throw new ConfigProblem('does not hold a JSON object');
+      return root ? (getNodeValue(root) as JsonObject) : {};
+    } catch (error) {
+      if (!(error instanceof JsoncError)) throw error;
+      throw new ConfigProblem(`is not valid JSON (${error.message} at ${placeOf(text, error.offset)})`);
+    }
+  },
+
+  insert(text, keys, value) {
+    let object = parseJsonc(text);
+    if (!object) return jsonFormat.insert(`${finishLine(text)}{}${lineEnding(text)}`, keys, value);
+    for (const [depth, key] of keys.entries()) {
+      const inner: Node | undefined = propertyOf(object, key)?.children?.[1];
+      if (!inner) return insertProperty(text, object, key, nest(keys.slice(depth + 1), value));
+      object = inner;
+    }
+    return text;
+  },
+
+  remove(text, keys) {
+    const object = keys
+      .slice(0, -1)
+      .reduce((node, key) => propertyOf(node, key)?.children?.[1], parseJsonc(text));
+    const property = propertyOf(object, keys.at(-1));
+    return property ? jsonFormat.remove(removeProperty(text, property), keys) : text;
+  },
+};

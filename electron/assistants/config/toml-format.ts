@@ -1,0 +1,102 @@
+import { ParseError, parseTOML, type AST } from 'toml-eslint-parser';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { placeOf } from '../../../shared/jsonc.ts';
+import { ConfigProblem, cut, finishLine, insertAt, lineEnding, nest, type Format } from './format.ts';
+
+/** A table header or an assignment, with the whole way to it. */
+interface Definition {
+  keys: string[];
+  node: AST.TOMLTable | AST.TOMLKeyValue;
+}
+
+function definitionsIn(nodes: Definition['node'][], above: string[] = []): Definition[] {
+  return nodes.flatMap((node) => {
+    if (node.type === 'TOMLTable') {
+      const keys = node.resolvedKey.map(String);
+      return [{ keys, node }, ...definitionsIn(node.body, keys)];
+    }
+    const keys = [...above, ...node.key.keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value))];
+    return [
+      { keys, node },
+      ...(node.value.type === 'TOMLInlineTable' ? definitionsIn(node.value.body, keys) : []),
+    ];
+  });
+}
+
+function definitionsOf(text: string): Definition[] {
+  try {
+    return definitionsIn(parseTOML(text, { tomlVersion: '1.1' }).body[0].body);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw new ConfigProblem('is not valid TOML');
+    throw new ConfigProblem(
+      `is not valid TOML (${error.message.toLowerCase()} at ${placeOf(text, error.index)})`,
+    );
+  }
+}
+
+/** Objects without a prototype, so that a table named `__proto__` is one like any other. */
+function assemble(definitions: Definition[]): JsonObject {
+  const newTable = (): JsonObject => Object.create(null) as JsonObject;
+  const root = newTable();
+  for (const { keys, node } of definitions) {
+    const table = keys.slice(0, -1).reduce((outer, key) => (outer[key] ??= newTable()) as JsonObject, root);
+    const isTable = node.type === 'TOMLTable' || node.value.type === 'TOMLInlineTable';
+    table[keys.at(-1) ?? ''] ??= isTable ? newTable() : contentOf(node.value);
+  }
+  return root;
+}
+
+function contentOf(node: AST.TOMLContentNode): unknown {
+  if (node.type === 'TOMLArray') return node.elements.map(contentOf);
+  return node.type === 'TOMLInlineTable' ? assemble(definitionsIn(node.body)) : node.value;
+}
+
+function printValue(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(printValue).join(', ')}]`;
+  if (isJsonObject(value)) return `{ ${printPairs(value).join(', ')} }`;
+  return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
+}
+
+function printKey(key: string): string {
+  return /^[\w-]+$/.test(key) ? key : printValue(key);
+}
+
+function printPairs(table: unknown): string[] {
+  return Object.entries(table ?? {}).map(([key, value]) => `${printKey(key)} = ${printValue(value)}`);
+}
+
+const startsWith = (keys: string[], start: string[]): boolean => start.every((key, at) => keys[at] === key);
+
+function removeNode(text: string, node: Definition['node']): string {
+  const [start, end] = node.range;
+  if (node.parent.type === 'TOMLInlineTable') {
+    const comma = /^\s*,/.exec(text.slice(end))?.[0];
+    if (comma) return cut(text, start, end + comma.length);
+    return text.slice(0, start).replace(/,[ \t]*$/, '') + text.slice(end);
+  }
+  const comment = /^[ \t]*#[^\r\n]*/.exec(text.slice(end))?.[0] ?? '';
+  const before = text.slice(0, start);
+  const spaced = node.type === 'TOMLTable' ? before.replace(/(?<=\n)\r?\n$/, '') : before;
+  return cut(spaced + text.slice(end + comment.length), spaced.length, spaced.length);
+}
+
+export const tomlFormat: Format = {
+  parse: (text) => assemble(definitionsOf(text)),
+
+  insert(text, keys, value) {
+    // An inline table is closed to later headers, so the key has to go inside its braces.
+    const around = definitionsOf(text).findLast((found) => startsWith(keys, found.keys));
+    if (around?.node.type === 'TOMLKeyValue' && around.node.value.type === 'TOMLInlineTable') {
+      const { range, body } = around.node.value;
+      const [pair] = printPairs(nest(keys.slice(around.keys.length), value));
+      return insertAt(text, body[0]?.range[0] ?? range[0] + 1, body[0] ? `${pair}, ` : `${pair}`);
+    }
+    const lines = [`[${keys.map(printKey).join('.')}]`, ...printPairs(value), ''];
+    return finishLine(text) + (text === '' ? lines : ['', ...lines]).join(lineEnding(text));
+  },
+
+  remove(text, keys) {
+    const found = definitionsOf(text).find((definition) => startsWith(definition.keys, keys));
+    return found ? tomlFormat.remove(removeNode(text, found.node), keys) : text;
+  },
+};
