@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { NovaError } from '../../shared/errors.ts';
-import { FIELDS, SearchIndex, type FieldTerms } from '../store/search-index.ts';
-import { Corpus, type Measured } from './search/corpus.ts';
+import { SearchIndex } from '../store/search-index.ts';
+import { analyse } from './search/analysis.ts';
+import { Corpus, type Indexed, type Segment } from './search/corpus.ts';
 import { rank } from './search/ranking.ts';
 import { termsOf } from './search/words.ts';
 
@@ -17,7 +18,7 @@ export interface HelpHit {
   excerpt: string;
 }
 
-interface Section extends Measured {
+interface Section extends Indexed {
   article: Article;
   text: string;
 }
@@ -58,13 +59,12 @@ export class Help {
   /** The best pages, each with the passage that answers best. */
   async search(query: string, limit: number): Promise<HelpHit[]> {
     const asked = query.slice(0, QUERY_CHARS);
-    const hits = new Map<string, HelpHit>();
-    for (const { article, text } of rank((this.#sections ??= indexSections(this.#read().values())), asked)) {
-      if (hits.size >= limit) break;
-      const { key, title } = article;
-      if (!hits.has(key)) hits.set(key, { key, title, excerpt: excerptOf(text, asked) });
-    }
-    return [...hits.values()];
+    const sections = (this.#sections ??= indexSections(this.#read().values()));
+    const ranked = rank(sections, asked, { limit: Infinity, allows: () => true });
+    return ranked
+      .filter((section, at) => ranked.findIndex(({ article }) => article === section.article) === at)
+      .slice(0, limit)
+      .map(({ article: { key, title }, text }) => ({ key, title, excerpt: excerptOf(text, asked) }));
   }
 
   #read(): Map<string, Article> {
@@ -83,21 +83,18 @@ export class Help {
 
 function indexSections(articles: Iterable<Article>): Corpus<Section> {
   const index = new SearchIndex();
-  const id = index.begin('help');
-  const entries: Section[] = [];
+  const segment: Segment<Section> = { id: index.begin('help'), entries: [], vocabulary: [] };
   for (const article of articles) {
     for (const text of article.markdown.split(/^(?=#{2,} )/m)) {
-      const terms: FieldTerms = {
-        name: termsOf(text.split('\n', 1).join()),
-        description: termsOf(text),
-        parameters: [],
-        source: termsOf(article.title),
-      };
-      index.add(id, entries.length, [terms]);
-      entries.push({ article, text, lengths: FIELDS.map((field) => terms[field].length) });
+      const name = text.split('\n', 1).join();
+      const texts = { name, title: article.title, description: text, parameters: '', source: article.key };
+      const { fields, lengths, vocabulary } = analyse(texts);
+      index.add(segment.id, segment.entries.length, [fields]);
+      segment.entries.push({ sourceId: article.key, name, article, text, lengths });
+      segment.vocabulary.push(...vocabulary);
     }
   }
-  return new Corpus(index, [{ id, entries }]);
+  return new Corpus(index, [segment]);
 }
 
 /** Whole lines, from the paragraph or table row that shares the most terms with the query. */

@@ -1,14 +1,15 @@
 import { rmSync } from 'node:fs';
 import Database from 'better-sqlite3';
 
-export const FIELDS = ['name', 'description', 'parameters', 'source'] as const;
+export const FIELDS = ['name', 'title', 'description', 'parameters', 'source'] as const;
 export type Field = (typeof FIELDS)[number];
-export type FieldTerms = Record<Field, string[]>;
 
 /** Raise it whenever the tables, or the way that text becomes terms, change. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** A row's id is its segment's id times this, plus its position in the segment. */
-const SEGMENT_ROWS = 2 ** 20;
+export const SEGMENT_ROWS = 2 ** 17;
+/** Offsets within a field are told apart up to here. */
+const OFFSETS = 2 ** 8;
 
 const SCHEMA = `
   CREATE TABLE segments (
@@ -16,7 +17,7 @@ const SCHEMA = `
   ) STRICT;
   CREATE INDEX segments_by_owner ON segments (owner, revision);
   CREATE VIRTUAL TABLE terms USING fts5(
-    ${FIELDS.join(', ')}, content = '', contentless_delete = 1, tokenize = 'ascii'
+    ${FIELDS.join(', ')}, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '#'"
   );
   CREATE VIRTUAL TABLE occurrences USING fts5vocab(terms, instance);
   PRAGMA user_version = ${FORMAT};`;
@@ -43,7 +44,9 @@ export class SearchIndex {
       // One JSON text crosses into JavaScript several times faster than a row for each occurrence.
       this.#occurrences = this.#db
         .prepare<[string], string>(
-          `SELECT json_group_array(doc * ${FIELDS.length} + ${FIELD_NUMBER}) FROM occurrences WHERE term = ?`,
+          `SELECT json_group_array(
+             (doc * ${FIELDS.length} + ${FIELD_NUMBER}) * ${OFFSETS} + min(offset, ${OFFSETS - 1})
+           ) FROM occurrences WHERE term = ?`,
         )
         .pluck();
     } catch (error) {
@@ -74,14 +77,15 @@ export class SearchIndex {
     return Number(this.#db.prepare('INSERT INTO segments (owner) VALUES (?)').run(owner).lastInsertRowid);
   }
 
-  add(segment: number, firstPosition: number, documents: FieldTerms[]): void {
+  /** A document is its terms in each of FIELDS. */
+  add(segment: number, firstPosition: number, documents: string[][][]): void {
     const insert = this.#db.prepare(
       `INSERT INTO terms (rowid, ${FIELDS.join(', ')}) VALUES (?${', ?'.repeat(FIELDS.length)})`,
     );
     this.#db.transaction(() => {
-      documents.forEach((terms, at) => {
+      documents.forEach((fields, at) => {
         const rowid = BigInt(segment * SEGMENT_ROWS + firstPosition + at);
-        insert.run(rowid, ...FIELDS.map((field) => terms[field].join(' ')));
+        insert.run(rowid, ...fields.map((terms) => terms.join(' ')));
       });
     })();
   }
@@ -106,11 +110,15 @@ export class SearchIndex {
     })();
   }
 
-  /** Visits every occurrence of a term, one document after another. `field` counts along FIELDS. */
-  forEachOccurrence(term: string, visit: (segment: number, position: number, field: number) => void): void {
+  /** Visits every occurrence of a term, in the order of the documents. `field` counts along FIELDS. */
+  forEachOccurrence(
+    term: string,
+    visit: (segment: number, position: number, field: number, offset: number) => void,
+  ): void {
     for (const packed of JSON.parse(this.#occurrences.get(term) ?? '[]') as number[]) {
-      const row = Math.floor(packed / FIELDS.length);
-      visit(Math.floor(row / SEGMENT_ROWS), row % SEGMENT_ROWS, packed % FIELDS.length);
+      const cell = Math.floor(packed / OFFSETS);
+      const row = Math.floor(cell / FIELDS.length);
+      visit(Math.floor(row / SEGMENT_ROWS), row % SEGMENT_ROWS, cell % FIELDS.length, packed % OFFSETS);
     }
   }
 

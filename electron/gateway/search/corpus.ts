@@ -1,66 +1,137 @@
+import { LRUCache } from 'lru-cache';
 import { FIELDS, type Field, type SearchIndex } from '../../store/search-index.ts';
 
-/** How many terms a document has in each of FIELDS. */
-export interface Measured {
+export interface Indexed {
+  sourceId: string;
+  name: string;
+  /** How many words it has in each of FIELDS. */
   lengths: number[];
 }
 
-export interface Segment<Entry extends Measured> {
+export interface Segment<Entry extends Indexed> {
   id: number;
   entries: Entry[];
+  /** The terms of its names and descriptions. */
+  vocabulary: string[];
 }
 
-/** The documents that hold a term, and how strongly each does, from 0 to 1. */
+/** Where a term occurs. */
 export interface Postings {
-  documents: number[];
-  strengths: number[];
+  documents: Int32Array;
+  /** How strongly each of those documents holds it, from 0 to 1. */
+  strengths: Float32Array;
+  /** Its places in names, titles and descriptions, ascending. Neighbouring words have neighbouring places. */
+  places: Int32Array;
 }
 
-const FIELD_WEIGHTS: Record<Field, number> = { name: 3, description: 1, parameters: 0.3, source: 1 };
+const FIELD_WEIGHTS: Record<Field, number> = {
+  name: 2,
+  title: 1,
+  description: 1,
+  parameters: 0.3,
+  source: 0.5,
+};
 const SATURATION = 1.2;
-const LENGTH_PENALTY = 0.6;
+const LENGTH_PENALTY = 0.5;
+const LAST_HEADING = FIELDS.indexOf('title');
+const LAST_PROSE = FIELDS.indexOf('description');
+const PLACES_A_FIELD = 512;
+const PLACES_A_DOCUMENT = PLACES_A_FIELD * FIELDS.length;
+const CACHED_NUMBERS = 2_000_000;
 
 /** Some of an index's segments, seen as one collection. No statistic takes in any other segment. */
-export class Corpus<Entry extends Measured> {
+export class Corpus<Entry extends Indexed> {
   readonly entries: Entry[];
+  readonly vocabulary: string[];
   readonly #index: SearchIndex;
   readonly #starts = new Map<number, number>();
   /** What one occurrence counts for, in each field of each document (BM25F). */
   readonly #worth: Float32Array;
+  readonly #postings = new LRUCache<string, Postings>({
+    maxSize: CACHED_NUMBERS,
+    sizeCalculation: ({ documents, places }) => 200 + 2 * documents.length + places.length,
+    memoMethod: (term) => this.#read(term),
+  });
 
   constructor(index: SearchIndex, segments: Segment<Entry>[]) {
     this.#index = index;
-    this.entries = segments.flatMap((segment) => segment.entries);
+    const ordered = segments.toSorted((a, b) => a.id - b.id);
+    this.entries = ordered.flatMap((segment) => segment.entries);
+    this.vocabulary = [...new Set(ordered.flatMap((segment) => segment.vocabulary))];
     let start = 0;
-    for (const segment of segments) {
+    for (const segment of ordered) {
       this.#starts.set(segment.id, start);
       start += segment.entries.length;
     }
     this.#worth = new Float32Array(this.entries.length * FIELDS.length);
     FIELDS.forEach((field, at) => {
       const lengths = this.entries.map((entry) => entry.lengths[at] ?? 0);
-      const average = lengths.reduce((sum, length) => sum + length, 0) / lengths.length;
+      const average =
+        lengths.reduce((sum, length) => sum + length, 0) / (lengths.filter(Boolean).length || 1);
       lengths.forEach((length, document) => {
-        const dilution = 1 - LENGTH_PENALTY + (LENGTH_PENALTY * length) / average;
+        const dilution = 1 - LENGTH_PENALTY + (LENGTH_PENALTY * length) / (average || 1);
         this.#worth[document * FIELDS.length + at] = FIELD_WEIGHTS[field] / dilution;
       });
     });
   }
 
   postings(term: string): Postings {
-    const documents: number[] = [];
-    const counts: number[] = [];
-    this.#index.forEachOccurrence(term, (segment, position, field) => {
+    return this.#postings.memo(term);
+  }
+
+  /** The inverse document frequency. */
+  rarity(term: string): number {
+    const holders = this.postings(term).documents.length;
+    return Math.log(1 + (this.entries.length - holders + 0.5) / (holders + 0.5));
+  }
+
+  /** The documents in which the second term directly follows the first. */
+  withPhrase(first: string, second: string): Set<number> {
+    const documents = new Set<number>();
+    const seconds = this.postings(second).places;
+    let at = 0;
+    for (const place of this.postings(first).places) {
+      while ((seconds[at] ?? Infinity) <= place) at++;
+      if (seconds[at] === place + 1) documents.add(Math.floor(place / PLACES_A_DOCUMENT));
+    }
+    return documents;
+  }
+
+  /** For each document, the share of its name or title that these terms make up, each by its weight. */
+  headingCoverage(weights: ReadonlyMap<string, number>): Float32Array {
+    const covered = new Float32Array(this.entries.length * FIELDS.length);
+    const shares = new Float32Array(this.entries.length);
+    for (const [term, weight] of weights) {
+      for (const place of this.postings(term).places) {
+        const cell = Math.floor(place / PLACES_A_FIELD);
+        const field = cell % FIELDS.length;
+        if (field > LAST_HEADING) continue;
+        const document = Math.floor(cell / FIELDS.length);
+        const words = this.entries[document]?.lengths[field] ?? 0;
+        if (place % PLACES_A_FIELD >= words) continue;
+        const share = (covered[cell] = (covered[cell] ?? 0) + weight / words);
+        shares[document] = Math.max(share, shares[document] ?? 0);
+      }
+    }
+    return shares;
+  }
+
+  #read(term: string): Postings {
+    const [documents, counts, places]: [number[], number[], number[]] = [[], [], []];
+    this.#index.forEachOccurrence(term, (segment, position, field, offset) => {
       const start = this.#starts.get(segment);
       if (start === undefined) return;
       const document = start + position;
-      const worth = this.#worth[document * FIELDS.length + field] ?? 0;
-      if (documents.at(-1) === document) counts.push((counts.pop() ?? 0) + worth);
-      else {
-        documents.push(document);
-        counts.push(worth);
-      }
+      const cell = document * FIELDS.length + field;
+      const isNew = documents.at(-1) !== document;
+      if (isNew) documents.push(document);
+      counts.push((isNew ? 0 : (counts.pop() ?? 0)) + (this.#worth[cell] ?? 0));
+      if (field <= LAST_PROSE) places.push(cell * PLACES_A_FIELD + offset);
     });
-    return { documents, strengths: counts.map((count) => count / (count + SATURATION)) };
+    return {
+      documents: new Int32Array(documents),
+      strengths: new Float32Array(counts.map((count) => count / (count + SATURATION))),
+      places: new Int32Array(places),
+    };
   }
 }

@@ -1,8 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
-import { FIELDS, type FieldTerms } from '../../store/search-index.ts';
-import type { Measured } from './corpus.ts';
-import { termsOf } from './words.ts';
+import { analyse, type Analysis } from './analysis.ts';
+import type { Indexed } from './corpus.ts';
 
 export interface SearchDocument {
   name: string;
@@ -25,36 +24,31 @@ export interface SearchSource {
 }
 
 /** What is kept of an operation beside its terms. */
-export interface Entry extends Measured {
-  sourceId: string;
-  name: string;
+export interface Entry extends Indexed {
   method: string | null;
   path: string | null;
   permissions: string[];
 }
 
+const NAME_CHARS = 400;
 const ABOUT_CHARS = 300;
 const PARAMETER_CHARS = 1000;
 
-export function* analyse(source: SearchSource): Generator<{ entry: Entry; terms: FieldTerms }> {
-  const sourceTerms = distinctTerms(`${source.name} ${source.about.slice(0, ABOUT_CHARS)}`);
+export function* analyseSource(source: SearchSource): Generator<{ entry: Entry; analysis: Analysis }> {
   for (const { name, title, description, inputSchema, method, path, permissions } of source.documents()) {
-    const terms: FieldTerms = {
-      name: distinctTerms(`${name} ${title ?? ''}`),
-      description: termsOf(`${path ?? ''} ${description}`.slice(0, limits.descriptionChars)),
-      parameters: distinctTerms(parameterText(inputSchema).slice(0, PARAMETER_CHARS)),
-      source: sourceTerms,
-    };
-    const lengths = FIELDS.map((field) => terms[field].length);
+    const analysis = analyse({
+      name: name.slice(0, NAME_CHARS),
+      title: title?.slice(0, NAME_CHARS) ?? '',
+      description: `${path ?? ''} ${description}`.slice(0, limits.descriptionChars),
+      parameters: parameterText(inputSchema).slice(0, PARAMETER_CHARS),
+      source: `${source.name} ${source.about.slice(0, ABOUT_CHARS)}`,
+    });
+    const { lengths } = analysis;
     yield {
       entry: { sourceId: source.id, name, method: method ?? null, path: path ?? null, permissions, lengths },
-      terms,
+      analysis,
     };
   }
-}
-
-function distinctTerms(text: string): string[] {
-  return [...new Set(termsOf(text.slice(0, limits.descriptionChars)))];
 }
 
 function parameterText({ properties }: JsonObject): string {

@@ -69,11 +69,11 @@ export class OperationSearch {
   #search(corpus: Corpus<Entry>, query: string, options: FindOptions): Found[] {
     const allowed = (entry: Entry): boolean => options.allows(entry.sourceId, entry.name);
     const sourceName = (id: string): string => this.#sources.get(id)?.name ?? '';
-    const found = new Set(exactMatches(corpus.entries, query, sourceName).filter(allowed));
-    for (const entry of rank(corpus, query)) {
-      if (found.size >= options.limit) break;
-      if (allowed(entry)) found.add(entry);
-    }
+    const exact = exactMatches(corpus.entries, query, sourceName).filter(allowed);
+    // A bare word may be a name by chance, so only then do other operations follow an exact match.
+    const settled = exact.length > 0 && /[/.:]|__/.test(query);
+    const ranked = settled ? [] : rank(corpus, query, { limit: options.limit, allows: allowed });
+    const found = new Set([...exact, ...ranked]);
     return [...found].slice(0, options.limit).map(({ sourceId, name }) => ({ sourceId, name }));
   }
 

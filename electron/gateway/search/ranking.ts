@@ -1,20 +1,76 @@
-import type { Corpus, Measured } from './corpus.ts';
-import { termsOf } from './words.ts';
+import type { Corpus, Indexed } from './corpus.ts';
+import { parseQuery } from './query.ts';
+import { score } from './scores.ts';
 
-const MOST_TERMS = 64;
+export interface RankOptions<Entry> {
+  limit: number;
+  allows(entry: Entry): boolean;
+}
 
-/** The entries that answer a query in plain words, best first. */
-export function* rank<Entry extends Measured>(corpus: Corpus<Entry>, query: string): Generator<Entry> {
-  const scores = new Map<number, number>();
-  for (const term of [...new Set(termsOf(query))].slice(0, MOST_TERMS)) {
-    const { documents, strengths } = corpus.postings(term);
-    const rarity = Math.log(1 + (corpus.entries.length - documents.length + 0.5) / (documents.length + 0.5));
-    documents.forEach((document, at) => {
-      scores.set(document, (scores.get(document) ?? 0) + rarity * (strengths[at] ?? 0));
+/** Results that score below this share of the best one are padding. */
+const TAIL = 0.2;
+/** One of this many best results has to be convincing, or the query has no answer. */
+const SHORTLIST = 5;
+
+/** The entries that answer a query in plain words, best first: none, rather than chance matches. */
+export function rank<Entry extends Indexed>(
+  corpus: Corpus<Entry>,
+  text: string,
+  options: RankOptions<Entry>,
+): Entry[] {
+  const query = parseQuery(text, corpus.vocabulary);
+  const { relevance, evidence, subjects } = score(corpus, query);
+  const subjectsAsked = query.concepts.filter(({ kind }) => kind === 'subject').length;
+  // Sharing only a verb such as "create" with a query that names a subject is no match.
+  const candidates = relevance.map((value, at) => (subjectsAsked === 0 || evidence[at] ? value : 0));
+
+  const best: Candidate<Entry>[] = [];
+  for (const candidate of bestFirst(corpus.entries, candidates)) {
+    if (best.length >= Math.max(options.limit, SHORTLIST)) break;
+    if (candidate.relevance < TAIL * (best[0]?.relevance ?? 0)) break;
+    if (options.allows(candidate.entry)) best.push(candidate);
+  }
+  const needed = evidenceNeeded(corpus.entries.length);
+  const convinces = ({ at }: Candidate<Entry>): boolean =>
+    subjects[at] === subjectsAsked || (evidence[at] ?? 0) >= needed;
+  return best.slice(0, SHORTLIST).some(convinces)
+    ? best.slice(0, options.limit).map(({ entry }) => entry)
+    : [];
+}
+
+/** Among a few documents one passing mention is telling; among thousands, almost any word has one. */
+function evidenceNeeded(documents: number): number {
+  return Math.min(0.6, Math.max(0.25, 0.25 + 0.25 * Math.log10(documents / 100)));
+}
+
+interface Candidate<Entry> {
+  entry: Entry;
+  at: number;
+  relevance: number;
+}
+
+/** Sorts one band of scores at a time, since a search seldom reads past the first. */
+function* bestFirst<Entry extends Indexed>(
+  entries: Entry[],
+  scores: Float32Array,
+): Generator<Candidate<Entry>> {
+  const highestUpTo = (ceiling: number): number =>
+    scores.reduce((most, value) => (value <= ceiling && value > most ? value : most), 0);
+  for (let top = highestUpTo(Infinity); top > 0; top = highestUpTo(top * 0.7)) {
+    const band: Candidate<Entry>[] = [];
+    entries.forEach((entry, at) => {
+      const relevance = scores[at] ?? 0;
+      if (relevance <= top && relevance > top * 0.7) band.push({ entry, at, relevance });
     });
+    yield* band.sort((a, b) => b.relevance - a.relevance || compareTies(a.entry, b.entry));
   }
-  for (const [document] of [...scores].sort((a, b) => b[1] - a[1])) {
-    const entry = corpus.entries[document];
-    if (entry) yield entry;
-  }
+}
+
+/** By name, never by the order in which sources were added. */
+function compareTies(a: Indexed, b: Indexed): number {
+  return a.name.length - b.name.length || compare(a.name, b.name) || compare(a.sourceId, b.sourceId);
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
 }

@@ -1,0 +1,23 @@
+/** Words that carry no meaning for a search. */
+export const STOP_WORDS = `
+  a about also am an and any are as at be been being but by can could d did do does for from had has have he her
+  here him his how i if in into is it its just ll m may me might my of on onto or our please re s shall she should
+  so some such t than that the their them then there these they this those to us ve very was we were what which
+  while who whom whose why will with would you your`;
+
+/** How people phrase a request, as opposed to what they ask for. */
+export const FILLERS = `
+  able all anything appreciate assist based certain currently each even every give given go good great hello help
+  hey hi including interested kindly know let like many more most much need no not only other out over particular
+  possible provide really regarding related something specific specified sure tell thank thing try up use want way
+  well when where wondering`;
+
+/** Nearly every operation does one of these, so a match on one says nothing of the subject. */
+export const COMMON_ACTIONS = `
+  add build change check create delete edit fetch find generate get list load look make new read remove retrieve
+  run search send set show start update view write`;
+
+/** At the start of a query these are verbs, while an operation's name mostly holds the unrelated noun. */
+export const NOUN_VERBS = `
+  book call close draw drive launch open order place plan play post put request return set sign take test train
+  turn watch work`;
