@@ -1,6 +1,8 @@
 import { unescape } from 'node:querystring';
+import { invalidField } from '../../../shared/errors.ts';
+import { parseJsonOrYaml } from '../../../shared/json-or-yaml.ts';
+import { pointerKeys, valueAt } from '../../../shared/json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { brokenDocument, parseText } from './parse.ts';
 
 const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace']);
 
@@ -37,7 +39,7 @@ function isSwagger(root: JsonObject): boolean {
   if (/^2(\.|$)/.test(textIn(root.swagger))) return true;
   const version = textIn(root.openapi ?? root.swagger ?? root.swaggerVersion).slice(0, 20);
   const found = version ? `is of version ${version}` : 'has no "openapi" or "swagger" field at its top';
-  throw brokenDocument(`${found}. Nova reads OpenAPI 3.0, 3.1 and Swagger 2.0.`);
+  throw invalidField('document', `${found}. Nova reads OpenAPI 3.0, 3.1 and Swagger 2.0.`);
 }
 
 /** A parsed OpenAPI or Swagger document. References are followed inside it, and never fetched. */
@@ -46,9 +48,10 @@ export class ApiDocument {
   readonly swagger: boolean;
 
   constructor(text: string) {
-    this.root = objectIn(parseText(text));
+    this.root = objectIn(parseJsonOrYaml(text, 'document'));
     this.swagger = isSwagger(this.root);
-    if (!isJsonObject(this.root.paths ?? {})) throw brokenDocument('at /paths: must be an object of routes.');
+    if (!isJsonObject(this.root.paths ?? {}))
+      throw invalidField('document', 'at /paths: must be an object of routes.');
   }
 
   lookUp(ref: string): unknown {
@@ -57,12 +60,8 @@ export class ApiDocument {
         `It refers to ${ref}, which Nova does not fetch. Bundle the document into one file.`,
       );
     }
-    let node: unknown = ref.startsWith('#/') ? this.root : undefined;
-    for (const token of unescape(ref).split('/').slice(1)) {
-      const key = token.replaceAll('~1', '/').replaceAll('~0', '~');
-      const found = typeof node === 'object' && node !== null && Object.hasOwn(node, key);
-      node = found ? (node as JsonObject)[key] : undefined;
-    }
+    const keys = pointerKeys(unescape(ref.slice(1)));
+    const node = keys && valueAt(this.root, keys);
     if (node === undefined) throw new Unusable(`It refers to ${ref}, which is not in the document.`);
     return node;
   }

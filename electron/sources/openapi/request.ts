@@ -118,8 +118,6 @@ function urlFor(http: HttpBinding, args: JsonObject, access: Access): string {
 function headersFor(http: HttpBinding, args: JsonObject, access: Access): Map<string, string> {
   const headers = new Map([
     ['accept', planOf(http).accept ?? '*/*'],
-    // Some APIs refuse a request that names no client.
-    ['user-agent', 'Nova'],
     ...givenAt('header', http, args).map(
       (given) => [given.name.toLowerCase(), toHeaderText(given.value, given)] as const,
     ),

@@ -1,7 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { setImmediate } from 'node:timers/promises';
 import type { DocumentOutline } from '../../../shared/contract/apis.ts';
-import { invalidField } from '../../../shared/errors.ts';
 import { KiB } from '../../../shared/limits.ts';
 import type { Task } from '../../platform/background.ts';
 import type { Listing, OperationDefinition } from '../types.ts';
@@ -18,9 +16,8 @@ const BATCH_CHARS = 256 * KiB;
 /** The parsers are imported here so that only the worker ever loads them. */
 async function open(content: Blob): Promise<ApiDocument> {
   const { ApiDocument } = await import('./document.ts');
-  const bytes = await content.bytes();
-  if (!isUtf8(bytes)) throw invalidField('document', 'is not UTF-8 text. Save it as UTF-8 and try again.');
-  return new ApiDocument(new TextDecoder().decode(bytes));
+  const { decodeText } = await import('../../../shared/json-or-yaml.ts');
+  return new ApiDocument(decodeText(await content.bytes(), 'document'));
 }
 
 function* inBatches(definitions: string[]): Generator<Blob> {

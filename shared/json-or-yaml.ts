@@ -1,0 +1,69 @@
+import { CORE_SCHEMA, load, mergeTag, YAMLException } from 'js-yaml';
+import { getNodeValue } from 'jsonc-parser';
+import { invalidField } from './errors.ts';
+import { JsoncError, parseJsonc, placeOf } from './jsonc.ts';
+import { limits } from './limits.ts';
+
+/** In each function, `label` is the field or the file that an error names. */
+
+/** YAML aliases may repeat parts of a text, but not to more than this many times its length. */
+const MAX_EXPANSION = 100;
+
+export function decodeText(bytes: Uint8Array, label: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw invalidField(label, 'is not UTF-8 text. Save it as UTF-8 and try again.');
+  }
+}
+
+/** The slower way, which takes comments and trailing commas, and knows where a mistake is. */
+function parseEditedJson(text: string, label: string): unknown {
+  try {
+    const tree = parseJsonc(text);
+    return tree && getNodeValue(tree);
+  } catch (error) {
+    if (!(error instanceof JsoncError)) throw error;
+    throw invalidField(label, `is not valid JSON at ${placeOf(text, error.offset)}: ${error.message}.`);
+  }
+}
+
+function parseJson(text: string, label: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parseEditedJson(text, label);
+  }
+}
+
+function parseYaml(text: string, label: string): unknown {
+  try {
+    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: limits.jsonDepth + 1 });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : '';
+    throw invalidField(label, `is not valid YAML${place}: ${error.reason}.`);
+  }
+}
+
+/** After this, the value can be walked and written out without a guard. */
+function assertBounded(root: unknown, allowance: number, label: string): void {
+  let left = allowance;
+  const walk = (value: unknown, depth: number): void => {
+    left -= typeof value === 'string' ? value.length + 1 : 1;
+    if (left < 0) throw invalidField(label, 'grows too large once its YAML aliases are written out.');
+    if (typeof value !== 'object' || value === null) return;
+    if (depth === limits.jsonDepth) {
+      throw invalidField(label, `is nested more than ${limits.jsonDepth} levels deep, or contains itself.`);
+    }
+    for (const child of Object.values(value)) walk(child, depth + 1);
+  };
+  walk(root, 0);
+}
+
+export function parseJsonOrYaml(text: string, label: string): unknown {
+  if (text.trim() === '') throw invalidField(label, 'is empty.');
+  const root = /^\s*([{[]|\/[/*])/.test(text) ? parseJson(text, label) : parseYaml(text, label);
+  assertBounded(root, Math.min(text.length * MAX_EXPANSION, limits.documentBytes), label);
+  return root;
+}
