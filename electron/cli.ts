@@ -1,0 +1,57 @@
+import { homedir } from 'node:os';
+import { Command } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { serveCommand, type ServeFlags, type Serving } from './commands/serve.ts';
+import { plain } from './commands/terminal.ts';
+import { StartError } from './platform/start-error.ts';
+
+async function start(flags: ServeFlags): Promise<Serving> {
+  const [{ startNova }, { optionsFromEnvironment }] = await Promise.all([
+    import('./nova.ts'),
+    import('./environment.ts'),
+  ]);
+  return startNova({
+    ...optionsFromEnvironment(process.env, flags),
+    restoreBackup: flags.restoreBackup,
+    issueFirstToken: true,
+    openBrowser: async (url) => console.error(`To sign in, open this address in a browser:\n${plain(url)}`),
+    host: {
+      home: homedir(),
+      platform: process.platform,
+      env: process.env,
+      bridge: {
+        command: process.execPath,
+        args: [process.argv[1] ?? '', 'bridge'],
+        env: process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {},
+      },
+    },
+  });
+}
+
+const program = new Command('nova')
+  .description('One gate between your AI assistants and your tools.')
+  .version(manifest.version)
+  .option('--json', 'print JSON instead of tables')
+  .configureHelp({ showGlobalOptions: true })
+  .commandsGroup('Running:')
+  .addCommand(serveCommand(start));
+
+program
+  .command('bridge')
+  .description('Connect an assistant that speaks only stdio, with its token in NOVA_TOKEN')
+  .action(async () => (await import('./commands/bridge/bridge.ts')).runBridge());
+
+// The two long-running commands start sooner without the rest.
+if (!['serve', 'bridge'].includes(process.argv[2] ?? '')) {
+  (await import('./commands/management.ts')).addManagementCommands(program, process.env);
+}
+
+try {
+  await program.parseAsync(process.argv);
+} catch (error) {
+  const { NovaError } = await import('../shared/errors.ts');
+  if (!(error instanceof StartError || error instanceof NovaError)) throw error;
+  const asJson = program.opts().json && error instanceof NovaError;
+  console.error(plain(asJson ? JSON.stringify(error.toBody()) : error.message));
+  process.exitCode = 1;
+}

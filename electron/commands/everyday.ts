@@ -1,0 +1,124 @@
+import type { Command } from 'commander';
+import { listAll } from '../../shared/client.ts';
+import type { Paging } from '../../shared/contract/route.ts';
+import { invalidField } from '../../shared/errors.ts';
+import { plural } from '../../shared/text.ts';
+import { show } from './output.ts';
+import type { OpenSession, Session } from './session.ts';
+import { table } from './tables.ts';
+import { print, printJson } from './terminal.ts';
+
+function report({ json }: Session, answer: object, sentence: string): void {
+  if (json) printJson(answer);
+  else print(sentence);
+}
+
+async function status(session: Session): Promise<void> {
+  const { nova, url } = session;
+  const [{ paused }, connections, toolServers, apis, approvals] = await Promise.all([
+    nova.settings.get(),
+    listAll(nova.connections.list),
+    listAll(nova.toolServers.list),
+    listAll(nova.apis.list),
+    listAll((page: Paging) => nova.approvals.list({ ...page, status: 'pending' })),
+  ]);
+  const sources = [...toolServers, ...apis].map(({ name, status, toolCount, pendingChanges, problem }) => ({
+    name,
+    status,
+    operations: toolCount,
+    pendingChanges,
+    problem,
+  }));
+  const assistants = connections.filter(({ manages }) => !manages);
+  const sections = [
+    `Nova is ${paused ? 'paused' : 'running'} at ${url}`,
+    `Waiting for you\n${table(approvals)}`,
+    `Assistants\n${table(assistants)}`,
+    `Sources\n${table(sources)}`,
+  ];
+  report(session, { url, paused, approvals, assistants, sources }, sections.join('\n\n'));
+}
+
+async function setPaused(session: Session, paused: boolean, name?: string): Promise<void> {
+  const { nova, directory } = session;
+  const answer =
+    name === undefined
+      ? await nova.settings.update({ paused })
+      : await nova.connections.update({ id: await directory.idOf('connections', name), paused });
+  report(session, answer, `${paused ? 'Paused' : 'Resumed'} ${name ?? 'Nova'}.`);
+}
+
+async function decide(
+  session: Session,
+  decision: 'approve' | 'deny',
+  ids: string[],
+  reason?: string,
+): Promise<void> {
+  const { approvals } = session.nova;
+  const data = [];
+  for (const id of ids)
+    data.push(await (decision === 'deny' ? approvals.deny({ id, reason }) : approvals.approve({ id })));
+  await show({ object: 'list', data, hasMore: false, nextCursor: null }, session.json);
+}
+
+async function changeGrant(
+  session: Session,
+  name: string,
+  change: (held: string[]) => string[],
+): Promise<void> {
+  const { connections } = session.nova;
+  const id = await session.directory.idOf('connections', name);
+  const held = (await connections.get({ id })).permissions;
+  const answer = await connections.update({ id, permissions: change(held) });
+  const { permissions } = answer;
+  report(
+    session,
+    answer,
+    [`${answer.name} has ${plural(permissions.length, 'permission')}.`, ...permissions].join('\n  '),
+  );
+}
+
+/** A misspelt permission must not look as if it had been taken away. */
+function without(held: string[], revoked: string[]): string[] {
+  const unheld = revoked.find((permission) => !held.includes(permission));
+  if (unheld) throw invalidField(unheld, `is not among its permissions, which are: ${held.join(', ')}`);
+  return held.filter((permission) => !revoked.includes(permission));
+}
+
+export function addEverydayCommands(program: Command, open: OpenSession): void {
+  program
+    .command('status')
+    .description('Show what waits for you, the assistants and the sources')
+    .action(async () => status(await open()));
+  program
+    .command('approve <ids...>')
+    .description('Approve waiting calls')
+    .action(async (ids: string[]) => decide(await open(), 'approve', ids));
+  program
+    .command('deny <ids...>')
+    .description('Deny waiting calls')
+    .option('--reason <text>', 'what the assistant is told')
+    .action(async (ids: string[], { reason }: { reason?: string }) =>
+      decide(await open(), 'deny', ids, reason),
+    );
+  program
+    .command('pause [connection]')
+    .description('Pause one connection, or all of them')
+    .action(async (name?: string) => setPaused(await open(), true, name));
+  program
+    .command('resume [connection]')
+    .description('End a pause')
+    .action(async (name?: string) => setPaused(await open(), false, name));
+  program
+    .command('grant <connection> <permissions...>')
+    .description('Add permissions to a connection')
+    .action(async (name: string, added: string[]) =>
+      changeGrant(await open(), name, (held) => [...new Set([...held, ...added])]),
+    );
+  program
+    .command('revoke <connection> <permissions...>')
+    .description('Take permissions from a connection')
+    .action(async (name: string, revoked: string[]) =>
+      changeGrant(await open(), name, (held) => without(held, revoked)),
+    );
+}

@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { z } from 'zod';
+import { listAll, type NovaClient } from '../../shared/client.ts';
+import type { Api } from '../../shared/contract/apis.ts';
+import type { Page, Route } from '../../shared/contract/route.ts';
+import { routes, type ResourceName } from '../../shared/contract/routes.ts';
+import { invalidField, NovaError } from '../../shared/errors.ts';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { isNamedResource } from './directory.ts';
+import { flagFor, kebabCase, type Flag } from './flags.ts';
+import { readData, readSecretValue } from './input.ts';
+import { show } from './output.ts';
+import type { OpenSession, Session } from './session.ts';
+
+type Send = (input: JsonObject) => Promise<JsonObject>;
+
+const TOPICS: Record<ResourceName, string> = {
+  workspaces: 'Sealed sets of sources, secrets, connections and history',
+  connections: 'Tokens for assistants and scripts, with their permissions and limits',
+  toolServers: 'MCP servers',
+  apis: 'HTTP APIs described by OpenAPI',
+  secrets: 'Credentials for sources',
+  approvals: 'Calls that wait for a yes',
+  rules: 'Standing rules that waive prompts',
+  webhooks: 'Approval hooks and result handlers',
+  skills: 'Instructions that assistants load',
+  prompts: "The workspace's prompts",
+  activity: 'The log of calls and refusals',
+  operations: "Search and call, with an assistant's token",
+  jobs: 'Slow calls and readings of documents',
+  assistants: 'The assistants on this computer',
+  consents: 'Sign-ins that wait for a decision',
+  registry: 'The official MCP Registry',
+  settings: "This computer's settings",
+};
+/** These lists have no useful end, so they show one page. */
+const ENDLESS = new Set<ResourceName>(['activity', 'approvals', 'registry']);
+const READING_CHECK_MS = 100;
+
+/** Waits for an API's document to be read, so that the command can say how that went. */
+export async function whenRead(nova: NovaClient, api: Api): Promise<Api> {
+  let latest = api;
+  while (latest.status === 'processing') {
+    await sleep(READING_CHECK_MS);
+    latest = await nova.apis.get({ id: api.id });
+  }
+  if (api.status !== 'processing' || latest.status !== 'unavailable') return latest;
+  throw new NovaError('document_not_processed', `${api.name} is saved, but not usable. ${latest.problem}`);
+}
+
+/** One route as a command: its path's fields are arguments, and the rest of its input is flags. */
+class RouteCommand {
+  readonly #resource: ResourceName;
+  readonly #action: string;
+  readonly #route: Route;
+  readonly #arguments: string[];
+  readonly #flags: Flag[];
+  readonly #takesSecret: boolean;
+
+  constructor(resource: ResourceName, action: string, route: Route) {
+    const { properties = {}, required = [] } = z.toJSONSchema(route.input, {
+      io: 'input',
+      unrepresentable: 'any',
+    });
+    const inPath = Array.from(route.path.matchAll(/:(\w+)/g), ([, field = '']) => field);
+    this.#resource = resource;
+    this.#action = action;
+    this.#route = route;
+    this.#arguments = inPath.length > 0 ? inPath : required.filter((field) => /^(name|query)$/.test(field));
+    this.#takesSecret = resource === 'secrets' && 'value' in properties;
+    this.#flags = Object.entries(properties)
+      .filter(([field]) => !inPath.includes(field) && field !== 'value')
+      .flatMap(([field, schema]) => (typeof schema === 'object' ? flagFor(field, schema) : []));
+  }
+
+  addTo(parent: Command, open: OpenSession): void {
+    const { summary, method, path } = this.#route;
+    const command = parent.command(kebabCase(this.#action));
+    command.description(this.#takesSecret ? `${summary}; the value is read from standard input` : summary);
+    for (const field of this.#arguments) {
+      const label = field === 'id' && isNamedResource(this.#resource) ? 'name-or-id' : field;
+      command.argument(path.includes(`:${field}`) ? `<${label}>` : `[${label}]`);
+    }
+    for (const option of this.#flags.flatMap(({ options }) => options)) command.addOption(option);
+    if (method !== 'GET' && this.#flags.length > 0) {
+      command.option('--input <file>', 'fields as JSON or YAML, which flags override; - is standard input');
+      command.addHelpText('after', '\nPut --no- before a flag to turn it off, or to set its field to null.');
+    }
+    command.action(async () => {
+      const session = await open();
+      await show(await this.#send(await this.#input(command, session), session), session.json);
+    });
+  }
+
+  async #input(command: Command, { directory }: Session): Promise<JsonObject> {
+    const given = command.opts<JsonObject & { input?: string }>();
+    const input = given.input === undefined ? {} : await readData(given.input);
+    if (!isJsonObject(input)) throw invalidField('--input', 'must hold an object of fields');
+    for (const flag of this.#flags) {
+      if (given[flag.attribute] !== undefined)
+        input[flag.field] = await flag.read(given[flag.attribute], directory);
+    }
+    for (const [index, text] of command.args.entries()) {
+      const field = this.#arguments[index] ?? '';
+      const resource = this.#resource;
+      input[field] =
+        field === 'id' && isNamedResource(resource) ? await directory.idOf(resource, text) : text;
+    }
+    if (this.#takesSecret) input.value ??= await readSecretValue();
+    if (this.#route === routes.toolServers.register) input.transport ??= input.command ? 'stdio' : 'http';
+    return input;
+  }
+
+  async #send(input: JsonObject, { nova }: Session): Promise<object> {
+    const send = (nova[this.#resource] as unknown as Record<string, Send>)[this.#action] as Send;
+    const paged = 'cursor' in this.#route.input.shape;
+    if (paged && !ENDLESS.has(this.#resource) && !('limit' in input || 'cursor' in input)) {
+      const data = await listAll(send as unknown as (input: JsonObject) => Promise<Page<unknown>>, input);
+      return { object: 'list', data, hasMore: false, nextCursor: null };
+    }
+    const answer = await send(input);
+    return answer.object === 'api' && 'document' in this.#route.input.shape
+      ? whenRead(nova, answer as Api)
+      : answer;
+  }
+}
+
+/** Gives every REST route a command, such as `nova tool-servers accept-changes NAME`. */
+export function addRouteCommands(program: Command, open: OpenSession): void {
+  for (const resource of Object.keys(routes) as ResourceName[]) {
+    const parent = program.command(kebabCase(resource)).description(TOPICS[resource]);
+    for (const [action, route] of Object.entries<Route>(routes[resource])) {
+      if (route.audience !== 'window') new RouteCommand(resource, action, route).addTo(parent, open);
+    }
+  }
+}

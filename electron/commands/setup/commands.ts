@@ -1,0 +1,72 @@
+import { writeFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { invalidField, messageOf } from '../../../shared/errors.ts';
+import { readData } from '../input.ts';
+import type { OpenSession } from '../session.ts';
+import { table } from '../tables.ts';
+import { print, printJson, remark } from '../terminal.ts';
+import { applySetup, type Applied } from './apply.ts';
+import { exportSetup } from './export.ts';
+import { readSetup } from './setup-file.ts';
+
+function indented(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [[heading, ...lines].join('\n  ')] : [];
+}
+
+/** Safe to paste into a shell, whatever the name holds. */
+function quoted(name: string): string {
+  return /^\w[\w.-]*$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+}
+
+function summary({ steps, secretsToSupply, credentials }: Applied): string {
+  return [
+    table(steps.map(({ kind, name, outcome }) => ({ kind, name, outcome }))),
+    ...indented(
+      'These failed:',
+      steps.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : [])),
+    ),
+    ...indented(
+      'New tokens and signing secrets, shown only now:',
+      credentials.map(({ name, value }) => `${name}: ${value}`),
+    ),
+    ...indented(
+      'Supply these secrets, then apply the file again to enable the sources that use them:',
+      secretsToSupply.map((name) => `nova secrets rotate ${quoted(name)}`),
+    ),
+  ].join('\n\n');
+}
+
+export function addSetupCommands(program: Command, open: OpenSession): void {
+  program
+    .command('export [file]')
+    .description("Write the workspace's set-up, without secrets or tokens, to a file or standard output")
+    .action(async (file = '-') => {
+      const { setup, notes } = await exportSetup((await open()).nova);
+      if (file === '-') printJson(setup);
+      else await save(file as string, setup);
+      const names = setup.secrets.map(({ name }) => name);
+      for (const note of [...notes, ...indented('Secrets to supply on the other computer:', names)])
+        remark(note);
+    });
+  program
+    .command('apply [file]')
+    .description(
+      'Create and update, by name, what an exported set-up holds; reads standard input with no file',
+    )
+    .action(async (file: string | undefined) => {
+      const { nova, json } = await open();
+      const applied = await applySetup(
+        nova,
+        readSetup(await readData(file ?? '-'), file ?? 'standard input'),
+      );
+      if (json) printJson(applied);
+      else print(summary(applied));
+      if (applied.steps.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
+    });
+}
+
+async function save(file: string, setup: object): Promise<void> {
+  await writeFile(file, `${JSON.stringify(setup, null, 2)}\n`).catch((error: unknown) => {
+    throw invalidField(file, `cannot be written (${messageOf(error)}).`);
+  });
+}

@@ -1,0 +1,115 @@
+import type { NovaClient } from '../../../shared/client.ts';
+import type { Api } from '../../../shared/contract/apis.ts';
+import { looksLikeCredential } from '../../../shared/credential-hints.ts';
+import type { Named } from '../directory.ts';
+import {
+  mapSecrets,
+  mapUrls,
+  mayBeCredential,
+  WITHHELD,
+  withheldUrl,
+  type SourceEntry,
+} from './credentials.ts';
+import { readCurrent, type Current } from './current.ts';
+import { entries, entryOf, FORMAT, VERSION, type Setup } from './setup-file.ts';
+
+function nameOf(items: Map<string, Named>, id: string): string {
+  return items.entries().find(([, item]) => item.id === id)?.[0] ?? id;
+}
+
+/** Builds a set-up from what a workspace holds, noting whatever it leaves out for safety. */
+class Export {
+  readonly notes: string[] = [];
+  readonly #nova: NovaClient;
+  readonly #current: Current;
+  readonly #secrets: Setup['secrets'];
+
+  constructor(nova: NovaClient, current: Current) {
+    this.#nova = nova;
+    this.#current = current;
+    this.#secrets = [...current.secrets].map(([name, { contentType }]) => ({ name, contentType }));
+  }
+
+  async build(): Promise<Setup> {
+    const { workspaceId, webhooks, skills, prompts, toolServers, apis } = this.#current;
+    const workspace = workspaceId ? await this.#nova.workspaces.get({ id: workspaceId }) : undefined;
+    return {
+      format: FORMAT,
+      version: VERSION,
+      settings: entryOf(entries.settings, await this.#nova.settings.get()),
+      storeResults: workspace?.storeResults,
+      secrets: this.#secrets,
+      webhooks: [...webhooks].map(([name, hook]) =>
+        this.#withSafeUrls({ ...entryOf(entries.webhook, hook), name }),
+      ),
+      skills: [...skills.values()].map((skill) => entryOf(entries.skill, skill)),
+      prompts: [...prompts.values()].map((prompt) => entryOf(entries.prompt, prompt)),
+      toolServers: [...toolServers.values()].map((server) =>
+        this.#source(entryOf(entries.toolServer, server)),
+      ),
+      apis: await Array.fromAsync(apis.values(), (api) => this.#api(api)),
+      connections: this.#connections(),
+    };
+  }
+
+  async #api(api: Api): Promise<Setup['apis'][number]> {
+    const entry = this.#source(entryOf(entries.api, api));
+    if (api.sample || api.documentUrl !== null) return entry;
+    return { ...entry, ...(await this.#nova.apis.document({ id: api.id })) };
+  }
+
+  #connections(): Setup['connections'] {
+    const { connections, webhooks, rules } = this.#current;
+    return [...connections].map(([name, connection]) => ({
+      ...entryOf(entries.connection, connection),
+      name,
+      approvalHookId: connection.approvalHookId && nameOf(webhooks, connection.approvalHookId),
+      resultHandlerId: connection.resultHandlerId && nameOf(webhooks, connection.resultHandlerId),
+      rules: rules
+        .filter((rule) => rule.connectionId === connection.id)
+        .map((rule) => entryOf(entries.rule, rule)),
+    }));
+  }
+
+  #source<Entry extends SourceEntry>(source: Entry): Entry {
+    const named = mapSecrets(source, (value, slot) => {
+      if (typeof value !== 'string') return { secretId: nameOf(this.#current.secrets, value.secretId) };
+      if (!mayBeCredential(slot, value)) return value;
+      const where = slot.field === 'args' ? `argument ${Number(slot.key) + 1}` : slot.key;
+      const name = this.#newSecret(`${source.name} ${where}`);
+      this.notes.push(
+        `${source.name}: ${where} may be a credential, so the file has the secret "${name}" in its place.`,
+      );
+      return { secretId: name };
+    });
+    const metadata = Object.entries(source.metadata).filter(([key, value]) => {
+      if (!looksLikeCredential(key, value)) return true;
+      this.notes.push(`${source.name}: the metadata ${key} may be a credential, and is left out.`);
+      return false;
+    });
+    return this.#withSafeUrls({ ...named, metadata: Object.fromEntries(metadata) });
+  }
+
+  #newSecret(wanted: string): string {
+    let name = wanted.slice(0, 90).trim();
+    while (this.#secrets.some((secret) => secret.name === name)) name += '_';
+    this.#secrets.push({ name, contentType: null });
+    return name;
+  }
+
+  #withSafeUrls<Entry extends { name: string }>(entry: Entry): Entry {
+    return mapUrls(entry, (url, field) => {
+      const safe = withheldUrl(url);
+      if (safe !== url)
+        this.notes.push(
+          `${entry.name}: its ${field} may hold a credential. Fill in ${WITHHELD} before you apply the file elsewhere.`,
+        );
+      return safe;
+    });
+  }
+}
+
+export async function exportSetup(nova: NovaClient): Promise<{ setup: Setup; notes: string[] }> {
+  const work = new Export(nova, await readCurrent(nova));
+  return { setup: await work.build(), notes: work.notes };
+}
