@@ -58,6 +58,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#dispatch();
   }
 
+  get redirected(): boolean {
+    return this.#hops > 0;
+  }
+
   /** Stops the request. The receiver hears nothing more. */
   abort(): void {
     if (!this.#receiver) return;

@@ -26,6 +26,8 @@ export interface OutboundResponse {
   /** With names in lower case. */
   headers: IncomingHttpHeaders;
   body: Buffer;
+  /** After a redirect, even a refusal does not prove that the first request did nothing. */
+  redirected: boolean;
 }
 
 const REGISTRATION_LOOKUP_MS = SECOND;
@@ -129,7 +131,7 @@ export class Outbound {
       reject(error);
     };
     const exchange = this.open(prepared(request), {
-      onResponse: (status, headers) => (head = { status, headers }),
+      onResponse: (status, headers) => (head = { status, headers, redirected: exchange.redirected }),
       onData: (chunk) => ((size += chunk.length) > maxBytes ? stop(tooLarge(maxBytes)) : chunks.push(chunk)),
       onEnd: () => resolve({ ...head, body: Buffer.concat(chunks.splice(0), size) }),
       onError: reject,

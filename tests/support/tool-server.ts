@@ -155,6 +155,14 @@ export async function startToolServer(options: ToolServerOptions = {}) {
       modern.notify.toolsChanged();
       await tellSessions((server) => server.sendToolListChanged());
     },
+    async promptsChanged() {
+      modern.notify.promptsChanged();
+      await tellSessions((server) => server.sendPromptListChanged());
+    },
+    async resourcesChanged() {
+      modern.notify.resourcesChanged();
+      await tellSessions((server) => server.sendResourceListChanged());
+    },
     async resourceUpdated(uri: string) {
       modern.notify.resourceUpdated(uri);
       await tellSessions((server) => server.sendResourceUpdated({ uri }));
