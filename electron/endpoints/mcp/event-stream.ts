@@ -1,0 +1,47 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { JSONRPCMessage } from '@modelcontextprotocol/server';
+import { SECOND } from '../../../shared/limits.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { canCarry, isOver, type Backlog } from './backlog.ts';
+import type { Outlet } from './channel.ts';
+import { serialize } from './serialize.ts';
+
+const KEEP_ALIVE_MS = 15 * SECOND;
+
+/** Writes a comment now and then, so that no client or proxy takes a quiet stream for a dead one. */
+export function keepAlive(clock: Clock, response: ServerResponse): void {
+  const beat = (): void => {
+    if (isOver(response)) return;
+    response.write(': keep-alive\n\n');
+    cancel = clock.after(KEEP_ALIVE_MS, beat);
+  };
+  let cancel = clock.after(KEEP_ALIVE_MS, beat);
+  response.once('close', () => cancel());
+}
+
+/** A response that carries messages as server-sent events. */
+export class EventStream implements Outlet {
+  readonly #response: ServerResponse;
+  readonly #backlog: Backlog;
+
+  constructor(response: ServerResponse, clock: Clock, backlog: Backlog, headers?: OutgoingHttpHeaders) {
+    this.#response = response;
+    this.#backlog = backlog;
+    response.writeHead(200, {
+      ...headers,
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-cache, no-transform',
+    });
+    // Some clients time the first byte of the body, not the headers.
+    response.write(': open\n\n');
+    keepAlive(clock, response);
+  }
+
+  send(message: JSONRPCMessage): boolean {
+    const response = this.#response;
+    if (!canCarry(response, message)) return false;
+    for (const piece of ['event: message\ndata: ', ...serialize(message), '\n\n']) response.write(piece);
+    this.#backlog.watch(response);
+    return true;
+  }
+}

@@ -1,0 +1,91 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { JSONRPCMessage, JSONRPCResponse } from '@modelcontextprotocol/server';
+import { SECOND } from '../../../shared/limits.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
+import { isOver, type Backlog } from './backlog.ts';
+import { sendChallenge, type Challenge } from './challenges.ts';
+import type { Reply } from './channel.ts';
+import { EventStream } from './event-stream.ts';
+import { serialize, type Pieces } from './serialize.ts';
+
+/** Long enough for a refusal to choose its HTTP status, and far below any assistant's time-out. */
+const STREAM_AFTER_MS = SECOND;
+
+export interface ReplyOptions {
+  clock: Clock;
+  backlog: Backlog;
+  /** How many requests came in a batch; undefined for a single one. */
+  batchSize?: number;
+  headers?: OutgoingHttpHeaders;
+  /** The HTTP status of each JSON-RPC error code that is not sent under 200. */
+  errorStatuses?: ReadonlyMap<number, number>;
+}
+
+/** The response to one POST: plain JSON if the answer comes quickly and alone, otherwise a stream. */
+export class HttpReply implements Reply {
+  readonly #response: ServerResponse;
+  readonly #options: ReplyOptions;
+  readonly #cancelEarlyStream: CancelTimer;
+  readonly #answers: JSONRPCResponse[] = [];
+  #unanswered: number;
+  #stream: EventStream | undefined;
+
+  constructor(response: ServerResponse, options: ReplyOptions) {
+    this.#response = response;
+    this.#options = options;
+    this.#unanswered = options.batchSize ?? 1;
+    this.#cancelEarlyStream = options.clock.after(STREAM_AFTER_MS, () => this.#openStream());
+  }
+
+  send(message: JSONRPCMessage): boolean {
+    return this.#openStream()?.send(message) ?? false;
+  }
+
+  finish(answer?: JSONRPCResponse): void {
+    if (answer && this.#stream) this.#stream.send(answer);
+    else if (answer) this.#answers.push(answer);
+    if (--this.#unanswered > 0) return;
+    this.#cancelEarlyStream();
+    if (isOver(this.#response)) return;
+    if (!this.#stream && this.#answers.length > 0) this.#sendAnswers();
+    else if (this.#openStream()) this.#response.end();
+    else this.#response.writeHead(202).end();
+  }
+
+  challenge(challenge: Challenge): void {
+    if (this.#options.batchSize === undefined && !this.#response.headersSent) {
+      sendChallenge(this.#response, challenge);
+    }
+  }
+
+  #openStream(): EventStream | undefined {
+    if (this.#stream || isOver(this.#response)) return this.#stream;
+    if (!/text\/event-stream|\*\/\*/i.test(this.#response.req.headers.accept ?? '')) return undefined;
+    const { clock, backlog, headers } = this.#options;
+    this.#stream = new EventStream(this.#response, clock, backlog, headers);
+    for (const answer of this.#answers.splice(0)) this.#stream.send(answer);
+    return this.#stream;
+  }
+
+  #sendAnswers(): void {
+    const [answer] = this.#answers;
+    if (!answer || this.#options.batchSize !== undefined) {
+      return this.#sendJson(200, [JSON.stringify(this.#answers)]);
+    }
+    const status = 'error' in answer ? this.#options.errorStatuses?.get(answer.error.code) : undefined;
+    this.#sendJson(status ?? 200, serialize(answer));
+  }
+
+  #sendJson(status: number, pieces: Pieces): void {
+    const response = this.#response;
+    response.writeHead(status, {
+      ...this.#options.headers,
+      'content-type': 'application/json',
+      'content-length': pieces.reduce((bytes, piece) => bytes + Buffer.byteLength(piece), 0),
+    });
+    const last = pieces.pop();
+    for (const piece of pieces) response.write(piece);
+    response.end(last);
+    this.#options.backlog.watch(response);
+  }
+}

@@ -1,0 +1,16 @@
+import type { JSONRPCMessage } from '@modelcontextprotocol/server';
+
+/** A connection's tool list is the same array until it changes, and may run to megabytes. */
+const toolListBytes = new WeakMap<unknown[], Buffer>();
+
+/** A message's JSON, in pieces to be written one after another. */
+export type Pieces = (string | Buffer)[];
+
+export function serialize(message: JSONRPCMessage): Pieces {
+  if (!('result' in message) || !Array.isArray(message.result.tools)) return [JSON.stringify(message)];
+  const { tools, ...rest } = message.result;
+  let bytes = toolListBytes.get(tools as unknown[]);
+  if (!bytes) toolListBytes.set(tools as unknown[], (bytes = Buffer.from(JSON.stringify(tools))));
+  const withoutTools = JSON.stringify({ jsonrpc: '2.0', id: message.id, result: { ...rest, tools: 0 } });
+  return [withoutTools.slice(0, -'0}}'.length), bytes, '}}'];
+}

@@ -1,0 +1,59 @@
+import type { InputRequests, InputResponses, ServerContext } from '@modelcontextprotocol/server';
+import { lifetimes } from '../../../shared/limits.ts';
+import type { AssistantCaller } from '../../gateway/gate/call.ts';
+import type { Work } from '../../gateway/passthrough/parked-call.ts';
+import { AssistantServer, ignoreGoneClient, type Services } from './assistant-server.ts';
+import type { Channel } from './channel.ts';
+
+/** The server of one session, for revisions up to 2025-11-25. It can send requests of its own at any time. */
+export class SessionServer extends AssistantServer {
+  constructor(services: Services, channel: Channel, connectionId: string) {
+    super(services, channel);
+    const { gateway, passThrough } = services;
+    const stopWatching = passThrough.lists.watch(connectionId, (list) => {
+      this.notification({ method: `notifications/${list}/list_changed` }).catch(ignoreGoneClient);
+    });
+    const subscriber = passThrough.subscriptions.subscriber((uri) => {
+      this.sendResourceUpdated({ uri }).catch(ignoreGoneClient);
+    });
+    this.onclose = () => {
+      stopWatching();
+      subscriber.close();
+    };
+
+    this.setRequestHandler('resources/subscribe', async ({ params }, context) => {
+      await this.answer(context, () => subscriber.add(this.callerOf(context), params.uri));
+      return {};
+    });
+    this.setRequestHandler('resources/unsubscribe', ({ params }) => {
+      subscriber.remove(params.uri);
+      return {};
+    });
+    this.setNotificationHandler('notifications/roots/list_changed', () => {
+      gateway.pool.rootsChanged(connectionId);
+    });
+  }
+
+  protected clientOf(
+    context: ServerContext,
+  ): Pick<AssistantCaller, 'capabilities' | 'logLevel' | 'requestInput'> {
+    return {
+      capabilities: this.getClientCapabilities(),
+      // The SDK holds back what is below the level that this session has set.
+      logLevel: 'debug',
+      requestInput: (requests) => this.#ask(context, requests),
+    };
+  }
+
+  protected perform<Result>(context: ServerContext, work: Work<Result>): Promise<Result> {
+    return work(this.callerOf(context));
+  }
+
+  async #ask({ mcpReq }: ServerContext, requests: InputRequests): Promise<InputResponses> {
+    const options = { signal: mcpReq.signal, timeout: lifetimes.upstreamRequest };
+    const answers = Object.entries(requests).map(
+      async ([key, request]) => [key, await mcpReq.send(request, options)] as const,
+    );
+    return Object.fromEntries(await Promise.all(answers)) as InputResponses;
+  }
+}

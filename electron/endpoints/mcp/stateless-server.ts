@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  createRequestStateCodec,
+  LOG_LEVEL_META_KEY,
+  SUBSCRIPTION_ID_META_KEY,
+  type ClientCapabilities,
+  type InputRequiredResult,
+  type InputResponses,
+  type LoggingLevel,
+  type RequestStateCodec,
+  type ServerContext,
+  type SubscriptionFilter,
+} from '@modelcontextprotocol/server';
+import { NovaError } from '../../../shared/errors.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import { limits, SECOND } from '../../../shared/limits.ts';
+import type { AssistantCaller } from '../../gateway/gate/call.ts';
+import type { Work } from '../../gateway/passthrough/parked-call.ts';
+import { AssistantServer, ignoreGoneClient, type Services } from './assistant-server.ts';
+import type { Channel } from './channel.ts';
+import { STATELESS_REVISION } from './stateless-request.ts';
+
+interface Envelope {
+  [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities;
+  [LOG_LEVEL_META_KEY]?: LoggingLevel;
+}
+
+/** The server of every 2026-07-28 client. All that it knows of one comes with each request. */
+export class StatelessServer extends AssistantServer {
+  readonly #states: RequestStateCodec<string>;
+
+  constructor(services: Services, channel: Channel) {
+    const states = createRequestStateCodec<string>({ key: randomBytes(32) });
+    super(services, channel, {
+      supportedProtocolVersions: [STATELESS_REVISION],
+      requestState: { verify: (state, context) => states.verify(state, context) },
+    });
+    this._negotiatedProtocolVersion = STATELESS_REVISION;
+    this.#states = states;
+    this.setRequestHandler('subscriptions/listen', ({ params }, context) =>
+      this.answer(context, () => this.#listen(params.notifications, context)),
+    );
+  }
+
+  protected clientOf({ mcpReq }: ServerContext): Pick<AssistantCaller, 'capabilities' | 'logLevel'> {
+    const envelope: Envelope = mcpReq.envelope ?? {};
+    return { capabilities: envelope[CLIENT_CAPABILITIES_META_KEY], logLevel: envelope[LOG_LEVEL_META_KEY] };
+  }
+
+  protected async perform<Result>(
+    context: ServerContext,
+    work: Work<Result>,
+  ): Promise<Result | InputRequiredResult> {
+    const caller = this.callerOf(context);
+    const ticket = context.mcpReq.requestState<string>();
+    const { elicitation, sampling, roots } = caller.capabilities ?? {};
+    if (ticket === undefined && !elicitation && !sampling && !roots) return work(caller);
+
+    const { method, params = {} } = this.channel.requestOf(context.mcpReq.id).request;
+    const subject = [method, params.name ?? params.uri, params.arguments ?? {}];
+    const responses = (context.mcpReq.inputResponses ?? {}) as InputResponses;
+    const turn = await this.passThrough.parkedCalls.advance({ caller, subject, ticket, responses }, work);
+    if ('result' in turn) return turn.result;
+    const requestState = await this.#states.mint(turn.ticket);
+    return { resultType: 'input_required', inputRequests: turn.inputRequests, requestState };
+  }
+
+  /** Stays open, carrying the notifications that were asked for, until the client closes it. */
+  async #listen(asked: SubscriptionFilter, context: ServerContext): Promise<never> {
+    const { signal, id } = context.mcpReq;
+    const caller = this.callerOf(context);
+    this.#assertRoomToListen(caller.connectionId);
+    const _meta = { [SUBSCRIPTION_ID_META_KEY]: this.channel.requestOf(id).request.id };
+    let acknowledged = false;
+    const notify = (topic: string, params?: JsonObject): void => {
+      if (!acknowledged || signal.aborted) return;
+      context.mcpReq
+        .notify({ method: `notifications/${topic}`, params: { ...params, _meta } })
+        .catch(ignoreGoneClient);
+    };
+
+    const { lists, subscriptions } = this.passThrough;
+    const subscriber = subscriptions.subscriber((uri) => notify('resources/updated', { uri }));
+    const stopWatching = lists.watch(caller.connectionId, (list) => {
+      if (asked[`${list}ListChanged`]) notify(`${list}/list_changed`);
+    });
+    try {
+      const { resourceSubscriptions: uris = [], ...honoured } = asked;
+      const subscribed = await subscriber.addAll(caller, uris);
+      acknowledged = true;
+      notify('subscriptions/acknowledged', {
+        notifications: { ...honoured, ...(subscribed.length > 0 && { resourceSubscriptions: subscribed }) },
+      });
+      if (!signal.aborted) await once(signal, 'abort');
+      throw new NovaError('call_cancelled', 'The client closed the stream.');
+    } finally {
+      stopWatching();
+      subscriber.close();
+    }
+  }
+
+  #assertRoomToListen(connectionId: string): void {
+    const open = this.channel.count(
+      ({ request, sender }) =>
+        request.method === 'subscriptions/listen' && sender.connectionId === connectionId,
+    );
+    if (open <= limits.callsInFlight) return;
+    throw new NovaError(
+      'rate_limited',
+      `A connection can keep ${limits.callsInFlight} subscriptions open. Close one, then try again.`,
+      { retry_after_ms: SECOND },
+    );
+  }
+}

@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { InputRequests } from '@modelcontextprotocol/server';
+import { NovaError } from '../../../shared/errors.ts';
+import { lifetimes } from '../../../shared/limits.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
+import { newId } from '../../platform/ids.ts';
+import { ParkedCall, type Leg, type Work } from './parked-call.ts';
+
+type LegOutcome<Result> = { result: Result } | { ticket: string; inputRequests: InputRequests };
+
+interface Parked {
+  call: ParkedCall<unknown>;
+  cancelExpiry: CancelTimer;
+}
+
+/** The calls that wait for their clients to come back with answers. A ticket works once. */
+export class ParkedCalls {
+  readonly #clock: Clock;
+  readonly #parked = new Map<string, Parked>();
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Starts or resumes a call, and runs it until it has a result or a question. */
+  async advance<Result>(leg: Leg, work: Work<Result>): Promise<LegOutcome<Result>> {
+    const { signal } = leg.caller;
+    const call = leg.ticket === undefined ? new ParkedCall(leg, work) : this.#resume<Result>(leg.ticket, leg);
+    if (signal.aborted) call.abandon();
+    else signal.addEventListener('abort', () => call.abandon());
+    const turn = await call.nextTurn();
+    return 'result' in turn ? turn : { ...turn, ticket: this.#park(call) };
+  }
+
+  abandonWhere(matches: (connectionId: string) => boolean): void {
+    for (const [ticket, { call }] of this.#parked) {
+      if (matches(call.leg.caller.connectionId)) this.#unpark(ticket)?.abandon();
+    }
+  }
+
+  #park(call: ParkedCall<unknown>): string {
+    const ticket = newId('input');
+    const cancelExpiry = this.#clock.after(lifetimes.upstreamRequest, () => this.#unpark(ticket)?.abandon());
+    this.#parked.set(ticket, { call, cancelExpiry });
+    return ticket;
+  }
+
+  #unpark(ticket: string): ParkedCall<unknown> | undefined {
+    const parked = this.#parked.get(ticket);
+    this.#parked.delete(ticket);
+    parked?.cancelExpiry();
+    return parked?.call;
+  }
+
+  #resume<Result>(ticket: string, leg: Leg): ParkedCall<Result> {
+    const call = this.#parked.get(ticket)?.call;
+    if (
+      call?.leg.caller.connectionId !== leg.caller.connectionId ||
+      !isDeepStrictEqual(call.leg.subject, leg.subject)
+    ) {
+      throw new UnknownTicket();
+    }
+    this.#unpark(ticket);
+    call.resume(leg);
+    return call as ParkedCall<Result>;
+  }
+}
+
+/** The retry belongs to no waiting call. It is the request that is at fault, not the tool. */
+export class UnknownTicket extends NovaError {
+  constructor() {
+    super(
+      'invalid_request_error',
+      'No call is waiting under this requestState: it has expired, was used before, or belongs to another request. Start the call again.',
+      { field: 'requestState', may_have_run: true },
+    );
+  }
+}

@@ -1,0 +1,65 @@
+import type { Offerings } from '../../sources/types.ts';
+
+const OWN_SCHEME = 'nova://';
+const QUALIFIED = /^nova:\/\/source\/([\w-]+)\/(.*)$/s;
+
+/** The name of a resource or template that says which server it belongs to. */
+export function qualify(sourceName: string, uri: string): string {
+  return `nova://source/${sourceName}/${uri}`;
+}
+
+export function unqualify(uri: string): { sourceName: string; uri: string } | undefined {
+  const [, sourceName, original] = QUALIFIED.exec(uri) ?? [];
+  return sourceName === undefined || original === undefined ? undefined : { sourceName, uri: original };
+}
+
+/** Templates are told apart by their literal start alone, so no upstream's pattern is ever run. */
+function stemOf(template: string): string {
+  return template.split('{', 1)[0] ?? '';
+}
+
+export type Offered = Pick<Offerings, 'resources' | 'resourceTemplates'>;
+
+/** Which of a set of servers each URI belongs to. A URI keeps its spelling unless that is ambiguous. */
+export class ResourceNames {
+  readonly #listers = new Map<string, Set<string>>();
+  readonly #stems: { stem: string; sourceName: string }[] = [];
+
+  constructor(servers: Iterable<readonly [sourceName: string, offered: Offered]>) {
+    for (const [sourceName, { resources, resourceTemplates }] of servers) {
+      for (const { uri } of resources) {
+        this.#listers.set(uri, (this.#listers.get(uri) ?? new Set<string>()).add(sourceName));
+      }
+      for (const { uriTemplate } of resourceTemplates) {
+        this.#stems.push({ stem: stemOf(uriTemplate), sourceName });
+      }
+    }
+  }
+
+  /** The servers that list the URI or, failing any, have a template that could produce it. */
+  claimants(uri: string): string[] {
+    if (uri.startsWith(OWN_SCHEME)) return [];
+    const listers = this.#listers.get(uri);
+    if (listers) return [...listers];
+    const fitting = this.#stems.filter(({ stem }) => uri.startsWith(stem));
+    return [...new Set(fitting.map(({ sourceName }) => sourceName))];
+  }
+
+  resourceName(sourceName: string, uri: string): string {
+    const contested = uri.startsWith(OWN_SCHEME) || this.claimants(uri).some((name) => name !== sourceName);
+    return contested ? qualify(sourceName, uri) : uri;
+  }
+
+  templateName(sourceName: string, template: string): string {
+    return this.#isContested(sourceName, stemOf(template)) ? qualify(sourceName, template) : template;
+  }
+
+  #isContested(sourceName: string, stem: string): boolean {
+    const overlaps = (other: string): boolean => other.startsWith(stem) || stem.startsWith(other);
+    if (overlaps(OWN_SCHEME)) return true;
+    if (this.#stems.some((other) => other.sourceName !== sourceName && overlaps(other.stem))) return true;
+    return this.#listers
+      .entries()
+      .some(([uri, listers]) => uri.startsWith(stem) && (listers.size > 1 || !listers.has(sourceName)));
+  }
+}
