@@ -92,7 +92,7 @@ function alternativesOf(schema: Schema): Schema[] {
 }
 
 function formOf(flag: string, { type, items, enum: choices }: Schema): Form {
-  if (type === 'string') return { placeholder: choices?.join('|') ?? 'text', read: (text) => text };
+  if (type === 'string') return { placeholder: 'text', hint: choices?.join(', '), read: (text) => text };
   if (type === 'array' && (items as Schema | undefined)?.type === 'string') {
     return {
       placeholder: 'a,b',
@@ -112,7 +112,13 @@ function formOf(flag: string, { type, items, enum: choices }: Schema): Form {
   };
 }
 
-function switchFor(field: string, description = ''): Flag {
+function helpFor({ description, default: usual }: Schema, form?: Form): string {
+  const shownDefault = usual !== null && typeof usual !== 'object' && usual !== '' && JSON.stringify(usual);
+  const notes = [form?.hint, form?.collect && 'repeatable', shownDefault && `default: ${shownDefault}`];
+  return [description, notes.filter(Boolean).join('; ')].filter(Boolean).join(' ');
+}
+
+function switchFor(field: string, description: string): Flag {
   const name = kebabCase(field);
   const options = [new Option(`--${name}`, description), new Option(`--no-${name}`).hideHelp()];
   return { field, attribute: field, options, read: async (given) => given };
@@ -121,11 +127,10 @@ function switchFor(field: string, description = ''): Flag {
 export function flagFor(field: string, schema: Schema): Flag {
   const alternatives = alternativesOf(schema);
   const widest = alternatives.find(({ type }) => type === 'array') ?? alternatives[0] ?? schema;
-  if (widest.type === 'boolean') return switchFor(field, schema.description);
+  if (widest.type === 'boolean') return switchFor(field, helpFor(schema));
   const form = SPECIAL_FORMS.get(field) ?? formOf(`--${kebabCase(field)}`, widest);
   const name = form.name ?? kebabCase(field);
-  const help = [schema.description, form.hint, form.collect && '(repeatable)'].filter(Boolean).join(' ');
-  const option = new Option(`--${name} <${form.placeholder}>`, help);
+  const option = new Option(`--${name} <${form.placeholder}>`, helpFor(schema, form));
   if (form.collect)
     option.argParser((text, earlier: string[] | false | undefined) => [...(earlier || []), text]);
   const nullable = alternatives.some(({ type }) => type === 'null');

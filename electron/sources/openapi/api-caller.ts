@@ -5,17 +5,18 @@ import { lifetimes } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { HttpBinding } from '../../store/source-records.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
-import type { Outbound } from '../outbound.ts';
+import type { Outbound, OutboundResponse } from '../outbound.ts';
 import type { ApiRecord, Caller, Credentials, OperationDefinition } from '../types.ts';
-import { buildRequest, requestProblems, type Access, type Problem } from './request.ts';
-import { succeeded, toFailure, toResult, type ApiResponse } from './response.ts';
+import { accessTo } from './access.ts';
+import { buildRequest, requestProblems, type Problem } from './request.ts';
+import { succeeded, toFailure, toResult } from './response.ts';
 import { RouteTable, type HttpRoute } from './route.ts';
 import { percentEncode } from './styles.ts';
 
 interface Dependencies {
   clock: Clock;
   outbound: Pick<Outbound, 'send'>;
-  credentials: Pick<Credentials, 'reveal' | 'conceal'>;
+  credentials: Credentials;
   signIns: Pick<SignIns, 'accessToken'>;
   /** Every operation of a source, blocked or not; the same array until its catalogue changes. */
   routesOf(sourceId: string): readonly HttpRoute[];
@@ -64,7 +65,7 @@ export class ApiCaller {
     return toResult(response, `nova://api/${api.name}/${percentEncode(call.definition.name)}`);
   }
 
-  async #sendSignedIn(api: ApiRecord, call: ApiCall, signal: AbortSignal): Promise<ApiResponse> {
+  async #sendSignedIn(api: ApiRecord, call: ApiCall, signal: AbortSignal): Promise<OutboundResponse> {
     if (api.auth.type !== 'oauth') return this.#send(api, call, signal);
     const { signIns } = this.#using;
     const token = await signIns.accessToken(api, {});
@@ -74,37 +75,14 @@ export class ApiCaller {
     return this.#send(api, call, signal, await signIns.accessToken(api, { rejected: token }));
   }
 
-  async #send(api: ApiRecord, call: ApiCall, signal: AbortSignal, token?: string): Promise<ApiResponse> {
-    const request = await buildRequest(bindingOf(call.definition), call.arguments, this.#access(api, token));
+  async #send(api: ApiRecord, call: ApiCall, signal: AbortSignal, token?: string): Promise<OutboundResponse> {
+    const access = accessTo(api, this.#using.credentials, token);
+    const request = await buildRequest(bindingOf(call.definition), call.arguments, access);
     return this.#using.outbound.send({
       ...request,
       allowPrivateNetwork: api.allowPrivateNetwork,
       timeoutMs: api.requestTimeoutMs ?? lifetimes.upstreamRequest,
       signal,
     });
-  }
-
-  #access({ auth, baseUrl, headers, workspaceId }: ApiRecord, token?: string): Access {
-    const { credentials } = this.#using;
-    const derived = (value: string): string => {
-      credentials.conceal(workspaceId, value);
-      return value;
-    };
-    const access: Access = { baseUrl, headers: new Map(), query: [] };
-    for (const [name, value] of Object.entries(headers)) {
-      access.headers.set(name.toLowerCase(), credentials.reveal(value).trim());
-    }
-    const secret = 'secretId' in auth ? credentials.reveal({ secretId: auth.secretId }) : (token ?? '');
-    if (auth.type === 'bearer' || auth.type === 'oauth') {
-      access.headers.set('authorization', `Bearer ${secret.trim()}`);
-    } else if (auth.type === 'basic') {
-      const encoded = Buffer.from(`${auth.username}:${secret}`).toString('base64');
-      access.headers.set('authorization', `Basic ${derived(encoded)}`);
-    } else if (auth.type === 'header') {
-      access.headers.set(auth.name.toLowerCase(), secret.trim());
-    } else if (auth.type === 'query') {
-      access.query.push([percentEncode(auth.name), derived(percentEncode(secret))]);
-    }
-    return access;
   }
 }

@@ -16,7 +16,7 @@ const BODY_PLACES = new Set(['body', 'formData']);
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** Headers that carry credentials, frame the message or redirect it. An assistant sets none of them. */
 const RESERVED_HEADER =
-  /^(accept(-encoding)?|authorization|connection|content-(type|length)|cookie|expect|host|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|x-(http-)?method(-override)?|x-(original|rewrite)-url)$/i;
+  /^(accept(-encoding)?|authorization|connection|content-(type|length)|cookie|expect|host|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|user-agent|x-(http-)?method(-override)?|x-(original|rewrite)-url)$/i;
 const COLLECTION_STYLES = new Map<unknown, Serialization['style']>([
   ['ssv', 'spaceDelimited'],
   ['tsv', 'tabDelimited'],

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../shared/json.ts';
 import type { HttpBinding } from '../../store/source-records.ts';
+import type { Access } from './access.ts';
 import { BODY_ARGUMENT, type ParameterPlan, type Place, type RequestPlan } from './plan.ts';
 import { encodeBody } from './request-body.ts';
 import { leavesItsSegment, PATH_PARAMETER, splitRoute, type RouteTable } from './route.ts';
@@ -16,14 +17,6 @@ import {
 export interface Problem {
   path: string;
   message: string;
-}
-
-/** What the person configured for an API. No argument can replace any of it. */
-export interface Access {
-  baseUrl: string;
-  /** Under lower-case names. */
-  headers: Map<string, string>;
-  query: Pair[];
 }
 
 export interface ApiRequest {

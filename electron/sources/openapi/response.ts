@@ -1,26 +1,21 @@
 import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { NovaError } from '../../../shared/errors.ts';
+import type { NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
-
-export interface ApiResponse {
-  status: number;
-  headers: Record<string, string | string[] | undefined>;
-  body: Buffer;
-  redirected?: boolean;
-}
+import { failure } from '../failures.ts';
+import type { OutboundResponse } from '../outbound.ts';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-ndjson|javascript|x-www-form-urlencoded)$/;
 const UNSTATED_TYPE = 'application/octet-stream';
 /** A reset time above this is a moment since 1970; a smaller one is a number of seconds to wait. */
 const EPOCH_SECONDS = 1e9;
 
-function header({ headers }: ApiResponse, name: string): string {
+function header({ headers }: OutboundResponse, name: string): string {
   return [headers[name] ?? []].flat().join(', ');
 }
 
-function textOf(response: ApiResponse): string {
+function textOf(response: OutboundResponse): string {
   const charset = /charset="?([\w-]+)/i.exec(header(response, 'content-type'))?.[1];
   try {
     return new TextDecoder(charset).decode(response.body);
@@ -30,11 +25,11 @@ function textOf(response: ApiResponse): string {
   }
 }
 
-function statusLine(status: number): string {
+export function statusLine(status: number): string {
   return `${status} ${STATUS_CODES[status] ?? ''}`.trim();
 }
 
-function bodyBlock(response: ApiResponse, uri: string): ContentBlock {
+function bodyBlock(response: OutboundResponse, uri: string): ContentBlock {
   const { status, body } = response;
   if (body.length === 0) {
     const location = header(response, 'location') || undefined;
@@ -51,12 +46,12 @@ function bodyBlock(response: ApiResponse, uri: string): ContentBlock {
   return { type: 'resource', resource: { uri, mimeType, blob: body.toString('base64') } };
 }
 
-export function succeeded({ status }: ApiResponse): boolean {
+export function succeeded({ status }: OutboundResponse): boolean {
   return status < 300 || status === 304;
 }
 
 /** `uri` names a binary body. It is not the request's URL, which may hold a key. */
-export function toResult(response: ApiResponse, uri: string): CallToolResult {
+export function toResult(response: OutboundResponse, uri: string): CallToolResult {
   const content = [bodyBlock(response, uri)];
   // Many APIs give the cursor of the next page nowhere else.
   const links = header(response, 'link');
@@ -64,7 +59,7 @@ export function toResult(response: ApiResponse, uri: string): CallToolResult {
   return { content };
 }
 
-function waitMs(response: ApiResponse, now: number): number | undefined {
+function waitMs(response: OutboundResponse, now: number): number | undefined {
   const limited = response.status === 429 || header(response, 'x-ratelimit-remaining') === '0';
   const resets = limited ? ['ratelimit-reset', 'x-ratelimit-reset', 'x-rate-limit-reset'] : [];
   const stated = ['retry-after', ...resets].map((name) => header(response, name)).find(Boolean);
@@ -83,21 +78,21 @@ function adviceFor(status: number, wait: number | undefined, mayHaveRun: boolean
   return 'Its own explanation, if it gave one, is in upstream_message.';
 }
 
-export function toFailure(apiName: string, response: ApiResponse, now: number): NovaError {
+export function toFailure(apiName: string, response: OutboundResponse, now: number): NovaError {
   const { status } = response;
   // A 4xx is the API's word that it refused. After a redirect, that word is about a second request.
-  const mayHaveRun = status < 400 || status >= 500 || response.redirected === true;
+  const mayHaveRun = status < 400 || status >= 500 || response.redirected;
   const wait = waitMs(response, now);
   const detail = {
     may_have_run: mayHaveRun,
     upstream_status: status,
-    ...(response.body.length > 0 && { upstream_message: textOf(response) }),
+    upstream_message: textOf(response),
     ...(wait !== undefined && { retry_after_ms: wait }),
   };
   if (status === 401) {
     const message = `${apiName} did not accept Nova's credentials. Ask the person to sign in again, or to replace its secret, in Nova.`;
-    return new NovaError('upstream_auth_required', message, detail);
+    return failure('upstream_auth_required', message, detail);
   }
   const message = `${apiName} answered ${statusLine(status)}. ${adviceFor(status, wait, mayHaveRun)}`;
-  return new NovaError('upstream_error', message, detail);
+  return failure('upstream_error', message, detail);
 }

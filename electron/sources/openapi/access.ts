@@ -1,0 +1,32 @@
+import { sourceHeaders } from '../source-headers.ts';
+import type { ApiRecord, Credentials } from '../types.ts';
+import { percentEncode, type Pair } from './styles.ts';
+
+/** What the person configured for an API. No argument can replace any of it. */
+export interface Access {
+  baseUrl: string;
+  /** Under lower-case names. */
+  headers: Map<string, string>;
+  query: Pair[];
+}
+
+/** Read afresh for each request, so that a rotated secret counts at once. */
+export function accessTo(api: ApiRecord, credentials: Credentials, accessToken?: string): Access {
+  const { auth, baseUrl, workspaceId } = api;
+  const headers = new Map(Object.entries(sourceHeaders(api, credentials)));
+  const query: Pair[] = [];
+  const secret = (secretId: string): string => credentials.reveal({ secretId }).replace(/\r?\n$/, '');
+  const concealed = (encoded: string): string => {
+    credentials.conceal(workspaceId, encoded);
+    return encoded;
+  };
+  if (accessToken !== undefined) headers.set('authorization', `Bearer ${accessToken}`);
+  if (auth.type === 'header') headers.set(auth.name.toLowerCase(), secret(auth.secretId));
+  if (auth.type === 'query')
+    query.push([percentEncode(auth.name), concealed(percentEncode(secret(auth.secretId)))]);
+  if (auth.type === 'basic') {
+    const encoded = Buffer.from(`${auth.username}:${secret(auth.secretId)}`).toString('base64');
+    headers.set('authorization', `Basic ${concealed(encoded)}`);
+  }
+  return { baseUrl, headers, query };
+}
