@@ -24,6 +24,11 @@ const SCHEMA = `
 
 const FIELD_NUMBER = `CASE col ${FIELDS.map((field, at) => `WHEN '${field}' THEN ${at}`).join(' ')} END`;
 
+/** Whether the fault lies with the file or its disk, as opposed to what was being put into it. */
+export function isIndexFailure(error: unknown): boolean {
+  return error instanceof Database.SqliteError || error instanceof SyntaxError;
+}
+
 /**
  * An FTS5 index in a file of its own, holding nothing that cannot be made again. Its unit is the segment:
  * one revision of one owner's documents, which counts only once it is finished.
@@ -40,7 +45,8 @@ export class SearchIndex {
         PRAGMA cache_size = -2000; PRAGMA journal_size_limit = 1000000`);
       const format = this.#db.pragma('user_version', { simple: true });
       if (format === 0) this.#db.transaction(() => this.#db.exec(SCHEMA))();
-      else if (format !== FORMAT) throw new Error('The search index is of another format.');
+      else if (format !== FORMAT)
+        throw new Database.SqliteError('The search index is of another format.', 'SQLITE_FORMAT');
       // One JSON text crosses into JavaScript several times faster than a row for each occurrence.
       this.#occurrences = this.#db
         .prepare<[string], string>(
@@ -56,7 +62,11 @@ export class SearchIndex {
   }
 
   static erase(file: string): void {
-    for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+    try {
+      for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+    } catch {
+      // What cannot be erased fails again when it is opened.
+    }
   }
 
   /** The owner's segments; an unfinished one has no revision. */

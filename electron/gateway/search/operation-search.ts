@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { SearchIndex } from '../../store/search-index.ts';
+import { isIndexFailure, SearchIndex } from '../../store/search-index.ts';
 import { Corpus } from './corpus.ts';
 import type { Entry, SearchSource } from './documents.ts';
 import { exactMatches } from './exact-matches.ts';
 import { dropSource, indexSource, readSegment } from './indexer.ts';
-import { rank } from './ranking.ts';
+import { compareTies, rank } from './ranking.ts';
 
 export type { SearchDocument, SearchSource } from './documents.ts';
 
@@ -20,6 +20,7 @@ interface FindOptions {
 }
 
 const QUERY_CHARS = 2000;
+const FILE_ATTEMPTS = 2;
 
 /** Finds a workspace's operations by plain words, route, name or permission. */
 export class OperationSearch {
@@ -69,7 +70,7 @@ export class OperationSearch {
   #search(corpus: Corpus<Entry>, query: string, options: FindOptions): Found[] {
     const allowed = (entry: Entry): boolean => options.allows(entry.sourceId, entry.name);
     const sourceName = (id: string): string => this.#sources.get(id)?.name ?? '';
-    const exact = exactMatches(corpus.entries, query, sourceName).filter(allowed);
+    const exact = exactMatches(corpus.entries, query, sourceName).filter(allowed).sort(compareTies);
     // A bare word may be a name by chance, so only then do other operations follow an exact match.
     const settled = exact.length > 0 && /[/.:]|__/.test(query);
     const ranked = settled ? [] : rank(corpus, query, { limit: options.limit, allows: allowed });
@@ -116,8 +117,10 @@ export class OperationSearch {
         return await use((this.#index ??= this.#open()));
       } catch (error) {
         if (this.#closed) throw error;
+        // Other work met the failure first, and has closed the index under this.
         if (failures < this.#failures) continue;
-        if (failures >= 2) throw error;
+        if (!isIndexFailure(error)) throw error;
+        if (failures >= FILE_ATTEMPTS) throw error;
         this.#failures++;
         this.#index?.close();
         this.#index = undefined;
@@ -128,9 +131,8 @@ export class OperationSearch {
 
   #open(): SearchIndex {
     if (this.#closed) throw new Error('Search has been closed.');
-    if (this.#failures >= 2) return new SearchIndex();
-    if (this.#failures === 1) SearchIndex.erase(this.#file);
-    return new SearchIndex(this.#file);
+    if (this.#failures > 0) SearchIndex.erase(this.#file);
+    return this.#failures < FILE_ATTEMPTS ? new SearchIndex(this.#file) : new SearchIndex();
   }
 }
 

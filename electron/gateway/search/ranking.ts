@@ -67,7 +67,7 @@ function* bestFirst<Entry extends Indexed>(
 }
 
 /** By name, never by the order in which sources were added. */
-function compareTies(a: Indexed, b: Indexed): number {
+export function compareTies(a: Indexed, b: Indexed): number {
   return a.name.length - b.name.length || compare(a.name, b.name) || compare(a.sourceId, b.sourceId);
 }
 

@@ -1,6 +1,6 @@
 /** Groups of words that can stand for each other, each ended by a semicolon. Inflections need no entry. */
 export const SYNONYMS = `
-  create add new make generate build insert; get fetch retrieve read obtain load show view display;
+  create add new make generate build insert; open create; get fetch retrieve read obtain load show view display;
   list enumerate browse show; search find lookup look query discover locate seek;
   update edit modify change alter amend revise patch; delete remove erase destroy drop discard purge clear;
   save write store persist export; send post submit deliver dispatch;

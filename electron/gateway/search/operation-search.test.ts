@@ -1,0 +1,300 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { OperationSearch, type SearchDocument, type SearchSource } from './operation-search.ts';
+
+function tool(name: string, description: string, more: Partial<SearchDocument> = {}): SearchDocument {
+  return { name, description, inputSchema: { type: 'object' }, permissions: [], ...more };
+}
+
+function route(name: string, line: string, title: string, permissions: string[] = []) {
+  const [method, path] = line.split(' ');
+  return tool(name, '', { method, path, title, permissions });
+}
+
+function source(name: string, documents: SearchDocument[], more: Partial<SearchSource> = {}): SearchSource {
+  return {
+    id: name,
+    workspaceId: 'home',
+    name,
+    about: '',
+    revision: '1',
+    documents: () => documents,
+    ...more,
+  };
+}
+
+const field = source('field', [
+  route('list_accounts', 'GET /v1/accounts', 'List customer accounts', ['field:read']),
+  route('get_account', 'GET /v1/accounts/{account_id}', 'Get a customer account', ['field:read']),
+  route('get_own_account', 'GET /v1/accounts/me', 'Who is signed in', ['field:read']),
+  route('close_account', 'DELETE /v1/accounts/{account_id}', 'Close a customer account'),
+  route('create_quote', 'POST /v1/quotes', 'Create a quote'),
+  route('create_quote_line', 'POST /v1/quotes/{id}/lines', 'Create a quote line'),
+  route('send_invoice', 'POST /v1/invoices/{id}/send', 'Send an invoice'),
+  route('export_invoice', 'GET /v1/invoices/{id}.pdf', 'Export an invoice'),
+  route('get_invoice', 'GET /v1/invoices/{id}', 'Get an invoice'),
+  route('schedule_work_order', 'POST /v1/work-orders', 'Schedule a work order'),
+  route(
+    'post_agreements_by_agreement_void',
+    'POST /v1/agreements/{agreement_uid}/void',
+    'Void an agreement',
+    ['field.agreements.void'],
+  ),
+]);
+
+const desk = source('desk', [
+  tool('readTextFile', 'Returns the contents of a file.'),
+  tool('currentWeather', 'Tells the weather at a place.'),
+  tool('sync', 'Mirrors a folder to GitHub.'),
+  tool('review', 'Improves a résumé.'),
+  tool('rebang', '获取今日新闻'),
+  tool('__proto__', 'A constructor of prototypes.'),
+]);
+
+function scratchFolder() {
+  const dataDir = mkdtempSync(join(tmpdir(), 'nova-search-'));
+  onTestFinished(() => rmSync(dataDir, { recursive: true, force: true }));
+  return dataDir;
+}
+
+async function open(sources = [field, desk], dataDir = scratchFolder()) {
+  const search = new OperationSearch({ dataDir });
+  onTestFinished(() => search.close());
+  for (const each of sources) await search.update(each);
+  const find = async (
+    query: string,
+    { workspaceId = 'home', limit = 10, allows = (_name: string) => true } = {},
+  ) => {
+    const found = await search.find(workspaceId, query, { limit, allows: (_sourceId, name) => allows(name) });
+    return found.map(({ name }) => name);
+  };
+  return { search, find, dataDir };
+}
+
+const numbered = (count: number) =>
+  Array.from({ length: count }, (_, at) => tool(`report_${at}`, 'Prints a report.'));
+
+describe('plain words', () => {
+  test.each([
+    ['void an agreement', 'post_agreements_by_agreement_void'],
+    ['cancel a contract', 'post_agreements_by_agreement_void'],
+    ['sending invoices', 'send_invoice'],
+    ['send the invoice to Harbor Bakery', 'send_invoice'],
+    ['send an invocie', 'send_invoice'],
+    ['create a quote', 'create_quote'],
+    ['read /home/user/plans/accounts.txt', 'readTextFile'],
+    ['will it rain?', 'currentWeather'],
+    ['github', 'sync'],
+    ['RESUME', 'review'],
+    ['新闻', 'rebang'],
+    ['news', 'rebang'],
+    ['constructor', '__proto__'],
+  ])('"%s" finds %s first', async (query, expected) => {
+    const { find } = await open();
+    expect((await find(query))[0]).toBe(expected);
+  });
+
+  test.each([
+    'bake a chocolate cake',
+    'create a sourdough starter',
+    'order a pepperoni pizza',
+    'qwzx',
+    'the',
+    '',
+    '🙂',
+  ])('"%s" finds nothing', async (query) => {
+    const { find } = await open();
+    expect(await find(query)).toEqual([]);
+  });
+
+  test('operations that share only the verb do not pad the answer', async () => {
+    const { find } = await open();
+    expect(await find('get the weather')).toEqual(['currentWeather']);
+  });
+
+  test('a passing mention among a thousand operations is not an answer', async () => {
+    const mention = tool(
+      'rotate_key',
+      `Rotates a key. ${'The old one stays valid. '.repeat(5)}Ask the captain.`,
+    );
+    const { find } = await open([source('big', [...numbered(1000), mention])]);
+    expect(await find('captain of a pirate ship')).toEqual([]);
+    expect(await find('captain')).toEqual(['rotate_key']);
+  });
+
+  test('the order in which sources were added decides nothing', async () => {
+    const twins = [source('a', [tool('print_b', 'Prints.')]), source('b', [tool('print_c', 'Prints.')])];
+    const [forward, backward] = [await open(twins), await open(twins.toReversed())];
+    expect(await forward.find('print')).toEqual(['print_b', 'print_c']);
+    expect(await backward.find('print')).toEqual(['print_b', 'print_c']);
+  });
+
+  test('any text is a valid query', async () => {
+    const { find } = await open();
+    for (const query of [
+      '"invoice',
+      'invoice AND (',
+      'NEAR(invoice*',
+      '-invoice ^',
+      "invoice'); --",
+      'invoice\0\ud800',
+    ]) {
+      expect(await find(query)).toContain('send_invoice');
+    }
+    expect(await find('invoice '.repeat(15_000))).toContain('send_invoice');
+    await fc.assert(
+      fc.asyncProperty(fc.string({ unit: 'binary', maxLength: 200 }), async (query) => {
+        expect((await find(query, { limit: 3 })).length).toBeLessThanOrEqual(3);
+      }),
+      { seed: 1 },
+    );
+  });
+});
+
+describe('routes, names and permissions', () => {
+  const voiding = ['post_agreements_by_agreement_void'];
+
+  test.each([
+    ['POST /v1/agreements/{agreement_uid}/void', voiding],
+    ['POST /v1/agreements/{id}/void', voiding],
+    ['post /v1/agreements/:id/void', voiding],
+    ['`POST /v1/agreements/agr_0042/void`', voiding],
+    ['POST https://field.example/api/v1/agreements/42/void?notify=1', voiding],
+    ['/agreements/42/void/', voiding],
+    ['POST v1/agreements/42/void', voiding],
+    ['GET /v1/accounts', ['list_accounts']],
+    ['GET /v1/accounts/42', ['get_account']],
+    ['GET /v1/accounts/me', ['get_own_account']],
+    ['/v1/accounts/{id}', ['get_account', 'close_account']],
+    ['GET /v1/invoices/7.pdf', ['export_invoice']],
+    ['GET /v1/invoices/7', ['get_invoice']],
+    ['field.agreements.void', voiding],
+    ['agreements.void', voiding],
+    ['api__field__create_quote', ['create_quote']],
+    ['mcp__desk____proto__', ['__proto__']],
+    ['field:read', ['get_account', 'list_accounts', 'get_own_account']],
+  ])('%s', async (query, expected) => {
+    const { find } = await open();
+    expect(await find(query)).toEqual(expected);
+  });
+
+  test('a name comes before its neighbours', async () => {
+    const { find } = await open();
+    expect(await find('create_quote_line')).toEqual(['create_quote_line', 'create_quote']);
+  });
+
+  test('a route that is nearly right is read as words', async () => {
+    const { find } = await open();
+    expect((await find('PUT /v2/agreement/void'))[0]).toBe(voiding[0]);
+  });
+});
+
+describe('who sees what', () => {
+  test('the grant applies before the limit', async () => {
+    const { find } = await open([
+      source('big', [...numbered(300), tool('other', 'Something about a report.')]),
+    ]);
+    expect(await find('report', { limit: 1, allows: (name) => name === 'other' })).toEqual(['other']);
+  });
+
+  test('naming an operation exactly does not get around the grant', async () => {
+    const { find } = await open();
+    for (const query of ['send_invoice', 'api__field__send_invoice', 'POST /v1/invoices/1/send']) {
+      expect(await find(query, { allows: (name) => name !== 'send_invoice' })).not.toContain('send_invoice');
+    }
+  });
+
+  test("another workspace's operations neither appear nor move the ranking", async () => {
+    const { search, find } = await open();
+    const before = await find('customer invoice');
+    const invoices = Array.from({ length: 200 }, (_, at) => tool(`invoice_${at}`, 'A secret invoice.'));
+    await search.update(source('theirs', invoices, { workspaceId: 'client' }));
+    expect(await find('customer invoice')).toEqual(before);
+    expect(await find('invoice_7')).not.toContain('invoice_7');
+    expect(await find('quote', { workspaceId: 'client' })).toEqual([]);
+  });
+});
+
+describe('the index', () => {
+  test('follows a new revision, a rename and a removal', async () => {
+    const { search, find } = await open([source('zoo', [tool('feed_otters', '')])]);
+    expect(await find('otters')).toEqual(['feed_otters']);
+    await search.update(source('zoo', [tool('feed_herons', '')], { revision: '2' }));
+    expect([await find('otters'), await find('herons')]).toEqual([[], ['feed_herons']]);
+    await search.update(source('zoo', [tool('feed_herons', '')], { revision: '2', name: 'aviary' }));
+    expect([await find('zoo'), await find('aviary')]).toEqual([[], ['feed_herons']]);
+    await search.remove('zoo');
+    expect(await find('herons')).toEqual([]);
+  });
+
+  test('a search waits for the latest of several updates under way', async () => {
+    const { search, find } = await open([]);
+    void search.update(source('big', numbered(500)));
+    const found = find('otters');
+    void search.update(source('big', [...numbered(500), tool('feed_otters', '')], { revision: '2' }));
+    expect(await found).toEqual(['feed_otters']);
+  });
+
+  test('a big source lets other work run while it is indexed', async () => {
+    const { search } = await open([]);
+    let [turns, done] = [0, false];
+    void search.update(source('big', numbered(1000))).then(() => (done = true));
+    for (; !done; turns++) await new Promise(setImmediate);
+    expect(turns).toBeGreaterThan(20);
+  });
+
+  test('a known revision is not read again after a restart', async () => {
+    const first = await open();
+    await first.search.close();
+    const { find } = await open([{ ...field, documents: () => [] }], first.dataDir);
+    expect(await find('void agreement')).toEqual(['post_agreements_by_agreement_void']);
+  });
+
+  test('a source that was cut off by a restart is indexed afresh', async () => {
+    const big = source('big', [...numbered(500), tool('feed_otters', '')]);
+    const first = await open([]);
+    void first.search.update(big);
+    for (let turn = 0; turn < 5; turn++) await new Promise(setImmediate);
+    await first.search.close();
+    const { find } = await open([big], first.dataDir);
+    expect(await find('otters')).toEqual(['feed_otters']);
+  });
+
+  test.each([
+    ['is not a database', (bytes: Buffer) => bytes.fill('x')],
+    ['is damaged inside', (bytes: Buffer) => bytes.fill('x', 4096)],
+    ['is cut short', (bytes: Buffer) => bytes.subarray(0, 5000)],
+    ['is of another format', (bytes: Buffer) => bytes.fill(9, 60, 64)],
+  ])('a file that %s is rebuilt', async (_how, damage) => {
+    const first = await open();
+    await first.search.close();
+    const file = join(first.dataDir, 'search.db');
+    writeFileSync(file, damage(readFileSync(file)));
+    const second = await open([field], first.dataDir);
+    expect(await second.find('send invoice')).toContain('send_invoice');
+    await second.search.close();
+    const third = await open([{ ...field, documents: () => [] }], first.dataDir);
+    expect(await third.find('send invoice')).toContain('send_invoice');
+  });
+
+  test('search works from memory where no file can be written', async () => {
+    const dataDir = scratchFolder();
+    mkdirSync(join(dataDir, 'search.db'));
+    const { find } = await open([field], dataDir);
+    expect(await find('send invoice')).toContain('send_invoice');
+  });
+
+  test('a source that cannot be read is reported, and costs the others nothing', async () => {
+    const documents = () => {
+      throw new Error('The catalogue is unreadable.');
+    };
+    const first = await open([field, source('bad', [], { workspaceId: 'client', documents })]);
+    await expect(first.find('anything', { workspaceId: 'client' })).rejects.toThrow('unreadable');
+    await first.search.close();
+    const { find } = await open([{ ...field, documents: () => [] }], first.dataDir);
+    expect(await find('send invoice')).toContain('send_invoice');
+  });
+});
