@@ -26,13 +26,13 @@ export interface Postings {
 
 const FIELD_WEIGHTS: Record<Field, number> = {
   name: 2,
-  title: 1,
+  title: 2,
   description: 1,
   parameters: 0.3,
   source: 0.5,
 };
 const SATURATION = 1.2;
-const LENGTH_PENALTY = 0.5;
+const LENGTH_PENALTY = 0.4;
 const LAST_HEADING = FIELDS.indexOf('title');
 const LAST_PROSE = FIELDS.indexOf('description');
 const PLACES_A_FIELD = 512;
@@ -85,14 +85,16 @@ export class Corpus<Entry extends Indexed> {
     return Math.log(1 + (this.entries.length - holders + 0.5) / (holders + 0.5));
   }
 
-  /** The documents in which the second term directly follows the first. */
-  withPhrase(first: string, second: string): Set<number> {
-    const documents = new Set<number>();
+  /** The documents in which the second term directly follows the first, and whether in a name or title. */
+  withPhrase(first: string, second: string): Map<number, boolean> {
+    const documents = new Map<number, boolean>();
     const seconds = this.postings(second).places;
     let at = 0;
     for (const place of this.postings(first).places) {
       while ((seconds[at] ?? Infinity) <= place) at++;
-      if (seconds[at] === place + 1) documents.add(Math.floor(place / PLACES_A_DOCUMENT));
+      const document = Math.floor(place / PLACES_A_DOCUMENT);
+      if (seconds[at] !== place + 1 || documents.has(document)) continue;
+      documents.set(document, Math.floor(place / PLACES_A_FIELD) % FIELDS.length <= LAST_HEADING);
     }
     return documents;
   }

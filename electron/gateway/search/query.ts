@@ -18,10 +18,13 @@ export interface Query {
 }
 
 const KIND_WEIGHTS = { subject: 1, action: 1, filler: 0.2, topic: 0.5 };
+/** How well each kind of stand-in expresses a word. */
 const SYNONYM = 0.5;
 const TRANSLATION = 0.9;
 const WORD_PART = 0.4;
 const MISSPELLING = 0.7;
+/** A request comes first and its details after, so each word counts a little less than the one before. */
+const FADE = 0.05;
 const MOST_TERMS = 64;
 const MOST_LOOKALIKES = 12;
 
@@ -39,7 +42,8 @@ export function parseQuery(text: string, vocabulary: string[]): Query {
   return {
     concepts: [...mentions].map(([term, { length }]) => {
       const kind = kindOf(term, term === terms[0] && terms.length > 1);
-      const weight = KIND_WEIGHTS[kind] * (1 + Math.log(length) / 2);
+      const lateness = Math.max(terms.indexOf(term), 0) * FADE;
+      const weight = (KIND_WEIGHTS[kind] * (1 + Math.log(length) / 2)) / (1 + lateness);
       return { term, kind, weight, forms: formsOf(term, kind === 'subject' ? vocabulary : []) };
     }),
     phrases: terms.slice(1).map((term, at) => [terms[at] ?? '', term]),

@@ -40,7 +40,7 @@ export function rank<Entry extends Indexed>(
 
 /** Among a few documents one passing mention is telling; among thousands, almost any word has one. */
 function evidenceNeeded(documents: number): number {
-  return Math.min(0.6, Math.max(0.25, 0.25 + 0.25 * Math.log10(documents / 100)));
+  return Math.min(0.55, Math.max(0.25, 0.25 + 0.25 * Math.log10(documents / 100)));
 }
 
 interface Candidate<Entry> {

@@ -11,9 +11,9 @@ export interface Scores {
 }
 
 /** What a concept's second and later forms in one document still count for. */
-const FURTHER_FORMS = 0.3;
+const FURTHER_FORMS = 0.4;
 const PHRASE_BONUS = 0.3;
-const HEADING_BONUS = 0.4;
+const HEADING_BONUS = 0.3;
 const TOPIC_EVIDENCE = 0.4;
 
 /** BM25F over concepts, with a bonus for phrases and for a name or title that the query covers. */
@@ -90,7 +90,9 @@ function favourCoveredHeadings(relevance: Float32Array, corpus: Corpus<Indexed>,
 function favourPhrases(relevance: Float32Array, corpus: Corpus<Indexed>, query: Query): void {
   for (const [first, second] of query.phrases) {
     const bonus = PHRASE_BONUS * Math.min(corpus.rarity(first), corpus.rarity(second));
-    for (const document of corpus.withPhrase(first, second)) add(relevance, document, bonus);
+    for (const [document, inHeading] of corpus.withPhrase(first, second)) {
+      add(relevance, document, inHeading ? 2 * bonus : bonus);
+    }
   }
 }
 

@@ -8,13 +8,13 @@ export const STOP_WORDS = `
 /** How people phrase a request, as opposed to what they ask for. */
 export const FILLERS = `
   able all anything appreciate assist based certain currently each even every give given go good great hello help
-  hey hi including interested kindly know let like many more most much need no not only other out over particular
+  hey hi including interested kindly know let like many more most much need new no not only other out over particular
   possible provide really regarding related something specific specified sure tell thank thing try up use want way
   well when where wondering`;
 
 /** Nearly every operation does one of these, so a match on one says nothing of the subject. */
 export const COMMON_ACTIONS = `
-  add build change check create delete edit fetch find generate get list load look make new read remove retrieve
+  add build change check create delete edit fetch find generate get list load look make read remove retrieve
   run search send set show start update view write`;
 
 /** At the start of a query these are verbs, while an operation's name mostly holds the unrelated noun. */
