@@ -64,12 +64,16 @@ export function isLoopback(address: string): boolean {
   return zoneOfText(address) === 'loopback';
 }
 
-/** The addresses that Nova would dial for a URL. */
-export async function addressesOf(url: URL, resolve: Resolver): Promise<string[]> {
+/** A URL's addresses, where it takes no resolver to know them. */
+export function evidentAddresses(url: URL): string[] | undefined {
   const host = url.hostname.replace(/^\[|\]$/g, '');
   if (isIP(host)) return [host];
-  if (/(^|\.)localhost\.?$/.test(host)) return ['127.0.0.1', '::1'];
-  const found = await resolve(host);
+  return /(^|\.)localhost\.?$/.test(host) ? ['127.0.0.1', '::1'] : undefined;
+}
+
+/** The addresses that Nova would dial for a URL. */
+export async function addressesOf(url: URL, resolve: Resolver): Promise<string[]> {
+  const found = evidentAddresses(url) ?? (await resolve(url.hostname));
   // Machines on a home network often announce a link-local IPv6 address beside their real one.
   const routable = found.filter((address) => !address.toLowerCase().startsWith('fe80:'));
   return routable.length > 0 ? routable : found;

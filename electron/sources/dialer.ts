@@ -1,11 +1,13 @@
 import { isIP, type LookupFunction } from 'node:net';
 import { createSecureContext, getCACertificates, type SecureContext } from 'node:tls';
+import { LRUCache } from 'lru-cache';
 import { Agent, buildConnector, EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import type { NovaError } from '../../shared/errors.ts';
 import { SECOND } from '../../shared/limits.ts';
 import {
   addressesOf,
   addressRefusal,
+  evidentAddresses,
   isLoopback,
   urlRefusal,
   type Reach,
@@ -18,6 +20,14 @@ export interface DialerOptions {
   ownPort: () => number;
   /** Where the proxy variables are read. */
   env: NodeJS.ProcessEnv;
+  /** The system's proxy for a URL, such as `http://proxy:3128`, or null. Asked only where no variable names one. */
+  systemProxy?: (url: URL) => Promise<string | null>;
+}
+
+interface Proxies {
+  httpProxy: string;
+  httpsProxy: string;
+  noProxy: string;
 }
 
 const AGENT_OPTIONS = {
@@ -40,55 +50,73 @@ function lookupFrom(addresses: string[]): LookupFunction {
   return (_hostname, _options, answer) => process.nextTick(answer, null, all);
 }
 
+function proxiesIn(env: NodeJS.ProcessEnv): Proxies | null {
+  const withScheme = (proxy = ''): string => (!proxy || proxy.includes('://') ? proxy : `http://${proxy}`);
+  const httpProxy = withScheme(env.http_proxy ?? env.HTTP_PROXY);
+  const httpsProxy = withScheme(env.https_proxy ?? env.HTTPS_PROXY);
+  return httpProxy || httpsProxy
+    ? { httpProxy, httpsProxy, noProxy: env.no_proxy ?? env.NO_PROXY ?? '' }
+    : null;
+}
+
 /** Keeps the sockets of one reach, and opens them only to addresses that it has just checked. */
 export class Dialer {
   readonly #options: DialerOptions;
   readonly #reach: Reach;
-  readonly #proxies: { httpProxy: string; httpsProxy: string; noProxy: string };
   readonly #direct: Agent;
-  #proxied: EnvHttpProxyAgent | undefined;
+  readonly #proxied = new Map<string, EnvHttpProxyAgent>();
+  /** Null for an origin that is dialled directly. */
+  readonly #proxiesByOrigin = new LRUCache<string, { proxies: Proxies | null }>({ max: 2000 });
   #trust: SecureContext | undefined;
 
   constructor(options: DialerOptions, reach: Reach) {
-    const { env } = options;
-    const withScheme = (proxy = ''): string => (!proxy || proxy.includes('://') ? proxy : `http://${proxy}`);
     this.#options = options;
     this.#reach = reach;
-    this.#proxies = {
-      httpProxy: withScheme(env.http_proxy ?? env.HTTP_PROXY),
-      httpsProxy: withScheme(env.https_proxy ?? env.HTTPS_PROXY),
-      noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
-    };
     this.#direct = new Agent({ ...AGENT_OPTIONS, connect: this.#connect });
   }
 
-  /** Throws or rejects where the guard refuses. Without a proxy there is nothing to wait for. */
+  /** Throws or rejects where the guard refuses. For an origin known to need no proxy there is nothing to wait for. */
   routeTo(url: URL): Dispatcher | Promise<Dispatcher> {
     const reason = urlRefusal(url, this.#reach);
     if (reason) throw refused(url, reason);
-    return this.#proxies.httpProxy || this.#proxies.httpsProxy ? this.#routeWithProxy(url) : this.#direct;
+    return this.#proxiesByOrigin.get(url.origin)?.proxies === null ? this.#direct : this.#findRoute(url);
   }
 
   /** Lets running requests finish, and keeps no socket afterwards. */
   async drain(): Promise<void> {
-    await Promise.allSettled([this.#direct.close(), this.#proxied?.close()]);
+    await Promise.allSettled([this.#direct, ...this.#proxied.values()].map((agent) => agent.close()));
   }
 
   async destroy(): Promise<void> {
-    await Promise.allSettled([this.#direct.destroy(), this.#proxied?.destroy()]);
+    await Promise.allSettled([this.#direct, ...this.#proxied.values()].map((agent) => agent.destroy()));
   }
 
-  async #routeWithProxy(url: URL): Promise<Dispatcher> {
+  async #findRoute(url: URL): Promise<Dispatcher> {
+    const { proxies } = this.#proxiesByOrigin.get(url.origin) ?? { proxies: await this.#proxiesFor(url) };
+    this.#proxiesByOrigin.set(url.origin, { proxies });
+    if (!proxies) return this.#direct;
     // On many company networks only the proxy can resolve outside names.
     const addresses = await addressesOf(url, this.#options.resolve).catch((error: unknown) => {
       if (url.protocol === 'https:') return [];
       throw error;
     });
     this.#admit(url, addresses);
-    if (addresses.some(isLoopback)) return this.#direct;
+    return addresses.some(isLoopback) ? this.#direct : this.#agentVia(proxies);
+  }
+
+  async #proxiesFor(url: URL): Promise<Proxies | null> {
+    const { env, systemProxy } = this.#options;
+    if (evidentAddresses(url)?.some(isLoopback)) return null;
+    return proxiesIn(env) ?? proxiesIn({ HTTP_PROXY: (await systemProxy?.(url)) ?? '' });
+  }
+
+  #agentVia(proxies: Proxies): EnvHttpProxyAgent {
+    const key = JSON.stringify(proxies);
     const tls = { secureContext: this.#trusted() };
-    const options = { ...AGENT_OPTIONS, ...this.#proxies, requestTls: tls, proxyTls: tls };
-    return (this.#proxied ??= new EnvHttpProxyAgent({ ...options, connect: this.#connect }));
+    const options = { ...AGENT_OPTIONS, ...proxies, requestTls: tls, proxyTls: tls, connect: this.#connect };
+    const agent = this.#proxied.get(key) ?? new EnvHttpProxyAgent(options);
+    this.#proxied.set(key, agent);
+    return agent;
   }
 
   readonly #connect: buildConnector.connector = (target, done) => {

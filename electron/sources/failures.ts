@@ -31,6 +31,16 @@ export function cancelled(mayHaveRun: boolean): NovaError {
   return failure('call_cancelled', 'The call was cancelled.', { may_have_run: mayHaveRun });
 }
 
+/** Stops waiting, though not the work, when a call that has yet to be sent is cancelled. */
+export function unlessCancelled<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const cancel = (): void => reject(cancelled(false));
+    if (signal.aborted) cancel();
+    signal.addEventListener('abort', cancel);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', cancel));
+  });
+}
+
 export function timedOut(timeoutMs: number, mayHaveRun: boolean): NovaError {
   return failure('upstream_timeout', `The server did not answer within ${timeoutMs / SECOND} s.`, {
     may_have_run: mayHaveRun,

@@ -49,12 +49,12 @@ export class Outbound {
   readonly #draining = new Set<Dialer>();
   #closed = false;
 
-  constructor({
-    resolve = systemResolver,
-    ownPort,
-    env = process.env,
-  }: Partial<DialerOptions> & Pick<DialerOptions, 'ownPort'>) {
-    this.#options = { resolve, ownPort, env };
+  constructor(options: Partial<DialerOptions> & Pick<DialerOptions, 'ownPort'>) {
+    this.#options = {
+      ...options,
+      resolve: options.resolve ?? systemResolver,
+      env: options.env ?? process.env,
+    };
   }
 
   /** Refuses a URL that is known to be bad now. A name that cannot be resolved is judged when dialled. */

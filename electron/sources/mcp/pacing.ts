@@ -1,0 +1,108 @@
+import { NovaError } from '../../../shared/errors.ts';
+import { MINUTE, SECOND } from '../../../shared/limits.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
+
+const FIRST_DELAY_MS = 250;
+const LONGEST_DELAY_MS = 5 * MINUTE;
+
+/** Doubles with each try, with some spread so that servers that failed together do not return together. */
+export function backOff(tries: number): number {
+  return Math.min(FIRST_DELAY_MS * 2 ** tries, LONGEST_DELAY_MS) * (0.8 + 0.2 * Math.random());
+}
+
+/** Runs something again whenever asked, and ever later while the asking follows hard on each run. */
+export class Repeater {
+  readonly #clock: Clock;
+  readonly #run: () => void;
+  readonly #calmMs: number;
+  readonly #freeRuns: number;
+  #streak = 0;
+  #ranAt = -Infinity;
+  #cancel: CancelTimer | undefined;
+
+  /** After `calmMs` without a request the streak is over. Its first `freeRuns` do not wait. */
+  constructor(clock: Clock, { calmMs, freeRuns }: { calmMs: number; freeRuns: number }, run: () => void) {
+    this.#clock = clock;
+    this.#run = run;
+    this.#calmMs = calmMs;
+    this.#freeRuns = freeRuns;
+  }
+
+  request(): void {
+    if (this.#cancel) return;
+    if (this.#clock.now() - this.#ranAt > this.#calmMs) this.#streak = 0;
+    const waits = this.#streak++ - this.#freeRuns;
+    if (waits < 0) this.#fire();
+    else this.#cancel = this.#clock.after(backOff(waits), () => this.#fire());
+  }
+
+  reset(): void {
+    this.#cancel?.();
+    this.#cancel = undefined;
+    this.#streak = 0;
+  }
+
+  #fire(): void {
+    this.#cancel = undefined;
+    this.#ranAt = this.#clock.now();
+    this.#run();
+  }
+}
+
+/** After repeated failures, answers calls with the last one for a while instead of trying again. */
+export class Breaker {
+  readonly #clock: Clock;
+  #failures = 0;
+  #open: { error: NovaError; since: number; forMs: number } | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  get error(): NovaError | undefined {
+    if (!this.#open) return undefined;
+    const { error, since, forMs } = this.#open;
+    const waitMs = Math.ceil(forMs - Math.abs(this.#clock.now() - since));
+    return waitMs > 0
+      ? new NovaError(error.code, error.message, { ...error.detail, retry_after_ms: waitMs })
+      : undefined;
+  }
+
+  /** The first failure may be chance, so it stops nothing. */
+  trip(error: NovaError): void {
+    if (++this.#failures < 2) return;
+    const forMs =
+      error.code === 'upstream_auth_required'
+        ? LONGEST_DELAY_MS
+        : Math.min(backOff(this.#failures), 30 * SECOND);
+    this.#open = { error, since: this.#clock.now(), forMs };
+  }
+
+  reset(): void {
+    this.#failures = 0;
+    this.#open = undefined;
+  }
+}
+
+const STAGGER_MS = 25;
+
+/** Spreads background work out, so that a hundred servers connecting at once do not crowd out a call. */
+export class Stagger {
+  readonly #waiting: (() => void)[] = [];
+  #timer: NodeJS.Timeout | undefined;
+
+  add(task: () => void): void {
+    this.#waiting.push(task);
+    this.#timer ??= setTimeout(() => this.#next()).unref();
+  }
+
+  clear(): void {
+    this.#waiting.length = 0;
+  }
+
+  #next(): void {
+    const task = this.#waiting.shift();
+    this.#timer = task && setTimeout(() => this.#next(), STAGGER_MS).unref();
+    task?.();
+  }
+}

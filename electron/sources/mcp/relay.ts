@@ -1,0 +1,115 @@
+import {
+  isSpecType,
+  METHOD_NOT_FOUND,
+  ProtocolError,
+  type InputRequests,
+  type InputResponses,
+  type RequestId,
+} from '@modelcontextprotocol/client';
+import { messageOf, NovaError } from '../../../shared/errors.ts';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { MINUTE } from '../../../shared/limits.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { failure, withMayHaveRun } from '../failures.ts';
+import type { Caller } from '../types.ts';
+
+/** For this long, a call that was given up may still be the one that is talking. */
+const AFTERMATH_MS = MINUTE;
+const INPUT_METHODS: unknown[] = ['elicitation/create', 'roots/list', 'sampling/createMessage'];
+
+/** Takes what a server says during a call to the client that made the call, and to no other. */
+export class Relay {
+  /** The connections that have told this server their roots. */
+  readonly rootsFrom = new Set<string>();
+  readonly #clock: Clock;
+  readonly #allowSampling: boolean;
+  readonly #calls = new Map<RequestId, Caller>();
+  /** When each connection last gave up a call. */
+  readonly #givenUp = new Map<string, number>();
+  /** Who is meant by each of the server's requests, from its arrival until the SDK hands it over. */
+  readonly #addressees = new Map<unknown, Caller>();
+  #nextCall = 0;
+
+  constructor(clock: Clock, allowSampling: boolean) {
+    this.#clock = clock;
+    this.#allowSampling = allowSampling;
+  }
+
+  get callCount(): number {
+    return this.#calls.size;
+  }
+
+  begin(caller: Caller): number {
+    this.#calls.set(this.#nextCall, caller);
+    return this.#nextCall++;
+  }
+
+  end(call: number, mayStillRun: boolean): void {
+    const caller = this.#calls.get(call);
+    if (caller && mayStillRun) this.#givenUp.set(caller.connectionId, this.#clock.now());
+    this.#calls.delete(call);
+    if (this.#calls.size === 0) this.#addressees.clear();
+  }
+
+  observe({ id, method, params }: JsonObject, origin: RequestId | undefined): void {
+    if (id === undefined && method !== 'notifications/message') return;
+    const caller = origin === undefined ? this.#onlyCaller() : this.#calls.get(origin);
+    if (!caller) return;
+    if (id === undefined) {
+      if (isSpecType.LoggingMessageNotificationParams(params)) caller.onLog?.(params);
+    } else if (INPUT_METHODS.includes(method)) this.#addressees.set(id, caller);
+  }
+
+  /** Answers a request that an older server sent in the middle of a call. */
+  async answer({
+    id,
+    method,
+    params,
+  }: {
+    id: RequestId;
+    method: string;
+    params?: JsonObject;
+  }): Promise<JsonObject> {
+    const caller = this.#addressees.get(id);
+    this.#addressees.delete(id);
+    if (!caller)
+      throw new ProtocolError(METHOD_NOT_FOUND, `There is no client that Nova can ask for ${method}.`);
+    const { input } = await this.ask(caller, { input: { method, ...(params && { params }) } }).catch(
+      (error: unknown) => {
+        throw new ProtocolError(METHOD_NOT_FOUND, messageOf(error));
+      },
+    );
+    if (!isJsonObject(input))
+      throw new ProtocolError(METHOD_NOT_FOUND, `The client did not answer ${method}.`);
+    if (method === 'roots/list') this.rootsFrom.add(caller.connectionId);
+    return input;
+  }
+
+  /** Asks a caller for one round of input. */
+  async ask(caller: Caller, requests: JsonObject): Promise<InputResponses> {
+    const refuse = (message: string): NovaError => failure('upstream_error', message, { may_have_run: true });
+    const methods = Object.values(requests).map((request) => isJsonObject(request) && request.method);
+    if (!methods.every((method) => INPUT_METHODS.includes(method))) {
+      throw refuse('The server asked for a kind of input that MCP does not have.');
+    }
+    if (!this.#allowSampling && methods.includes('sampling/createMessage')) {
+      throw refuse("The server asked to use the assistant's model, which needs allowSampling.");
+    }
+    if (!caller.requestInput) throw refuse('The server asked for input, which this client cannot give.');
+    return caller.requestInput(requests as InputRequests).catch((error: unknown) => {
+      if (error instanceof NovaError) throw withMayHaveRun(error, true);
+      throw refuse(`The server asked for input and got none: ${messageOf(error)}`);
+    });
+  }
+
+  /** Off a call's own stream, a message can be placed only while nobody else could have caused it. */
+  #onlyCaller(): Caller | undefined {
+    const [caller] = this.#calls.values();
+    if (!caller || this.#calls.size > 1) return undefined;
+    for (const [connectionId, time] of this.#givenUp) {
+      if (this.#clock.now() - time > AFTERMATH_MS) this.#givenUp.delete(connectionId);
+      else if (connectionId !== caller.connectionId) return undefined;
+    }
+    return caller;
+  }
+}

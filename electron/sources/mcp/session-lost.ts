@@ -1,0 +1,8 @@
+import { NovaError } from '../../../shared/errors.ts';
+
+/** The session was gone before the request could run, so a new one may safely take it. */
+export class SessionLost extends NovaError {
+  constructor({ message, detail }: Pick<NovaError, 'message' | 'detail'>) {
+    super('upstream_unavailable', message, { ...detail, may_have_run: false });
+  }
+}

@@ -1,0 +1,258 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  isSpecType,
+  LOG_LEVEL_META_KEY,
+  type CallToolResult,
+  type Client,
+  type ClientCapabilities,
+  type RequestOptions,
+  type StandardSchemaV1,
+} from '@modelcontextprotocol/client';
+import { NovaError } from '../../../shared/errors.ts';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { cancelled, failure, withMayHaveRun } from '../failures.ts';
+import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../types.ts';
+import type { Channel } from './channel.ts';
+import { Follower } from './follower.ts';
+import { readListing } from './listing.ts';
+import { assertShallowResult, plainResult, toolResult } from './payloads.ts';
+import { Relay } from './relay.ts';
+import { argumentHeaders } from './routing-headers.ts';
+import { causeOf } from './sdk-failures.ts';
+import { SessionLost } from './session-lost.ts';
+
+export interface SessionEvents {
+  onListChanged(): void;
+  onResourceUpdated(uri: string): void;
+  /** The server's announcements no longer arrive, though calls may still work. */
+  onSilence(): void;
+  onClose(session: Session): void;
+  /** The roots of the one assistant that this server works for, where there is one. */
+  standingRoots(): JsonObject | undefined;
+}
+
+export interface SessionParts {
+  server: ToolServerRecord;
+  client: Client;
+  channel: Channel;
+  clock: Clock;
+  /** For Nova's own requests, such as listings. */
+  timeoutMs: number;
+  hasOldSecrets(): boolean;
+}
+
+export interface Call {
+  caller: Caller;
+  timeoutMs: number;
+}
+
+/** Nova judges results itself: the SDK would refuse a whole list for one bad item, or a result after the tool ran. */
+const UNCHECKED: StandardSchemaV1<JsonObject> = {
+  '~standard': { version: 1, vendor: 'nova', validate: (value) => ({ value: value as JsonObject }) },
+};
+const JUDGED_BY_NOVA = [
+  'tools/call',
+  'tools/list',
+  'resources/list',
+  'resources/templates/list',
+  'prompts/list',
+];
+const RESULT_CHECKS = new Map<string, (result: unknown) => boolean>([
+  ['resources/read', isSpecType.ReadResourceResult],
+  ['prompts/get', isSpecType.GetPromptResult],
+  ['completion/complete', isSpecType.CompleteResult],
+]);
+
+const MOST_ROUNDS = 50;
+/** Between rounds in which the server asks for nothing but to be asked again. */
+const IDLE_ROUND_MS = 250;
+
+/** One connection to a server, in either protocol era. */
+export class Session {
+  readonly follower: Follower;
+  events: SessionEvents | undefined;
+  readonly #parts: SessionParts;
+  readonly #relay: Relay;
+  #retired = false;
+
+  /** Takes a client that has yet to connect, since a server may start asking during the handshake. */
+  constructor(parts: SessionParts) {
+    const { server, client, channel, clock, timeoutMs } = parts;
+    this.#parts = parts;
+    this.#relay = new Relay(clock, server.allowSampling);
+    const ask = (method: string, params: JsonObject): Promise<JsonObject> => this.#ask(method, params);
+    this.follower = new Follower({ client, channel, timeoutMs, ask, onEnd: () => this.events?.onSilence() });
+    for (const method of JUDGED_BY_NOVA) client.acceptResultType(method, 'complete');
+    channel.onInbound = (message, origin) => this.#relay.observe(message, origin);
+    client.fallbackRequestHandler = async (request) =>
+      (request.method === 'roots/list' && this.events?.standingRoots()) || this.#relay.answer(request);
+    client.fallbackNotificationHandler = async ({ method, params }) => {
+      if (method.endsWith('/list_changed')) this.events?.onListChanged();
+      if (method === 'notifications/resources/updated' && typeof params?.uri === 'string') {
+        this.events?.onResourceUpdated(params.uri);
+      }
+    };
+    client.onclose = () => {
+      this.follower.stop();
+      this.events?.onClose(this);
+    };
+  }
+
+  get isBusy(): boolean {
+    return this.#relay.callCount > 0;
+  }
+
+  get #isModern(): boolean {
+    return this.#parts.client.getProtocolEra() === 'modern';
+  }
+
+  get #mirrorsArguments(): boolean {
+    return this.#isModern && this.#parts.server.transport === 'http';
+  }
+
+  list(): Promise<Listing> {
+    const { client } = this.#parts;
+    const { title, name, description } = client.getServerVersion() ?? {};
+    return readListing({
+      about: [title ?? name, description, client.getInstructions()].filter(Boolean).join('\n'),
+      capabilities: client.getServerCapabilities() ?? {},
+      mirrorsArguments: this.#mirrorsArguments,
+      ask: (method, params) => this.#ask(method, params),
+    });
+  }
+
+  /** An older session has one log level for all its callers, who each filter for themselves. */
+  askForAllLogs(): void {
+    if (this.#isModern || !this.#parts.client.getServerCapabilities()?.logging) return;
+    this.#ask('logging/setLevel', { level: 'debug' }).catch(() => {});
+  }
+
+  async callTool(definition: OperationDefinition, args: JsonObject, call: Call): Promise<CallToolResult> {
+    const headers = this.#mirrorsArguments ? argumentHeaders(definition.inputSchema, args) : undefined;
+    return toolResult(
+      await this.#call('tools/call', { name: definition.name, arguments: args }, call, headers),
+    );
+  }
+
+  async request(method: string, params: JsonObject, call: Call): Promise<JsonObject> {
+    const result = await this.#call(method, params, call);
+    if (RESULT_CHECKS.get(method)?.(result) !== false) return result;
+    throw failure('upstream_error', `The server's answer to ${method} is malformed.`, { may_have_run: true });
+  }
+
+  async subscribe(uris: () => Iterable<string>): Promise<void> {
+    await this.follower.update(uris).catch((error: unknown) => {
+      throw causeOf(error, this.#parts.channel, this.#parts.timeoutMs);
+    });
+  }
+
+  /** A process keeps the secrets that it was started with. */
+  hasOldSecrets(): boolean {
+    return this.#parts.hasOldSecrets();
+  }
+
+  hasRootsFrom(connectionId: string): boolean {
+    return this.#relay.rootsFrom.has(connectionId);
+  }
+
+  announceNewRoots(): void {
+    if (!this.#isModern) this.#parts.client.sendRootsListChanged().catch(() => {});
+  }
+
+  /** Takes no more calls, and closes once the running ones have their answers. */
+  async retire(): Promise<void> {
+    this.#retired = true;
+    this.events = undefined;
+    if (!this.isBusy) await this.#parts.channel.close();
+  }
+
+  async #ask(method: string, params?: JsonObject, options?: RequestOptions): Promise<JsonObject> {
+    const { client, channel, timeoutMs } = this.#parts;
+    if (channel.cause) throw new SessionLost(channel.cause);
+    try {
+      return await client.request({ method, params }, UNCHECKED, options ?? { timeout: timeoutMs });
+    } catch (error) {
+      throw options?.signal?.aborted
+        ? cancelled(true)
+        : causeOf(error, channel, options?.timeout ?? timeoutMs);
+    }
+  }
+
+  async #call(
+    method: string,
+    given: JsonObject,
+    { caller, timeoutMs }: Call,
+    headers?: Record<string, string>,
+  ): Promise<JsonObject> {
+    if (caller.signal.aborted) throw cancelled(false);
+    const meta = this.#isModern ? this.#envelopeFor(caller) : caller.meta;
+    const params = meta ? { ...given, _meta: meta } : given;
+    const relatedRequestId = this.#relay.begin(caller);
+    const { signal, onProgress: onprogress } = caller;
+    const options = {
+      signal,
+      onprogress,
+      headers,
+      relatedRequestId,
+      timeout: timeoutMs,
+      allowInputRequired: true,
+    };
+    let mayStillRun = false;
+    try {
+      let result = await this.#ask(method, params, options);
+      for (let round = 1; ; round++) {
+        assertShallowResult(result);
+        if (result.resultType !== 'input_required') return plainResult(result);
+        result = await this.#nextRound(round, result, caller, (input) =>
+          this.#ask(method, { ...params, ...input }, options),
+        );
+      }
+    } catch (error) {
+      mayStillRun =
+        error instanceof NovaError && (error.code === 'call_cancelled' || error.code === 'upstream_timeout');
+      throw error;
+    } finally {
+      this.#relay.end(relatedRequestId, mayStillRun);
+      if (this.#retired) void this.retire();
+    }
+  }
+
+  async #nextRound(
+    round: number,
+    { inputRequests, requestState }: JsonObject,
+    caller: Caller,
+    resend: (input: JsonObject) => Promise<JsonObject>,
+  ): Promise<JsonObject> {
+    if (round > MOST_ROUNDS) {
+      throw failure('upstream_error', `The server asked for input more than ${MOST_ROUNDS} times.`, {
+        may_have_run: true,
+      });
+    }
+    try {
+      const asks = isJsonObject(inputRequests) && Object.keys(inputRequests).length > 0;
+      const inputResponses = await (asks ? this.#relay.ask(caller, inputRequests) : sleep(IDLE_ROUND_MS));
+      return await resend({
+        ...(inputResponses && { inputResponses }),
+        ...(requestState !== undefined && { requestState }),
+      });
+    } catch (error) {
+      if (caller.signal.aborted) throw cancelled(true);
+      // An earlier round has reached the tool, whatever became of this one.
+      throw error instanceof NovaError ? withMayHaveRun(error, true) : error;
+    }
+  }
+
+  /** From 2026-07-28 each request says what its own client can do. */
+  #envelopeFor({ meta, capabilities = {}, logLevel }: Caller): JsonObject {
+    const { elicitation, roots, sampling } = capabilities;
+    const offered: ClientCapabilities = {};
+    if (elicitation) offered.elicitation = elicitation;
+    if (roots) offered.roots = {};
+    if (sampling && this.#parts.server.allowSampling) offered.sampling = sampling;
+    const envelope: JsonObject = { ...meta, [CLIENT_CAPABILITIES_META_KEY]: offered };
+    if (logLevel) envelope[LOG_LEVEL_META_KEY] = logLevel;
+    return envelope;
+  }
+}

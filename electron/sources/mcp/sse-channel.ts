@@ -1,0 +1,72 @@
+import type { JSONRPCMessage } from '@modelcontextprotocol/client';
+import type { NovaError } from '../../../shared/errors.ts';
+import { failure } from '../failures.ts';
+import { Channel, type Flight } from './channel.ts';
+import { deliver, messageIn, RemoteRequest, type Remote } from './remote-request.ts';
+import { SessionLost } from './session-lost.ts';
+
+/** The 2024-11-05 HTTP+SSE transport: one stream for all that the server says, and a POST for each message to it. */
+export class SseChannel extends Channel {
+  readonly #remote: Remote;
+  readonly #streamUrl: URL;
+  readonly #started = Promise.withResolvers<void>();
+  #postUrl: URL;
+  #stream: RemoteRequest | undefined;
+
+  constructor(remote: Remote, url: URL) {
+    super();
+    this.#remote = remote;
+    this.#streamUrl = this.#postUrl = url;
+  }
+
+  start(): Promise<void> {
+    const get = { url: this.#streamUrl, method: 'GET' as const, headers: { accept: 'text/event-stream' } };
+    this.#stream = new RemoteRequest(this.#remote, get, {
+      onEvent: (event) =>
+        event.event === 'endpoint' ? this.#onEndpoint(event.data) : this.receive(messageIn(event)),
+      onEnd: (text) => {
+        const message = text
+          ? 'The URL does not serve an event stream.'
+          : 'The server ended its event stream.';
+        void this.end(
+          failure('upstream_unavailable', message, { may_have_run: true, upstream_message: text }),
+        );
+      },
+      onError: (error) => void this.end(error),
+    });
+    return this.#started.promise;
+  }
+
+  protected sendRequest(message: JSONRPCMessage, flight: Flight): void {
+    const onError = (error: NovaError): void =>
+      this.fail(flight, error.detail.upstream_status === 404 ? new SessionLost(error) : error);
+    const request = new RemoteRequest(this.#remote, this.#post(message), { onEnd() {}, onError });
+    flight.abort = () => request.abort();
+  }
+
+  protected sendOneWay(message: JSONRPCMessage): Promise<void> {
+    return deliver(this.#remote, this.#post(message));
+  }
+
+  protected async release(): Promise<void> {
+    this.#stream?.abort();
+    this.#started.promise.catch(() => {});
+    this.#started.reject(this.cause);
+  }
+
+  #post(message: JSONRPCMessage): Parameters<typeof deliver>[1] {
+    const headers = { 'content-type': 'application/json' };
+    return { url: this.#postUrl, method: 'POST', headers, body: JSON.stringify(message) };
+  }
+
+  #onEndpoint(address: string): void {
+    const url = URL.parse(address, this.#streamUrl);
+    if (url?.origin === this.#streamUrl.origin) {
+      this.#postUrl = url;
+      return this.#started.resolve();
+    }
+    const message =
+      'The server asked for messages at another origin, where Nova will not send its credentials.';
+    void this.end(failure('upstream_error', message, { may_have_run: true, upstream_message: address }));
+  }
+}

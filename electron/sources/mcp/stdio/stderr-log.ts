@@ -1,0 +1,24 @@
+import { stripVTControlCharacters } from 'node:util';
+import { KiB } from '../../../../shared/limits.ts';
+
+const KEPT_CHARS = 64 * KiB;
+
+/** The end of what a local server wrote to its error output, across its restarts. */
+export class StderrLog {
+  readonly #mask: (text: string) => string;
+  #text = '';
+
+  constructor(mask: (text: string) => string) {
+    this.#mask = mask;
+  }
+
+  append(text: string): void {
+    this.#text += text;
+    if (this.#text.length > 2 * KEPT_CHARS) this.#text = this.read();
+  }
+
+  /** Masks before it cuts, so that no cut leaves half a secret. */
+  read(chars = KEPT_CHARS): string {
+    return this.#mask(stripVTControlCharacters(this.#text)).slice(-chars).toWellFormed();
+  }
+}

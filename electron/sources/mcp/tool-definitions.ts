@@ -1,0 +1,88 @@
+import { isSpecType } from '@modelcontextprotocol/client';
+import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
+import { limits } from '../../../shared/limits.ts';
+import type { Listing, OperationDefinition } from '../types.ts';
+import { ownMeta } from './payloads.ts';
+import { mirrorsOf } from './routing-headers.ts';
+
+const LONGEST_NAME = 512;
+
+/** Says why a tool cannot be used. */
+type Reason = string;
+
+function propertySchema(schema: unknown): JsonObject {
+  if (isJsonObject(schema)) return schema;
+  return schema === false ? { not: {} } : {};
+}
+
+/** One schema that a strict client rejects would cost that client the whole list. */
+function objectSchema(schema: unknown): JsonObject | Reason {
+  if (schema === undefined || schema === null || schema === true) return { type: 'object' };
+  if (!isJsonObject(schema) || ![schema.type ?? 'object'].flat().includes('object')) {
+    return 'Its input schema does not describe an object.';
+  }
+  const { properties, required } = schema;
+  const mended: JsonObject = { ...schema, type: 'object' };
+  if (isJsonObject(properties)) {
+    const entries = Object.entries(properties).map(([name, value]) => [name, propertySchema(value)]);
+    mended.properties = Object.fromEntries(entries);
+  } else delete mended.properties;
+  if (Array.isArray(required)) mended.required = required.filter((name) => typeof name === 'string');
+  else delete mended.required;
+  if (typeof mended.$schema !== 'string') delete mended.$schema;
+  return mended;
+}
+
+/** A hint of the wrong type is dropped, never guessed at: the tool then counts as a write. */
+function soundAnnotations(annotations: JsonObject): JsonObject {
+  const isSound = ([key, value]: [string, unknown]): boolean =>
+    key === 'title' ? typeof value === 'string' : !key.endsWith('Hint') || typeof value === 'boolean';
+  return Object.fromEntries(Object.entries(annotations).filter(isSound));
+}
+
+function definitionOf(
+  name: string,
+  tool: JsonObject,
+  mirrorsArguments: boolean,
+): OperationDefinition | Reason {
+  if (name.length > LONGEST_NAME) return `Its name is longer than ${LONGEST_NAME} characters.`;
+  if (!name.isWellFormed()) return 'Its name is not valid text.';
+  if (nestsTooDeep(tool)) return `Its definition is nested more than ${limits.jsonDepth} levels deep.`;
+  const inputSchema = objectSchema(tool.inputSchema);
+  if (typeof inputSchema === 'string') return inputSchema;
+  if (mirrorsArguments && !mirrorsOf(inputSchema)) return 'Its input schema has an invalid x-mcp-header.';
+  const { title, description, outputSchema, annotations, icons } = tool;
+  const meta = ownMeta(tool._meta);
+  return {
+    name,
+    ...(typeof title === 'string' && { title }),
+    description: typeof description === 'string' ? description : '',
+    inputSchema,
+    ...(isJsonObject(outputSchema) && { outputSchema }),
+    ...(isJsonObject(annotations) && { annotations: soundAnnotations(annotations) }),
+    ...(Array.isArray(icons) && { icons: icons.filter((icon) => isSpecType.Icon(icon)) as JsonObject[] }),
+    ...(meta && { _meta: meta }),
+  };
+}
+
+/** Judges each tool by itself: it is taken, mended, or withheld with a reason. */
+export function readTools(
+  tools: unknown[],
+  mirrorsArguments: boolean,
+): Pick<Listing, 'operations' | 'withheld'> {
+  const operations = new Map<string, OperationDefinition>();
+  const withheld: Listing['withheld'] = [];
+  for (const [index, tool] of tools.entries()) {
+    if (!isJsonObject(tool) || typeof tool.name !== 'string' || tool.name === '') {
+      withheld.push({ name: `tool ${index + 1}`, reason: 'It has no name.' });
+      continue;
+    }
+    const { name } = tool;
+    const outcome = operations.has(name)
+      ? 'An earlier tool has the same name.'
+      : definitionOf(name, tool, mirrorsArguments);
+    if (typeof outcome === 'string') withheld.push({ name: name.slice(0, LONGEST_NAME), reason: outcome });
+    else operations.set(name, outcome);
+  }
+  return { operations: [...operations.values()], withheld };
+}

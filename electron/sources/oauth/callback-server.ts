@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+
+/** Fixed where it is free, since some providers want the exact redirect address of the person's own client. */
+const USUAL_PORT = 16682;
+
+export interface Page {
+  status: number;
+  text: string;
+}
+
+export interface CallbackServer {
+  redirectUri: string;
+  close(): void;
+}
+
+/** Listens on loopback for the browser's return from a sign-in. */
+export async function listenForCallbacks(
+  answer: (query: URLSearchParams) => Promise<Page>,
+): Promise<CallbackServer> {
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const url = URL.parse(request.url ?? '', 'http://127.0.0.1');
+    const isCallback = request.method === 'GET' && url?.pathname === '/callback';
+    const { status, text } = isCallback
+      ? await answer(url.searchParams)
+      : { status: 404, text: 'Not found.' };
+    response.writeHead(status, {
+      'content-type': 'text/plain; charset=utf-8',
+      'x-content-type-options': 'nosniff',
+      'cache-control': 'no-store',
+      connection: 'close',
+    });
+    response.end(text);
+  }
+
+  const server = createServer((request, response) => void serve(request, response)).unref();
+  server.on('connection', (socket) => socket.unref());
+  const listen = (port: number): Promise<unknown> => once(server.listen(port, '127.0.0.1'), 'listening');
+  await listen(USUAL_PORT).catch(() => listen(0));
+  const { port } = server.address() as AddressInfo;
+  return { redirectUri: `http://127.0.0.1:${port}/callback`, close: () => void server.close() };
+}

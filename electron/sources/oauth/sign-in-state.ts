@@ -1,0 +1,50 @@
+import type {
+  AuthorizationServerMetadata,
+  OAuthClientInformationMixed,
+  OAuthTokens,
+} from '@modelcontextprotocol/client';
+import type { SourceRecord } from '../types.ts';
+
+/** Who issues a source's tokens. */
+export interface Authority {
+  url: string;
+  metadata?: AuthorizationServerMetadata;
+  /** The audience to ask for. */
+  resource?: string;
+}
+
+/** What is kept, encrypted, between runs. */
+export type SignInState = {
+  /** The settings that it was made for. Under any others it is void, so no token follows a changed URL. */
+  binding: string;
+  authority: Authority;
+  /** Absent for the person's own client, whose secret is read afresh each time. */
+  registered?: OAuthClientInformationMixed;
+  scope?: string;
+  /** Absent once the authority has ended the sign-in. */
+  tokens?: OAuthTokens;
+  /** When to renew the access token, a little before it lapses. */
+  renewAt?: number;
+  expiresAt?: number;
+};
+
+export interface OAuthSettings {
+  clientId?: string;
+  clientSecretId?: string;
+  scopes?: string[];
+  authorizationUrl?: string;
+  tokenUrl?: string;
+}
+
+export function settingsOf({ auth }: SourceRecord): OAuthSettings {
+  return auth.type === 'oauth' ? auth : {};
+}
+
+export function addressOf(source: SourceRecord): string {
+  return source.kind === 'api' ? source.baseUrl : (source.url ?? '');
+}
+
+export function bindingOf(source: SourceRecord): string {
+  const { clientId, tokenUrl } = settingsOf(source);
+  return JSON.stringify([addressOf(source), clientId, tokenUrl]);
+}

@@ -1,0 +1,195 @@
+import type { OAuthTokens } from '@modelcontextprotocol/client';
+import { invalidField, messageOf, NovaError } from '../../../shared/errors.ts';
+import { MINUTE, SECOND } from '../../../shared/limits.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
+import { newToken } from '../../platform/ids.ts';
+import { failure } from '../failures.ts';
+import type { Outbound } from '../outbound.ts';
+import type { Credentials, SourceRecord } from '../types.ts';
+import { listenForCallbacks, type CallbackServer, type Page } from './callback-server.ts';
+import type { Attempt, OAuthClient } from './oauth-client.ts';
+import { bindingOf, type SignInState } from './sign-in-state.ts';
+
+interface SignInsOptions {
+  clock: Clock;
+  outbound: Outbound;
+  credentials: Credentials;
+  openBrowser(url: string): Promise<void>;
+  onSignedIn(sourceId: string): void;
+}
+
+interface Pending {
+  source: SourceRecord;
+  /** Absent while it is being prepared. */
+  attempt?: Attempt;
+  cancelExpiry: CancelTimer;
+}
+
+const BROWSER_MS = 15 * MINUTE;
+const RENEW_EARLY_MS = MINUTE;
+
+/** Nova's OAuth sign-ins at tool servers and APIs. Only `start` ever opens the browser. */
+export class SignIns {
+  readonly #options: SignInsOptions;
+  /** Ahead of storage, so that a rotated refresh token survives a failed write. */
+  readonly #states = new Map<string, SignInState | undefined>();
+  readonly #refreshes = new Map<string, Promise<string | undefined>>();
+  /** How each server last refused its sign-in. */
+  readonly #challenges = new Map<string, { binding: string; header: string }>();
+  /** By OAuth `state`. */
+  readonly #pending = new Map<string, Pending>();
+  #callbacks: Promise<CallbackServer> | undefined;
+
+  constructor(options: SignInsOptions) {
+    this.#options = options;
+  }
+
+  /** Opens the browser and resolves with the address it was sent to, or with null when already signed in. */
+  async start(source: SourceRecord): Promise<string | null> {
+    if (source.auth.type !== 'oauth') throw invalidField('auth', 'must be of type oauth to sign in');
+    const noted = this.#challenges.get(source.id);
+    const challenge = noted?.binding === bindingOf(source) ? noted.header : undefined;
+    if (challenge === undefined && (await this.tokenIfSignedIn(source).catch(() => undefined))) return null;
+
+    const state = newToken('state');
+    const pending: Pending = {
+      source,
+      cancelExpiry: this.#options.clock.after(BROWSER_MS, () => this.#settle(state)),
+    };
+    this.#pending.set(state, pending);
+    try {
+      const { redirectUri } = await (this.#callbacks ??= listenForCallbacks((query) =>
+        this.#onCallback(query),
+      ));
+      const client = await this.#clientFor(source);
+      pending.attempt = await client.begin({
+        redirectUri,
+        state,
+        challenge,
+        previous: this.#stateOf(source),
+      });
+    } catch (error) {
+      this.#settle(state);
+      throw error;
+    }
+    // Without a browser, as over SSH, the person opens the returned address.
+    this.#options.openBrowser(pending.attempt.authorizationUrl).catch(() => {});
+    return pending.attempt.authorizationUrl;
+  }
+
+  async signOut(source: SourceRecord): Promise<void> {
+    for (const [state, pending] of this.#pending) if (pending.source.id === source.id) this.#settle(state);
+    this.#challenges.delete(source.id);
+    await this.#save(source, undefined);
+  }
+
+  /** A token to send now. Pass one that was answered with 401 as `rejected` to get its successor. */
+  async accessToken(source: SourceRecord, options: { rejected?: string } = {}): Promise<string> {
+    const token = await this.tokenIfSignedIn(source, options);
+    if (token !== undefined) return token;
+    const message = `Nova is not signed in to ${source.name}. Sign in to it under Sources in Nova.`;
+    throw failure('upstream_auth_required', message, { may_have_run: false, needs_sign_in: true });
+  }
+
+  async tokenIfSignedIn(
+    source: SourceRecord,
+    { rejected }: { rejected?: string } = {},
+  ): Promise<string | undefined> {
+    const state = this.#stateOf(source);
+    if (!state?.tokens) return undefined;
+    const { tokens, renewAt = Infinity, expiresAt = Infinity } = state;
+    const now = this.#options.clock.now();
+    const isDead = tokens.access_token === rejected || now >= expiresAt;
+    if (!isDead && (now < renewAt || !tokens.refresh_token)) return tokens.access_token;
+    const refresh =
+      this.#refreshes.get(source.id) ??
+      this.#refresh(source, state).finally(() => this.#refreshes.delete(source.id));
+    this.#refreshes.set(source.id, refresh);
+    return isDead ? refresh : refresh.catch(() => tokens.access_token);
+  }
+
+  /** Keeps a server's `WWW-Authenticate`, which says where the next sign-in goes and what it must ask for. */
+  noteChallenge(source: SourceRecord, header: string): void {
+    this.#challenges.set(source.id, { binding: bindingOf(source), header });
+  }
+
+  /** Waits for running refreshes, whose old tokens are already spent. */
+  async close(): Promise<void> {
+    for (const state of this.#pending.keys()) this.#settle(state);
+    await Promise.allSettled(this.#refreshes.values());
+  }
+
+  async #clientFor(source: SourceRecord): Promise<OAuthClient> {
+    const { OAuthClient } = await import('./oauth-client.ts');
+    return new OAuthClient(source, this.#options);
+  }
+
+  async #refresh(source: SourceRecord, state: SignInState): Promise<string | undefined> {
+    const refreshToken = state.tokens?.refresh_token;
+    const tokens = refreshToken
+      ? await (await this.#clientFor(source)).refresh(state, refreshToken)
+      : undefined;
+    // The person may have signed out, or in again, meanwhile.
+    if (this.#states.get(source.id) === state) await this.#save(source, this.#withTokens(state, tokens));
+    return this.#stateOf(source)?.tokens?.access_token;
+  }
+
+  async #onCallback(query: URLSearchParams): Promise<Page> {
+    const state = query.get('state') ?? '';
+    const pending = this.#pending.get(state);
+    if (!pending?.attempt)
+      return { status: 400, text: 'This sign-in is no longer open. Start it again in Nova.' };
+    const { source, attempt } = pending;
+    pending.attempt = undefined;
+    try {
+      const tokens = await attempt.finish(query);
+      if (!this.#pending.has(state)) return { status: 400, text: 'This sign-in was cancelled in Nova.' };
+      await this.#save(source, this.#withTokens(attempt.draft, tokens));
+      this.#challenges.delete(source.id);
+      this.#options.onSignedIn(source.id);
+      return { status: 200, text: `Nova is signed in to ${source.name}. You can close this tab.` };
+    } catch (error) {
+      const said = error instanceof NovaError ? error.detail.upstream_message : undefined;
+      const text = typeof said === 'string' ? `${messageOf(error)}\n\n${said}` : messageOf(error);
+      return { status: 400, text: this.#options.credentials.mask(source.workspaceId, text) };
+    } finally {
+      this.#settle(state);
+    }
+  }
+
+  #settle(state: string): void {
+    this.#pending.get(state)?.cancelExpiry();
+    this.#pending.delete(state);
+    if (this.#pending.size > 0) return;
+    this.#callbacks?.then((server) => server.close()).catch(() => {});
+    this.#callbacks = undefined;
+  }
+
+  #withTokens(state: SignInState, tokens: OAuthTokens | undefined): SignInState {
+    const lifeMs = tokens?.expires_in ? tokens.expires_in * SECOND : undefined;
+    const expiresAt = lifeMs && this.#options.clock.now() + lifeMs;
+    const renewAt = lifeMs && expiresAt && expiresAt - Math.min(RENEW_EARLY_MS, lifeMs / 10);
+    return { ...state, tokens, expiresAt, renewAt };
+  }
+
+  #stateOf(source: SourceRecord): SignInState | undefined {
+    if (!this.#states.has(source.id)) {
+      this.#remember(source, this.#options.credentials.loadSignIn(source.id) as SignInState | undefined);
+    }
+    const state = this.#states.get(source.id);
+    return state?.binding === bindingOf(source) ? state : undefined;
+  }
+
+  #remember({ id, workspaceId }: SourceRecord, state: SignInState | undefined): void {
+    this.#states.set(id, state);
+    const { access_token, refresh_token, id_token } = state?.tokens ?? {};
+    for (const secret of [access_token, refresh_token, id_token, state?.registered?.client_secret]) {
+      if (secret) this.#options.credentials.conceal(workspaceId, secret);
+    }
+  }
+
+  #save(source: SourceRecord, state: SignInState | undefined): Promise<void> {
+    this.#remember(source, state);
+    return this.#options.credentials.saveSignIn(source, state);
+  }
+}

@@ -1,0 +1,114 @@
+import { systemClock, type Clock } from '../../electron/platform/clock.ts';
+import { ToolServerPool } from '../../electron/sources/mcp/pool.ts';
+import { SignIns } from '../../electron/sources/oauth/sign-ins.ts';
+import { Outbound } from '../../electron/sources/outbound.ts';
+import type { Caller, Credentials, Health, Listing, ToolServerRecord } from '../../electron/sources/types.ts';
+import { toolServerConfig } from '../../shared/contract/tool-servers.ts';
+import type { NovaError } from '../../shared/errors.ts';
+
+export type TestPool = ReturnType<typeof createTestPool>;
+
+interface TestPoolOptions {
+  clock?: Clock;
+  env?: NodeJS.ProcessEnv;
+  openBrowser?: (url: string) => Promise<void>;
+}
+
+export function callerOf(fields: Partial<Caller> = {}): Caller {
+  return { connectionId: 'conn_a', signal: new AbortController().signal, ...fields };
+}
+
+export async function failureOf(promise: unknown): Promise<NovaError> {
+  try {
+    await promise;
+  } catch (error) {
+    return error as NovaError;
+  }
+  throw new Error('Expected a failure.');
+}
+
+/** The connector by itself, with secrets and sign-ins kept in memory, recording what it reports. */
+export function createTestPool({
+  clock = systemClock,
+  env,
+  openBrowser = async () => {},
+}: TestPoolOptions = {}) {
+  const secrets = new Map<string, string>();
+  const concealed = new Set<string>();
+  const saved = new Map<string, string>();
+  const credentials: Credentials = {
+    reveal: (value) => (typeof value === 'string' ? value : secrets.get(value.secretId)!),
+    conceal: (_workspaceId, value) => void concealed.add(value),
+    mask: (_workspaceId, text) =>
+      [...secrets.values(), ...concealed].reduce(
+        (masked, secret) => masked.replaceAll(secret, '[secret]'),
+        text,
+      ),
+    loadSignIn: (id) => (saved.has(id) ? JSON.parse(saved.get(id)!) : undefined),
+    saveSignIn: async ({ id }, state) =>
+      void (state ? saved.set(id, JSON.stringify(state)) : saved.delete(id)),
+  };
+  const listings = new Map<string, Listing>();
+  const health = new Map<string, Health>();
+  const updates: string[] = [];
+  const outbound = new Outbound({ ownPort: () => 1, env: {} });
+  const signInOptions = {
+    clock,
+    outbound,
+    credentials,
+    openBrowser,
+    onSignedIn: (id: string) => pool.retryNow(id),
+  };
+  const signIns = new SignIns(signInOptions);
+  const pool: ToolServerPool = new ToolServerPool({
+    clock,
+    outbound,
+    credentials,
+    signIns,
+    env,
+    onListing: async (id, listing) => void listings.set(id, listing),
+    onHealth: (id, report) => void health.set(id, report),
+    onResourceUpdated: (_id, uri) => void updates.push(uri),
+  });
+  let serverCount = 0;
+
+  return {
+    pool,
+    signIns,
+    signInOptions,
+    credentials,
+    secrets,
+    listings,
+    health,
+    updates,
+    record(fields: object): ToolServerRecord {
+      const identity = {
+        id: `ts_${++serverCount}`,
+        workspaceId: 'ws',
+        configVersion: 1,
+        createdAt: 0,
+        updatedAt: 0,
+      };
+      return { ...toolServerConfig.parse({ name: 'tools', ...fields }), ...identity, kind: 'mcp' };
+    },
+    toolNames: (server: ToolServerRecord) => listings.get(server.id)?.operations.map(({ name }) => name),
+    /** Calls as the gate does: ready first, then with the listed definition. A write unless said otherwise. */
+    async call(
+      server: ToolServerRecord,
+      name: string,
+      args = {},
+      { readOnly = false, ...caller }: Partial<Caller> & { readOnly?: boolean } = {},
+    ): Promise<any> {
+      const from = callerOf(caller);
+      await pool.ready(server, from);
+      const definition = listings.get(server.id)?.operations.find((operation) => operation.name === name);
+      if (!definition) throw new Error(`${name} is not listed.`);
+      return pool.callTool(server, { definition, arguments: args, readOnly }, from);
+    },
+    async close() {
+      await pool.close();
+      await signIns.close();
+      await outbound.close();
+    },
+  };
+}
