@@ -151,6 +151,7 @@ export abstract class Channel implements Transport {
 /** The SDK ignores a response with any flaw, which would leave its call waiting. */
 function wellFormed({ result, error }: JsonObject, id: RequestId): JSONRPCMessage | undefined {
   if (isJsonObject(result)) {
+    result.resultType ??= 'complete';
     const response = { jsonrpc: '2.0' as const, id, result };
     if (result._meta !== undefined && !isJSONRPCResultResponse(response)) delete result._meta;
     return response;

@@ -52,18 +52,13 @@ export interface Call {
 const UNCHECKED: StandardSchemaV1<JsonObject> = {
   '~standard': { version: 1, vendor: 'nova', validate: (value) => ({ value: value as JsonObject }) },
 };
-const JUDGED_BY_NOVA = [
-  'tools/call',
-  'tools/list',
-  'resources/list',
-  'resources/templates/list',
-  'prompts/list',
-];
 const RESULT_CHECKS = new Map<string, (result: unknown) => boolean>([
   ['resources/read', isSpecType.ReadResourceResult],
   ['prompts/get', isSpecType.GetPromptResult],
   ['completion/complete', isSpecType.CompleteResult],
 ]);
+const LISTS = ['tools/list', 'resources/list', 'resources/templates/list', 'prompts/list'];
+const JUDGED_BY_NOVA = ['tools/call', ...LISTS, ...RESULT_CHECKS.keys()];
 
 const MOST_ROUNDS = 50;
 /** Between rounds in which the server asks for nothing but to be asked again. */
