@@ -5,6 +5,7 @@ import { Corpus } from './corpus.ts';
 import type { Entry, SearchSource } from './documents.ts';
 import { exactMatches } from './exact-matches.ts';
 import { dropSource, indexSource, readSegment } from './indexer.ts';
+import { QUERY_CHARS } from './query.ts';
 import { compareTies, rank } from './ranking.ts';
 
 export type { SearchDocument, SearchSource } from './documents.ts';
@@ -19,7 +20,6 @@ interface FindOptions {
   allows(sourceId: string, name: string): boolean;
 }
 
-const QUERY_CHARS = 2000;
 const FILE_ATTEMPTS = 2;
 
 /** Finds a workspace's operations by plain words, route, name or permission. */

@@ -17,6 +17,9 @@ export interface Query {
   phrases: [string, string][];
 }
 
+/** The rest of a longer query is not read. */
+export const QUERY_CHARS = 2000;
+
 const KIND_WEIGHTS = { subject: 1, action: 1, filler: 0.2, topic: 0.5 };
 /** How well each kind of stand-in expresses a word. */
 const SYNONYM = 0.5;

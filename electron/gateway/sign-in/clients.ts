@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { shorten } from '../../../shared/text.ts';
+import { newId } from '../../platform/ids.ts';
+import type { ConnectionRecord } from '../../store/record-types.ts';
+import type { Records } from '../../store/records.ts';
+import type { Gateway } from '../gateway.ts';
+import { manages } from '../grants.ts';
+import { OAuthError } from './oauth-error.ts';
+import { isSafeRedirect } from './redirects.ts';
+
+export interface ClientRecord {
+  id: string;
+  name: string;
+  redirectUris: string[];
+  /** What it asked for and the person left out. */
+  declined: string[];
+  createdAt: number;
+}
+
+/** Anyone on this computer may register, so only so many clients without a connection are kept. */
+const MOST_UNUSED_CLIENTS = 200;
+
+const registration = z.object({
+  client_name: z.string().nullish(),
+  redirect_uris: z.array(z.string().max(2000)).min(1).max(10),
+});
+
+/** The assistants that have registered for signing in. Registering grants nothing. */
+export class Clients {
+  readonly #gateway: Pick<Gateway, 'store' | 'clock'>;
+  readonly #records: Records<ClientRecord>;
+
+  constructor(gateway: Pick<Gateway, 'store' | 'clock'>) {
+    this.#gateway = gateway;
+    this.#records = gateway.store.records('oauth_clients');
+  }
+
+  register(metadata: unknown): ClientRecord {
+    const { data, error } = registration.safeParse(metadata);
+    if (!data) {
+      const [field] = error.issues[0]?.path ?? [];
+      throw field === 'redirect_uris'
+        ? new OAuthError('invalid_redirect_uri', 'redirect_uris must list from 1 to 10 addresses.')
+        : new OAuthError('invalid_client_metadata', 'Send a JSON object whose client_name is text.');
+    }
+    if (!data.redirect_uris.every(isSafeRedirect)) {
+      throw new OAuthError(
+        'invalid_redirect_uri',
+        "A redirect address must use HTTPS, HTTP on this computer, or the app's own scheme, and have no fragment.",
+      );
+    }
+    return this.#gateway.store.database.write(() => {
+      this.#makeRoom();
+      return this.#records.put({
+        id: newId('client'),
+        name: readableName(data.client_name ?? ''),
+        redirectUris: data.redirect_uris,
+        declined: [],
+        createdAt: this.#gateway.clock.now(),
+      });
+    });
+  }
+
+  get(id: string): ClientRecord | undefined {
+    return this.#records.get(id);
+  }
+
+  noteDeclined(client: ClientRecord, declined: string[]): void {
+    this.#records.put({ ...client, declined });
+  }
+
+  /** A connection that was since turned into a management one is out of every client's reach. */
+  connectionOf(clientId: string): ConnectionRecord | undefined {
+    return this.#gateway.store.connections.all().find((it) => it.oauthClientId === clientId && !manages(it));
+  }
+
+  #makeRoom(): void {
+    const used = new Set(this.#gateway.store.connections.all().map((it) => it.oauthClientId));
+    const unused = this.#records.all().filter(({ id }) => !used.has(id));
+    for (const { id } of unused.slice(0, 1 - MOST_UNUSED_CLIENTS)) this.#records.delete(id);
+  }
+}
+
+/** The name is the client's own claim, so it gets no hidden or direction-changing characters. */
+function readableName(claimed: string): string {
+  const visible = claimed.replace(/\s+/g, ' ').replace(/[\p{C}\p{Default_Ignorable_Code_Point}]/gu, '');
+  return shorten(visible.trim(), 100) || 'Unnamed assistant';
+}
