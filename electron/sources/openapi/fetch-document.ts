@@ -18,7 +18,7 @@ const TIMEOUT_MS = 5 * MINUTE;
 export async function fetchDocument(
   outbound: Outbound,
   { documentUrl, access, ...options }: DocumentRequest,
-): Promise<Blob> {
+): Promise<Buffer> {
   const url = new URL(documentUrl);
   const own = access && new URL(access.baseUrl).origin === url.origin ? access : undefined;
   if (own?.query.length) url.search = [url.search, joinPairs(own.query)].filter(Boolean).join('&');
@@ -33,7 +33,7 @@ export async function fetchDocument(
     timeoutMs: TIMEOUT_MS,
     maxBytes: limits.documentBytes,
   });
-  if (succeeded(response)) return new Blob([response.body as Buffer<ArrayBuffer>]);
+  if (succeeded(response)) return response.body;
   throw new NovaError(
     'service_unavailable',
     `The document could not be fetched: ${url.host} answered ${statusLine(response.status)}.`,

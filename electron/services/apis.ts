@@ -1,0 +1,215 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Api, ApiConfig, DocumentOutline } from '../../shared/contract/apis.ts';
+import { invalidField, NovaError } from '../../shared/errors.ts';
+import { limits, MiB, SECOND } from '../../shared/limits.ts';
+import { ApiDocuments } from '../gateway/api-documents.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { fetchDocument } from '../sources/openapi/fetch-document.ts';
+import { outlineDocumentTask } from '../sources/openapi/tasks.ts';
+import type { ApiRecord } from '../sources/types.ts';
+import { Samples } from './sample.ts';
+import type { Actor, Service } from './service.ts';
+import { SourceManagement } from './source-management.ts';
+import { sourceState } from './source-views.ts';
+
+type Input<Action extends keyof Service<'apis'>> = Parameters<Service<'apis'>[Action]>[0];
+
+/** After a change to one of these, what was known of the API's health no longer holds. */
+const ACCESS_FIELDS = ['baseUrl', 'auth', 'headers', 'allowPrivateNetwork'] as const;
+const PROBE_TIMEOUT_MS = 15 * SECOND;
+
+function suppliedDocument({
+  document,
+  documentUrl,
+}: {
+  document?: string | null;
+  documentUrl?: string | null;
+}): Buffer | undefined {
+  if (!document) return undefined;
+  if (documentUrl) throw invalidField('document', 'cannot be given together with documentUrl');
+  if (Buffer.byteLength(document) <= limits.documentBytes) return Buffer.from(document);
+  const message = `document: is larger than ${limits.documentBytes / MiB} MiB. Remove the operations that you do not need.`;
+  throw new NovaError('payload_too_large', message, { field: 'document' });
+}
+
+function noDocument(): NovaError {
+  return invalidField('document', 'is required, unless documentUrl is given');
+}
+
+/** The `/v1/apis` routes, and what APIs keep running: readings of documents, and samples. */
+export class Apis {
+  readonly #gateway: Gateway;
+  readonly #documents: ApiDocuments;
+  readonly #samples: Samples;
+  readonly #sources: SourceManagement<ApiRecord, Api, 'api'>;
+
+  constructor(gateway: Gateway) {
+    this.#gateway = gateway;
+    this.#documents = new ApiDocuments(gateway);
+    this.#sources = new SourceManagement<ApiRecord, Api, 'api'>(gateway, {
+      kind: 'api',
+      object: 'api',
+      present: (api) => this.#present(api),
+      refresh: (api) => this.#test(api),
+      assertListed: (api) => this.#assertListed(api),
+      release: async (id) => void (await Promise.all([this.#documents.forget(id), this.#samples.remove(id)])),
+    });
+    this.#samples = new Samples(gateway, {
+      newIdentity: (actor) => this.#sources.newIdentity(actor),
+      register: (api, document) => this.#create(api, document),
+    });
+  }
+
+  service(): Service<'apis'> {
+    return {
+      ...this.#sources.handlers(),
+      register: (input, actor) => this.#register(input, actor),
+      update: (input, actor) => this.#update(input, actor),
+      inspect: (input, actor) => this.#inspect(input, actor),
+      document: async ({ id }, actor) => {
+        const api = this.#sources.find(id, actor);
+        const content = await this.#documents.content(id);
+        if (!content) throw this.#notProcessed(api);
+        return { document: content.toString() };
+      },
+      addSample: async (_input, actor) => {
+        const api = await this.#samples.add(actor);
+        await this.#documents.refresh(api);
+        return this.#present(this.#sources.find(api.id, actor));
+      },
+    };
+  }
+
+  /** After a start: brings the samples up, and takes up the readings that were cut off. */
+  async resume(): Promise<void> {
+    await this.#samples.resume();
+    this.#documents.resume();
+  }
+
+  /** Ends what a deleted source, of either kind, has left outside the database. */
+  release(id: string): Promise<void> {
+    return this.#sources.release(id);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#documents.close(), this.#samples.close()]);
+  }
+
+  #present(api: ApiRecord): Api {
+    const { kind, ...config } = api;
+    const { processing, progress, problem } = this.#documents.stateOf(api.id);
+    const state = sourceState(this.#gateway, api);
+    if (processing)
+      return { object: 'api', ...config, ...state, status: 'processing', problem: null, progress };
+    if (problem && problem !== state.problem)
+      state.faults.unshift(`The latest document could not be read. ${problem}`);
+    return { object: 'api', ...config, ...state, progress };
+  }
+
+  #assertListed(api: ApiRecord): void {
+    const { offerings } = this.#gateway.catalogue.entry(api);
+    if (!offerings || this.#documents.stateOf(api.id).processing) throw this.#notProcessed(api);
+  }
+
+  #notProcessed({ id, name, jobId }: ApiRecord): NovaError {
+    const { processing, problem = 'Give it a document.' } = this.#documents.stateOf(id);
+    const state = processing
+      ? 'is still being read. Try again in a moment.'
+      : `could not be read. ${problem}`;
+    return new NovaError('document_not_processed', `The document of ${name} ${state}`, { job_id: jobId });
+  }
+
+  async #register({ document: text, ...config }: Input<'register'>, actor: Actor): Promise<Api> {
+    const document = suppliedDocument({ document: text, documentUrl: config.documentUrl });
+    if (!document && !config.documentUrl) throw noDocument();
+    const api: ApiRecord = {
+      kind: 'api',
+      ...this.#sources.newIdentity(actor),
+      ...config,
+      sample: false,
+      jobId: null,
+    };
+    await this.#create(api, document);
+    return this.#present(this.#sources.find(api.id, actor));
+  }
+
+  async #create(api: ApiRecord, document: Buffer | undefined): Promise<void> {
+    await this.#sources.create(api);
+    try {
+      await this.#documents.supply(api, document);
+    } catch (error) {
+      // Its name stays free for another try.
+      this.#gateway.store.sources.delete(api.id);
+      throw error;
+    }
+  }
+
+  async #update({ id, document: text, ...fields }: Input<'update'>, actor: Actor): Promise<Api> {
+    const api = this.#sources.find(id, actor);
+    const document = suppliedDocument({ document: text, documentUrl: fields.documentUrl });
+    const stored = document || fields.documentUrl === null ? await this.#documents.content(id) : undefined;
+    if (fields.documentUrl === null && !document && !stored) throw noDocument();
+    const isNew = document !== undefined && !stored?.equals(document);
+    const leavesSample = api.sample && (fields.baseUrl ?? api.baseUrl) !== api.baseUrl;
+    const patch = {
+      ...fields,
+      ...(document && { documentUrl: null }),
+      ...(leavesSample && { sample: false }),
+    };
+    const { before, after } = await this.#sources.update(id, actor, patch, isNew);
+    const differs = (field: keyof ApiConfig): boolean => !isDeepStrictEqual(before[field], after[field]);
+    const { problem, processing } = this.#documents.stateOf(id);
+    if (leavesSample) await this.#samples.remove(id);
+    if (ACCESS_FIELDS.some(differs)) await this.#gateway.upstreams.forget(id);
+    // A reading that failed or is under way may have been for the settings that were just changed.
+    const again =
+      (problem !== undefined || processing) && [...ACCESS_FIELDS, 'documentUrl' as const].some(differs);
+    if (after.documentUrl !== null) {
+      if (again || differs('documentUrl')) await this.#documents.supply(after);
+    } else if (isNew || again || (document && (problem !== undefined || differs('documentUrl')))) {
+      await this.#documents.supply(after, document ?? (await this.#documents.content(id)));
+    }
+    return this.#present(this.#sources.find(id, actor));
+  }
+
+  async #inspect(input: Input<'inspect'>, { signal }: Actor): Promise<DocumentOutline> {
+    const { background, outbound } = this.#gateway;
+    const { documentUrl, allowPrivateNetwork } = input;
+    let document = suppliedDocument(input);
+    if (!document) {
+      if (!documentUrl) throw noDocument();
+      await outbound.checkUrl(documentUrl, { allowPrivateNetwork }, 'documentUrl');
+      document = await fetchDocument(outbound, { documentUrl, allowPrivateNetwork, signal });
+    }
+    return background.run(
+      outlineDocumentTask,
+      { content: new Blob([document as Buffer<ArrayBuffer>]), documentUrl },
+      { signal },
+    );
+  }
+
+  async #test(api: ApiRecord): Promise<void> {
+    const { outbound, upstreams } = this.#gateway;
+    await this.#documents.refresh(api).catch((error: NovaError) => {
+      throw error.code === 'invalid_request_error'
+        ? new NovaError('service_unavailable', error.message)
+        : error;
+    });
+    const { id, baseUrl: url, allowPrivateNetwork } = api;
+    try {
+      // Any answer shows that the API is there. No operation is called, and no credential sent.
+      await outbound.send({
+        url,
+        method: 'HEAD',
+        follow: [],
+        allowPrivateNetwork,
+        timeoutMs: api.requestTimeoutMs ?? PROBE_TIMEOUT_MS,
+      });
+    } catch (error) {
+      upstreams.noteFailure(id, this.#gateway.explain(error));
+      throw error;
+    }
+    if (upstreams.healthOf(id)?.status === 'unavailable')
+      upstreams.noteHealth(id, { status: 'ready', problem: null });
+  }
+}
