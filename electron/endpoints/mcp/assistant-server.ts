@@ -1,22 +1,23 @@
 import {
+  ProtocolError,
   Server,
   type CallToolResult,
   type InputRequiredResult,
   type ServerContext,
   type ServerOptions,
+  type Tool,
 } from '@modelcontextprotocol/server';
 import manifest from '../../../package.json' with { type: 'json' };
-import { NovaError } from '../../../shared/errors.ts';
+import type { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import type { AssistantCaller } from '../../gateway/gate/call.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import type { Work } from '../../gateway/passthrough/parked-call.ts';
-import { UnknownTicket } from '../../gateway/passthrough/parked-calls.ts';
 import type { PassThrough } from '../../gateway/passthrough/pass-through.ts';
 import { relayed } from '../../gateway/passthrough/relay.ts';
 import { stepUpChallenge } from './challenges.ts';
 import type { Channel } from './channel.ts';
-import { errorResult, protocolError, unmetRequirement } from './errors.ts';
+import { errorResult, protocolError } from './errors.ts';
 
 export interface Services {
   gateway: Gateway;
@@ -86,25 +87,26 @@ export abstract class AssistantServer extends Server {
     return caller;
   }
 
-  /** Turns a refusal into a protocol error, or into a challenge where signing in again would lift it. */
+  /** Turns a refusal into a protocol error. */
   protected async answer<Result>(
     context: ServerContext,
     run: () => Result | Promise<Result>,
   ): Promise<Result> {
     try {
       return await run();
-    } catch (error) {
-      if (!(error instanceof NovaError)) throw error;
-      this.#offerStepUp(context, error);
-      throw unmetRequirement(error, this.clientOf(context).capabilities, context) ?? protocolError(error);
+    } catch (failure) {
+      throw protocolError(this.#refusal(context, failure));
     }
   }
 
-  #offerStepUp(context: ServerContext, error: NovaError): void {
-    if (error.code !== 'missing_permission') return;
-    const { sender, reply } = this.channel.requestOf(context.mcpReq.id);
+  /** A failure as the client may see it. Where signing in again would lift it, the client is challenged to. */
+  #refusal({ mcpReq }: ServerContext, failure: unknown): NovaError {
+    if (failure instanceof ProtocolError || mcpReq.signal.aborted) throw failure;
+    const error = this.gateway.explain(failure);
+    const { sender, reply } = this.channel.requestOf(mcpReq.id);
     const challenge = stepUpChallenge(this.gateway, sender.connectionId, error);
     if (challenge) reply.challenge?.(challenge);
+    return error;
   }
 
   #connectionOf({ mcpReq }: ServerContext): string {
@@ -113,29 +115,23 @@ export abstract class AssistantServer extends Server {
 
   #serveTools(): void {
     this.setRequestHandler('tools/list', (_request, context) =>
-      this.answer(context, () => ({ tools: this.gateway.tools.list(this.#connectionOf(context)) })),
+      this.answer(context, () => ({ tools: this.gateway.tools.list(this.#connectionOf(context)) as Tool[] })),
     );
     this.setRequestHandler('tools/call', ({ params }, context) => this.#callTool(params.name, context));
   }
 
   async #callTool(name: string, context: ServerContext): Promise<CallToolResult | InputRequiredResult> {
     const { gateway } = this;
-    const { request, sender } = this.channel.requestOf(context.mcpReq.id);
+    const { request } = this.channel.requestOf(context.mcpReq.id);
     // The SDK's validated copy has lost any argument named __proto__.
     const args = (request.params?.arguments ?? {}) as JsonObject;
     try {
       return await this.perform(context, async (caller) =>
         this.projectCallToolResult(await gateway.tools.call(relayed(gateway, caller), name, args), undefined),
       );
-    } catch (error) {
-      if (!(error instanceof NovaError)) throw error;
-      this.#offerStepUp(context, error);
-      const isListed = (): boolean =>
-        gateway.tools.list(sender.connectionId).some((tool) => tool.name === name);
-      const isUnknownName = error.code === 'operation_not_found' && !isListed();
-      if (isUnknownName || error instanceof UnknownTicket) throw protocolError(error);
-      const unmet = unmetRequirement(error, this.clientOf(context).capabilities, context);
-      if (unmet) throw unmet;
+    } catch (failure) {
+      const error = this.#refusal(context, failure);
+      if (error.code === 'operation_not_found' && !gateway.tools.isBuiltIn(name)) throw protocolError(error);
       return errorResult(error);
     }
   }

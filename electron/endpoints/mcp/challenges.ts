@@ -34,8 +34,7 @@ export function sendChallenge(response: ServerResponse, { error, reason, scopes 
     `resource_metadata="${metadata}"`,
     `scope="${toScope(scopes)}"`,
   ];
-  response.setHeader('www-authenticate', `Bearer ${fields.join(', ')}`);
-  sendError(response, error);
+  sendError(response, error, { 'www-authenticate': `Bearer ${fields.join(', ')}` });
 }
 
 /** For a connection that was made by signing in: the scopes that it has, and all that it lacks. */

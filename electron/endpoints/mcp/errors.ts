@@ -3,12 +3,11 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   type CallToolResult,
-  type ClientCapabilities,
   type JSONRPCErrorResponse,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { envelop } from '../../gateway/results/envelope.ts';
 import { sendJson } from '../http.ts';
 
 export type WireError = JSONRPCErrorResponse['error'];
@@ -17,7 +16,13 @@ export type WireError = JSONRPCErrorResponse['error'];
 export const REFUSED = -32000;
 
 export function errorResult(error: NovaError): CallToolResult {
-  return { isError: true, content: [{ type: 'text', text: JSON.stringify(error.toBody()) }] };
+  const body = error.toBody();
+  const { upstream_data: data } = error.detail;
+  // The gate leaves as data what a client could act on. This client could not, so a model will read it.
+  if (typeof data === 'object') {
+    body.error.detail = { ...error.detail, upstream_data: envelop('tool server', JSON.stringify(data)) };
+  }
+  return { isError: true, content: [{ type: 'text', text: JSON.stringify(body) }] };
 }
 
 function codeOf({ status }: NovaError): number {
@@ -34,29 +39,6 @@ export function protocolError(error: NovaError, code = codeOf(error), fields?: J
 export function wireError(error: NovaError, code?: number): WireError {
   const made = protocolError(error, code);
   return { code: made.code, message: made.message, data: made.data };
-}
-
-/**
- * Two errors of an upstream tell a client what to do before it tries again: declare a capability, or have
- * the person visit a URL. Each keeps its code, where the client's era has it and the client can act on it.
- */
-export function unmetRequirement(
-  error: NovaError,
-  capabilities: ClientCapabilities = {},
-  { sessionId }: ServerContext,
-): ProtocolError | undefined {
-  const { upstream_code: code, upstream_data: data } = error.detail;
-  if (!isJsonObject(data)) return undefined;
-  const { requiredCapabilities, elicitations } = data;
-  if (sessionId !== undefined) {
-    const asksForVisit = code === ProtocolErrorCode.UrlElicitationRequired && capabilities.elicitation?.url;
-    return asksForVisit ? protocolError(error, code, { elicitations }) : undefined;
-  }
-  const lacksCapability =
-    code === ProtocolErrorCode.MissingRequiredClientCapability &&
-    isJsonObject(requiredCapabilities) &&
-    Object.keys(requiredCapabilities).some((name) => !Object.hasOwn(capabilities, name));
-  return lacksCapability ? protocolError(error, code, { requiredCapabilities }) : undefined;
 }
 
 /** An HTTP request that breaks the transport's rules, and so reaches no handler. */

@@ -53,6 +53,7 @@ export class Router {
   }
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!admit(this.#gateway, request, response)) return;
     let body: unknown;
     try {
       if (request.method === 'POST') body = await readBody(request);

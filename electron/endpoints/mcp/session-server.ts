@@ -1,9 +1,17 @@
-import type { InputRequests, InputResponses, ServerContext } from '@modelcontextprotocol/server';
+import {
+  ProtocolErrorCode,
+  type InputRequests,
+  type InputResponses,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { NovaError } from '../../../shared/errors.ts';
 import { lifetimes } from '../../../shared/limits.ts';
 import type { AssistantCaller } from '../../gateway/gate/call.ts';
 import type { Work } from '../../gateway/passthrough/parked-call.ts';
 import { AssistantServer, ignoreGoneClient, type Services } from './assistant-server.ts';
 import type { Channel } from './channel.ts';
+import { protocolError } from './errors.ts';
+import { requiredVisits } from './requirements.ts';
 
 /** The server of one session, for revisions up to 2025-11-25. It can send requests of its own at any time. */
 export class SessionServer extends AssistantServer {
@@ -30,7 +38,7 @@ export class SessionServer extends AssistantServer {
       return {};
     });
     this.setNotificationHandler('notifications/roots/list_changed', () => {
-      gateway.pool.rootsChanged(connectionId);
+      gateway.upstreams.pool.rootsChanged(connectionId);
     });
   }
 
@@ -45,8 +53,15 @@ export class SessionServer extends AssistantServer {
     };
   }
 
-  protected perform<Result>(context: ServerContext, work: Work<Result>): Promise<Result> {
-    return work(this.callerOf(context));
+  protected async perform<Result>(context: ServerContext, work: Work<Result>): Promise<Result> {
+    try {
+      return await work(this.callerOf(context));
+    } catch (error) {
+      if (!(error instanceof NovaError)) throw error;
+      const elicitations = requiredVisits(error, this.getClientCapabilities());
+      if (elicitations.length === 0) throw error;
+      throw protocolError(error, ProtocolErrorCode.UrlElicitationRequired, { elicitations });
+    }
   }
 
   async #ask({ mcpReq }: ServerContext, requests: InputRequests): Promise<InputResponses> {

@@ -4,6 +4,7 @@ import {
   CLIENT_CAPABILITIES_META_KEY,
   createRequestStateCodec,
   LOG_LEVEL_META_KEY,
+  ProtocolErrorCode,
   SUBSCRIPTION_ID_META_KEY,
   type ClientCapabilities,
   type InputRequiredResult,
@@ -18,8 +19,11 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { limits, SECOND } from '../../../shared/limits.ts';
 import type { AssistantCaller } from '../../gateway/gate/call.ts';
 import type { Work } from '../../gateway/passthrough/parked-call.ts';
+import { UnknownTicket } from '../../gateway/passthrough/parked-calls.ts';
 import { AssistantServer, ignoreGoneClient, type Services } from './assistant-server.ts';
 import type { Channel } from './channel.ts';
+import { protocolError } from './errors.ts';
+import { requiredCapabilities, requiredVisits } from './requirements.ts';
 import { STATELESS_REVISION } from './stateless-request.ts';
 
 interface Envelope {
@@ -53,6 +57,34 @@ export class StatelessServer extends AssistantServer {
     context: ServerContext,
     work: Work<Result>,
   ): Promise<Result | InputRequiredResult> {
+    try {
+      return await this.#advance(context, work);
+    } catch (error) {
+      if (error instanceof UnknownTicket) throw protocolError(error);
+      if (!(error instanceof NovaError)) throw error;
+      return this.#passOnRequirement(error, context);
+    }
+  }
+
+  /** Throws the error again unless it asks for something that the client can do. */
+  #passOnRequirement(error: NovaError, context: ServerContext): InputRequiredResult {
+    const { capabilities } = this.clientOf(context);
+    const required = requiredCapabilities(error, capabilities);
+    if (required) {
+      throw protocolError(error, ProtocolErrorCode.MissingRequiredClientCapability, {
+        requiredCapabilities: required,
+      });
+    }
+    const visits = requiredVisits(error, capabilities);
+    const wasAskedBefore = context.mcpReq.inputResponses?.visit_0 !== undefined;
+    if (visits.length === 0 || wasAskedBefore) throw error;
+    const requests = visits.map(
+      (params, index) => [`visit_${index}`, { method: 'elicitation/create', params }] as const,
+    );
+    return { resultType: 'input_required', inputRequests: Object.fromEntries(requests) };
+  }
+
+  async #advance<Result>(context: ServerContext, work: Work<Result>): Promise<Result | InputRequiredResult> {
     const caller = this.callerOf(context);
     const ticket = context.mcpReq.requestState<string>();
     const { elicitation, sampling, roots } = caller.capabilities ?? {};

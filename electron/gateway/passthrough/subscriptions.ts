@@ -74,7 +74,10 @@ class Subscriber {
     const isWanted = (): boolean => this.#followed.get(shown) === subscription;
     this.#followed.set(shown, subscription);
     try {
-      subscription.stop = await this.#gateway.pool.subscribe(server, name, { connectionId, signal });
+      subscription.stop = await this.#gateway.upstreams.pool.subscribe(server, name, {
+        connectionId,
+        signal,
+      });
     } catch (error) {
       if (isWanted()) this.#followed.delete(shown);
       throw error;

@@ -38,7 +38,7 @@ export function askUpstream<Method extends keyof Results>(
     server,
     { label: `${method} ${server.name}: ${name}`, params },
     async () => {
-      const result = await gateway.pool.request(server, method, params, relayed(gateway, caller));
+      const result = await gateway.upstreams.pool.request(server, method, params, relayed(gateway, caller));
       const { isSpecType } = await import('@modelcontextprotocol/server');
       if (isSpecType[RESULT_TYPES[method]](result)) return result as Results[Method];
       const message = `${server.name} answered ${method} with something that is not valid MCP.`;
