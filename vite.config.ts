@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { EnvironmentOptions } from 'vite';
 import { defineConfig } from 'vitest/config';
 
@@ -14,7 +13,7 @@ function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): En
       target: 'node22',
       license: 'main' in input && { fileName: 'licenses/node.md' },
       rolldownOptions: {
-        input: Object.fromEntries(Object.entries(input).filter(([, file]) => existsSync(file))),
+        input,
         external,
         output: {
           format,
@@ -39,7 +38,11 @@ export default defineConfig(({ mode }) => ({
         license: { fileName: 'licenses/renderer.md' },
         modulePreload: { polyfill: false },
         chunkSizeWarningLimit: 1000,
-        rolldownOptions: { input: ['renderer/index.html', 'renderer/prompt.html'] },
+        rolldownOptions: {
+          input: ['renderer/index.html', 'renderer/prompt.html'],
+          // Libraries' "use client" means nothing without a server.
+          checks: { moduleLevelDirective: false },
+        },
       },
     },
     node: forNode({ main: 'electron/main.ts', cli: 'electron/bin.ts', worker: 'electron/worker.ts' }),

@@ -12,6 +12,7 @@ import { wasOpenedAtLogin } from './desktop/login-item.ts';
 import { declarePages } from './desktop/pages.ts';
 import { askForPort } from './desktop/port-choice.ts';
 import { openInBrowser } from './desktop/requests.ts';
+import { firstProxy } from './desktop/system-proxy.ts';
 import { onQuit } from './desktop/teardown.ts';
 import { optionsFromEnvironment, savePort } from './environment.ts';
 import { startNova } from './nova.ts';
@@ -34,7 +35,7 @@ function readFlags(): { dataDir?: string; port?: string; hidden: boolean } {
 
 async function main(): Promise<void> {
   const flags = readFlags();
-  const { dataDir, port, adminKey } = optionsFromEnvironment(process.env, flags);
+  const { dataDir, port, adminKey, masterKey } = optionsFromEnvironment(process.env, flags);
   // Chromium's lock lives in its profile, so there is one instance for each data folder.
   const profile = join(dataDir, 'desktop');
   mkdirSync(profile, { recursive: true, mode: 0o700 });
@@ -53,8 +54,10 @@ async function main(): Promise<void> {
     const nova = await startNova({
       dataDir,
       adminKey,
+      masterKey,
       keychain: systemKeychain(),
       askBeforeKeyFile: true,
+      systemProxy: async (url) => firstProxy(await app.resolveProxy(url.href)),
       openBrowser: openInBrowser,
       host: { home: homedir(), platform: process.platform, env: process.env, bridge: launcher.bridge },
       ...options,

@@ -7,19 +7,21 @@ const UNPROTECTED = 'v10';
 /** Electron 41 has only the synchronous methods, and 45 deprecates them. */
 const hasAsyncMethods = (): boolean => typeof safeStorage.encryptStringAsync === 'function';
 
+async function encrypt(text: string): Promise<Buffer | false> {
+  if (!hasAsyncMethods()) return safeStorage.isEncryptionAvailable() && safeStorage.encryptString(text);
+  return (await safeStorage.isAsyncEncryptionAvailable()) && safeStorage.encryptStringAsync(text);
+}
+
 /** The OS's keychain, or nothing where Chromium would only pretend to have one. */
 export function systemKeychain(): Keychain | undefined {
   const isLinux = process.platform === 'linux';
   if (isLinux && safeStorage.getSelectedStorageBackend() === 'basic_text') return undefined;
   return {
     async wrap(key) {
-      const wrapped = hasAsyncMethods()
-        ? await safeStorage.encryptStringAsync(key)
-        : safeStorage.encryptString(key);
-      if (isLinux && wrapped.toString('latin1').startsWith(UNPROTECTED)) {
-        throw new Error('The keychain is locked or not running.');
-      }
-      return wrapped;
+      const wrapped = await encrypt(key);
+      if (wrapped && !(isLinux && wrapped.toString('latin1').startsWith(UNPROTECTED))) return wrapped;
+      const remedy = isLinux ? ' (if none is installed, start Nova with --password-store=basic)' : '';
+      throw new Error(`the keychain did not answer, and is asked again when Nova restarts${remedy}`);
     },
     async unwrap(wrapped) {
       return hasAsyncMethods()
