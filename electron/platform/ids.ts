@@ -1,4 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
+import stringify from 'safe-stable-stringify';
 
 export function newId(prefix: string): string {
   return `${prefix}_${randomBytes(10).toString('hex')}`;
@@ -10,4 +11,9 @@ export function newToken(prefix = 'nova'): string {
 
 export function sha256(text: string): string {
   return hash('sha256', text);
+}
+
+/** The same for two JSON values that differ only in the order of their keys. */
+export function fingerprint(value: object): string {
+  return sha256(stringify(value) ?? '');
 }

@@ -82,7 +82,7 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
     }));
 }
 
-function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
+export function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
   return reader
     .sql<OutcomeCount>(
       `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count

@@ -1,5 +1,5 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { Task } from '../platform/background.ts';
 
@@ -42,21 +42,3 @@ export function takeBackup({ dataDir, now }: { dataDir: string; now: number }): 
 }
 
 export const backupTask: Task<Parameters<typeof takeBackup>[0], void> = { name: 'backup', run: takeBackup };
-
-/** Moves the database out of the way under a name that nothing has yet, and returns that name. */
-export function setDatabaseAside(dataDir: string, label: 'damaged' | 'replaced', now: number): string {
-  const file = databaseFile(dataDir);
-  const aside = `${file}.${label}-${now}`;
-  if (existsSync(aside)) return setDatabaseAside(dataDir, label, now + 1);
-  for (const suffix of ['-shm', '-wal', '']) {
-    if (existsSync(file + suffix)) renameSync(file + suffix, aside + suffix);
-  }
-  return aside;
-}
-
-export function restoreBackup(dataDir: string, backupFile: string, now: number): void {
-  const incoming = join(dataDir, `${basename(backupFile)}.restoring`);
-  copyFileSync(backupFile, incoming);
-  setDatabaseAside(dataDir, 'replaced', now);
-  renameSync(incoming, databaseFile(dataDir));
-}

@@ -1,26 +1,12 @@
-import {
-  chmodSync,
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, rmSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '../../shared/errors.ts';
 import { MiB } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
-import {
-  databaseFile,
-  listBackups,
-  restoreBackup,
-  setDatabaseAside,
-  takeBackup,
-  type Backup,
-} from './backups.ts';
+import { databaseFile, listBackups, takeBackup } from './backups.ts';
+import { restoreBackup, setDamageAside, standingOffer, type Recovery } from './recovery.ts';
 import { migrations as releasedMigrations } from './migrations/index.ts';
 
 /** Checking a larger file would delay the start; the daily backup reads all of it instead. */
@@ -38,11 +24,6 @@ export class NewerDatabaseError extends StartError {
   }
 }
 
-export interface Recovery {
-  damagedFile: string;
-  backup: Backup | null;
-}
-
 export interface OpenOptions {
   dataDir: string;
   now: number;
@@ -53,7 +34,6 @@ export interface OpenOptions {
 
 export interface OpenedDatabase {
   sqlite: Sqlite.Database;
-  created: boolean;
   recovery: Recovery | null;
   close(): void;
 }
@@ -71,10 +51,7 @@ export function openDatabase({
     lock = lockFolder(dataDir);
     if (restoreFrom) restoreBackup(dataDir, restoreFrom, now);
     const found = inspect(dataDir, migrations.length);
-    const recovery =
-      found === 'damaged'
-        ? { damagedFile: setDatabaseAside(dataDir, 'damaged', now), backup: listBackups(dataDir)[0] ?? null }
-        : null;
+    const recovery = found === 'damaged' ? setDamageAside(dataDir, now) : standingOffer(dataDir, now);
     const version = found === 'damaged' ? 0 : found;
     rmSync(suspicionFile(dataDir), { force: true });
     if (version > 0 && version < migrations.length) takeBackup({ dataDir, now });
@@ -84,7 +61,7 @@ export function openDatabase({
       sqlite.close();
       lock?.close();
     };
-    return { sqlite, created: version === 0, recovery, close };
+    return { sqlite, recovery, close };
   } catch (error) {
     lock?.close();
     if (error instanceof StartError) throw error;
@@ -100,8 +77,8 @@ export function openDatabase({
 }
 
 /** Has the next start check the whole database, however large. */
-export function suspectDamage(dataDir: string): void {
-  writeFileSync(suspicionFile(dataDir), '', { mode: 0o600 });
+export function suspectDamage(dataDir: string): Promise<void> {
+  return writeFile(suspicionFile(dataDir), '', { mode: 0o600 });
 }
 
 export function isDamage(error: unknown): boolean {

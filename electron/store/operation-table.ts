@@ -5,7 +5,7 @@ import type { OperationDefinition } from './source-records.ts';
 export interface Brief {
   title: string | null;
   summary: string;
-  readOnlyHint: boolean | null;
+  readOnlyHint: boolean;
   destructiveHint: boolean | null;
   method: string | null;
   path: string | null;

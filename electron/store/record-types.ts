@@ -31,6 +31,7 @@ export interface ConnectionRecord extends Owned, ConnectionSettings {
   tokenHash: string;
   /** Rises when the token is revoked, so that a call held under the old one is refused. */
   tokenVersion: number;
+  hoursExtendedFrom: number | null;
   hoursExtendedUntil: number | null;
   /** The client whose consent made this connection. */
   oauthClientId: string | null;

@@ -3,7 +3,8 @@ import { settingsValues, type Settings } from '../../shared/contract/settings.ts
 import { ActivityTable } from './activity-table.ts';
 import { ApprovalArgumentTable, CreditTable } from './call-tables.ts';
 import { Database } from './database.ts';
-import { openDatabase, type OpenOptions, type Recovery } from './open-database.ts';
+import { openDatabase, type OpenOptions } from './open-database.ts';
+import type { Recovery } from './recovery.ts';
 import { OperationTable } from './operation-table.ts';
 import type * as stored from './record-types.ts';
 import { Records, type StoredRecord } from './records.ts';
@@ -25,6 +26,7 @@ export type RecordTable =
   | 'prompts'
   | 'jobs'
   | 'assistant_links'
+  | 'assistant_backups'
   | 'oauth_clients';
 
 interface StoreEvents {
@@ -37,8 +39,6 @@ interface StoreEvents {
 export class Store {
   readonly events = new EventEmitter<StoreEvents>();
   readonly database: Database;
-  /** True when this start made the database. */
-  readonly created: boolean;
   readonly recovery: Recovery | null;
   readonly close: () => void;
 
@@ -65,7 +65,6 @@ export class Store {
 
   constructor(options: OpenOptions) {
     const opened = openDatabase(options);
-    this.created = opened.created;
     this.recovery = opened.recovery;
     this.close = () => opened.close();
     this.database = new Database(opened.sqlite, () => this.events.emit('problemChanged'));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MINUTE } from '../limits.ts';
+import { DAY, MINUTE } from '../limits.ts';
 import { byId, download, id, pageOf, paging, route, timestamp } from './route.ts';
 
 export const outcome = z.enum(['running', 'ok', 'error', 'refused', 'cancelled', 'interrupted']);
@@ -61,7 +61,11 @@ export const activity = {
     summary: 'Count calls by outcome, in equal spans that begin at `since`',
     input: filter.extend({
       since: timestamp,
-      bucketMs: z.coerce.number<number>().int().min(MINUTE),
+      bucketMs: z.coerce
+        .number<number>()
+        .int()
+        .min(MINUTE)
+        .max(366 * DAY),
       buckets: z.coerce.number<number>().int().min(1).max(400),
     }),
     output: z.object({ buckets: z.array(bucket) }),

@@ -8,6 +8,7 @@ const fields = {
   content: z.string().min(1).max(MiB),
 };
 export const skillFields = z.object(fields);
+export type SkillFields = z.infer<typeof skillFields>;
 
 export const skill = z.object({ id, object: z.literal('skill'), ...fields, createdAt: timestamp });
 export type Skill = z.infer<typeof skill>;

@@ -24,6 +24,7 @@ const recordTables = [
   'prompts',
   'jobs',
   'assistant_links',
+  'assistant_backups',
   'oauth_clients',
 ];
 

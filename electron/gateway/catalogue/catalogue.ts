@@ -1,0 +1,168 @@
+import { LRUCache } from 'lru-cache';
+import { plural } from '../../../shared/text.ts';
+import type { Listing, Offerings, OperationDefinition, SourceRecord } from '../../sources/types.ts';
+import type { OperationRef } from '../../store/record-types.ts';
+import type { Gateway } from '../gateway.ts';
+import { toOperations, type Operation } from './operation.ts';
+import { briefOf, pinListing, type ListingChanges } from './pinning.ts';
+
+/** A source with what it is known to offer, blocked operations included. */
+export interface CatalogueEntry {
+  source: SourceRecord;
+  /** Undefined until the source has been listed once. */
+  offerings: Offerings | undefined;
+  /** In the order in which they first appeared. */
+  operations: readonly Operation[];
+  byName: ReadonlyMap<string, Operation>;
+}
+
+type Needs = Pick<Gateway, 'store' | 'vault' | 'events'>;
+
+/** What every source offers, from the store: it answers at once, whatever state the sources are in. */
+export class Catalogue {
+  readonly #gateway: Needs;
+  /** Keyed by the record, so that a change to a source drops its entry. */
+  readonly #entries = new WeakMap<SourceRecord, CatalogueEntry>();
+  readonly #definitions = new LRUCache<Operation, OperationDefinition>({ max: 200 });
+  readonly #sourcesByName: () => Map<string, SourceRecord>;
+  readonly #recording = new Map<string, Promise<unknown>>();
+
+  constructor(gateway: Needs) {
+    this.#gateway = gateway;
+    this.#sourcesByName = gateway.store.sources.derive(
+      (sources) => new Map(sources.map((source) => [`${source.workspaceId}/${source.name}`, source])),
+    );
+  }
+
+  sourceNamed(workspaceId: string, name: string): SourceRecord | undefined {
+    return this.#sourcesByName().get(`${workspaceId}/${name}`);
+  }
+
+  /** The same object until the source or its listing changes. */
+  entry(source: SourceRecord): CatalogueEntry {
+    const entry = this.#entries.get(source) ?? this.#load(source);
+    this.#entries.set(source, entry);
+    return entry;
+  }
+
+  entries(workspaceId: string): CatalogueEntry[] {
+    return this.#gateway.store.sources.in(workspaceId).map((source) => this.entry(source));
+  }
+
+  operations(workspaceId: string): Operation[] {
+    return this.entries(workspaceId).flatMap(({ operations }) => operations);
+  }
+
+  /** The source that an operation id points to, whether or not it has that operation. */
+  locate(workspaceId: string, operationId: string): { source: SourceRecord; name: string } | undefined {
+    const [, kind, sourceName = '', name = ''] = /^(mcp|api)__(.+?)__(.+)$/s.exec(operationId) ?? [];
+    const source = this.sourceNamed(workspaceId, sourceName);
+    if (source) return source.kind === kind ? { source, name } : undefined;
+    // A source's name may end in an underscore, which the pattern has given to the operation.
+    const longer = name.startsWith('_') ? this.sourceNamed(workspaceId, `${sourceName}_`) : undefined;
+    return longer && longer.kind === kind ? { source: longer, name: name.slice(1) } : undefined;
+  }
+
+  find(workspaceId: string, operationId: string): Operation | undefined {
+    const place = this.locate(workspaceId, operationId);
+    return place && this.entry(place.source).byName.get(place.name);
+  }
+
+  resolve({ sourceId, name }: OperationRef): Operation | undefined {
+    const source = this.#gateway.store.sources.get(sourceId);
+    return source && this.entry(source).byName.get(name);
+  }
+
+  /** The pinned definition: the one that assistants see and that calls are checked against. */
+  definition(operation: Operation): OperationDefinition {
+    let definition = this.#definitions.get(operation);
+    if (!definition) {
+      definition = this.#gateway.store.operations.definition(operation.source.id, operation.name, 'pinned');
+      if (!definition) throw new Error(`${operation.id} is no longer in the catalogue.`);
+      this.#definitions.set(operation, definition);
+    }
+    return definition;
+  }
+
+  /** Stores a fresh listing. One source's listings are stored one after another. */
+  record(sourceId: string, listing: Listing, { accept = false } = {}): Promise<void> {
+    const earlier = this.#recording.get(sourceId) ?? Promise.resolve();
+    const recorded = earlier.then(() => this.#record(sourceId, listing, accept));
+    const settled = recorded
+      .catch(() => undefined)
+      .finally(() => {
+        if (this.#recording.get(sourceId) === settled) this.#recording.delete(sourceId);
+      });
+    this.#recording.set(sourceId, settled);
+    return recorded;
+  }
+
+  /** Pins the latest definitions: all that wait, or those whose hash the person has seen. */
+  acceptChanges(source: SourceRecord, seen?: Record<string, string>): void {
+    const { store } = this.#gateway;
+    const waiting = this.entry(source).operations.filter(
+      ({ review, name, latestHash }) => review !== 'accepted' && (!seen || seen[name] === latestHash),
+    );
+    store.database.write(() => {
+      for (const operation of waiting) {
+        const definition =
+          store.operations.definition(source.id, operation.name, 'latest') ?? this.definition(operation);
+        store.operations.pin(source.id, {
+          definition,
+          hash: operation.latestHash,
+          brief: briefOf(definition),
+          accepted: true,
+        });
+      }
+    });
+    this.#entries.delete(source);
+    this.#announce(source);
+  }
+
+  async #record(sourceId: string, listing: Listing, accept: boolean): Promise<void> {
+    const { store, vault } = this.#gateway;
+    const source = store.sources.get(sourceId);
+    if (!source) return;
+    const changes = await pinListing({
+      store,
+      source,
+      listing,
+      accept: accept || !source.reviewChanges,
+      mask: (text) => vault.mask(source.workspaceId, text),
+      onStored: () => this.#entries.delete(store.sources.get(sourceId) ?? source),
+    });
+    if (changes.any) this.#announce(source);
+    this.#askForReview(source, changes);
+  }
+
+  #announce(source: SourceRecord): void {
+    this.#gateway.events.emit('listsChanged', source.workspaceId);
+    this.#gateway.events.emit('changed', source.kind === 'mcp' ? 'toolServers' : 'apis');
+  }
+
+  #askForReview(source: SourceRecord, { changed, added }: ListingChanges): void {
+    const news = [
+      ...(changed.length > 0 ? [`changed ${plural(changed.length, 'tool')}`] : []),
+      ...(added.length > 0 ? [`added ${plural(added.length, 'tool')}`] : []),
+    ];
+    if (news.length === 0) return;
+    this.#gateway.events.emit('notice', {
+      title: `${source.name} has ${news.join(' and ')}`,
+      body: 'Until you accept the difference, Nova treats these tools as ones that make changes.',
+      place: { screen: 'sources', workspaceId: source.workspaceId, id: source.id },
+    });
+  }
+
+  #load(source: SourceRecord): CatalogueEntry {
+    const table = this.#gateway.store.operations;
+    const stored = table.offerings(source.id);
+    const rows = stored === undefined ? [] : table.rows(source.id).filter(({ present }) => present);
+    const operations = toOperations(source, rows);
+    return {
+      source,
+      offerings: stored === undefined ? undefined : (JSON.parse(stored) as Offerings),
+      operations,
+      byName: new Map(operations.map((operation) => [operation.name, operation])),
+    };
+  }
+}

@@ -1,0 +1,129 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { NovaError } from '../../../shared/errors.ts';
+import { limits } from '../../../shared/limits.ts';
+import { shorten } from '../../../shared/text.ts';
+import { fingerprint } from '../../platform/ids.ts';
+import type { Listing, OperationDefinition, SourceRecord } from '../../sources/types.ts';
+import type { Brief, OperationRow } from '../../store/operation-table.ts';
+import type { Store } from '../../store/store.ts';
+import { mapStrings } from '../results/strings.ts';
+
+const SLICE_MS = 8;
+const SUMMARY_CHARS = 200;
+
+export interface ListingChanges {
+  /** False when the store already held exactly this. */
+  any: boolean;
+  /** Names that now wait for the person. */
+  changed: string[];
+  added: string[];
+}
+
+interface PinningJob {
+  store: Store;
+  source: SourceRecord;
+  listing: Listing;
+  /** Takes what the source says now as the pin, with no review. */
+  accept: boolean;
+  mask: (text: string) => string;
+  /** Called after each commit, so that nothing reads a row through a stale cache. */
+  onStored: () => void;
+}
+
+/** Compares a listing with the pins and stores the difference, in slices that let calls through. */
+export async function pinListing(job: PinningJob): Promise<ListingChanges> {
+  const { store, source, listing, mask, onStored } = job;
+  const { operations, ...offerings } = listing;
+  assertRoom(store, source, operations.length);
+  const storedOfferings = store.operations.offerings(source.id);
+  const accept = job.accept || storedOfferings === undefined;
+  const unseen = new Map(store.operations.rows(source.id).map((row) => [row.name, row]));
+  const changes: ListingChanges = { any: false, changed: [], added: [] };
+
+  const pinOne = (raw: OperationDefinition): void => {
+    const row = unseen.get(raw.name);
+    unseen.delete(raw.name);
+    const hash = hashDefinition(raw);
+    if (row?.present && row.latestHash === hash && (!accept || isSettled(row))) return;
+    changes.any = true;
+    const definition = source.kind === 'api' ? raw : { ...mapStrings(raw, mask), name: raw.name };
+    if (row && !accept) store.operations.observe(source.id, definition, hash);
+    else store.operations.pin(source.id, { definition, hash, brief: briefOf(definition), accepted: accept });
+    if (accept) return;
+    if (!row) changes.added.push(raw.name);
+    else if (hash !== row.pinnedHash && hash !== row.latestHash) changes.changed.push(raw.name);
+  };
+
+  const queue = operations.values();
+  for (let done = false; !done;) {
+    if (!store.sources.get(source.id)) return { any: false, changed: [], added: [] };
+    done = store.database.write(() => runSlice(queue, pinOne), { durable: false });
+    if (changes.any) onStored();
+    if (!done) await nextTurn();
+  }
+
+  const absent = [...unseen.values()].filter(({ present }) => present);
+  const offeringsJson = JSON.stringify(mapStrings(offerings, mask));
+  changes.any ||= absent.length > 0 || offeringsJson !== storedOfferings;
+  if (!changes.any) return changes;
+  store.database.write(() => {
+    for (const { name } of absent) store.operations.markAbsent(source.id, name);
+    store.operations.finishListing(source.id, operations.length, offeringsJson);
+  });
+  onStored();
+  return changes;
+}
+
+/** True once the queue is empty. */
+function runSlice<Item>(queue: Iterator<Item>, handle: (item: Item) => void): boolean {
+  const deadline = performance.now() + SLICE_MS;
+  while (performance.now() < deadline) {
+    const next = queue.next();
+    if (next.done) return true;
+    handle(next.value);
+  }
+  return false;
+}
+
+function assertRoom(store: Store, source: SourceRecord, count: number): void {
+  if (store.operations.countBeside(source) + count <= limits.operationsPerWorkspace) return;
+  throw new NovaError(
+    'limit_exceeded',
+    `With the ${count} operations of ${source.name}, this workspace would pass its limit of ` +
+      `${limits.operationsPerWorkspace}. Remove a source, or use another workspace.`,
+  );
+}
+
+function isSettled(row: OperationRow): boolean {
+  return row.accepted && row.pinnedHash === row.latestHash;
+}
+
+function hashDefinition({
+  title,
+  description,
+  inputSchema,
+  outputSchema,
+  annotations,
+  http,
+}: OperationDefinition): string {
+  return fingerprint({ title, description, inputSchema, outputSchema, annotations, http }).slice(0, 32);
+}
+
+export function briefOf({ title, description, annotations = {}, http }: OperationDefinition): Brief {
+  const shownTitle = title ?? (typeof annotations.title === 'string' ? annotations.title : null);
+  const firstParagraph =
+    description
+      .trim()
+      .slice(0, 4 * SUMMARY_CHARS)
+      .split(/\n\s*\n/, 1)[0] ?? '';
+  return {
+    title: shownTitle && shorten(shownTitle, SUMMARY_CHARS),
+    summary: shorten(firstParagraph.replaceAll(/\s+/g, ' ') || (shownTitle ?? ''), SUMMARY_CHARS),
+    readOnlyHint: annotations.readOnlyHint === true,
+    destructiveHint: typeof annotations.destructiveHint === 'boolean' ? annotations.destructiveHint : null,
+    method: http?.method ?? null,
+    path: http?.path ?? null,
+    pathParams: http?.pathParams ?? [],
+    permissions: http?.permissions ?? [],
+  };
+}

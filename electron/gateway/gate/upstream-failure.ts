@@ -1,0 +1,36 @@
+import { NovaError } from '../../../shared/errors.ts';
+import { KiB } from '../../../shared/limits.ts';
+import { shorten } from '../../../shared/text.ts';
+import type { SourceRecord } from '../../sources/types.ts';
+import { envelop } from '../results/envelope.ts';
+import { mapStrings } from '../results/strings.ts';
+import type { Vault } from '../vault/vault.ts';
+
+const QUOTED_CHARS = 4 * KiB;
+
+/** A failed call as a model may see it: secrets masked, and the source's own words capped and enveloped. */
+export function presentFailure(error: unknown, source: SourceRecord, vault: Vault): unknown {
+  if (!(error instanceof NovaError)) return error;
+  const mask = (text: string): string => vault.mask(source.workspaceId, text);
+  const quote = (text: string): string => {
+    const capped = shorten(text, Math.min(QUOTED_CHARS, source.resultCapBytes));
+    return source.trusted ? capped : envelop(source.name, capped);
+  };
+  const detail = { ...mapStrings(error.detail, mask) };
+  if (typeof detail.upstream_message === 'string') detail.upstream_message = quote(detail.upstream_message);
+  if (detail.upstream_data !== undefined && !isForTheClient(detail.upstream_code)) {
+    detail.upstream_data = quote(JSON.stringify(detail.upstream_data));
+  }
+  return new NovaError(error.code, mask(error.message), detail);
+}
+
+/** A missing client capability, or a URL to visit: the client acts on this data, and no model reads it. */
+function isForTheClient(code: unknown): boolean {
+  return code === -32021 || code === -32042;
+}
+
+/** A failure with its real cause, in one line for the person. */
+export function causeOf(error: NovaError): string {
+  const said = error.detail.upstream_message;
+  return typeof said === 'string' && said.trim() ? `${error.message} It said: ${said.trim()}` : error.message;
+}

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { limits } from '../../../shared/limits.ts';
+import { hasAnyGrant } from '../grants.ts';
+import { presentWorkspace } from '../workspaces.ts';
+import { builtIn, jsonResult, rowLimit, rows } from './built-in.ts';
+
+/** The built-in tools that every connection gets, whatever it has been granted. */
+
+const whoami = builtIn({
+  name: 'whoami',
+  title: 'Who am I',
+  description:
+    'Start here. Says which connection you are, your organization (workspace), your permissions, whether you are inside working hours, and the credit you have left.',
+  stoppedBy: 'nothing',
+  input: {},
+  run(_input, { gateway, connection }) {
+    const presented = gateway.connections.present(connection);
+    const workspace = gateway.store.workspaces.get(connection.workspaceId);
+    return jsonResult({
+      connection: presented,
+      organization: workspace && presentWorkspace(workspace),
+      permissions: presented.permissions,
+      paused: gateway.connections.isPaused(connection),
+      inside_working_hours: presented.insideHours,
+      next_allowed_at: presented.nextAllowedAt,
+      credits_left: presented.creditsLeft,
+      next_step: hasAnyGrant(connection)
+        ? 'Call a listed tool, or find_operations for anything that is not listed.'
+        : 'Nothing has been granted to you yet. Ask the person to choose what you may use, under Assistants in Nova.',
+    });
+  },
+});
+
+const listMyOrganizations = builtIn({
+  name: 'list_my_organizations',
+  title: 'List my organizations',
+  description:
+    "Lists the person's organizations (workspaces) and marks the current one. You can act only in that one.",
+  stoppedBy: 'pause',
+  input: { limit: rowLimit },
+  run({ limit }, { gateway, connection }) {
+    const items = gateway.store.workspaces
+      .all()
+      .map((workspace) => ({
+        ...presentWorkspace(workspace),
+        current: workspace.id === connection.workspaceId,
+      }))
+      .filter(({ current }) => current || connection.kind === 'person')
+      .toSorted((a, b) => Number(b.current) - Number(a.current))
+      .slice(0, rows(limit, limits.pageRows));
+    return jsonResult({ items, count: items.length });
+  },
+});
+
+const searchHelp = builtIn({
+  name: 'search_help',
+  title: "Search Nova's manual",
+  description:
+    'Searches the manual of Nova itself: approvals, permissions, working hours, error codes, set-up. Not for finding tools or data: use find_operations for that.',
+  stoppedBy: 'nothing',
+  input: { query: z.string(), limit: rowLimit },
+  async run({ query, limit }, { gateway }) {
+    const items = await gateway.help.search(query, rows(limit, 5));
+    if (items.length > 0)
+      return jsonResult({
+        items,
+        count: items.length,
+        next_step: 'Call get_help_article with a key for the whole page.',
+      });
+    const keys = gateway.help.list().map(({ key }) => key);
+    return jsonResult({ items, count: 0, next_step: `Nothing matched. The pages are: ${keys.join(', ')}.` });
+  },
+});
+
+const getHelpArticle = builtIn({
+  name: 'get_help_article',
+  title: 'Read a manual page',
+  description: "Returns one whole page of Nova's manual, by a key from search_help.",
+  stoppedBy: 'nothing',
+  input: { key: z.string() },
+  run: ({ key }, { gateway }) => jsonResult(gateway.help.article(key)),
+});
+
+export const orientationTools = [whoami, listMyOrganizations, searchHelp, getHelpArticle];

@@ -1,0 +1,47 @@
+import type { ActivityRow } from '../../shared/contract/activity.ts';
+
+interface ExportFormat {
+  contentType: string;
+  write: (batches: AsyncIterable<ActivityRow[]>) => AsyncIterable<string>;
+}
+
+const columns: (keyof ActivityRow)[] = [
+  'createdAt',
+  'connectionName',
+  'operationId',
+  'outcome',
+  'errorCode',
+  'approvedBy',
+  'durationMs',
+  'write',
+  'arguments',
+  'result',
+  'connectionId',
+  'id',
+];
+
+export const exportFormats: Record<'csv' | 'jsonl', ExportFormat> = {
+  csv: {
+    contentType: 'text/csv; charset=utf-8',
+    async *write(batches) {
+      const { stringify } = await import('csv-stringify/sync');
+      // Without the byte order mark, Excel reads the file in the computer's old code page.
+      yield stringify([columns], { bom: true, record_delimiter: 'windows' });
+      // Every text is quoted, so that a semicolon cannot start a cell where that is the separator.
+      const options = {
+        columns,
+        escape_formulas: true,
+        quoted_string: true,
+        record_delimiter: 'windows',
+        cast: { boolean: String },
+      };
+      for await (const rows of batches) yield stringify(rows, options);
+    },
+  },
+  jsonl: {
+    contentType: 'application/jsonl; charset=utf-8',
+    async *write(batches) {
+      for await (const rows of batches) yield rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+    },
+  },
+};

@@ -1,0 +1,89 @@
+import type { ActivityBucket, ActivityFilter, ActivityRow } from '../../shared/contract/activity.ts';
+import { invalidField } from '../../shared/errors.ts';
+import { countOutcomes, readActivity } from '../gateway/activity/activity-reader.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { isoTime } from '../platform/clock.ts';
+import { ACTIVITY_ID_PREFIX, type ActivityQuery } from '../store/activity-queries.ts';
+import { exportFormats } from './activity-export.ts';
+import { notFound, rowsOf, type Actor, type Service } from './service.ts';
+
+const EXPORTED_AT_ONCE = 1000;
+
+function rowNumberOf(id: string): number | undefined {
+  const digits = id.slice(ACTIVITY_ID_PREFIX.length);
+  return id.startsWith(ACTIVITY_ID_PREFIX) && /^\d{1,15}$/.test(digits) ? Number(digits) : undefined;
+}
+
+export function activityService(gateway: Gateway): Service<'activity'> {
+  function toQuery(
+    { source, since, until, query, ...exact }: ActivityFilter,
+    { workspaceId }: Actor,
+  ): ActivityQuery {
+    return {
+      ...exact,
+      workspaceId,
+      sourceId:
+        source === undefined ? undefined : (gateway.catalogue.sourceNamed(workspaceId, source)?.id ?? ''),
+      since: since === undefined ? undefined : Date.parse(since),
+      until: until === undefined ? undefined : Date.parse(until),
+      text: query?.trim() || undefined,
+    };
+  }
+
+  async function* allRows(query: ActivityQuery): AsyncGenerator<ActivityRow[]> {
+    let rows = await readActivity(gateway, query, EXPORTED_AT_ONCE);
+    for (let last = rows.at(-1); last; last = rows.at(-1)) {
+      yield rows;
+      rows = await readActivity(gateway, { ...query, beforeId: rowNumberOf(last.id) }, EXPORTED_AT_ONCE);
+    }
+  }
+
+  return {
+    async list({ limit, cursor, ...filter }, actor) {
+      const beforeId = cursor === undefined ? undefined : rowNumberOf(cursor);
+      if (cursor !== undefined && beforeId === undefined)
+        throw invalidField('cursor', 'must be the nextCursor of an earlier page');
+      const size = rowsOf({ limit });
+      const rows = await readActivity(gateway, { ...toQuery(filter, actor), beforeId }, size + 1);
+      const data = rows.slice(0, size);
+      const hasMore = rows.length > size;
+      return { object: 'list', data, hasMore, nextCursor: (hasMore && data.at(-1)?.id) || null };
+    },
+
+    async get({ id }, { workspaceId }) {
+      const number = rowNumberOf(id) ?? 0;
+      const [row] = await readActivity(
+        gateway,
+        { workspaceId, afterId: number - 1, beforeId: number + 1 },
+        1,
+      );
+      if (!row) throw notFound('activity');
+      return row;
+    },
+
+    async chart({ bucketMs, buckets: count, ...filter }, actor) {
+      const query = toQuery(filter, actor);
+      const since = Date.parse(filter.since);
+      const until = Math.min(since + count * bucketMs, query.until ?? Infinity);
+      const buckets = Array.from({ length: count }, (_, index): ActivityBucket => ({
+        start: isoTime(since + index * bucketMs),
+        counts: {},
+      }));
+      for (const { bucket, outcome, count: calls } of await countOutcomes(
+        gateway,
+        { ...query, until },
+        bucketMs,
+      )) {
+        const counts = buckets[bucket]?.counts;
+        if (counts) counts[outcome] = calls;
+      }
+      return { buckets };
+    },
+
+    export({ format, ...filter }, actor) {
+      const { contentType, write } = exportFormats[format];
+      const filename = `nova-activity-${isoTime(gateway.clock.now()).slice(0, 10)}.${format}`;
+      return { contentType, filename, chunks: write(allRows(toQuery(filter, actor))) };
+    },
+  };
+}

@@ -1,0 +1,88 @@
+import type { z } from 'zod';
+import type { Route } from '../../shared/contract/route.ts';
+import {
+  managementPermissions,
+  permissionsFor,
+  routeTable,
+  type OutputOf,
+  type ResourceName,
+  type RouteName,
+} from '../../shared/contract/routes.ts';
+import { invalidField, NovaError } from '../../shared/errors.ts';
+import { assertShallow } from '../../shared/json.ts';
+import { isManagement } from '../../shared/permissions.ts';
+import { shorten } from '../../shared/text.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { manages } from '../gateway/grants.ts';
+import { firstWorkspace } from '../gateway/workspaces.ts';
+import type { ConnectionRecord } from '../store/record-types.ts';
+import { assistantOf } from './operations.ts';
+import { assertHolds, notFound, type Actor } from './service.ts';
+import type { Services } from './services.ts';
+
+const everyPermission: ReadonlySet<string> = new Set(managementPermissions);
+
+/** Runs the routes of the table, for REST and for the window alike. */
+export class Management {
+  readonly #gateway: Gateway;
+  readonly #services: Services;
+
+  constructor(gateway: Gateway, services: Services) {
+    this.#gateway = gateway;
+    this.#services = services;
+  }
+
+  /** Somebody with every permission: the person in the window, or the holder of the admin key. */
+  owner(name: string, workspaceId?: string | null): Actor {
+    const workspace = workspaceId
+      ? this.#gateway.store.workspaces.get(workspaceId)
+      : firstWorkspace(this.#gateway);
+    if (!workspace) throw notFound('workspace');
+    return { workspaceId: workspace.id, name, permissions: everyPermission };
+  }
+
+  holderOf(connection: ConnectionRecord): Actor {
+    const { workspaceId, name, grants, paused } = connection;
+    // "Pause everything" spares management tokens, or a script could never resume.
+    if (paused && manages(connection))
+      throw new NovaError('connection_paused', 'This token is paused. Resume it in Nova.');
+    return { workspaceId, name, permissions: new Set(grants.filter(isManagement)), connection };
+  }
+
+  authorize(route: Route, actor: Actor): void {
+    if (route.audience === 'assistant') assistantOf(actor);
+    assertHolds(actor, permissionsFor(route));
+  }
+
+  async invoke<Name extends RouteName>(name: Name, input: unknown, actor: Actor): Promise<OutputOf<Name>> {
+    const route = routeTable.get(name);
+    if (!route) throw new NovaError('route_not_found', `There is no route named ${name}.`);
+    this.authorize(route, actor);
+    assertShallow(input);
+    const parsed = route.input.safeParse(input, {
+      error: (issue) => (issue.input === undefined ? 'is required' : undefined),
+    });
+    if (!parsed.success) throw invalidInput(parsed.error);
+    const [resource, action] = name.split('.') as [ResourceName, string];
+    const handlers = (await this.#services.get(resource)) as Record<
+      string,
+      (input: unknown, actor: Actor) => unknown
+    >;
+    try {
+      return (await handlers[action]?.(parsed.data, actor)) as OutputOf<Name>;
+    } catch (error) {
+      throw this.#gateway.explain(error);
+    }
+  }
+}
+
+function invalidInput({ issues: [issue] }: z.ZodError): NovaError {
+  const fieldAt = (path: PropertyKey[]): string => shorten(path.map(String).join('.') || 'body', 200);
+  if (!issue) return invalidField('body', 'is not valid');
+  if (issue.code === 'unrecognized_keys')
+    return invalidField(fieldAt([...issue.path, issue.keys[0] ?? '']), 'is not a known field');
+  return invalidField(
+    fieldAt(issue.path),
+    (issue.code === 'invalid_key' && issue.issues[0]?.message) || issue.message,
+  );
+}

@@ -1,0 +1,78 @@
+import type { Secret } from '../../shared/contract/secrets.ts';
+import { NovaError } from '../../shared/errors.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { isoTime } from '../platform/clock.ts';
+import { newId } from '../platform/ids.ts';
+import type { SourceRecord } from '../sources/types.ts';
+import type { SecretRecord } from '../store/record-types.ts';
+import { collection } from './collection.ts';
+import { owned, type Service } from './service.ts';
+import { secretsOf } from './source-rules.ts';
+
+export function secretsService({ store, clock, vault, upstreams }: Gateway): Service<'secrets'> {
+  function usersOf({ id, workspaceId }: SecretRecord): SourceRecord[] {
+    return store.sources
+      .in(workspaceId)
+      .filter((source) => secretsOf(source).some(([, secretId]) => secretId === id));
+  }
+
+  function present(secret: SecretRecord): Secret {
+    const { id, name, contentType } = secret;
+    return {
+      id,
+      object: 'secret',
+      name,
+      contentType,
+      usedBy: usersOf(secret).map((source) => source.name),
+      locked: vault.isLocked(secret),
+      createdAt: isoTime(secret.createdAt),
+      rotatedAt: isoTime(secret.rotatedAt),
+    };
+  }
+
+  return {
+    ...collection({
+      records: store.secrets,
+      object: 'secret',
+      present,
+      remove(secret) {
+        const users = usersOf(secret).map(({ name }) => name);
+        if (users.length > 0) {
+          throw new NovaError(
+            'secret_in_use',
+            `${secret.name} is used by ${users.join(', ')}. Change or delete that first.`,
+            { used_by: users },
+          );
+        }
+        store.secrets.delete(secret.id);
+      },
+    }),
+
+    async create({ name, value, contentType }, { workspaceId }) {
+      const sealed = await vault.seal(value);
+      return present(
+        store.secrets.put({
+          id: newId('sec'),
+          workspaceId,
+          name,
+          contentType,
+          sealed,
+          createdAt: clock.now(),
+          rotatedAt: null,
+        }),
+      );
+    },
+
+    async rotate({ id, value }, actor) {
+      owned(store.secrets, 'secret', id, actor);
+      const sealed = await vault.seal(value);
+      const secret = store.secrets.put({
+        ...owned(store.secrets, 'secret', id, actor),
+        sealed,
+        rotatedAt: clock.now(),
+      });
+      for (const source of usersOf(secret)) upstreams.pool.retryNow(source.id);
+      return present(secret);
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import type { Webhook } from '../../shared/contract/webhooks.ts';
+import { NovaError } from '../../shared/errors.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { isoTime } from '../platform/clock.ts';
+import { newId } from '../platform/ids.ts';
+import type { WebhookRecord } from '../store/record-types.ts';
+import { collection } from './collection.ts';
+import { given, owned, type Actor, type Service } from './service.ts';
+
+function present({ id, name, url, allowPrivateNetwork, timeoutMs, createdAt }: WebhookRecord): Webhook {
+  return { id, object: 'webhook', name, url, allowPrivateNetwork, timeoutMs, createdAt: isoTime(createdAt) };
+}
+
+export function webhooksService({ store, clock, vault, outbound }: Gateway): Service<'webhooks'> {
+  const find = (id: string, actor: Actor): WebhookRecord => owned(store.webhooks, 'webhook', id, actor);
+
+  async function withNewSecret(
+    unsigned: () => Omit<WebhookRecord, 'sealed'>,
+  ): Promise<Webhook & { signingSecret: string }> {
+    const signingSecret = `whsec_${randomBytes(32).toString('base64')}`;
+    const sealed = await vault.seal(signingSecret);
+    return { ...present(store.webhooks.put({ ...unsigned(), sealed })), signingSecret };
+  }
+
+  return {
+    ...collection({
+      records: store.webhooks,
+      object: 'webhook',
+      present,
+      remove({ id, name, workspaceId }) {
+        const user = store.connections
+          .in(workspaceId)
+          .find((it) => it.approvalHookId === id || it.resultHandlerId === id);
+        if (user)
+          throw new NovaError(
+            'webhook_in_use',
+            `${name} is used by ${user.name}. Take it off that connection first.`,
+          );
+        store.webhooks.delete(id);
+      },
+    }),
+
+    async create(fields, { workspaceId }) {
+      await outbound.checkUrl(fields.url, fields, 'url');
+      return withNewSecret(() => ({ id: newId('hook'), workspaceId, ...fields, createdAt: clock.now() }));
+    },
+
+    async update({ id, ...fields }, actor) {
+      const changed = { ...find(id, actor), ...given(fields) };
+      await outbound.checkUrl(changed.url, changed, 'url');
+      return present(store.webhooks.put({ ...find(id, actor), ...given(fields) }));
+    },
+
+    rotate({ id }, actor) {
+      find(id, actor);
+      return withNewSecret(() => find(id, actor));
+    },
+  };
+}
