@@ -119,20 +119,22 @@ export class Dialer {
     return agent;
   }
 
-  readonly #connect: buildConnector.connector = (target, done) => {
-    const url = new URL(`${target.protocol}//${target.host}`);
-    addressesOf(url, this.#options.resolve)
-      .then((addresses) => {
-        this.#admit(url, addresses);
-        buildConnector({
-          lookup: lookupFrom(addresses),
-          autoSelectFamily: true,
-          allowH2: false,
-          ...(url.protocol === 'https:' && { secureContext: this.#trusted() }),
-        })(target, done);
-      })
-      .catch((error: Error) => done(error, null));
-  };
+  readonly #connect: buildConnector.connector = (target, done) => void this.#checkAndDial(target, done);
+
+  async #checkAndDial(target: buildConnector.Options, done: buildConnector.Callback): Promise<void> {
+    try {
+      const url = new URL(`${target.protocol}//${target.host}`);
+      const addresses = await addressesOf(url, this.#options.resolve);
+      this.#admit(url, addresses);
+      const trust = url.protocol === 'https:' && { secureContext: this.#trusted() };
+      buildConnector({ lookup: lookupFrom(addresses), autoSelectFamily: true, allowH2: false, ...trust })(
+        target,
+        done,
+      );
+    } catch (error) {
+      done(error as Error, null);
+    }
+  }
 
   #admit(url: URL, addresses: string[]): void {
     const reason = addressRefusal(url, addresses, this.#reach, this.#options.ownPort());

@@ -1,4 +1,4 @@
-import { NovaError, type ErrorDetail } from '../../shared/errors.ts';
+import { messageOf, NovaError, type ErrorDetail } from '../../shared/errors.ts';
 import { KiB, MiB, SECOND } from '../../shared/limits.ts';
 
 type FailureCode =
@@ -61,6 +61,14 @@ export function tooLarge(maxBytes: number): NovaError {
 /** The same failure, where the context knows better whether the request ran. */
 export function withMayHaveRun(error: NovaError, mayHaveRun: boolean): NovaError {
   return new NovaError(error.code, error.message, { ...error.detail, may_have_run: mayHaveRun });
+}
+
+/** Whatever stopped a request before it was sent. */
+export function unsent(error: unknown): NovaError {
+  return withMayHaveRun(
+    error instanceof NovaError ? error : new NovaError('internal_error', messageOf(error)),
+    false,
+  );
 }
 
 const NETWORK_CAUSES: [code: RegExp, words: string][] = [

@@ -45,8 +45,10 @@ export function createTestPool({
         text,
       ),
     loadSignIn: (id) => (saved.has(id) ? JSON.parse(saved.get(id)!) : undefined),
-    saveSignIn: async ({ id }, state) =>
-      void (state ? saved.set(id, JSON.stringify(state)) : saved.delete(id)),
+    saveSignIn: async ({ id }, state) => {
+      if (state) saved.set(id, JSON.stringify(state));
+      else saved.delete(id);
+    },
   };
   const listings = new Map<string, Listing>();
   const health = new Map<string, Health>();

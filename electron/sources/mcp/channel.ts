@@ -127,9 +127,10 @@ export abstract class Channel implements Transport {
   }
 
   #receiveResponse(message: JsonObject, stream: Flight | undefined): void {
-    const flight =
-      stream ?? this.#flights.get(message.id as RequestId) ?? this.#flights.get(Number(message.id ?? NaN));
-    if (!flight || !this.isWaiting(flight) || String(message.id ?? flight.id) !== String(flight.id)) return;
+    // An error may have no id, and some servers return a numeric id as text.
+    const id = (message.id ?? stream?.id) as RequestId;
+    const flight = this.#flights.get(id) ?? this.#flights.get(Number(id));
+    if (!flight || (stream && flight !== stream)) return;
     const response = wellFormed(message, flight.id);
     if (!response) {
       const problem = "The server's answer is not a valid MCP response.";

@@ -8,7 +8,7 @@ interface FollowerOptions {
   client: Client;
   channel: Channel;
   timeoutMs: number;
-  ask(method: string, params: JsonObject): Promise<unknown>;
+  ask: (method: string, params: JsonObject) => Promise<unknown>;
   /** The server's announcements no longer arrive. */
   onEnd(): void;
 }
@@ -33,11 +33,11 @@ export class Follower {
     await Promise.race([this.update(uris).catch(() => {}), sleep(OPENING_MS, null, { ref: false })]);
   }
 
-  /** Has the server report exactly these resources. */
-  update(uris: () => Iterable<string>): Promise<void> {
+  /** Has the server report exactly these resources. Only a refusal of the `needed` one is an error. */
+  update(uris: () => Iterable<string>, needed?: string): Promise<void> {
     const isModern = this.#options.client.getProtocolEra() === 'modern';
     const turn = this.#queue.then(() =>
-      isModern ? this.#listen(new Set(uris())) : this.#subscribe(new Set(uris())),
+      isModern ? this.#listen(new Set(uris())) : this.#subscribe(new Set(uris()), needed),
     );
     this.#queue = turn.catch(() => {});
     return turn;
@@ -53,7 +53,7 @@ export class Follower {
     this.#options.onEnd();
   }
 
-  async #subscribe(wanted: Set<string>): Promise<void> {
+  async #subscribe(wanted: Set<string>, needed?: string): Promise<void> {
     const { channel, ask } = this.#options;
     if (!this.#stream && channel.listen && !channel.cause) {
       const stream = channel.listen(() => queueMicrotask(() => this.#ended()));
@@ -65,7 +65,12 @@ export class Follower {
       await ask('resources/unsubscribe', { uri }).catch(() => {});
     }
     const subscribe = (uri: string): Promise<unknown> =>
-      ask('resources/subscribe', { uri }).then(() => this.#uris.add(uri));
+      ask('resources/subscribe', { uri }).then(
+        () => this.#uris.add(uri),
+        (error: unknown) => {
+          if (uri === needed) throw error;
+        },
+      );
     await Promise.all([...wanted.difference(this.#uris)].map(subscribe));
   }
 

@@ -117,7 +117,7 @@ export class HttpChannel extends Channel {
   #readerFor(flight: Flight, resumedFrom?: string): Reader {
     let lastEventId = resumedFrom;
     let resumeMs = RESUME_MS.usual;
-    let isOver = false;
+    let linger: NodeJS.Timeout | undefined;
     return {
       onOpen: ({ 'mcp-session-id': sessionId }) => {
         if (flight.method === 'initialize' && typeof sessionId === 'string') this.#sessionId = sessionId;
@@ -126,19 +126,17 @@ export class HttpChannel extends Channel {
       onEvent: (event) => {
         lastEventId = event.id || lastEventId;
         this.receive(messageIn(event), flight);
-        if (isOver || this.isWaiting(flight)) return;
-        // The end of the stream nearly always comes in the same read, so this rarely costs a timer.
-        queueMicrotask(() => isOver || setTimeout(() => flight.abort?.(), LINGER_MS).unref());
+        if (!this.isWaiting(flight)) linger ??= setTimeout(() => flight.abort?.(), LINGER_MS).unref();
       },
       onEnd: (text) => {
-        isOver = true;
+        clearTimeout(linger);
         if (text) this.receive(parseJson(text), flight);
         if (!this.isWaiting(flight)) return;
         if (lastEventId !== undefined && !this.#isModern) this.#resume(flight, lastEventId, resumeMs);
         else this.#failOrFallBack(flight, unanswered(text));
       },
       onError: (error) => {
-        isOver = true;
+        clearTimeout(linger);
         if (resumedFrom === undefined) this.#onRefusal(flight, error);
         else this.fail(flight, withMayHaveRun(error, true));
       },

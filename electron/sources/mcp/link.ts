@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { messageOf, NovaError } from '../../../shared/errors.ts';
+import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { lifetimes, MINUTE, SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { sha256 } from '../../platform/ids.ts';
-import { failure, unlessCancelled, withMayHaveRun } from '../failures.ts';
+import { failure, unlessCancelled, unsent, withMayHaveRun } from '../failures.ts';
 import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../types.ts';
 import type { Opening } from './connector.ts';
 import { Breaker, Repeater } from './pacing.ts';
@@ -17,7 +17,7 @@ export interface LinkOptions {
   clock: Clock;
   open(server: ToolServerRecord, opening: Opening): Promise<Session>;
   /** The resources that clients want to hear about. */
-  subscribed(): string[];
+  subscribed: () => string[];
   /** Only for a process that works for a single assistant. */
   roots: StandingRoots | undefined;
   onListing(listing: Listing): Promise<void>;
@@ -52,6 +52,7 @@ export class Link {
   /** The stored listing may be out of date, so no call goes out before a new one. */
   #stale = true;
   #changedWhileSyncing = false;
+  #resetWhileSyncing = false;
   #listed = new Map<string, string>();
   #usedAt = 0;
   #cancelIdleCheck: CancelTimer | undefined;
@@ -63,6 +64,10 @@ export class Link {
     this.#breaker = new Breaker(clock);
     this.#reconnect = new Repeater(clock, { calmMs: MINUTE, freeRuns: 0 }, () => this.#refresh());
     this.#relist = new Repeater(clock, { calmMs: SECOND, freeRuns: 5 }, () => this.#refresh());
+  }
+
+  get isWell(): boolean {
+    return !this.#stale;
   }
 
   get isFailing(): boolean {
@@ -101,11 +106,13 @@ export class Link {
     return this.#run(caller, true, (session, call) => session.request(method, params, call));
   }
 
-  /** Brings the server's subscriptions in line with what clients want. Without a caller, only if it is connected. */
-  async resubscribe(caller?: Caller): Promise<void> {
-    const update = (session: Session): Promise<void> => session.subscribe(() => this.#options.subscribed());
-    if (caller) await this.#run(caller, true, update);
-    else if (this.#session) await update(this.#session).catch(() => {});
+  /** Has the server report a resource that is already among the subscribed. */
+  subscribe(uri: string, caller: Caller): Promise<void> {
+    return this.#run(caller, true, (session) => session.subscribe(this.#options.subscribed, uri));
+  }
+
+  dropUnwantedSubscriptions(): void {
+    this.#session?.subscribe(this.#options.subscribed).catch(() => {});
   }
 
   rootsChanged(connectionId: string): void {
@@ -122,13 +129,10 @@ export class Link {
   reset(): void {
     this.#breaker.reset();
     this.#reconnect.reset();
-    if (this.server.transport === 'stdio') {
-      if (this.#session?.hasOldSecrets()) void this.#drop();
-    } else if (this.server.transport === 'sse') void this.#drop();
-    else {
-      this.#session?.follower.stop();
-      this.#stale = true;
-    }
+    this.#stale = true;
+    this.#resetWhileSyncing = this.#syncing !== undefined;
+    if (this.server.transport === 'http') this.#session?.follower.stop();
+    else if (this.server.transport === 'sse' || this.#session?.hasOldSecrets()) void this.#drop();
   }
 
   /** The next call gets a new session. Running calls finish on the old one. */
@@ -211,32 +215,31 @@ export class Link {
   }
 
   #sync(): Promise<Session> {
-    return (this.#syncing ??= this.#connectAndList().then(
-      (session) => {
-        this.#syncing = undefined;
-        this.#stale = false;
-        this.#breaker.reset();
-        this.#options.onHealth(null);
-        if (this.#changedWhileSyncing) this.#relist.request();
-        return session;
-      },
-      (cause: unknown) => {
-        const error = withMayHaveRun(
-          cause instanceof NovaError ? cause : new NovaError('internal_error', messageOf(cause)),
-          false,
-        );
-        this.#syncing = undefined;
-        this.#noteFailure(error);
-        throw error;
-      },
-    ));
+    return (this.#syncing ??= this.#syncOnce());
+  }
+
+  async #syncOnce(): Promise<Session> {
+    this.#resetWhileSyncing = false;
+    try {
+      const session = await this.#connectAndList().finally(() => (this.#syncing = undefined));
+      this.#stale = false;
+      this.#breaker.reset();
+      this.#options.onHealth(null);
+      if (this.#changedWhileSyncing || this.#resetWhileSyncing) this.#relist.request();
+      return session;
+    } catch (cause) {
+      const error = unsent(cause);
+      this.#noteFailure(error);
+      if (this.#resetWhileSyncing && this.#isKept) this.#reconnect.request();
+      throw error;
+    }
   }
 
   async #connectAndList(): Promise<Session> {
     const kept = this.#session;
     const session = kept ?? (await this.#open());
     try {
-      await session.follower.start(() => this.#options.subscribed());
+      await session.follower.start(this.#options.subscribed);
       this.#changedWhileSyncing = false;
       const listing = await session.list();
       if (this.#closing.signal.aborted)
@@ -247,7 +250,7 @@ export class Link {
       this.#listed = new Map(listing.operations.map((operation) => [operation.name, fingerprint(operation)]));
       return session;
     } catch (error) {
-      const isLost = error instanceof SessionLost;
+      const isLost = error instanceof SessionLost || session !== this.#session;
       if (isLost || !kept) void this.#drop();
       if (isLost && kept && !this.#closing.signal.aborted) return this.#connectAndList();
       throw error;

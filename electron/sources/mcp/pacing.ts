@@ -89,20 +89,24 @@ const STAGGER_MS = 25;
 /** Spreads background work out, so that a hundred servers connecting at once do not crowd out a call. */
 export class Stagger {
   readonly #waiting: (() => void)[] = [];
-  #timer: NodeJS.Timeout | undefined;
+  #isRunning = false;
 
   add(task: () => void): void {
     this.#waiting.push(task);
-    this.#timer ??= setTimeout(() => this.#next()).unref();
+    if (!this.#isRunning) this.#nextAfter(0);
   }
 
   clear(): void {
     this.#waiting.length = 0;
   }
 
-  #next(): void {
-    const task = this.#waiting.shift();
-    this.#timer = task && setTimeout(() => this.#next(), STAGGER_MS).unref();
-    task?.();
+  #nextAfter(delayMs: number): void {
+    this.#isRunning = true;
+    setTimeout(() => {
+      const task = this.#waiting.shift();
+      if (task) this.#nextAfter(STAGGER_MS);
+      else this.#isRunning = false;
+      task?.();
+    }, delayMs).unref();
   }
 }

@@ -1,8 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { NovaError } from '../../../shared/errors.ts';
+import type { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { failure, withMayHaveRun } from '../failures.ts';
+import { failure, unsent } from '../failures.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
 import type { Outbound } from '../outbound.ts';
 import type { Caller, Credentials, Health, Listing, ToolServerRecord } from '../types.ts';
@@ -55,13 +55,12 @@ export class ToolServerPool {
     try {
       session = await this.#open(server, {});
       const listing = await session.list();
-      this.#report(server, null);
-      for (const link of this.#linksOf(server.id)) if (link.isFailing) this.#retry(link);
+      this.#reportProbe(server, null);
       return listing;
     } catch (error) {
-      if (!(error instanceof NovaError)) throw error;
-      this.#report(server, error);
-      throw withMayHaveRun(error, false);
+      const failed = unsent(error);
+      this.#reportProbe(server, failed);
+      throw failed;
     } finally {
       await session?.retire();
     }
@@ -102,9 +101,9 @@ export class ToolServerPool {
     const remove = this.#subscriptions.add(server.id, owner, uri);
     const unsubscribe = (): void => {
       remove();
-      void this.#links.get(server.id)?.get(owner)?.resubscribe();
+      this.#links.get(server.id)?.get(owner)?.dropUnwantedSubscriptions();
     };
-    await link.resubscribe(caller).catch((error: unknown) => {
+    await link.subscribe(uri, caller).catch((error: unknown) => {
       unsubscribe();
       throw error;
     });
@@ -149,7 +148,7 @@ export class ToolServerPool {
     this.#closed = true;
     this.#background.clear();
     const forgotten = [...this.#links.keys()].map((serverId) => this.forget(serverId));
-    await Promise.all([...forgotten, (await this.#connector)?.close()]);
+    await Promise.all([...forgotten, this.#connector?.then((connector) => connector.close())]);
   }
 
   #linksOf(serverId: string): Link[] {
@@ -206,6 +205,12 @@ export class ToolServerPool {
       this.#logs.get(id) ?? new StderrLog((text) => this.#options.credentials.mask(workspaceId, text));
     this.#logs.set(id, log);
     return log;
+  }
+
+  /** A link that has seen otherwise looks again, so that the health shown does not stay at odds with it. */
+  #reportProbe(server: ToolServerRecord, error: NovaError | null): void {
+    this.#report(server, error);
+    for (const link of this.#linksOf(server.id)) if (error ? link.isWell : link.isFailing) this.#retry(link);
   }
 
   #report({ id, workspaceId }: ToolServerRecord, error: NovaError | null): void {

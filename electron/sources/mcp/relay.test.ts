@@ -67,10 +67,8 @@ describe.each(['legacy', 'modern'] as const)('with two calls running at a %s ser
       nova.call(server, 'work', { who: 'a' }, a.caller),
       nova.call(server, 'work', { who: 'b' }, b.caller),
     ]);
-    expect([a.heard.toSorted(), b.heard.toSorted()]).toEqual([
-      ['log a', 'progress a'],
-      ['log b', 'progress b'],
-    ]);
+    expect(new Set(a.heard)).toEqual(new Set(['log a', 'progress a']));
+    expect(new Set(b.heard)).toEqual(new Set(['log b', 'progress b']));
   });
 
   test('each question goes to the caller that caused it', async () => {

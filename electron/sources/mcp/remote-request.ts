@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage, type EventSourceParser } from 'eventsource-parser';
-import { messageOf, NovaError } from '../../../shared/errors.ts';
+import type { NovaError } from '../../../shared/errors.ts';
 import { limits, SECOND } from '../../../shared/limits.ts';
 import type { Exchange, Receiver } from '../exchange.ts';
-import { failure, timedOut, tooLarge, withMayHaveRun } from '../failures.ts';
+import { failure, timedOut, tooLarge, unsent } from '../failures.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
 import type { Outbound } from '../outbound.ts';
 import { sourceHeaders } from '../source-headers.ts';
@@ -121,7 +121,7 @@ export class RemoteRequest implements Receiver {
       this.#token = await this.#remote.signIns.tokenIfSignedIn(this.#remote.server, { rejected });
       if (!this.#aborted) this.#send();
     } catch (error) {
-      this.#failUnsent(error);
+      this.onError(unsent(error));
     }
   }
 
@@ -135,13 +135,8 @@ export class RemoteRequest implements Receiver {
       const { allowPrivateNetwork } = server;
       this.#exchange = outbound.open({ url, method, headers, body, allowPrivateNetwork, follow }, this);
     } catch (error) {
-      this.#failUnsent(error);
+      this.onError(unsent(error));
     }
-  }
-
-  #failUnsent(error: unknown): void {
-    const known = error instanceof NovaError ? error : new NovaError('internal_error', messageOf(error));
-    this.onError(withMayHaveRun(known, false));
   }
 
   #refusal(text: string): NovaError {

@@ -191,14 +191,12 @@ describe('a lost session', () => {
     [404, ''],
     [400, '{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}'],
   ])('answered with %i is replaced, and the write runs once', async (status, body) => {
-    let lost: unknown;
+    const lost = new Set<unknown>();
     const intercept: ToolServerOptions['intercept'] = ({ headers }, response) =>
-      lost !== undefined &&
-      headers['mcp-session-id'] === lost &&
-      Boolean(response.writeHead(status).end(body));
+      lost.has(headers['mcp-session-id']) && Boolean(response.writeHead(status).end(body));
     const { server, upstream, sent } = await serve({ tools: [{ name: 'pay' }], intercept });
     await nova.call(server, 'pay');
-    lost = upstream.calls[0]!.headers['mcp-session-id'];
+    lost.add(upstream.calls[0]!.headers['mcp-session-id']);
     await Promise.all([1, 2, 3].map((n) => nova.call(server, 'pay', { n })));
     expect(upstream.calls).toHaveLength(4);
     expect(sent('initialize')).toHaveLength(2);

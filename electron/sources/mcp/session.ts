@@ -60,6 +60,7 @@ const RESULT_CHECKS = new Map<string, (result: unknown) => boolean>([
 const LISTS = ['tools/list', 'resources/list', 'resources/templates/list', 'prompts/list'];
 const JUDGED_BY_NOVA = ['tools/call', ...LISTS, ...RESULT_CHECKS.keys()];
 
+const ABOUT_CHARS = 8192;
 const MOST_ROUNDS = 50;
 /** Between rounds in which the server asks for nothing but to be asked again. */
 const IDLE_ROUND_MS = 250;
@@ -111,7 +112,11 @@ export class Session {
     const { client } = this.#parts;
     const { title, name, description } = client.getServerVersion() ?? {};
     return readListing({
-      about: [title ?? name, description, client.getInstructions()].filter(Boolean).join('\n'),
+      about: [title ?? name, description, client.getInstructions()]
+        .filter(Boolean)
+        .join('\n')
+        .slice(0, ABOUT_CHARS)
+        .toWellFormed(),
       capabilities: client.getServerCapabilities() ?? {},
       mirrorsArguments: this.#mirrorsArguments,
       ask: (method, params) => this.#ask(method, params),
@@ -137,8 +142,8 @@ export class Session {
     throw failure('upstream_error', `The server's answer to ${method} is malformed.`, { may_have_run: true });
   }
 
-  async subscribe(uris: () => Iterable<string>): Promise<void> {
-    await this.follower.update(uris).catch((error: unknown) => {
+  async subscribe(uris: () => Iterable<string>, needed?: string): Promise<void> {
+    await this.follower.update(uris, needed).catch((error: unknown) => {
       throw causeOf(error, this.#parts.channel, this.#parts.timeoutMs);
     });
   }

@@ -15,7 +15,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
-import { failure, withMayHaveRun } from '../failures.ts';
+import { failure, unsent } from '../failures.ts';
 import type { Outbound } from '../outbound.ts';
 import type { Credentials, SourceRecord } from '../types.ts';
 import { addressOf, bindingOf, settingsOf, type Authority, type SignInState } from './sign-in-state.ts';
@@ -44,11 +44,15 @@ function refusal(message: string, said?: string): NovaError {
   return failure('upstream_error', message, { may_have_run: false, upstream_message: said });
 }
 
+/** Nova's own failure, where that is what the SDK passed on. */
+function ownFailureIn(error: unknown): NovaError | undefined {
+  const cause = error instanceof TypeError ? error.cause : error;
+  return cause instanceof NovaError ? unsent(cause) : undefined;
+}
+
 function explain(step: string): (error: unknown) => never {
   return (error) => {
-    if (error instanceof NovaError) throw withMayHaveRun(error, false);
-    if (error instanceof Error && error.cause instanceof NovaError) throw withMayHaveRun(error.cause, false);
-    throw refusal(`Nova could not ${step}.`, messageOf(error));
+    throw ownFailureIn(error) ?? refusal(`Nova could not ${step}.`, messageOf(error));
   };
 }
 
@@ -102,13 +106,11 @@ export class OAuthClient {
       return await refreshAuthorization(state.authority.url, { ...this.#grantOptions(state), refreshToken });
     } catch (error) {
       if (error instanceof OAuthError && FINAL_REFUSALS.has(error.code)) return undefined;
-      if (error instanceof NovaError || (error instanceof Error && error.cause instanceof NovaError))
-        return explain('')(error);
+
       const detail = { may_have_run: false, upstream_message: messageOf(error) };
-      throw failure(
-        'upstream_unavailable',
-        'Nova could not renew the sign-in just now. Try again soon.',
-        detail,
+      throw (
+        ownFailureIn(error) ??
+        failure('upstream_unavailable', 'Nova could not renew the sign-in just now. Try again soon.', detail)
       );
     }
   }

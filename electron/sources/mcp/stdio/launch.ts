@@ -40,6 +40,8 @@ function loginShellPath(env: NodeJS.ProcessEnv): Promise<string> {
       env: { ...inherited(env), PATH: env.PATH },
       // In a session of its own, an interactive shell cannot take over Nova's terminal.
       detached: true,
+      timeout: LOGIN_SHELL_MS,
+      killSignal: 'SIGKILL',
       stdio: ['ignore', 'pipe', 'ignore'],
     },
   );
@@ -49,16 +51,10 @@ function loginShellPath(env: NodeJS.ProcessEnv): Promise<string> {
     const [, path, rest] = (output += text).split(FENCE);
     if (path !== undefined && rest !== undefined) resolve(path.trim());
   });
-  const timer = setTimeout(() => {
-    if (shell.pid !== undefined && shell.exitCode === null && !shell.signalCode)
-      process.kill(-shell.pid, 'SIGKILL');
-    resolve('');
-  }, LOGIN_SHELL_MS).unref();
-  shell.on('error', () => resolve('')).on('close', () => resolve(''));
-  return promise.finally(() => {
-    if (shell.exitCode !== null) clearTimeout(timer);
-    shell.stdout.destroy();
-  });
+  const giveUp = (): void => resolve('');
+  shell.on('error', giveUp).on('close', giveUp);
+  setTimeout(giveUp, LOGIN_SHELL_MS).unref();
+  return promise.finally(() => shell.stdout.destroy());
 }
 
 /** The environment that every local server starts from. */

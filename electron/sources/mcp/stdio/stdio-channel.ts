@@ -38,8 +38,7 @@ export class StdioChannel extends Channel {
     try {
       await once(this.#spawn(), 'spawn');
     } catch (error) {
-      await this.end(this.#startFailure(error));
-      throw this.cause;
+      throw this.#startFailure(error);
     }
   }
 
