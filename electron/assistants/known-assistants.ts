@@ -1,4 +1,5 @@
 import type { ConnectionSettings } from '../../shared/contract/connections.ts';
+import { NovaError } from '../../shared/errors.ts';
 import type { JsonObject } from '../../shared/json.ts';
 
 /** Where an assistant lists servers. Paths start with `~`, or a folder that locate.ts knows by name. */
@@ -151,6 +152,13 @@ export const knownAssistants: KnownAssistant[] = [
     restartHint: 'Switch on "mcp/nova" among the integrations in LM Studio.',
   },
 ];
+
+export function knownAssistant(id: string): KnownAssistant {
+  const found = knownAssistants.find((assistant) => assistant.id === id);
+  if (found) return found;
+  const ids = knownAssistants.map((assistant) => assistant.id).join(', ');
+  throw new NovaError('assistant_not_found', `Nova knows no such assistant. It knows ${ids}.`);
+}
 
 /** A held call and a slow one must both be answered before the assistant gives up on them. */
 export function fittingSettings({ timeoutSeconds, settings }: KnownAssistant): Partial<ConnectionSettings> {

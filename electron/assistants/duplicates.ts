@@ -1,0 +1,55 @@
+import type { TextOrSecret } from '../../shared/contract/sources.ts';
+import type { ToolServerConfig } from '../../shared/contract/tool-servers.ts';
+import type { DraftValue, ServerDraft } from '../../shared/server-entry.ts';
+
+type Pair = [name: string, value: string];
+type Filter = Pick<ServerDraft, 'allowedTools' | 'blockedTools'>;
+
+interface Reach extends Pick<ServerDraft, 'url' | 'command' | 'cwd'> {
+  args: string[];
+  env: Pair[];
+  headers: Pair[];
+}
+
+/** Equal for two spellings of one server with the same credentials, and for nothing else. */
+function identity({ url, command, cwd, args, env, headers }: Reach): string {
+  const isNpx = /(^|[\\/])npx(\.cmd)?$/.test(command ?? '');
+  const npxArgs = args.filter((word, at) => at > 0 || !/^(-y|--yes)$/.test(word));
+  const sorted = (pairs: Pair[]): string[] => pairs.map((pair) => JSON.stringify(pair)).toSorted();
+  return JSON.stringify([
+    url && (URL.parse(url)?.href ?? url).replace(/\/$/, ''),
+    isNpx ? ['npx', ...npxArgs.map((word) => word.replace(/@latest$/, ''))] : [command, ...args],
+    cwd,
+    sorted(env),
+    sorted(headers.map(([name, value]) => [name.toLowerCase(), value])),
+  ]);
+}
+
+export function identityOfDraft(draft: ServerDraft): string {
+  const pairs = (values: DraftValue[]): Pair[] => values.map(({ name, value }) => [name, value]);
+  const args = draft.args.map(({ value }) => value);
+  return identity({ ...draft, args, env: pairs(draft.env), headers: pairs(draft.headers) });
+}
+
+/** A browser sign-in counts as no credential, which is how an assistant's config shows it too. */
+export function identityOfServer(server: ToolServerConfig, reveal: (value: TextOrSecret) => string): string {
+  const pairs = (values: Record<string, TextOrSecret>): Pair[] =>
+    Object.entries(values).map(([name, value]) => [name, reveal(value)]);
+  const { auth } = server;
+  const bearer: Pair[] = auth.type === 'bearer' ? [['authorization', `Bearer ${reveal(auth)}`]] : [];
+  const headers = [...pairs(server.headers), ...bearer];
+  return identity({ ...server, args: server.args.map(reveal), env: pairs(server.env), headers });
+}
+
+/** A tool that any of them kept from its assistant stays blocked. */
+export function strictestFilter(filters: Filter[]): Filter {
+  const blocked = new Set(filters.flatMap(({ blockedTools }) => blockedTools ?? []));
+  const [first, ...others] = filters
+    .map(({ allowedTools }) => allowedTools)
+    .filter((names) => names !== null);
+  if (!first) return { allowedTools: null, blockedTools: blocked.size > 0 ? [...blocked] : null };
+  const allowedTools = first.filter(
+    (name) => !blocked.has(name) && others.every((names) => names.includes(name)),
+  );
+  return { allowedTools, blockedTools: null };
+}

@@ -1,0 +1,169 @@
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../../shared/errors.ts';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { sha256 } from '../platform/ids.ts';
+import type { Records } from '../store/records.ts';
+import { readDocument } from './config/config-file.ts';
+import { valueAt } from './config/format.ts';
+import { ConfigEditor, type Journal } from './config/journal.ts';
+import { knownAssistant } from './known-assistants.ts';
+import type { ServerList } from './locate.ts';
+import { ENTRY_NAME, novaEntry, tokenIn, type Whereabouts } from './nova-entry.ts';
+
+/** Nova's entry in one config. It is in no workspace, so the way back outlasts the workspace's deletion. */
+export interface Link extends ServerList {
+  id: string;
+  assistantId: string;
+  connectionId: string;
+  projectDir: string | null;
+  importedServers: string[];
+}
+
+interface LinkRecord extends Link {
+  /** The entry as it was last written, without its token. */
+  written: string;
+}
+
+interface BackupRecord {
+  /** The config's path. */
+  id: string;
+  sealed: string;
+}
+
+/** Writes Nova into assistants' configs and takes it out again. Call it one change at a time. */
+export class Links {
+  readonly #gateway: Pick<Gateway, 'store' | 'vault'>;
+  readonly #nova: Whereabouts;
+  readonly #records: Records<LinkRecord>;
+  readonly #editor: ConfigEditor;
+
+  constructor(gateway: Pick<Gateway, 'store' | 'vault'>, nova: Whereabouts) {
+    const { store, vault } = gateway;
+    const backups = store.records<BackupRecord>('assistant_backups');
+    this.#gateway = gateway;
+    this.#nova = nova;
+    this.#records = store.records('assistant_links');
+    this.#editor = new ConfigEditor({
+      async load(id) {
+        const backup = backups.get(id);
+        return backup && (JSON.parse(vault.unseal(backup.sealed)) as Journal);
+      },
+      async save(id, journal) {
+        if (journal) backups.put({ id, sealed: await vault.seal(JSON.stringify(journal)) });
+        else backups.delete(id);
+      },
+    });
+  }
+
+  of(assistantId: string): Link[] {
+    return this.#records.all().filter((link) => link.assistantId === assistantId);
+  }
+
+  find(assistantId: string, projectDir: string | null): Link | undefined {
+    return this.of(assistantId).find((link) => link.projectDir === projectDir);
+  }
+
+  entryFor({ id, assistantId, projectDir }: Link, token: string): JsonObject {
+    const credential = projectDir === null ? { token } : { tokenFile: this.#tokenFile(id) };
+    return novaEntry(knownAssistant(assistantId), this.#nova, credential);
+  }
+
+  /** Adds the entry or renews it. A renewed one keeps what the person has added to it. */
+  async write(link: Link, token: string): Promise<void> {
+    const { id, path, projectDir } = link;
+    const earlier = this.#records.get(id);
+    const current = earlier && (await this.#readEntry(link));
+    const { transport: _, ...theirs } = isJsonObject(current) ? current : {};
+    const change = {
+      owner: id,
+      keys: [...link.keys, ENTRY_NAME],
+      value: { ...theirs, ...this.entryFor(link, token) },
+    };
+    // Recorded first, so that a crash leaves nothing in the config that Nova does not know of.
+    this.#records.put({ ...link, written: '' });
+    try {
+      if (projectDir !== null) await this.#saveToken(id, token);
+      await this.#editor.revert(path, (edit) => edit.owner === id && edit.value !== undefined);
+      await this.#editor.apply(path, change, { holdsToken: projectDir === null });
+      this.#records.put({ ...link, written: this.#fingerprint(link) });
+    } catch (error) {
+      if (earlier) this.#records.put(earlier);
+      else await this.#forget(id);
+      throw error;
+    }
+  }
+
+  /** Takes a server out of the config, now that Nova has it. */
+  async takeOver({ id, path, keys }: Link, name: string): Promise<void> {
+    await this.#editor.apply(path, { owner: id, keys: [...keys, name] });
+    const link = this.#records.get(id);
+    if (link) this.#records.put({ ...link, importedServers: [...new Set([...link.importedServers, name])] });
+  }
+
+  async remove({ id, path }: Link): Promise<void> {
+    await this.#editor.revert(path, (edit) => edit.owner === id);
+    await this.#forget(id);
+  }
+
+  /** Why the assistant can no longer reach Nova this way, if so. */
+  async problemOf(link: Link): Promise<string | null> {
+    if (!this.#gateway.store.connections.get(link.connectionId)) return 'Its connection was deleted.';
+    try {
+      if ((await this.#readEntry(link)) === undefined)
+        return `The entry "${ENTRY_NAME}" is gone from its config.`;
+      if ((await this.#validToken(link)) === undefined) return 'Its token has been replaced.';
+      return this.#isOutdated(link) ? 'Its config names an earlier address of Nova.' : null;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  /** Brings entries up to date after Nova has changed its port or place. What fails shows as a problem. */
+  async followMove(): Promise<void> {
+    for (const link of this.#records.all().filter((record) => this.#isOutdated(record))) {
+      const follow = async (): Promise<void> => {
+        const token = (await this.#readEntry(link)) !== undefined && (await this.#validToken(link));
+        if (token) await this.write(link, token);
+      };
+      await follow().catch(() => undefined);
+    }
+  }
+
+  async #readEntry({ path, keys }: Link): Promise<unknown> {
+    return valueAt(await readDocument(path), [...keys, ENTRY_NAME]);
+  }
+
+  async #validToken(link: Link): Promise<string | undefined> {
+    const token =
+      link.projectDir === null
+        ? tokenIn(await this.#readEntry(link))
+        : await readFile(this.#tokenFile(link.id), 'utf8').catch(() => undefined);
+    const connection = this.#gateway.store.connections.get(link.connectionId);
+    return token && connection?.tokenHash === sha256(token) ? token : undefined;
+  }
+
+  #fingerprint(link: Link): string {
+    return JSON.stringify(this.entryFor(link, ''));
+  }
+
+  #isOutdated(link: Link): boolean {
+    return this.#records.get(link.id)?.written !== this.#fingerprint(link);
+  }
+
+  #tokenFile(linkId: string): string {
+    return join(this.#nova.dataDir, 'project-tokens', linkId);
+  }
+
+  async #saveToken(linkId: string, token: string): Promise<void> {
+    const file = this.#tokenFile(linkId);
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await writeFile(file, token, { mode: 0o600, flush: true });
+  }
+
+  async #forget(linkId: string): Promise<void> {
+    this.#records.delete(linkId);
+    await rm(this.#tokenFile(linkId), { force: true });
+  }
+}

@@ -1,0 +1,39 @@
+import type { JsonObject } from '../../shared/json.ts';
+import { valueAt } from './config/format.ts';
+import type { Command } from './host.ts';
+import type { KnownAssistant } from './known-assistants.ts';
+
+export const ENTRY_NAME = 'nova';
+
+/** How this Nova is reached right now. */
+export interface Whereabouts {
+  url: string;
+  dataDir: string;
+  bridge: Command;
+}
+
+export type Credential = { token: string } | { tokenFile: string };
+
+/** The entry that leads an assistant to Nova. A token is never an argument, which any process can read. */
+export function novaEntry(assistant: KnownAssistant, nova: Whereabouts, credential: Credential): JsonObject {
+  if ('token' in credential && assistant.httpEntry) {
+    return assistant.httpEntry(`${nova.url}/mcp`, { Authorization: `Bearer ${credential.token}` });
+  }
+  const { command, args, env } = nova.bridge;
+  const access =
+    'token' in credential ? { NOVA_TOKEN: credential.token } : { NOVA_TOKEN_FILE: credential.tokenFile };
+  return { ...assistant.stdioFields, command, args, env: { ...env, NOVA_DATA_DIR: nova.dataDir, ...access } };
+}
+
+const TOKEN_PLACES = [
+  ['env', 'NOVA_TOKEN'],
+  ['headers', 'Authorization'],
+  ['http_headers', 'Authorization'],
+  // Cline's command line keeps a server's address and headers one level down.
+  ['transport', 'headers', 'Authorization'],
+];
+
+export function tokenIn(entry: unknown): string | undefined {
+  const found = TOKEN_PLACES.map((keys) => valueAt(entry, keys)).find((value) => typeof value === 'string');
+  return found?.replace(/^Bearer /, '');
+}

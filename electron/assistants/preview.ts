@@ -1,0 +1,38 @@
+import { looksLikeCredential } from '../../shared/credential-hints.ts';
+import type { OutputOf } from '../../shared/contract/routes.ts';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { namingFile, readConfig } from './config/config-file.ts';
+import { applyChange } from './config/edits.ts';
+import { HIDDEN } from './direct-servers.ts';
+import type { ServerList } from './locate.ts';
+import { ENTRY_NAME } from './nova-entry.ts';
+
+/** Only an entry's shape and its program or address: a guess at which other value is secret could miss. */
+function hideValues(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => hideValues(item));
+  if (isJsonObject(value)) {
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, hideValues(inner, name)]));
+  }
+  if (typeof value !== 'string') return value;
+  if (/url$/i.test(key)) return URL.parse(value)?.origin ?? HIDDEN;
+  return /^(type|command)$/.test(key) && !looksLikeCredential(key, value) ? value : HIDDEN;
+}
+
+/** Tries the edit without saving it. Nothing else of the file is shown, as any of it may be a credential. */
+export function previewEntry(
+  { path, keys }: ServerList,
+  entry: JsonObject,
+): Promise<OutputOf<'assistants.preview'>> {
+  return namingFile(path, async () => {
+    const { format, text, mode } = await readConfig(path);
+    const entryKeys = [...keys, ENTRY_NAME];
+    const { previous } = applyChange(format, text, { keys: entryKeys, value: entry }).edit;
+    const print = (value: unknown): string => format.insert('', entryKeys, value).trim();
+    return {
+      configPath: path,
+      createsFile: mode === null,
+      removed: previous === undefined ? '' : print(hideValues(previous)),
+      added: print(entry),
+    };
+  });
+}

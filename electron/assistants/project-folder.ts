@@ -1,0 +1,24 @@
+import { realpath, stat } from 'node:fs/promises';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { invalidField } from '../../shared/errors.ts';
+
+/** One spelling for each folder, the one that assistants see. A folder that is gone keeps the given one. */
+export async function resolveProject(folder: string, home: string): Promise<string> {
+  const expanded = folder.replace(/^~(?=[\\/]|$)/, () => home);
+  if (!isAbsolute(expanded)) throw invalidField('projectDir', 'must be a full path');
+  return realpath(expanded).catch(() => resolve(expanded));
+}
+
+/** `tokenFolders` are where tokens are kept, none of which may be inside a project. */
+export async function assertProject(folder: string, tokenFolders: string[]): Promise<void> {
+  const stats = await stat(folder).catch(() => undefined);
+  if (!stats?.isDirectory()) throw invalidField('projectDir', 'there is no such folder');
+  for (const other of tokenFolders) {
+    const way = relative(folder, await realpath(other).catch(() => other));
+    if (way.split(sep)[0] === '..' || isAbsolute(way)) continue;
+    throw invalidField(
+      'projectDir',
+      "holds your home folder or Nova's data. Choose the project's own folder.",
+    );
+  }
+}
