@@ -55,7 +55,7 @@ const tasks = {
     await runTool('vitest/vitest.mjs', 'run', ...args);
     if (args.length > 0) return;
     setup.ensureDesktop();
-    await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project', 'e2e');
+    await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project=e2e');
   },
 
   async 'test:clients'() {
@@ -79,7 +79,7 @@ const tasks = {
   async 'test:packaging'() {
     await build();
     setup.ensureDesktop();
-    await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project', 'packaging', ...args);
+    await runTool('@playwright/test/cli.js', 'test', '-c', 'tests', '--project=packaging', ...args);
   },
 
   async check() {

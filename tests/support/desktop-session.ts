@@ -89,6 +89,13 @@ export class DesktopSession {
     await this.#waitForService('org.freedesktop.secrets');
   }
 
+  /** Nothing in this session can ask for its password, as when the person cancels that question. */
+  async lockKeychain(): Promise<void> {
+    const service = ['--print-reply', '--dest=org.freedesktop.secrets', '/org/freedesktop/secrets'];
+    const login = 'array:objpath:/org/freedesktop/secrets/collection/login';
+    await this.run('dbus-send', ...service, 'org.freedesktop.Secret.Service.Lock', login);
+  }
+
   async stopKeychain(): Promise<void> {
     await end(this.#keyring!);
   }

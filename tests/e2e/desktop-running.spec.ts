@@ -1,0 +1,182 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { root } from '../../build/setup.js';
+import { createClient } from '../../shared/client.ts';
+import { ADDRESS_FILE, LAUNCH_FILE, QUIT_FILE } from '../../shared/locations.ts';
+import {
+  addNotes,
+  READ,
+  request,
+  route,
+  test,
+  useTrayMenu,
+  windowsTitled,
+  WRITE,
+} from '../support/desktop-scenes.ts';
+import { onLinux } from '../support/desktop-session.ts';
+import { ADMIN_KEY, electronPath, expect, readAddress, type LaunchedNova } from '../support/electron.ts';
+import { connectClient } from '../support/mcp-client.ts';
+
+const openWindows = (nova: LaunchedNova) =>
+  nova.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length);
+
+async function takePort() {
+  const server = createServer().unref();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { port: (server.address() as AddressInfo).port, release: () => once(server.close(), 'close') };
+}
+
+test('starts with no window at login, opens one at a second launch, and outlives it', async ({
+  launch,
+  session,
+}) => {
+  const nova = await launch({ args: ['--hidden'] });
+  const launchAgain = (command: string, args: string[]) => once(session.spawn(command, args), 'exit');
+  await expect.poll(() => existsSync(join(session.dataDir, LAUNCH_FILE))).toBe(true);
+  const { command, args } = JSON.parse(readFileSync(join(session.dataDir, LAUNCH_FILE), 'utf8'));
+  expect(await launchAgain(command, args)).toEqual([0, null]);
+  expect(await openWindows(nova)).toBe(0);
+
+  expect(await launchAgain(electronPath, [root, ...session.switches()])).toEqual([0, null]);
+  await (await nova.mainWindow()).close();
+  await expect.poll(() => openWindows(nova)).toBe(0);
+  expect((await nova.admin.settings.get({})).paused).toBe(false);
+});
+
+test('a crashed window stops no call, and opens again', async ({ launch, notes }) => {
+  const nova = await launch();
+  const client = await connectClient(nova.url, (await addNotes(nova.admin, notes)).token);
+  await nova.mainWindow();
+  const held = client.callTool({ name: WRITE, arguments: {} });
+  await nova.promptWindow();
+  await nova.app.evaluate(({ BrowserWindow }) => {
+    const renderers = BrowserWindow.getAllWindows().map(({ webContents }) => webContents.getOSProcessId());
+    for (const pid of new Set(renderers)) process.kill(pid, 'SIGKILL');
+  });
+  await expect.poll(() => openWindows(nova)).toBe(0);
+  expect((await client.callTool({ name: READ, arguments: {} })).isError).toBeFalsy();
+
+  await nova.app.evaluate(({ app }) => app.emit('activate'));
+  const page = await nova.mainWindow();
+  const [{ id }] = (await route(page, 'approvals.inbox')).value.data;
+  await route(page, 'approvals.approve', { id });
+  expect((await held).isError).toBeFalsy();
+  await client.close();
+});
+
+test('a request pending at start is prompted, until the inbox is empty', async ({ launch, notes }) => {
+  const first = await launch({ args: ['--hidden'] });
+  const { id, token } = await addNotes(first.admin, notes);
+  await first.admin.connections.update({ id, approvalWaitMs: 0 });
+  const client = await connectClient(first.url, token);
+  await client.callTool({ name: WRITE, arguments: { text: 'from before the restart' } });
+  await client.close();
+  await first.quit();
+
+  const nova = await launch({ args: ['--hidden'] });
+  await expect((await nova.promptWindow()).getByText('from before the restart')).toBeVisible();
+  const [approval] = (await nova.admin.approvals.list({ status: 'pending' })).data;
+  await nova.admin.approvals.deny({ id: approval!.id });
+  await expect.poll(() => openWindows(nova)).toBe(0);
+});
+
+test('moves to another port and remembers it, but stays put if that port is taken', async ({
+  launch,
+  session,
+}) => {
+  const nova = await launch();
+  const page = await nova.mainWindow();
+  const { port, release } = await takePort();
+  expect((await request(page, 'changePort', port)).error.message).toContain(`${port}`);
+  expect(readAddress(session).url).toBe(nova.url);
+
+  await release();
+  expect((await request(page, 'changePort', port)).error).toBeUndefined();
+  const url = `http://127.0.0.1:${port}`;
+  expect((await createClient({ url, token: ADMIN_KEY }).settings.get({})).paused).toBe(false);
+  await nova.quit();
+  delete session.env.NOVA_PORT;
+  expect((await launch()).url).toBe(url);
+});
+
+test('follows the chosen theme', async ({ launch }) => {
+  const nova = await launch();
+  const page = await nova.mainWindow();
+  for (const theme of ['dark', 'light'] as const) {
+    await nova.admin.settings.update({ theme });
+    await page.waitForFunction((scheme) => matchMedia(`(prefers-color-scheme: ${scheme})`).matches, theme);
+  }
+});
+
+test.describe('on a whole desktop', () => {
+  test.skip(!onLinux, 'Only on Linux can a test have a desktop of its own.');
+
+  test('the prompt leaves the keyboard where it is, and the tray leads to it', async ({
+    launch,
+    session,
+    notes,
+  }) => {
+    const nova = await launch();
+    const client = await connectClient(nova.url, (await addNotes(nova.admin, notes)).token);
+    const focused = () => session.run('xdotool', 'getwindowfocus', 'getwindowname').catch(() => '');
+    await expect.poll(focused).toBe('Nova');
+    const held = client.callTool({
+      name: WRITE,
+      arguments: { title: 'Roof repair', text: 'Quote sent on Monday' },
+    });
+    const title = await (await nova.promptWindow()).title();
+    await expect.poll(() => windowsTitled(session, title)).toHaveLength(1);
+    await expect.poll(() => windowsTitled(session, 'Dunst'), 'a notification shows').toHaveLength(1);
+    expect(await focused()).toBe('Nova');
+    await session.screenshot(test.info().outputPath('desktop.png'));
+
+    await useTrayMenu(session, 'Down', 'Return');
+    await expect.poll(focused).toBe(title);
+    await nova.admin.approvals.approve({ id: (await nova.admin.approvals.list({})).data[0]!.id });
+    await held;
+    await expect.poll(() => windowsTitled(session, 'Dunst'), 'the notification goes').toEqual([]);
+    await client.close();
+  });
+
+  test('the tray pauses everything, and only its Quit keeps the bridge from starting Nova', async ({
+    launch,
+    session,
+  }) => {
+    const hasFile = (name: string) => existsSync(join(session.dataDir, name));
+    const first = await launch({ args: ['--hidden'] });
+    await useTrayMenu(session, 'Down', 'Return');
+    await expect.poll(async () => (await first.admin.settings.get({})).paused).toBe(true);
+    const signalled = once(first.app.process(), 'exit');
+    first.app.process().kill('SIGTERM');
+    await signalled;
+    expect([hasFile(QUIT_FILE), hasFile(ADDRESS_FILE)]).toEqual([false, false]);
+
+    const quit = once((await launch({ args: ['--hidden'] })).app.process(), 'exit');
+    await useTrayMenu(session, 'Up', 'Return');
+    expect(await quit).toEqual([0, null]);
+    expect([hasFile(QUIT_FILE), hasFile(ADDRESS_FILE)]).toEqual([true, false]);
+  });
+
+  test('a taken port is a question, and its answer starts Nova on a free one', async ({ session }) => {
+    const { port } = await takePort();
+    session.spawn(electronPath, [root, ...session.switches(), '--hidden', `--port=${port}`]);
+    await expect
+      .poll(() => session.run('xdotool', 'getwindowfocus', 'getwindowname').catch(() => ''))
+      .toBe('Nova');
+    await session.screenshot(test.info().outputPath('port.png'));
+    await session.run('xdotool', 'key', 'Return');
+    await expect(() => expect(Number(new URL(readAddress(session).url).port)).toBeGreaterThan(port)).toPass();
+  });
+
+  test('start at login is an autostart entry that opens no window', async ({ launch, session }) => {
+    const page = await (await launch()).mainWindow();
+    const entry = join(session.home, '.config/autostart/nova.desktop');
+    await request(page, 'setStartAtLogin', true);
+    expect(readFileSync(entry, 'utf8')).toContain(`"--data-dir=${session.dataDir}" "--hidden"`);
+    expect((await request(page, 'desktopInfo')).value.startAtLogin).toBe(true);
+    await request(page, 'setStartAtLogin', false);
+    expect(existsSync(entry)).toBe(false);
+  });
+});

@@ -1,0 +1,81 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page } from '@playwright/test';
+import type { createClient } from '../../shared/client.ts';
+import type { DesktopSession } from './desktop-session.ts';
+import { expect, test as base } from './electron.ts';
+import { startToolServer, type TestToolServer } from './tool-server.ts';
+
+type Admin = ReturnType<typeof createClient>;
+
+export const SECRET = 'a-planted-secret-4711';
+export const READ = 'mcp__notes__read_note';
+export const WRITE = 'mcp__notes__write_note';
+
+export const startNotes = () =>
+  startToolServer({ tools: [{ name: 'read_note', readOnly: true }, { name: 'write_note' }] });
+
+export const test = base.extend<{ notes: TestToolServer }>({
+  async notes({}, use) {
+    const notes = await startNotes();
+    await use(notes);
+    await notes.close();
+  },
+});
+
+/** Registers the notes server, and a connection that may read it and must ask to write. */
+export async function addNotes(admin: Admin, notes: TestToolServer, { withSecret = false } = {}) {
+  const secret = withSecret ? await admin.secrets.create({ name: 'notes', value: SECRET }) : undefined;
+  if (secret) notes.setToken(SECRET);
+  const { id } = await admin.toolServers.register({
+    name: 'notes',
+    ...notes.registration,
+    ...(secret && { auth: { type: 'bearer', secretId: secret.id } }),
+  });
+  await admin.toolServers.test({ id });
+  const permissions = ['mcp:connect', 'notes:read', 'notes:write'];
+  return admin.connections.create({ name: 'Claude Desktop', permissions, approvalWaitMs: 60_000 });
+}
+
+/** A request as the page's own code would make it. */
+export const request = (page: Page, channel: string, argument?: unknown): Promise<any> =>
+  page.evaluate(([name, value]) => (window as any).nova.request(name, value), [channel, argument]);
+
+export const route = (page: Page, name: string, input: object = {}) =>
+  request(page, 'route', { name, workspaceId: null, input });
+
+export function filesHolding(folder: string, text: string): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .filter((file) => readFileSync(file).includes(text));
+}
+
+/** The ids of the X11 windows on screen with exactly this title. */
+export async function windowsTitled(session: DesktopSession, title: string): Promise<string[]> {
+  const ids = await session.run('xdotool', 'search', '--onlyvisible', '--name', `^${title}$`).catch(() => '');
+  return ids.split('\n').filter(Boolean);
+}
+
+/** Waits for an icon to be embedded in the tray, and answers with its X11 window. */
+export async function trayIcon(session: DesktopSession): Promise<string> {
+  let icon: string | undefined;
+  await expect(async () => {
+    const tree = await session.run('xwininfo', '-name', 'panel', '-tree');
+    icon = /^ {8,}(0x[\da-f]+) .*"(nova|electron)/im.exec(tree)?.[1];
+    expect(icon, tree).toBeDefined();
+  }).toPass({ timeout: 30_000 });
+  return icon!;
+}
+
+/** Opens the tray's menu with the mouse, then presses keys in it. */
+export async function useTrayMenu(session: DesktopSession, ...keys: string[]): Promise<void> {
+  const menus = async () =>
+    (await session.run('xdotool', 'search', '--onlyvisible', '--name', '')).split('\n').length;
+  const icon = await trayIcon(session);
+  await session.run('xdotool', 'mousemove', '--window', icon, '8', '8');
+  const before = await menus();
+  await session.run('xdotool', 'click', '3');
+  await expect.poll(menus).toBeGreaterThan(before);
+  if (keys.length > 0) await session.run('xdotool', 'key', '--delay', '200', ...keys);
+}
