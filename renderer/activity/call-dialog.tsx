@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react';
+import { useRoute } from '../data/queries.ts';
+import { InfoDialog } from '../ui/form-dialog.tsx';
+import { Facts } from '../ui/layout.tsx';
+import { Badge } from '../ui/marks.tsx';
+import { TextAsData } from '../ui/result-view.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { duration, humanize, splitOperationId } from '../ui/words.ts';
+import { GrantButton } from './grant-button.tsx';
+import { outcomeOf } from './wording.ts';
+
+function Kept({ title, text }: { title: string; text: string | null }): ReactNode {
+  return (
+    <section className="stack tight" aria-label={title}>
+      <h3>{title}</h3>
+      {text === null ? (
+        <p className="soft">Not kept.</p>
+      ) : (
+        <div className="well" tabIndex={0}>
+          <TextAsData text={text} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+export function CallDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
+  const row = useRoute('activity.get', { id });
+  if (!row) return null;
+  const { source, name } = splitOperationId(row.operationId);
+  return (
+    <InfoDialog
+      wide
+      title={<Visible text={humanize(name)} />}
+      lead={
+        <code>
+          <Visible text={row.operationId} />
+        </code>
+      }
+      onClose={onClose}
+    >
+      <div className="cluster">
+        <Badge {...outcomeOf(row)} />
+        <code className="soft grow">{row.errorCode}</code>
+        {row.missingPermissions.length > 0 && <GrantButton row={row} />}
+      </div>
+      <Facts
+        facts={{
+          Assistant: <Visible text={row.connectionName} />,
+          Source: source && <Visible text={source} />,
+          When: new Date(row.createdAt).toLocaleString(undefined, {
+            dateStyle: 'medium',
+            timeStyle: 'medium',
+          }),
+          Took: row.durationMs !== null && duration(row.durationMs),
+          'Approved by': row.approvedBy,
+        }}
+      />
+      <Kept title="Details of the request" text={row.arguments} />
+      {row.outcome !== 'running' && <Kept title="Answer" text={row.result} />}
+    </InfoDialog>
+  );
+}

@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import type { ActivityBucket, ActivityFilter, Outcome } from '../../shared/contract/activity.ts';
+import { useRoute } from '../data/queries.ts';
+import { Status } from '../ui/marks.tsx';
+import { count, moment } from '../ui/words.ts';
+import type { Period } from './periods.ts';
+import { outcomeOrder, outcomes } from './wording.ts';
+
+const alwaysInLegend: Outcome[] = ['ok', 'refused', 'error'];
+
+function sum(amounts: number[]): number {
+  return amounts.reduce((total, amount) => total + amount, 0);
+}
+
+function Bar({ bucket: { start, counts }, peak }: { bucket: ActivityBucket; peak: number }): ReactNode {
+  const parts = outcomeOrder
+    .map((outcome) => ({ ...outcomes[outcome], calls: counts[outcome] ?? 0 }))
+    .filter(({ calls }) => calls > 0);
+  return (
+    <div
+      className="bar"
+      title={[moment(start), ...parts.map(({ label, calls }) => `${label}: ${calls.toLocaleString()}`)].join(
+        '\n',
+      )}
+    >
+      {parts.map(({ label, tone, calls }) => (
+        <span key={label} data-tone={tone} style={{ height: `${(calls / peak) * 100}%` }} />
+      ))}
+    </div>
+  );
+}
+
+export function Chart({
+  filter,
+  since,
+  period: { bucketMs, buckets },
+}: {
+  filter: ActivityFilter;
+  since: string;
+  period: Period;
+}): ReactNode {
+  const bars = useRoute('activity.chart', { ...filter, since, bucketMs, buckets })?.buckets ?? [];
+  const heights = bars.map(({ counts }) => sum(Object.values(counts)));
+  const peak = Math.max(1, ...heights);
+  return (
+    <figure className="card chart">
+      <figcaption className="cluster wrap">
+        <strong className="grow">{count(sum(heights), 'call')}</strong>
+        {outcomeOrder.map((outcome) => {
+          const { label, tone } = outcomes[outcome];
+          const calls = sum(bars.map(({ counts }) => counts[outcome] ?? 0));
+          return (
+            (calls > 0 || alwaysInLegend.includes(outcome)) && (
+              <Status key={outcome} tone={tone} label={`${label} ${calls.toLocaleString()}`} />
+            )
+          );
+        })}
+      </figcaption>
+      <div className="bars" role="img" aria-label={`Calls by outcome since ${moment(since)}`}>
+        {bars.map((bucket) => (
+          <Bar key={bucket.start} bucket={bucket} peak={peak} />
+        ))}
+      </div>
+      <div className="cluster hint" aria-hidden>
+        <span className="grow">{moment(since)}</span>Now
+      </div>
+    </figure>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import type { ActivityRow } from '../../shared/contract/activity.ts';
+import { describePermission } from '../assistants/grants.ts';
+import { useAction } from '../data/actions.ts';
+import { useAssistantConnections } from '../data/lists.ts';
+import { Button } from '../ui/button.tsx';
+import { revealed } from '../ui/hidden-characters.ts';
+import { insist, toast } from '../ui/overlays.tsx';
+
+/** Grants exactly what a refused call lacked. Shows nothing once that is granted. */
+export function GrantButton({ row: { connectionId, missingPermissions } }: { row: ActivityRow }): ReactNode {
+  const connection = useAssistantConnections()?.find(({ id }) => id === connectionId);
+  const missing = missingPermissions.filter((permission) => !connection?.permissions.includes(permission));
+  const grant = useAction(async (call) => {
+    await insist({
+      title: `Grant this to ${connection?.name}?`,
+      body: [
+        ...missing.map((permission) => `${revealed(describePermission(permission))}.`),
+        'Its working hours and approvals still apply.',
+      ],
+      confirm: 'Grant',
+    });
+    const { permissions, name } = await call('connections.get', { id: connectionId });
+    await call('connections.update', { id: connectionId, permissions: [...permissions, ...missing] });
+    toast(`Granted. Ask ${name} to try again.`);
+  });
+  if (!connection || missing.length === 0) return null;
+  return <Button onClick={() => grant.run()}>Grant…</Button>;
+}

@@ -1,0 +1,23 @@
+import { DAY, HOUR, MINUTE } from '../../shared/limits.ts';
+
+export interface Period {
+  label: string;
+  bucketMs: number;
+  buckets: number;
+}
+
+export const periods = {
+  hour: { label: 'Last hour', bucketMs: MINUTE, buckets: 60 },
+  day: { label: 'Last 24 hours', bucketMs: HOUR / 2, buckets: 48 },
+  week: { label: 'Last 7 days', bucketMs: 4 * HOUR, buckets: 42 },
+  month: { label: 'Last 30 days', bucketMs: DAY, buckets: 30 },
+  years: { label: 'Last 2 years', bucketMs: 14 * DAY, buckets: 53 },
+  decade: { label: 'Last 10 years', bucketMs: 70 * DAY, buckets: 53 },
+} satisfies Record<string, Period>;
+
+/** Aligned to the local clock, so that it stays the same from one render to the next, and the last bar is now. */
+export function startOf({ bucketMs, buckets }: Period, now: Date): string {
+  const offset = now.getTimezoneOffset() * MINUTE;
+  const current = Math.floor((now.getTime() - offset) / bucketMs) * bucketMs + offset;
+  return new Date(current - (buckets - 1) * bucketMs).toISOString();
+}

@@ -1,0 +1,102 @@
+import { useState, type ReactNode } from 'react';
+import type { Approval } from '../../shared/contract/approvals.ts';
+import { useAction } from '../data/actions.ts';
+import { useRoute } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { Check, TextField } from '../ui/fields.tsx';
+import { InfoDialog } from '../ui/form-dialog.tsx';
+import { Facts } from '../ui/layout.tsx';
+import { Badge, Problem } from '../ui/marks.tsx';
+import { Modal } from '../ui/modal.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { moment } from '../ui/words.ts';
+import { RequestDetails, Stakes } from './request-view.tsx';
+import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-draft.ts';
+import { RuleFields } from './rule-fields.tsx';
+import { statuses, titleOf } from './wording.ts';
+
+export function rowOf(approval: Approval): { title: ReactNode; detail: ReactNode } {
+  return {
+    title: <Visible text={titleOf(approval)} />,
+    detail: (
+      <>
+        <Visible text={approval.connectionName} /> · {approval.sourceName} · {moment(approval.createdAt)}
+      </>
+    ),
+  };
+}
+
+function Pending({ approval, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
+  const { id } = approval;
+  const { title, detail } = rowOf(approval);
+  const [reason, setReason] = useState('');
+  const [rule, setRule] = useState<RuleDraft | null>(null);
+  const candidates = rule ? candidatesInArguments(approval.arguments) : [];
+  const decide = useAction(async (call, yes: boolean) => {
+    if (yes)
+      await call('approvals.approve', { id, ...(rule && { rule: toTerms(rule, candidates, Date.now()) }) });
+    else await call('approvals.deny', { id, reason: reason.trim() || null });
+    onClose();
+  }, 'inline');
+  return (
+    <Modal
+      title={title}
+      lead={detail}
+      onClose={onClose}
+      footer={
+        <>
+          <Problem error={decide.error} />
+          <Button kind="quiet" onClick={onClose}>
+            Later
+          </Button>
+          <Button onClick={() => decide.run(false)}>Deny</Button>
+          <Button
+            kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
+            busy={decide.busy}
+            onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && decide.run(true)}
+          >
+            {rule ? 'Approve and save rule' : 'Approve'}
+          </Button>
+        </>
+      }
+    >
+      <Stakes approval={approval} />
+      <RequestDetails approval={approval} />
+      <TextField
+        label="Reason, if you deny it"
+        placeholder="Optional. The assistant is told."
+        maxLength={2000}
+        value={reason}
+        onChange={setReason}
+      />
+      {approval.ruleWouldApply && (
+        <Check
+          label="Make a standing rule for this tool and assistant"
+          checked={rule !== null}
+          onChange={(on) => setRule(on ? newRule : null)}
+        />
+      )}
+      {rule && <RuleFields rule={rule} candidates={candidates} onChange={setRule} />}
+    </Modal>
+  );
+}
+
+export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
+  const approval = useRoute('approvals.get', { id });
+  if (!approval) return null;
+  if (approval.status === 'pending') return <Pending approval={approval} onClose={onClose} />;
+  const { title, detail } = rowOf(approval);
+  return (
+    <InfoDialog title={title} lead={detail} onClose={onClose}>
+      <Facts
+        facts={{
+          Outcome: <Badge {...statuses[approval.status]} />,
+          Decided: approval.decidedAt && moment(approval.decidedAt),
+          'Decided by': approval.decidedBy,
+          Reason: approval.reason,
+        }}
+      />
+      <RequestDetails approval={approval} />
+    </InfoDialog>
+  );
+}

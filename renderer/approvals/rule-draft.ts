@@ -1,0 +1,87 @@
+import type { Condition, RuleTerms } from '../../shared/contract/rules.ts';
+import { DAY, HOUR } from '../../shared/limits.ts';
+
+export interface ConditionDraft {
+  argument: string;
+  test: Condition['test'];
+  text: string;
+}
+
+export interface RuleDraft {
+  conditions: ConditionDraft[];
+  /** Milliseconds from now; null is until revoked. */
+  lasts: number | null;
+}
+
+/** An argument that a condition can be about, with its value in the request at hand if there is one. */
+export interface Candidate {
+  argument: string;
+  isText: boolean;
+  example?: unknown;
+}
+
+export const lifetimes = [
+  [HOUR, 'For 1 hour'],
+  [8 * HOUR, 'For 8 hours'],
+  [DAY, 'For 1 day'],
+  [7 * DAY, 'For 1 week'],
+  [30 * DAY, 'For 30 days'],
+  [null, 'Until I revoke it'],
+] as const;
+
+export const newRule: RuleDraft = { conditions: [], lasts: HOUR };
+
+const NESTING_OFFERED = 3;
+
+function pointerTo(parent: string, key: string): string {
+  return `${parent}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function candidatesInArguments(value: Record<string, unknown>, parent = '', depth = 1): Candidate[] {
+  return Object.entries(value).flatMap(([key, example]) =>
+    isRecord(example) && depth < NESTING_OFFERED
+      ? candidatesInArguments(example, pointerTo(parent, key), depth + 1)
+      : [{ argument: pointerTo(parent, key), isText: typeof example === 'string', example }],
+  );
+}
+
+export function candidatesInSchema(
+  { properties }: Record<string, unknown>,
+  parent = '',
+  depth = 1,
+): Candidate[] {
+  return Object.entries(isRecord(properties) ? properties : {}).flatMap(([key, schema]) => {
+    if (!isRecord(schema)) return [];
+    if (schema.properties && depth < NESTING_OFFERED)
+      return candidatesInSchema(schema, pointerTo(parent, key), depth + 1);
+    const isText = !['number', 'integer', 'boolean', 'array', 'object'].includes(String(schema.type));
+    return [{ argument: pointerTo(parent, key), isText }];
+  });
+}
+
+export function conditionOn({ argument, example = '' }: Candidate): ConditionDraft {
+  return { argument, test: 'equals', text: typeof example === 'string' ? example : JSON.stringify(example) };
+}
+
+function toCondition({ argument, test, text }: ConditionDraft, candidates: Candidate[]): Condition {
+  if (test === 'below') return { argument, test, value: Number(text) };
+  if (test === 'under') return { argument, test, value: text.trim() };
+  if (candidates.find((candidate) => candidate.argument === argument)?.isText)
+    return { argument, test, value: text };
+  try {
+    return { argument, test, value: JSON.parse(text) as unknown };
+  } catch {
+    throw new Error(`“${text}” does not fit that detail, which takes a number, true, false or a JSON list.`);
+  }
+}
+
+export function toTerms({ conditions, lasts }: RuleDraft, candidates: Candidate[], now: number): RuleTerms {
+  return {
+    conditions: conditions.map((condition) => toCondition(condition, candidates)),
+    expiresAt: lasts === null ? null : new Date(now + lasts).toISOString(),
+  };
+}

@@ -1,0 +1,155 @@
+import { Inbox } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Approval } from '../../shared/contract/approvals.ts';
+import { useAction } from '../data/actions.ts';
+import { useAssistantConnections } from '../data/lists.ts';
+import { usePlace } from '../data/place.ts';
+import { useList } from '../data/queries.ts';
+import { toggled } from '../ui/arrays.ts';
+import { Button } from '../ui/button.tsx';
+import { DataView } from '../ui/data-view.tsx';
+import { Check, TextField } from '../ui/fields.tsx';
+import { holdsHidden, revealed } from '../ui/hidden-characters.ts';
+import { Empty, Row, RowContent, Rows, Section } from '../ui/layout.tsx';
+import { Badge, Callout } from '../ui/marks.tsx';
+import { insist } from '../ui/overlays.tsx';
+import { count, moment } from '../ui/words.ts';
+import { rowOf } from './approval-dialog.tsx';
+import { effects, reasons, titleOf } from './wording.ts';
+import './approvals.css';
+
+type Opens = { onOpen: (id: string) => void };
+
+function Pending({ pending, onOpen }: { pending: Approval[] } & Opens): ReactNode {
+  const [ticked, setTicked] = useState<string[]>([]);
+  const [reason, setReason] = useState('');
+  // Only what the person ticked is decided, never a request that arrived since.
+  const chosen = pending.filter(({ id }) => ticked.includes(id));
+  const decide = useAction(async (call, decision: 'approve' | 'deny') => {
+    const destructive = chosen.filter(({ effect }) => effect === 'destroys').length;
+    if (decision === 'approve' && destructive > 0) {
+      await insist({
+        title: `Approve ${count(chosen.length, 'request')}?`,
+        body: [`${destructive} of them can delete or overwrite things.`],
+        confirm: 'Approve',
+        destructive: true,
+      });
+    }
+    await call('approvals.decide', {
+      ids: chosen.map(({ id }) => id),
+      decision,
+      reason: (decision === 'deny' && reason.trim()) || null,
+    });
+    setReason('');
+  });
+  return (
+    <div className="stack">
+      <div className="cluster selection-bar">
+        <Check
+          label={chosen.length > 0 ? `${chosen.length} of ${pending.length} selected` : 'Select all'}
+          checked={chosen.length === pending.length}
+          onChange={(all) => setTicked(all ? pending.map(({ id }) => id) : [])}
+        />
+        {chosen.length > 0 && (
+          <>
+            <TextField
+              bare
+              className="grow"
+              label="Reason for denying"
+              placeholder="Reason, if you deny (optional)"
+              maxLength={2000}
+              value={reason}
+              onChange={setReason}
+            />
+            <Button onClick={() => decide.run('deny')}>Deny {chosen.length}</Button>
+            <Button kind="primary" busy={decide.busy} onClick={() => decide.run('approve')}>
+              Approve {chosen.length}
+            </Button>
+          </>
+        )}
+      </div>
+      <ul className="stack">
+        {pending.map((approval) => (
+          <li key={approval.id} className="card request">
+            <RowContent
+              {...rowOf(approval)}
+              leading={
+                <input
+                  type="checkbox"
+                  aria-label={`Select ${revealed(titleOf(approval))}`}
+                  checked={ticked.includes(approval.id)}
+                  onChange={(event) => setTicked(toggled(ticked, approval.id, event.target.checked))}
+                />
+              }
+            >
+              {holdsHidden(approval.arguments) && <Badge label="Hidden characters" tone="warn" />}
+              <Badge {...effects[approval.effect]} />
+              <Button onClick={() => onOpen(approval.id)}>Decide…</Button>
+            </RowContent>
+            <div className="request-arguments stack tight">
+              {!approval.ruleWouldApply && <p className="soft">{reasons[approval.why]}</p>}
+              <DataView value={approval.arguments} />
+            </div>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function Waiting({ onOpen }: Opens): ReactNode {
+  const { workspaceId, go } = usePlace();
+  const inbox = useList('approvals.inbox');
+  const unsent = useList('approvals.list', { status: 'approved' });
+  const connections = useAssistantConnections();
+  if (!inbox || !unsent || !connections) return null;
+  const byWorkspace = Map.groupBy(inbox, (approval) => approval.workspaceId);
+  const pending = byWorkspace.get(workspaceId);
+  byWorkspace.delete(workspaceId);
+  return (
+    <>
+      {Array.from(byWorkspace, ([id, elsewhere]) => (
+        <Callout
+          key={id}
+          tone="warn"
+          icon={Inbox}
+          action={<Button onClick={() => go({ screen: 'approvals', workspaceId: id })}>Switch</Button>}
+        >
+          {count(elsewhere.length, 'request is', 'requests are')} waiting in {elsewhere[0]?.workspaceName}.
+        </Callout>
+      ))}
+      {pending ? (
+        <Pending pending={pending} onOpen={onOpen} />
+      ) : (
+        <Empty
+          icon={Inbox}
+          title="Nothing is waiting"
+          actions={
+            connections.length === 0 && (
+              <Button kind="primary" onClick={() => go({ screen: 'assistants' })}>
+                Connect an assistant
+              </Button>
+            )
+          }
+        >
+          When an assistant wants to change something, Nova holds the request and asks you in a small window.
+          Whatever you leave for later waits here for 12 hours.
+        </Empty>
+      )}
+      {unsent.length > 0 && (
+        <Section
+          title="Approved, not sent yet"
+          hint="The assistant had stopped waiting. Tell it to try again, and the request runs without another prompt."
+        >
+          <Rows>
+            {unsent.map((approval) => (
+              <Row key={approval.id} {...rowOf(approval)} onOpen={() => onOpen(approval.id)}>
+                <Badge tone="accent" label={`Lapses at ${moment(approval.expiresAt)}`} />
+              </Row>
+            ))}
+          </Rows>
+        </Section>
+      )}
+    </>
+  );
+}

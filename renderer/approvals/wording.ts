@@ -1,0 +1,54 @@
+import { CircleHelp, Eye, PenLine, Trash2, type LucideIcon } from 'lucide-react';
+import type { Approval, ApprovalStatus, AskReason } from '../../shared/contract/approvals.ts';
+import type { Condition } from '../../shared/contract/rules.ts';
+import type { Labelled } from '../ui/marks.tsx';
+import { humanize, operationTitle } from '../ui/words.ts';
+
+export const effects: Record<Approval['effect'], Labelled & { icon: LucideIcon }> = {
+  reads: { label: 'Only reads', tone: 'good', icon: Eye },
+  changes: { label: 'Makes a change', tone: 'accent', icon: PenLine },
+  destroys: { label: 'Can delete or overwrite', tone: 'danger', icon: Trash2 },
+  unknown: { label: 'May change or delete things', tone: 'warn', icon: CircleHelp },
+};
+
+export const reasons: Record<AskReason, string> = {
+  write: 'Nova asks before this assistant changes anything.',
+  always: 'You chose to be asked every time this tool is used.',
+  once: 'You chose to be asked once for each new use of this tool.',
+  outside_hours: 'Nova is asking because it is outside this assistant’s working hours.',
+  changed_tool:
+    'Nova is asking because this tool has changed since you accepted it. Review the change in Sources.',
+  uncertain_write:
+    'The same request was sent a moment ago, and its answer was lost. It may already have happened: approving could do it twice.',
+};
+
+export const statuses: Record<ApprovalStatus, Labelled> = {
+  pending: { label: 'Waiting for you', tone: 'warn' },
+  approved: { label: 'Approved, not sent yet', tone: 'accent' },
+  used: { label: 'Approved and sent', tone: 'good' },
+  denied: { label: 'Denied', tone: 'danger' },
+  expired: { label: 'Expired unanswered', tone: 'neutral' },
+  lapsed: { label: 'Approved, never sent', tone: 'neutral' },
+  void: { label: 'Withdrawn after a change', tone: 'neutral' },
+};
+
+export function titleOf(approval: Approval): string {
+  return operationTitle({ title: approval.title, name: approval.operationName });
+}
+
+export const tests: Record<Condition['test'], string> = {
+  equals: 'is exactly',
+  under: 'is inside the folder',
+  below: 'is less than',
+};
+
+/** `/body/amount` reads "Body › Amount". */
+export function argumentLabel(argument: string): string {
+  if (!argument.startsWith('/')) return humanize(argument);
+  const keys = argument.slice(1).split('/');
+  return keys.map((key) => humanize(key.replaceAll('~1', '/').replaceAll('~0', '~'))).join(' › ');
+}
+
+export function describeCondition({ argument, test, value }: Condition): string {
+  return `${argumentLabel(argument)} ${tests[test]} ${typeof value === 'string' ? `“${value}”` : JSON.stringify(value)}`;
+}

@@ -1,0 +1,84 @@
+import { useState, type ReactNode } from 'react';
+import type { Assistant } from '../../shared/contract/assistants.ts';
+import type { Connection } from '../../shared/contract/connections.ts';
+import { useAction } from '../data/actions.ts';
+import { Button } from '../ui/button.tsx';
+import { Facts, Row } from '../ui/layout.tsx';
+import { insist, toast } from '../ui/overlays.tsx';
+import { listed, moment } from '../ui/words.ts';
+import { SetupDialog } from './manual-dialog.tsx';
+
+/** How the assistant got in, and the ways to shut it out. */
+export function ConnectionAccess({
+  connection,
+  found,
+}: {
+  connection: Connection;
+  found: Assistant[];
+}): ReactNode {
+  const { id, name } = connection;
+  const [token, setToken] = useState<string | null>(null);
+  const [link] = found.flatMap((assistant) =>
+    assistant.links.filter((each) => each.connectionId === id).map((each) => ({ ...each, assistant })),
+  );
+  const rotate = useAction(async (call) => {
+    await insist({
+      title: `Replace ${name}’s token?`,
+      body: ['The old token stops working at once. The assistant is shut out until you give it the new one.'],
+      confirm: 'Replace token',
+    });
+    setToken((await call('connections.rotate', { id })).token);
+  });
+  const removal = link
+    ? {
+        label: 'Disconnect and restore',
+        effect: `Takes Nova out of ${link.assistant.name}’s settings, and puts back the servers that were brought in.`,
+      }
+    : {
+        label: 'Remove',
+        effect: 'Its token, permissions and standing rules are deleted. Its history stays.',
+      };
+  const remove = useAction(async (call) => {
+    await insist({
+      title: `${link ? 'Disconnect' : 'Remove'} ${name}?`,
+      body: [removal.effect],
+      confirm: removal.label,
+      destructive: true,
+    });
+    if (link)
+      await call('assistants.disconnect', {
+        id: link.assistant.id,
+        projectDir: link.projectDir ?? undefined,
+      });
+    else await call('connections.delete', { id });
+    toast(`${name} is disconnected.`);
+  });
+  return (
+    <>
+      <div className="card padded">
+        <Facts
+          facts={{
+            Added: `${moment(connection.createdAt)}${connection.signedIn ? ', by signing in' : ''}`,
+            'Last request': connection.lastSeenAt
+              ? moment(connection.lastSeenAt)
+              : `None yet. ${link?.assistant.restartHint ?? ''}`,
+            'Settings file': link && <code>{link.configPath}</code>,
+            'Project folder': link?.projectDir && <code>{link.projectDir}</code>,
+            'Servers brought in': link && listed(link.importedServers),
+          }}
+        />
+      </div>
+      <ul className="card rows">
+        <Row title="Replace its token" detail="Do this if the token may have leaked.">
+          <Button onClick={() => rotate.run()}>Replace…</Button>
+        </Row>
+        <Row title="Stop using Nova" detail={removal.effect}>
+          <Button busy={remove.busy} onClick={() => remove.run()}>
+            {removal.label}…
+          </Button>
+        </Row>
+      </ul>
+      {token && <SetupDialog name={name} token={token} onClose={() => setToken(null)} />}
+    </>
+  );
+}

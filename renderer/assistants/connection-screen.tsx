@@ -1,0 +1,53 @@
+import { Clock, Pause, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Assistant } from '../../shared/contract/assistants.ts';
+import type { Connection } from '../../shared/contract/connections.ts';
+import { useAction } from '../data/actions.ts';
+import { usePlace } from '../data/place.ts';
+import { Button } from '../ui/button.tsx';
+import { Tabs } from '../ui/choices.tsx';
+import { Screen } from '../ui/layout.tsx';
+import { Status } from '../ui/marks.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { ConnectionAccess } from './connection-access.tsx';
+import { ConnectionSettings } from './connection-settings.tsx';
+import { PermissionTree } from './permission-tree.tsx';
+import { standingOf } from './standing.ts';
+
+export function ConnectionScreen({
+  connection,
+  found,
+}: {
+  connection: Connection;
+  found: Assistant[];
+}): ReactNode {
+  const { id, paused } = connection;
+  const { go } = usePlace();
+  const pause = useAction((call) => call('connections.update', { id, paused: !paused }));
+  return (
+    <Screen
+      back={{ label: 'Assistants', go: () => go({ screen: 'assistants' }) }}
+      title={<Visible text={connection.name} />}
+      lead={<Status {...standingOf(connection)} />}
+      actions={
+        <>
+          <Button icon={Clock} onClick={() => go({ screen: 'hours', id })}>
+            Hours
+          </Button>
+          <Button icon={paused ? Play : Pause} onClick={() => pause.run()}>
+            {paused ? 'Resume' : 'Pause'}
+          </Button>
+        </>
+      }
+    >
+      <Tabs
+        label="Assistant"
+        panels={{
+          Permissions: <PermissionTree connection={connection} />,
+          Settings: <ConnectionSettings connection={connection} />,
+          Connection: <ConnectionAccess connection={connection} found={found} />,
+        }}
+      />
+    </Screen>
+  );
+}

@@ -1,0 +1,88 @@
+import { useState, type ReactNode } from 'react';
+import type { Assistant } from '../../shared/contract/assistants.ts';
+import { useAction } from '../data/actions.ts';
+import { Button } from '../ui/button.tsx';
+import { Row, Rows } from '../ui/layout.tsx';
+import { Avatar, Badge } from '../ui/marks.tsx';
+import { toast } from '../ui/overlays.tsx';
+import { count } from '../ui/words.ts';
+import { ConnectDialog } from './connect-dialog.tsx';
+import { userLink, type Link } from './links.ts';
+
+function describe(assistant: Assistant): string {
+  if (assistant.problem) return assistant.problem;
+  const link = userLink(assistant);
+  const broken = assistant.links.find(({ problem }) => problem);
+  if (broken?.problem) return broken.problem;
+  if (link && !link.confirmedAt) return assistant.restartHint;
+  const own = assistant.bypassing.length;
+  if (link)
+    return own > 0 ? `Still reaches ${count(own, 'server')} without Nova` : 'Reaches its tools through Nova';
+  return own > 0 ? `Has ${count(own, 'server')} of its own to bring in` : 'Not connected';
+}
+
+function RepairButtons({
+  assistant: { id, restartHint },
+  link,
+}: {
+  assistant: Assistant;
+  link: Link;
+}): ReactNode {
+  const target = { id, projectDir: link.projectDir ?? undefined };
+  const connect = useAction((call) => call('assistants.connect', target).then(() => toast(restartHint)));
+  const disconnect = useAction((call) => call('assistants.disconnect', target));
+  return (
+    <>
+      <Button kind="quiet" busy={disconnect.busy} onClick={() => disconnect.run()}>
+        Disconnect and restore
+      </Button>
+      <Button busy={connect.busy} onClick={() => connect.run()}>
+        Connect again
+      </Button>
+    </>
+  );
+}
+
+export function FoundAssistants({ assistants }: { assistants: Assistant[] }): ReactNode {
+  const [connectingId, setConnectingId] = useState<string | null>(null);
+  const connecting = assistants.find(({ id }) => id === connectingId);
+  const installed = assistants.filter((assistant) => assistant.installed || assistant.links.length > 0);
+  return (
+    <>
+      <Rows empty={`None found. Nova looks for ${assistants.map(({ name }) => name).join(', ')}.`}>
+        {installed.map((assistant) => {
+          const link = userLink(assistant);
+          const broken = assistant.links.find(({ problem }) => problem);
+          return (
+            <Row
+              key={assistant.id}
+              leading={<Avatar of={assistant.name} tone="neutral" />}
+              title={assistant.name}
+              detail={describe(assistant)}
+            >
+              {broken && <RepairButtons assistant={assistant} link={broken} />}
+              {link &&
+                !broken &&
+                (link.confirmedAt ? (
+                  <Badge label="Connected" tone="good" />
+                ) : (
+                  <Badge label="Waiting for its first request" tone="accent" />
+                ))}
+              {!broken && (!link || assistant.supportsProjects) && (
+                <Button
+                  kind={link ? 'quiet' : 'primary'}
+                  aria-label={link ? `Add a project for ${assistant.name}` : `Connect ${assistant.name}`}
+                  disabled={assistant.problem !== null}
+                  onClick={() => setConnectingId(assistant.id)}
+                >
+                  {link ? 'Add a project' : 'Connect'}
+                </Button>
+              )}
+            </Row>
+          );
+        })}
+      </Rows>
+      {connecting && <ConnectDialog assistant={connecting} onClose={() => setConnectingId(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import type { SourceOperation } from '../../shared/contract/sources.ts';
+import { CONNECT, EVERY_SOURCE, parsePermission, type Access } from '../../shared/permissions.ts';
+import { toggled } from '../ui/arrays.ts';
+import { humanize, listed } from '../ui/words.ts';
+
+export const fullGrant = [CONNECT, '*:read', '*:write'];
+
+export function hasAccess(permissions: string[], source: string, access: Access): boolean {
+  return permissions.includes(`${source}:${access}`) || permissions.includes(`${EVERY_SOURCE}:${access}`);
+}
+
+/** Taking one source out of "every source" leaves each of the others granted by name. */
+export function withAccess(
+  permissions: string[],
+  source: string,
+  access: Access,
+  on: boolean,
+  sources: string[],
+): string[] {
+  const every = `${EVERY_SOURCE}:${access}`;
+  const spelledOut =
+    !on && source !== EVERY_SOURCE && permissions.includes(every)
+      ? [...new Set([...toggled(permissions, every, false), ...sources.map((name) => `${name}:${access}`)])]
+      : permissions;
+  return toggled(spelledOut, `${source}:${access}`, on);
+}
+
+export function withOperation(permissions: string[], operation: SourceOperation, on: boolean): string[] {
+  return operation.permissions.reduce((held, key) => toggled(held, key, on), permissions);
+}
+
+export function describePermission(text: string): string {
+  const permission = parsePermission(text);
+  if (permission?.kind === 'connect') return 'Connect to Nova';
+  if (permission?.kind === 'operation') return `Use “${humanize(permission.key)}” in ${permission.source}`;
+  if (permission?.kind !== 'source') return text;
+  const source = permission.source === EVERY_SOURCE ? 'every source' : permission.source;
+  return permission.access === 'read' ? `Read from ${source}` : `Make changes in ${source}`;
+}
+
+export function summarizeGrant(permissions: string[]): string {
+  const grants = permissions.filter((permission) => permission !== CONNECT);
+  const sources = new Set(
+    grants.map(parsePermission).flatMap((grant) => (grant && 'source' in grant ? grant.source : [])),
+  );
+  if (sources.size === 0) return 'May use nothing yet';
+  if (grants.includes('*:read')) {
+    if (grants.includes('*:write')) return 'May use every source';
+    return grants.length === 1
+      ? 'May read from every source'
+      : 'May read from every source, and make some changes';
+  }
+  if (sources.has(EVERY_SOURCE)) return 'May make changes in every source';
+  return `May use ${sources.size > 3 ? `${sources.size} sources` : listed([...sources])}`;
+}

@@ -1,0 +1,86 @@
+import { useState, type ReactNode } from 'react';
+import { useDesktopInfo, useRoute } from '../data/queries.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { Copyable } from '../ui/copyable.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { FormDialog, InfoDialog } from '../ui/form-dialog.tsx';
+import { Callout } from '../ui/marks.tsx';
+import { GrantChoice } from './grant-choice.tsx';
+import { fullGrant } from './grants.ts';
+
+const uses = {
+  http: 'Add this to the assistant’s MCP settings.',
+  bridge: 'For assistants that can only start a program. The bridge finds Nova by itself.',
+  token: 'Send it as a bearer token, to /mcp or /v1/operations.',
+};
+
+export function SetupDialog({
+  name,
+  token,
+  onClose,
+}: {
+  name: string;
+  token: string;
+  onClose: () => void;
+}): ReactNode {
+  const [way, setWay] = useState<keyof typeof uses>('http');
+  const url = useRoute('settings.overview', {})?.url;
+  const bridge = useDesktopInfo()?.bridge;
+  const entry =
+    way === 'http'
+      ? { type: 'http', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } }
+      : { ...bridge, env: { ...bridge?.env, NOVA_TOKEN: token } };
+  return (
+    <InfoDialog wide title={`Set up ${name}`} onClose={onClose}>
+      <Callout tone="warn" title="Copy it now.">
+        Nova shows this token only once.
+      </Callout>
+      <Segmented
+        label="How it connects"
+        value={way}
+        options={[
+          ['http', 'HTTP'],
+          ['bridge', 'Bridge (stdio)'],
+          ['token', 'Token only'],
+        ]}
+        onChange={setWay}
+      />
+      <p className="soft">{uses[way]}</p>
+      <Copyable
+        label="Configuration"
+        text={way === 'token' ? token : JSON.stringify({ mcpServers: { nova: entry } }, null, 2)}
+      />
+    </InfoDialog>
+  );
+}
+
+export function ManualDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [name, setName] = useState('');
+  const [permissions, setPermissions] = useState(fullGrant);
+  const [token, setToken] = useState<string>();
+  const url = useRoute('settings.overview', {})?.url;
+  if (token) return <SetupDialog name={name} token={token} onClose={onClose} />;
+  return (
+    <FormDialog
+      staysOpen
+      title="Connect any assistant"
+      lead="Nova gives you a few lines to paste into its settings."
+      submit="Create connection"
+      onClose={onClose}
+      onSubmit={async (call) => setToken((await call('connections.create', { name, permissions })).token)}
+    >
+      <TextField
+        label="Name"
+        hint="Prompts and history show this name."
+        required
+        maxLength={100}
+        value={name}
+        onChange={setName}
+      />
+      <GrantChoice value={permissions} onChange={setPermissions} />
+      <p className="hint">
+        An assistant that can sign in needs only the address <code>{url}/mcp</code>. Nova then asks you here.
+      </p>
+    </FormDialog>
+  );
+}

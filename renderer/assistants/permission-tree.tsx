@@ -1,0 +1,108 @@
+import { ChevronDown, ChevronRight, Globe } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Connection } from '../../shared/contract/connections.ts';
+import type { SourceOperation } from '../../shared/contract/sources.ts';
+import { CONNECT, EVERY_SOURCE } from '../../shared/permissions.ts';
+import { useSources } from '../data/lists.ts';
+import { OperationPicker } from '../sources/operation-picker.tsx';
+import { toggled } from '../ui/arrays.ts';
+import { Toggle } from '../ui/choices.tsx';
+import { DraftForm, useDraft } from '../ui/draft.tsx';
+import { Check } from '../ui/fields.tsx';
+import { Section } from '../ui/layout.tsx';
+import { count } from '../ui/words.ts';
+import { hasAccess, withAccess, withOperation } from './grants.ts';
+
+const accesses = [
+  ['read', 'Read'],
+  ['write', 'Change'],
+] as const;
+
+export function PermissionTree({ connection }: { connection: Connection }): ReactNode {
+  const sources = useSources() ?? [];
+  const draft = useDraft({ permissions: connection.permissions.toSorted() });
+  const [openId, setOpenId] = useState<string | null>(null);
+  const { permissions } = draft.value;
+  const grant = (next: string[]): void => draft.set({ permissions: next.toSorted() });
+  const names = sources.map(({ name }) => name);
+  const checks = (source: string, spoken: string): ReactNode =>
+    accesses.map(([access, label]) => (
+      <Check
+        key={access}
+        label={label}
+        aria-label={`${label} ${spoken}`}
+        checked={hasAccess(permissions, source, access)}
+        onChange={(on) => grant(withAccess(permissions, source, access, on, names))}
+      />
+    ));
+
+  return (
+    <DraftForm
+      draft={draft}
+      onSave={(call) => call('connections.update', { id: connection.id, permissions })}
+    >
+      <Section title="What it may use" hint="Grant a whole source, or open one to pick single tools.">
+        <ul className="card rows tree">
+          <li className="row">
+            <Globe className="soft" />
+            <span className="grow">
+              <strong>Every source</strong> <span className="soft">including those you add later</span>
+            </span>
+            {checks(EVERY_SOURCE, 'every source')}
+          </li>
+          {sources.map((source) => {
+            const open = source.id === openId;
+            const picked = permissions.filter((permission) =>
+              permission.startsWith(`${source.name}.`),
+            ).length;
+            const covered = (operation: SourceOperation): boolean =>
+              hasAccess(permissions, source.name, operation.readOnly ? 'read' : 'write');
+            return (
+              <li key={source.id}>
+                <div className="row">
+                  <button
+                    type="button"
+                    className="grow cluster branch"
+                    aria-expanded={open}
+                    onClick={() => setOpenId(open ? null : source.id)}
+                  >
+                    {open ? <ChevronDown /> : <ChevronRight />}
+                    <strong className="truncate">{source.name}</strong>
+                    <span className="soft">
+                      {count(source.toolCount, 'tool')}
+                      {picked > 0 && `, ${picked} picked`}
+                    </span>
+                  </button>
+                  {checks(source.name, source.name)}
+                </div>
+                {open && (
+                  <div className="leaves stack tight">
+                    <OperationPicker
+                      source={source}
+                      isChecked={(operation) =>
+                        covered(operation) || operation.permissions.every((key) => permissions.includes(key))
+                      }
+                      isFixed={covered}
+                      onChange={(operation, on) => grant(withOperation(permissions, operation, on))}
+                    />
+                    {accesses.some(([access]) => hasAccess(permissions, source.name, access)) && (
+                      <p className="hint">Untick Read or Change above to pick among the greyed tools.</p>
+                    )}
+                  </div>
+                )}
+              </li>
+            );
+          })}
+        </ul>
+      </Section>
+      <div className="card padded">
+        <Toggle
+          label="May connect as an assistant"
+          hint="When off, its token works only for scripts that call the REST API."
+          checked={permissions.includes(CONNECT)}
+          onChange={(on) => grant(toggled(permissions, CONNECT, on))}
+        />
+      </div>
+    </DraftForm>
+  );
+}

@@ -1,0 +1,40 @@
+import { QueryCache, QueryClient } from '@tanstack/react-query';
+import type { ResourceName } from '../../shared/contract/routes.ts';
+import { toast } from '../ui/overlays.tsx';
+import { Refusal } from './bridge.ts';
+
+/** What else reads differently once a resource has changed, such as a renamed source in a grant. */
+const dependents: Partial<Record<ResourceName, ResourceName[]>> = {
+  toolServers: ['connections', 'secrets', 'rules'],
+  apis: ['connections', 'secrets', 'rules'],
+  connections: ['assistants', 'rules'],
+  skills: ['toolServers', 'apis'],
+  settings: ['secrets'],
+};
+
+export async function refresh(cache: QueryClient, changed: ResourceName[]): Promise<void> {
+  const stale = new Set<unknown>(changed.flatMap((resource) => [resource, ...(dependents[resource] ?? [])]));
+  await cache.invalidateQueries({
+    predicate: ({ queryKey: [resource, route] }) => stale.has(resource) || route === 'settings.overview',
+  });
+}
+
+function report(error: Error, query: { meta?: Record<string, unknown> }): void {
+  if (query.meta?.showsOwnError) return;
+  // Something deleted a moment ago is about to leave the screen anyway.
+  if (error instanceof Refusal && error.code.endsWith('_not_found')) return;
+  toast(error.message, 'danger');
+}
+
+/** A cache that the main process keeps fresh through `changed` events. */
+export function createLiveCache(): QueryClient {
+  const cache = new QueryClient({
+    queryCache: new QueryCache({ onError: report }),
+    defaultOptions: {
+      queries: { networkMode: 'always', retry: false },
+      mutations: { networkMode: 'always', gcTime: 0 },
+    },
+  });
+  window.nova.on('changed', (changed) => void refresh(cache, changed));
+  return cache;
+}

@@ -1,0 +1,113 @@
+import {
+  keepPreviousData,
+  skipToken,
+  useInfiniteQuery,
+  useQuery,
+  useQueryClient,
+  type InfiniteData,
+} from '@tanstack/react-query';
+import { useMemo } from 'react';
+import type { Page } from '../../shared/contract/route.ts';
+import type { InputOf, OutputOf, ResourceName, RouteName } from '../../shared/contract/routes.ts';
+import type { DesktopInfo } from '../../shared/ipc.ts';
+import { callRoute, request } from './bridge.ts';
+import { useWorkspaceId } from './place.ts';
+
+type ListName = { [Name in RouteName]: OutputOf<Name> extends Page<unknown> ? Name : never }[RouteName];
+type ItemOf<Name extends ListName> = OutputOf<Name> extends Page<infer Item> ? Item : never;
+
+export function resourceOf(name: RouteName): ResourceName {
+  return name.split('.')[0] as ResourceName;
+}
+
+/** The live answer of a route; undefined until it first arrives. With no input, nothing is asked. */
+export function useRoute<Name extends RouteName>(
+  name: Name,
+  input: InputOf<Name> | undefined,
+): OutputOf<Name> | undefined {
+  const workspaceId = useWorkspaceId();
+  return useQuery<unknown>({
+    queryKey: [resourceOf(name), name, workspaceId, input],
+    queryFn: input ? () => callRoute(name, input, workspaceId) : skipToken,
+    placeholderData: keepPreviousData,
+  }).data as OutputOf<Name> | undefined;
+}
+
+function fetchPage<Name extends ListName>(
+  name: Name,
+  input: object,
+  workspaceId: string | null,
+  cursor: string | null,
+): Promise<Page<ItemOf<Name>>> {
+  const paged = { ...input, ...(cursor !== null && { cursor }) };
+  return request('route', { name, input: paged, workspaceId }) as Promise<Page<ItemOf<Name>>>;
+}
+
+export async function fetchAll<Name extends ListName>(
+  name: Name,
+  input: object,
+  workspaceId: string | null,
+): Promise<ItemOf<Name>[]> {
+  let page = await fetchPage(name, input, workspaceId, null);
+  const items = page.data;
+  while (page.nextCursor !== null) {
+    page = await fetchPage(name, input, workspaceId, page.nextCursor);
+    items.push(...page.data);
+  }
+  return items;
+}
+
+/** Every item of a list that is short enough to hold whole. */
+export function useList<Name extends ListName>(
+  name: Name,
+  input?: InputOf<Name>,
+): ItemOf<Name>[] | undefined {
+  const workspaceId = useWorkspaceId();
+  return useQuery({
+    queryKey: [resourceOf(name), name, workspaceId, input, 'all'],
+    queryFn: () => fetchAll(name, input ?? {}, workspaceId),
+  }).data;
+}
+
+export interface Pages<Item> {
+  items: Item[] | undefined;
+  loadMore: () => void;
+  /** Lets go of all but the first page. */
+  rewind: () => void;
+}
+
+/** A long list, read a page at a time. While not `live` it holds still, so rows do not move under the reader. */
+export function usePages<Name extends ListName>(
+  name: Name,
+  input: InputOf<Name>,
+  live = true,
+): Pages<ItemOf<Name>> {
+  const workspaceId = useWorkspaceId();
+  const cache = useQueryClient();
+  const queryKey = [resourceOf(name), name, workspaceId, input, 'pages'];
+  const query = useInfiniteQuery({
+    queryKey,
+    queryFn: ({ pageParam }) => fetchPage(name, input, workspaceId, pageParam),
+    initialPageParam: null as string | null,
+    getNextPageParam: (page) => page.nextCursor,
+    placeholderData: keepPreviousData,
+    enabled: live,
+    gcTime: 0,
+  });
+  return {
+    items: useMemo(() => query.data?.pages.flatMap((page) => page.data), [query.data]),
+    loadMore: () => {
+      if (query.hasNextPage && !query.isFetching) void query.fetchNextPage();
+    },
+    rewind: () => {
+      cache.setQueryData<InfiniteData<unknown>>(
+        queryKey,
+        (held) => held && { pages: held.pages.slice(0, 1), pageParams: [null] },
+      );
+    },
+  };
+}
+
+export function useDesktopInfo(): DesktopInfo | undefined {
+  return useQuery({ queryKey: ['desktop'], queryFn: () => request('desktopInfo') }).data;
+}

@@ -1,0 +1,75 @@
+import { FlaskConical } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Place } from '../../shared/events.ts';
+import { FoundAssistants } from '../assistants/found-assistants.tsx';
+import { useAction } from '../data/actions.ts';
+import { request } from '../data/bridge.ts';
+import { usePlace } from '../data/place.ts';
+import { useList } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { Toggle } from '../ui/choices.tsx';
+import { RowContent, Section } from '../ui/layout.tsx';
+import { Logo } from '../ui/logo.tsx';
+import { Avatar } from '../ui/marks.tsx';
+import { SampleTour, startTour } from './sample-tour.tsx';
+import './first-run.css';
+
+export function FirstRun(): ReactNode {
+  const { go } = usePlace();
+  const assistants = useList('assistants.list');
+  const [startAtLogin, setStartAtLogin] = useState(true);
+  const [tourId, setTourId] = useState<string | null>(null);
+  const [toured, setToured] = useState(false);
+  const tour = useAction(async (call) => setTourId(await startTour(call)));
+  const finish = useAction(async (call) => {
+    const screen: Place['screen'] = toured ? 'activity' : 'sources';
+    await request('setStartAtLogin', startAtLogin);
+    go({ screen });
+    await call('settings.update', { firstRunDone: true });
+  });
+  const endTour = useAction(async (call, id: string) => {
+    await call('connections.delete', { id });
+    setTourId(null);
+    setToured(true);
+  });
+  if (tourId) return <SampleTour connectionId={tourId} onDone={() => endTour.run(tourId)} />;
+  return (
+    <div className="screen first-run">
+      <header className="welcome">
+        <Logo />
+        <h1>Welcome to Nova</h1>
+        <p className="soft">
+          Your assistants reach their tools through Nova. You decide what each may use, when, and what needs
+          your yes first.
+        </p>
+      </header>
+      <div className="card">
+        <RowContent
+          leading={<Avatar of={FlaskConical} />}
+          title="See how it works"
+          detail="One minute with a made-up business. No account needed."
+        >
+          <Button kind={toured ? undefined : 'primary'} busy={tour.busy} onClick={() => tour.run()}>
+            {toured ? 'Try it again' : 'Try the sample'}
+          </Button>
+        </RowContent>
+      </div>
+      <Section title="Your assistants" hint="Nova shows you each edit before it touches their settings.">
+        {assistants && <FoundAssistants assistants={assistants} />}
+      </Section>
+      <div className="card padded">
+        <Toggle
+          label="Start Nova when I log in"
+          hint="It waits in the tray. Assistants need it running to reach their tools."
+          checked={startAtLogin}
+          onChange={setStartAtLogin}
+        />
+      </div>
+      <footer>
+        <Button kind={toured ? 'primary' : undefined} busy={finish.busy} onClick={() => finish.run()}>
+          Open Nova
+        </Button>
+      </footer>
+    </div>
+  );
+}

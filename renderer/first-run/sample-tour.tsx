@@ -1,0 +1,146 @@
+import { Check } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { OutputOf } from '../../shared/contract/routes.ts';
+import type { JsonObject } from '../../shared/json.ts';
+import { HOUR } from '../../shared/limits.ts';
+import { CONNECT } from '../../shared/permissions.ts';
+import { useAction, type Action, type Call } from '../data/actions.ts';
+import { isRefusal } from '../data/bridge.ts';
+import { Button } from '../ui/button.tsx';
+import { Screen } from '../ui/layout.tsx';
+import { Callout, Problem } from '../ui/marks.tsx';
+import { ResultView } from '../ui/result-view.tsx';
+
+const GUIDE = 'Sample assistant';
+
+const quote = {
+  account_id: 'acc_1001',
+  title: 'Repair the walk-in cooler',
+  line_items: [{ description: 'Labor, per hour', quantity: 3, unit_price: 95 }],
+};
+
+/** Adds the sample and a connection that plays the assistant, and answers with the connection's id. */
+export async function startTour(call: Call): Promise<string> {
+  const { name } = await call('apis.addSample', {});
+  const leftOver = (await call('connections.list', {})).data.find((connection) => connection.name === GUIDE);
+  const permissions = [CONNECT, `${name}:read`, `${name}:write`];
+  // It waits as long as the person likes, so that the result follows their yes.
+  return (
+    leftOver ??
+    (await call('connections.create', {
+      name: GUIDE,
+      permissions,
+      approvalWaitMs: HOUR,
+      jobAfterMs: 2 * HOUR,
+    }))
+  ).id;
+}
+
+type Attempt = Action<void, OutputOf<'connections.tryCall'>>;
+
+function useAttempt(id: string, name: string, input: JsonObject): Attempt {
+  return useAction(
+    (call) => call('connections.tryCall', { id, operationId: `api__field__${name}`, arguments: input }),
+    'inline',
+  );
+}
+
+interface StepProps {
+  number: number;
+  title: string;
+  explanation: string;
+  button: string;
+  attempt: Attempt;
+  ready: boolean;
+  children?: ReactNode;
+}
+
+function Step({ number, title, explanation, button, attempt, ready, children }: StepProps): ReactNode {
+  const { result, error } = attempt;
+  return (
+    <li className="card padded stack">
+      <div className="cluster step">
+        <span className="avatar" data-tone={result ? 'good' : 'accent'}>
+          {result ? <Check /> : number}
+        </span>
+        <div className="grow">
+          <h2>{title}</h2>
+          <p className="soft">{explanation}</p>
+        </div>
+        <Button
+          kind={ready && !result ? 'primary' : undefined}
+          disabled={!ready}
+          busy={attempt.busy}
+          onClick={() => attempt.run()}
+        >
+          {button}
+        </Button>
+      </div>
+      {children}
+      {!isRefusal(error, 'approval_denied') && <Problem error={error} />}
+      {result && <ResultView answer={result} />}
+    </li>
+  );
+}
+
+export function SampleTour({
+  connectionId,
+  onDone,
+}: {
+  connectionId: string;
+  onDone: () => void;
+}): ReactNode {
+  const read = useAttempt(connectionId, 'list_accounts', {});
+  const write = useAttempt(connectionId, 'create_quote', { body: quote });
+  const denied = isRefusal(write.error, 'approval_denied');
+  return (
+    <div className="first-run tour">
+      <Screen
+        title="Play the assistant"
+        lead="These are real calls through Nova, to a sample heating contractor that runs on this computer."
+      >
+        <ol className="stack">
+          <Step
+            number={1}
+            title="Read something"
+            explanation="Reading changes nothing, so it goes straight through."
+            button="List the customers"
+            attempt={read}
+            ready
+          />
+          <Step
+            number={2}
+            title="Change something"
+            explanation="Nova holds the request and asks you first."
+            button="Create a quote"
+            attempt={write}
+            ready={read.result !== undefined}
+          >
+            <div role="status" className="tour-status">
+              {write.busy && (
+                <Callout tone="warn" title="Waiting for you.">
+                  Decide in the small window that has just opened.
+                </Callout>
+              )}
+              {denied && (
+                <Callout tone="neutral" title="You said no,">
+                  so nothing was sent. An assistant is told so, with your reason.
+                </Callout>
+              )}
+              {write.result && (
+                <Callout tone="good" title="You approved it,">
+                  so it was sent once. The assistant gets this answer:
+                </Callout>
+              )}
+            </div>
+          </Step>
+        </ol>
+        <footer>
+          <Button kind={write.result || denied ? 'primary' : 'quiet'} onClick={onDone}>
+            {write.result || denied ? 'Continue' : 'Back'}
+          </Button>
+        </footer>
+      </Screen>
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { Pause } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Overview } from '../../shared/contract/settings.ts';
+import { useAction } from '../data/actions.ts';
+import { request } from '../data/bridge.ts';
+import { Button } from '../ui/button.tsx';
+import { Callout } from '../ui/marks.tsx';
+import { insist, toast } from '../ui/overlays.tsx';
+import { moment } from '../ui/words.ts';
+
+function Recovery({
+  recovery: { damagedFile, backup },
+}: {
+  recovery: NonNullable<Overview['recovery']>;
+}): ReactNode {
+  const [dismissed, setDismissed] = useState(false);
+  const restore = useAction(async () => {
+    await insist({
+      title: 'Restore the backup?',
+      body: ['Nova restarts with the set-up and history that it had when the backup was taken.'],
+      confirm: 'Restore and restart',
+    });
+    await request('restoreBackup');
+  });
+  if (dismissed) return null;
+  return (
+    <Callout
+      tone="danger"
+      role="alert"
+      title="Nova’s database was damaged, so it started with an empty one."
+      action={
+        <>
+          {backup && (
+            <Button kind="primary" onClick={() => restore.run()}>
+              Restore backup…
+            </Button>
+          )}
+          <Button onClick={() => setDismissed(true)}>Dismiss</Button>
+        </>
+      }
+    >
+      {backup ? `The latest backup is from ${moment(backup.takenAt)}.` : 'There is no backup.'} The damaged
+      file is kept at <code>{damagedFile}</code>
+    </Callout>
+  );
+}
+
+export function Banners({ overview }: { overview: Overview }): ReactNode {
+  const resume = useAction((call) => call('settings.update', { paused: false }));
+  const unlock = useAction(async (call) => {
+    const { secretProblem } = await call('settings.unlockSecrets', {});
+    if (!secretProblem) return toast('Secrets are unlocked.');
+    await insist({
+      title: 'The keychain still does not give the key',
+      body: ['Unlock the keychain, then restart Nova so that it can ask afresh. No secret is lost.'],
+      confirm: 'Restart Nova',
+    });
+    return request('restartApp');
+  });
+  return (
+    <div className="banners">
+      {overview.recovery && <Recovery recovery={overview.recovery} />}
+      {overview.storageProblem && (
+        <Callout tone="danger" role="alert" title="Nova cannot save.">
+          {overview.storageProblem}
+        </Callout>
+      )}
+      {overview.secretProblem && (
+        <Callout
+          tone="warn"
+          role="alert"
+          title="Secrets are locked."
+          action={
+            <Button busy={unlock.busy} onClick={() => unlock.run()}>
+              Try again
+            </Button>
+          }
+        >
+          {overview.secretProblem}
+        </Callout>
+      )}
+      {overview.paused && (
+        <Callout
+          tone="warn"
+          icon={Pause}
+          title="Everything is paused."
+          action={<Button onClick={() => resume.run()}>Resume</Button>}
+        >
+          No assistant can use any tool.
+        </Callout>
+      )}
+    </div>
+  );
+}

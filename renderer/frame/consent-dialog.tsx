@@ -1,0 +1,99 @@
+import { useState, type ReactNode } from 'react';
+import type { Consent } from '../../shared/contract/consents.ts';
+import type { Workspace } from '../../shared/contract/workspaces.ts';
+import { CONNECT } from '../../shared/permissions.ts';
+import { describePermission } from '../assistants/grants.ts';
+import { useAction } from '../data/actions.ts';
+import { usePlace } from '../data/place.ts';
+import { toggled } from '../ui/arrays.ts';
+import { Button } from '../ui/button.tsx';
+import { Check, Select, TextField } from '../ui/fields.tsx';
+import { Problem } from '../ui/marks.tsx';
+import { Modal } from '../ui/modal.tsx';
+import { useSettled } from '../ui/use-settled.ts';
+import { Visible } from '../ui/visible.tsx';
+
+/** An assistant that was given only Nova's address asks to be let in, or for more than it has. */
+export function ConsentDialog({
+  consent,
+  workspaces,
+}: {
+  consent: Consent;
+  workspaces: Workspace[];
+}): ReactNode {
+  const { id, amends } = consent;
+  const place = usePlace();
+  const settled = useSettled();
+  const held = amends?.permissions ?? [];
+  const asked = consent.scopes.filter((scope) => scope !== CONNECT && !held.includes(scope));
+  const [name, setName] = useState(amends?.name ?? consent.clientName.slice(0, 100));
+  const [workspaceId, setWorkspaceId] = useState(amends?.workspaceId ?? place.workspaceId);
+  const [granted, setGranted] = useState(asked);
+  const deny = useAction((call) => call('consents.deny', { id }));
+  const allow = useAction(async (call) => {
+    const permissions = [...new Set([CONNECT, ...held, ...granted])];
+    const { connectionId } = await call('consents.approve', { id, name, permissions }, workspaceId);
+    place.go({ screen: 'assistants', workspaceId, id: connectionId });
+  }, 'inline');
+  return (
+    <Modal
+      title={
+        <>
+          “<Visible text={amends?.name ?? consent.clientName} />”{' '}
+          {amends ? 'is signing in again' : 'wants to connect'}
+        </>
+      }
+      lead="Any program can claim a name. Allow this only if you just started it yourself, and your browser shows the same code."
+      onClose={() => deny.run()}
+      footer={
+        <>
+          <Problem error={allow.error} />
+          <Button disabled={!settled} onClick={() => deny.run()}>
+            Deny
+          </Button>
+          <Button kind="primary" disabled={!settled} busy={allow.busy} onClick={() => allow.run()}>
+            Allow
+          </Button>
+        </>
+      }
+    >
+      <p className="match-code" tabIndex={-1}>
+        <span className="screen-reader-only">Code: </span>
+        {consent.matchCode}
+      </p>
+      {!amends && (
+        <div className="columns">
+          <TextField label="Name" maxLength={100} value={name} onChange={setName} />
+          <Select
+            label="Workspace"
+            value={workspaceId}
+            options={workspaces.map((each) => [each.id, each.name])}
+            onChange={setWorkspaceId}
+          />
+        </div>
+      )}
+      <fieldset>
+        <legend className="label">{amends ? 'It may also' : 'It may'}</legend>
+        {asked.map((scope) => (
+          <Check
+            key={scope}
+            label={<Visible text={describePermission(scope)} />}
+            checked={granted.includes(scope)}
+            onChange={(on) => setGranted(toggled(granted, scope, on))}
+          />
+        ))}
+        {asked.length === 0 && (
+          <p className="soft">
+            {amends ? 'Nothing more than before.' : 'Use nothing yet. You can choose tools afterwards.'}
+          </p>
+        )}
+      </fieldset>
+      <p className="hint">
+        Its sign-in goes back to{' '}
+        <code>
+          <Visible text={consent.redirectUri} />
+        </code>
+      </p>
+    </Modal>
+  );
+}

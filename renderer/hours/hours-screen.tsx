@@ -1,0 +1,188 @@
+import { Clock, TimerReset } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Connection } from '../../shared/contract/connections.ts';
+import type { WorkingHours } from '../../shared/contract/working-hours.ts';
+import { promptsLostByConnection, warnOfLostPrompts } from '../approvals/lost-prompts.ts';
+import { useAction } from '../data/actions.ts';
+import { useAssistantConnections } from '../data/lists.ts';
+import { usePlace } from '../data/place.ts';
+import { Button } from '../ui/button.tsx';
+import { Toggle } from '../ui/choices.tsx';
+import { DraftForm, useDraft } from '../ui/draft.tsx';
+import { Check, Select } from '../ui/fields.tsx';
+import { Empty, Screen } from '../ui/layout.tsx';
+import { Callout } from '../ui/marks.tsx';
+import { moment } from '../ui/words.ts';
+import { DaysOff } from './days-off.tsx';
+import { officeHours, TimeRanges } from './time-ranges.tsx';
+import { WeekGrid } from './week-grid.tsx';
+import './hours.css';
+
+const outsideModes = [
+  ['refuse', 'Refuse everything', 'It is told when it may act next.'],
+  ['reads-only', 'Allow only reading', 'It can look things up, and change nothing.'],
+  ['ask', 'Ask me each time', 'Even for reading. Standing rules do not apply.'],
+] as const;
+
+function usualHours(): WorkingHours {
+  return {
+    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    outside: 'refuse',
+    daysOff: [],
+    windows: [officeHours],
+  };
+}
+
+function RightNow({
+  connection: { id, insideHours, nextAllowedAt, hoursExtendedUntil },
+}: {
+  connection: Connection;
+}): ReactNode {
+  const extend = useAction((call, minutes: number) => call('connections.extendHours', { id, minutes }));
+  const actions = (
+    <>
+      {hoursExtendedUntil && (
+        <Button kind="quiet" onClick={() => extend.run(0)}>
+          End the extension
+        </Button>
+      )}
+      <Button icon={TimerReset} onClick={() => extend.run(60)}>
+        One more hour
+      </Button>
+    </>
+  );
+  return (
+    <Callout
+      tone={insideHours ? 'good' : 'neutral'}
+      icon={Clock}
+      role="status"
+      title={insideHours ? 'Inside its hours.' : 'Outside its hours.'}
+      action={actions}
+    >
+      {hoursExtendedUntil && `Extended until ${moment(hoursExtendedUntil)}.`}
+      {!insideHours && nextAllowedAt && `Back at ${moment(nextAllowedAt)}.`}
+    </Callout>
+  );
+}
+
+function HoursFields({
+  hours,
+  onChange,
+}: {
+  hours: WorkingHours;
+  onChange: (patch: Partial<WorkingHours>) => void;
+}): ReactNode {
+  const zones = [...new Set([hours.timeZone, 'UTC', ...Intl.supportedValuesOf('timeZone')])].toSorted();
+  return (
+    <>
+      <div className="card padded stack">
+        <WeekGrid windows={hours.windows} onChange={(windows) => onChange({ windows })} />
+        <p className="hint">
+          Drag over the week to add hours, and from inside a bar to take them away. Or set exact times here:
+        </p>
+        <TimeRanges windows={hours.windows} onChange={(windows) => onChange({ windows })} />
+      </div>
+      <div className="card padded columns">
+        <fieldset className="stack tight">
+          <legend className="label">Outside these hours</legend>
+          {outsideModes.map(([outside, label, hint]) => (
+            <Check
+              key={outside}
+              type="radio"
+              name="outside"
+              label={label}
+              hint={hint}
+              checked={hours.outside === outside}
+              onChange={() => onChange({ outside })}
+            />
+          ))}
+        </fieldset>
+        <div className="stack">
+          <Select
+            label="Time zone"
+            value={hours.timeZone}
+            options={zones.map((zone) => [zone, zone.replaceAll('_', ' ')])}
+            onChange={(timeZone) => onChange({ timeZone })}
+          />
+          <DaysOff days={hours.daysOff} onChange={(daysOff) => onChange({ daysOff })} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function HoursForm({ connection }: { connection: Connection }): ReactNode {
+  const draft = useDraft(connection);
+  const { workingHours } = draft.value;
+  return (
+    <DraftForm
+      draft={draft}
+      onSave={async (call) => {
+        await warnOfLostPrompts(promptsLostByConnection(connection, draft.value));
+        await call('connections.update', { id: connection.id, workingHours });
+      }}
+    >
+      <div className="stack">
+        <div className="card padded stack">
+          <Toggle
+            label={`Keep ${connection.name} to working hours`}
+            hint={workingHours ? undefined : 'At present it may act at any time, also while you sleep.'}
+            checked={workingHours !== null}
+            onChange={(on) =>
+              draft.set({ workingHours: on ? (connection.workingHours ?? usualHours()) : null })
+            }
+          />
+          {connection.workingHours && <RightNow connection={connection} />}
+        </div>
+        {workingHours && (
+          <HoursFields
+            hours={workingHours}
+            onChange={(patch) => draft.set({ workingHours: { ...workingHours, ...patch } })}
+          />
+        )}
+      </div>
+    </DraftForm>
+  );
+}
+
+export function HoursScreen(): ReactNode {
+  const { id, go } = usePlace();
+  const connections = useAssistantConnections();
+  if (!connections) return null;
+  const connection = connections.find((each) => each.id === id) ?? connections[0];
+  return (
+    <Screen
+      title="Working hours"
+      lead="When each assistant may act."
+      actions={
+        connection && (
+          <Select
+            bare
+            className="fit"
+            label="Assistant"
+            value={connection.id}
+            options={connections.map((each) => [each.id, each.name])}
+            onChange={(next) => go({ screen: 'hours', id: next })}
+          />
+        )
+      }
+    >
+      {connection ? (
+        <HoursForm key={connection.id} connection={connection} />
+      ) : (
+        <Empty
+          icon={Clock}
+          title="Hours belong to an assistant"
+          actions={
+            <Button kind="primary" onClick={() => go({ screen: 'assistants' })}>
+              Connect an assistant
+            </Button>
+          }
+        >
+          Once one is connected you can draw its week here, so that nothing is sent in your name at night or
+          on a holiday.
+        </Empty>
+      )}
+    </Screen>
+  );
+}

@@ -1,0 +1,14 @@
+import { mount } from './ui/mount.ts';
+import './ui/layout.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createLiveCache } from './data/cache.ts';
+import { App } from './frame/app.tsx';
+import { createNavigator } from './frame/navigator.ts';
+import { Overlays } from './ui/overlays.tsx';
+
+mount(
+  <QueryClientProvider client={createLiveCache()}>
+    <App navigator={createNavigator()} />
+    <Overlays />
+  </QueryClientProvider>,
+);

@@ -1,0 +1,4 @@
+import { mount } from './ui/mount.ts';
+import { Prompt } from './prompt/prompt.tsx';
+
+mount(<Prompt />);

@@ -1,0 +1,145 @@
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Approval } from '../../shared/contract/approvals.ts';
+import { RequestDetails, Stakes } from '../approvals/request-view.tsx';
+import { candidatesInArguments, newRule, toTerms } from '../approvals/rule-draft.ts';
+import { RuleFields } from '../approvals/rule-fields.tsx';
+import { titleOf } from '../approvals/wording.ts';
+import { callRoute } from '../data/bridge.ts';
+import { Button } from '../ui/button.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { Avatar, Problem } from '../ui/marks.tsx';
+import { useSettled } from '../ui/use-settled.ts';
+import { Visible } from '../ui/visible.tsx';
+
+function Heading({ approval, children }: { approval: Approval; children: ReactNode }): ReactNode {
+  return (
+    <header className="stack">
+      <div className="cluster">
+        <Avatar of={approval.connectionName} />
+        <p className="grow asker">
+          <strong>
+            <Visible text={approval.connectionName} />
+          </strong>
+          <span className="soft">asks for your approval</span>
+        </p>
+        {children}
+      </div>
+      <div className="stack tight">
+        <h1 id="request">
+          <Visible text={titleOf(approval)} />
+        </h1>
+        <p className="soft" id="where">
+          in <strong>{approval.sourceName}</strong>, from your{' '}
+          <strong>
+            <Visible text={approval.workspaceName} />
+          </strong>{' '}
+          workspace
+        </p>
+      </div>
+      <div className="stack tight" id="stakes">
+        <Stakes approval={approval} />
+      </div>
+    </header>
+  );
+}
+
+/** One request. It is mounted afresh for each, so nothing typed for one carries over to the next. */
+export function Decision({ approval, children }: { approval: Approval; children: ReactNode }): ReactNode {
+  const { id, workspaceId } = approval;
+  const settled = useSettled();
+  const [extra, setExtra] = useState<'reason' | 'rule' | null>(null);
+  const [reason, setReason] = useState('');
+  const [rule, setRule] = useState(newRule);
+  const [sending, setSending] = useState(false);
+  const [error, setError] = useState<Error | null>(null);
+  const denyButton = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (settled) denyButton.current?.focus();
+  }, [settled]);
+
+  const candidates = extra === 'rule' ? candidatesInArguments(approval.arguments) : [];
+  const send = (decide: () => Promise<unknown>): void => {
+    setSending(true);
+    Promise.try(decide).catch((failure: Error) => {
+      setError(failure);
+      setSending(false);
+    });
+  };
+  const deny = (): void =>
+    send(() =>
+      callRoute('approvals.deny', { id, reason: (extra === 'reason' && reason.trim()) || null }, workspaceId),
+    );
+  const approve = (): void =>
+    send(() =>
+      callRoute(
+        'approvals.approve',
+        { id, ...(extra === 'rule' && { rule: toTerms(rule, candidates, Date.now()) }) },
+        workspaceId,
+      ),
+    );
+  const reveal = (which: 'reason' | 'rule', label: string): ReactNode => (
+    <button
+      type="button"
+      className="link"
+      aria-expanded={extra === which}
+      onClick={() => setExtra(extra === which ? null : which)}
+    >
+      {extra === which ? `Cancel the ${which}` : label}
+    </button>
+  );
+
+  return (
+    <main className="prompt" data-effect={approval.effect}>
+      <Heading approval={approval}>{children}</Heading>
+      {/* Enter in a field decides nothing by itself: there is no submit button. */}
+      <form onSubmit={(event) => event.preventDefault()}>
+        <div className="prompt-body stack" role="region" aria-label="Details of the request" tabIndex={0}>
+          {extra === 'rule' && (
+            <section className="card padded stack" ref={focusFirstChoice}>
+              <h2>Allow this tool for this assistant</h2>
+              <RuleFields rule={rule} candidates={candidates} onChange={setRule} />
+            </section>
+          )}
+          <RequestDetails approval={approval} />
+        </div>
+        <fieldset className="prompt-actions" disabled={!settled || sending}>
+          <Problem error={error} />
+          {!approval.callerWaiting && (
+            <p className="hint">
+              The assistant has stopped waiting. If you approve, it has 15 minutes to try again.
+            </p>
+          )}
+          {extra === 'reason' && (
+            <TextField
+              autoFocus
+              label="Reason, for the assistant"
+              maxLength={2000}
+              value={reason}
+              onChange={setReason}
+              onKeyDown={(event) => event.key === 'Enter' && deny()}
+            />
+          )}
+          <div className="columns">
+            <Button ref={denyButton} aria-describedby="request where stakes" onClick={deny}>
+              Deny
+            </Button>
+            <Button
+              kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
+              onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && approve()}
+            >
+              {extra === 'rule' ? 'Approve and save rule' : 'Approve'}
+            </Button>
+          </div>
+          <div className="columns">
+            {reveal('reason', 'Deny with a reason…')}
+            {approval.ruleWouldApply && reveal('rule', 'Make a standing rule…')}
+          </div>
+        </fieldset>
+      </form>
+    </main>
+  );
+}
+
+function focusFirstChoice(element: HTMLElement | null): void {
+  element?.querySelector('select')?.focus();
+}

@@ -1,0 +1,118 @@
+import { Plus, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Prompt, PromptFields } from '../../shared/contract/prompts.ts';
+import { useList } from '../data/queries.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { useDraft } from '../ui/draft.tsx';
+import { Check, TextArea, TextField } from '../ui/fields.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { Row, Rows, Section } from '../ui/layout.tsx';
+import { DeleteButton } from './row-actions.tsx';
+
+type Arguments = PromptFields['arguments'];
+
+function ArgumentList({
+  value: list,
+  onChange,
+}: {
+  value: Arguments;
+  onChange: (list: Arguments) => void;
+}): ReactNode {
+  return (
+    <fieldset className="stack tight">
+      <legend className="label">Arguments</legend>
+      {list.map((argument, index) => {
+        const edit = (patch: Partial<Arguments[number]>): void =>
+          onChange(list.with(index, { ...argument, ...patch }));
+        return (
+          <fieldset key={index} className="cluster" aria-label={`Argument ${index + 1}`}>
+            <TextField
+              bare
+              required
+              className="code fit"
+              label="Name"
+              placeholder="Name"
+              value={argument.name}
+              onChange={(name) => edit({ name })}
+            />
+            <TextField
+              bare
+              label="Description"
+              placeholder="Description"
+              value={argument.description}
+              onChange={(description) => edit({ description })}
+            />
+            <Check label="Required" checked={argument.required} onChange={(required) => edit({ required })} />
+            <IconButton label="Remove argument" icon={X} onClick={() => onChange(list.toSpliced(index, 1))} />
+          </fieldset>
+        );
+      })}
+      <button
+        type="button"
+        className="link"
+        onClick={() => onChange([...list, { name: '', description: '', required: false }])}
+      >
+        Add an argument
+      </button>
+    </fieldset>
+  );
+}
+
+function PromptDialog({ prompt, onClose }: { prompt?: Prompt; onClose: () => void }): ReactNode {
+  const { value, changes, field } = useDraft<PromptFields>(
+    prompt ?? { name: '', description: '', arguments: [], content: '' },
+  );
+  return (
+    <FormDialog
+      wide
+      title={prompt ? 'Edit prompt' : 'New prompt'}
+      submit="Save"
+      onSubmit={(call) =>
+        prompt ? call('prompts.update', { id: prompt.id, ...changes }) : call('prompts.create', value)
+      }
+      onClose={onClose}
+    >
+      <TextField label="Name" hint="Letters, digits, - and _." required maxLength={56} {...field('name')} />
+      <TextField label="Description" maxLength={2048} {...field('description')} />
+      <TextArea
+        label="Text"
+        hint="Write {{name}} where an argument goes."
+        className="code"
+        rows={8}
+        required
+        {...field('content')}
+      />
+      <ArgumentList {...field('arguments')} />
+    </FormDialog>
+  );
+}
+
+export function Prompts(): ReactNode {
+  const prompts = useList('prompts.list');
+  const [editing, setEditing] = useState<{ prompt?: Prompt } | null>(null);
+  return (
+    <Section
+      title="Prompts"
+      hint="Ready-made requests. Most assistants offer them as slash commands."
+      action={
+        <Button icon={Plus} onClick={() => setEditing({})}>
+          New prompt
+        </Button>
+      }
+    >
+      <Rows empty="No prompts yet. Write one for a request that you type often.">
+        {prompts?.map((prompt) => (
+          <Row
+            key={prompt.id}
+            title={prompt.name}
+            detail={prompt.description}
+            onOpen={() => setEditing({ prompt })}
+          >
+            <DeleteButton from="prompts" item={prompt} consequence="Assistants will no longer offer it." />
+          </Row>
+        ))}
+      </Rows>
+      {editing && <PromptDialog {...editing} onClose={() => setEditing(null)} />}
+    </Section>
+  );
+}

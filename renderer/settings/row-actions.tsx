@@ -1,0 +1,72 @@
+import { Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useAction } from '../data/actions.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Copyable } from '../ui/copyable.tsx';
+import { InfoDialog } from '../ui/form-dialog.tsx';
+import { Callout } from '../ui/marks.tsx';
+import { insist } from '../ui/overlays.tsx';
+
+interface Item {
+  id: string;
+  name: string;
+}
+
+interface DeleteButtonProps {
+  from: 'secrets' | 'skills' | 'prompts' | 'webhooks' | 'connections';
+  item: Item;
+  consequence: string;
+}
+
+export function DeleteButton({ from, item: { id, name }, consequence }: DeleteButtonProps): ReactNode {
+  const remove = useAction(async (call) => {
+    await insist({ title: `Delete ${name}?`, body: [consequence], confirm: 'Delete', destructive: true });
+    await call(`${from}.delete`, { id });
+  });
+  return <IconButton label={`Delete ${name}`} icon={Trash2} onClick={() => remove.run()} />;
+}
+
+interface RotateButtonProps {
+  from: 'webhooks' | 'connections';
+  item: Item;
+  onRotated: (value: string) => void;
+}
+
+export function RotateButton({ from, item: { id, name }, onRotated }: RotateButtonProps): ReactNode {
+  const noun = from === 'webhooks' ? 'signing secret' : 'token';
+  const rotate = useAction(async (call) => {
+    await insist({
+      title: `Replace the ${noun} of ${name}?`,
+      body: ['The old one stops working at once.'],
+      confirm: 'Replace',
+    });
+    const rotated = await call(`${from}.rotate`, { id });
+    onRotated('token' in rotated ? rotated.token : rotated.signingSecret);
+  });
+  return (
+    <Button kind="quiet" onClick={() => rotate.run()}>
+      Replace {noun}…
+    </Button>
+  );
+}
+
+export function ShownOnce({
+  title,
+  lead,
+  value,
+  onClose,
+}: {
+  title: string;
+  lead: string;
+  value: string;
+  onClose: () => void;
+}): ReactNode {
+  return (
+    <InfoDialog title={title} lead={lead} onClose={onClose}>
+      <Callout tone="warn" title="Copy it now.">
+        Nova shows it only once.
+      </Callout>
+      <Copyable label={title} text={value} />
+    </InfoDialog>
+  );
+}

@@ -1,0 +1,82 @@
+import { KeyRound, Plus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Secret } from '../../shared/contract/secrets.ts';
+import type { Overview } from '../../shared/contract/settings.ts';
+import { useList, useRoute } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { TextArea, TextField } from '../ui/fields.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Avatar, Badge } from '../ui/marks.tsx';
+import { listed, moment } from '../ui/words.ts';
+import { DeleteButton } from './row-actions.tsx';
+
+const protections: Record<Overview['secretProtection'], string> = {
+  keychain: 'Encrypted under a key that your system’s keychain holds.',
+  'master-key': 'Encrypted under NOVA_MASTER_KEY.',
+  'key-file': 'Encrypted under a key file, since this computer has no keychain.',
+  none: 'Stored encrypted.',
+};
+
+function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => void }): ReactNode {
+  const [name, setName] = useState('');
+  const [value, setValue] = useState('');
+  return (
+    <FormDialog
+      title={secret ? `Replace ${secret.name}` : 'New secret'}
+      lead={secret && 'The new value is used from the next request.'}
+      submit="Save"
+      onSubmit={(call) =>
+        secret ? call('secrets.rotate', { id: secret.id, value }) : call('secrets.create', { name, value })
+      }
+      onClose={onClose}
+    >
+      {!secret && <TextField label="Name" required maxLength={100} value={name} onChange={setName} />}
+      <TextArea
+        label="Value"
+        className="code masked"
+        hint="It cannot be shown again."
+        required
+        value={value}
+        onChange={setValue}
+      />
+    </FormDialog>
+  );
+}
+
+export function Secrets(): ReactNode {
+  const secrets = useList('secrets.list');
+  const protection = useRoute('settings.overview', {})?.secretProtection ?? 'none';
+  const [editing, setEditing] = useState<{ secret?: Secret } | null>(null);
+  return (
+    <Section
+      title="Secrets"
+      hint={`${protections[protection]} No assistant, log or export sees a value.`}
+      action={
+        <Button icon={Plus} onClick={() => setEditing({})}>
+          New secret
+        </Button>
+      }
+    >
+      <Rows empty="None in this workspace. Tokens and keys land here when you add a source that needs one.">
+        {secrets?.map((secret) => (
+          <Row
+            key={secret.id}
+            leading={<Avatar of={KeyRound} tone="neutral" />}
+            title={secret.name}
+            detail={`${secret.usedBy.length > 0 ? `Used by ${listed(secret.usedBy)}` : 'Not in use'} · set ${moment(secret.rotatedAt ?? secret.createdAt)}`}
+          >
+            {secret.locked && <Badge label="Locked" tone="warn" />}
+            <Button kind="quiet" onClick={() => setEditing({ secret })}>
+              Replace…
+            </Button>
+            {secret.usedBy.length === 0 && (
+              <DeleteButton from="secrets" item={secret} consequence="Its value cannot be recovered." />
+            )}
+          </Row>
+        ))}
+      </Rows>
+      {editing && <SecretDialog {...editing} onClose={() => setEditing(null)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,82 @@
+import { Plus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Skill } from '../../shared/contract/skills.ts';
+import { MiB } from '../../shared/limits.ts';
+import { useAction } from '../data/actions.ts';
+import { useList } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { useDraft } from '../ui/draft.tsx';
+import { TextArea, TextField } from '../ui/fields.tsx';
+import { FileButton, readText } from '../ui/file-button.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { Row, Rows, Section } from '../ui/layout.tsx';
+import { DeleteButton } from './row-actions.tsx';
+
+function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => void }): ReactNode {
+  const { value, changes, field } = useDraft(skill ?? { name: '', description: '', content: '' });
+  return (
+    <FormDialog
+      wide
+      title={skill ? 'Edit skill' : 'New skill'}
+      submit="Save"
+      onSubmit={(call) =>
+        skill ? call('skills.update', { id: skill.id, ...changes }) : call('skills.create', value)
+      }
+      onClose={onClose}
+    >
+      <TextField label="Name" required maxLength={100} {...field('name')} />
+      <TextField
+        label="Description"
+        hint="Tells an assistant when to load it."
+        maxLength={2048}
+        {...field('description')}
+      />
+      <TextArea label="Instructions" className="code" rows={12} required {...field('content')} />
+    </FormDialog>
+  );
+}
+
+export function Skills(): ReactNode {
+  const skills = useList('skills.list');
+  const [editing, setEditing] = useState<{ skill?: Skill } | null>(null);
+  const importFile = useAction(async (call, file: File) =>
+    call('skills.import', { markdown: await readText(file, MiB) }),
+  );
+  return (
+    <Section
+      title="Skills"
+      hint="Instructions that an assistant loads before it works. A source can require one."
+      action={
+        <div className="cluster">
+          <FileButton
+            label="Import SKILL.md…"
+            accept=".md"
+            busy={importFile.busy}
+            onChoose={importFile.run}
+          />
+          <Button icon={Plus} onClick={() => setEditing({})}>
+            New skill
+          </Button>
+        </div>
+      }
+    >
+      <Rows empty="No skills yet. One might say how your invoices are numbered, or which branch to leave alone.">
+        {skills?.map((skill) => (
+          <Row
+            key={skill.id}
+            title={skill.name}
+            detail={skill.description}
+            onOpen={() => setEditing({ skill })}
+          >
+            <DeleteButton
+              from="skills"
+              item={skill}
+              consequence="A source that requires it cannot be used until you change that."
+            />
+          </Row>
+        ))}
+      </Rows>
+      {editing && <SkillDialog {...editing} onClose={() => setEditing(null)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,76 @@
+import type { ReactNode } from 'react';
+import type { Settings } from '../../shared/contract/settings.ts';
+import type { Workspace } from '../../shared/contract/workspaces.ts';
+import { usePlace } from '../data/place.ts';
+import { useRoute } from '../data/queries.ts';
+import { Toggle } from '../ui/choices.tsx';
+import { DraftForm, useDraft } from '../ui/draft.tsx';
+import { NumberField } from '../ui/fields.tsx';
+import { Panel } from '../ui/layout.tsx';
+import { insist } from '../ui/overlays.tsx';
+
+const retention = ['detailDays', 'detailMegabytes', 'writeDays'] as const;
+
+function StorageForm({ settings, workspace }: { settings: Settings; workspace: Workspace }): ReactNode {
+  const draft = useDraft({ ...settings, storeResults: workspace.storeResults });
+  return (
+    <DraftForm
+      draft={draft}
+      onSave={async (call) => {
+        if (retention.some((key) => draft.value[key] < settings[key])) {
+          await insist({
+            title: 'Keep less history?',
+            body: ['Activity past the new limits is deleted for good.'],
+            confirm: 'Keep less',
+            destructive: true,
+          });
+        }
+        const { storeResults, ...changes } = draft.changes;
+        await call('settings.update', changes);
+        if (storeResults !== undefined) await call('workspaces.update', { id: workspace.id, storeResults });
+      }}
+    >
+      <Panel title="History" hint="For every workspace.">
+        <div className="columns">
+          <NumberField
+            label="Days to keep details"
+            hint="What was sent, and what came back."
+            required
+            step={1}
+            max={3650}
+            {...draft.field('detailDays')}
+          />
+          <NumberField
+            label="Most space for details, in MB"
+            hint="The oldest go first."
+            required
+            max={100_000}
+            {...draft.field('detailMegabytes')}
+          />
+          <NumberField
+            label="Days to keep a record of changes"
+            hint="Who changed something, and when."
+            required
+            min={1}
+            step={1}
+            max={36_500}
+            {...draft.field('writeDays')}
+          />
+        </div>
+      </Panel>
+      <Panel title="Large results" hint={`For the ${workspace.name} workspace.`}>
+        <Toggle
+          label="Store large results"
+          hint="Kept for a day, so that an assistant can read them in pages. When off, it gets only the beginning, and its result handler gets the whole."
+          {...draft.flag('storeResults')}
+        />
+      </Panel>
+    </DraftForm>
+  );
+}
+
+export function Storage(): ReactNode {
+  const settings = useRoute('settings.get', {});
+  const workspace = useRoute('workspaces.get', { id: usePlace().workspaceId });
+  return settings && workspace && <StorageForm settings={settings} workspace={workspace} />;
+}

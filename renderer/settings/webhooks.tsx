@@ -1,0 +1,93 @@
+import { Plus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Webhook } from '../../shared/contract/webhooks.ts';
+import { SECOND } from '../../shared/limits.ts';
+import { useList } from '../data/queries.ts';
+import { PrivateNetworkCheck } from '../sources/reach/reach-fields.tsx';
+import { Button } from '../ui/button.tsx';
+import { useDraft } from '../ui/draft.tsx';
+import { NumberField, TextField } from '../ui/fields.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { Row, Rows, Section } from '../ui/layout.tsx';
+import { DeleteButton, RotateButton, ShownOnce } from './row-actions.tsx';
+
+interface WebhookDialogProps {
+  webhook?: Webhook;
+  onCreated: (signingSecret: string) => void;
+  onClose: () => void;
+}
+
+function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProps): ReactNode {
+  const { value, changes, field, flag } = useDraft(
+    webhook ?? { name: '', url: '', allowPrivateNetwork: false, timeoutMs: 5 * SECOND },
+  );
+  return (
+    <FormDialog
+      title={webhook ? 'Edit webhook' : 'New webhook'}
+      submit="Save"
+      onSubmit={async (call) => {
+        if (webhook) await call('webhooks.update', { id: webhook.id, ...changes });
+        else onCreated((await call('webhooks.create', value)).signingSecret);
+      }}
+      onClose={onClose}
+    >
+      <TextField label="Name" required maxLength={100} {...field('name')} />
+      <TextField label="URL" type="url" className="code" required {...field('url')} />
+      <PrivateNetworkCheck {...flag('allowPrivateNetwork')} />
+      <NumberField
+        label="Time-out, in seconds"
+        required
+        min={0.1}
+        max={60}
+        unit={SECOND}
+        {...field('timeoutMs')}
+      />
+    </FormDialog>
+  );
+}
+
+export function Webhooks(): ReactNode {
+  const webhooks = useList('webhooks.list');
+  const [editing, setEditing] = useState<{ webhook?: Webhook } | null>(null);
+  const [signingSecret, setSigningSecret] = useState<string | null>(null);
+  return (
+    <Section
+      title="Webhooks"
+      hint="Your own service can decide approvals or receive large results."
+      action={
+        <Button icon={Plus} onClick={() => setEditing({})}>
+          New webhook
+        </Button>
+      }
+    >
+      <Rows empty="No webhooks. Add one here, then choose it in an assistant’s settings.">
+        {webhooks?.map((webhook) => (
+          <Row
+            key={webhook.id}
+            title={webhook.name}
+            detail={webhook.url}
+            onOpen={() => setEditing({ webhook })}
+          >
+            <RotateButton from="webhooks" item={webhook} onRotated={setSigningSecret} />
+            <DeleteButton
+              from="webhooks"
+              item={webhook}
+              consequence="Its signing secret is deleted with it."
+            />
+          </Row>
+        ))}
+      </Rows>
+      {editing && (
+        <WebhookDialog {...editing} onCreated={setSigningSecret} onClose={() => setEditing(null)} />
+      )}
+      {signingSecret && (
+        <ShownOnce
+          title="Signing secret"
+          lead="Verify Nova’s requests with it, using any Standard Webhooks library."
+          value={signingSecret}
+          onClose={() => setSigningSecret(null)}
+        />
+      )}
+    </Section>
+  );
+}

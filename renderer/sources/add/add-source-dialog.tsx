@@ -1,0 +1,167 @@
+import { useState, type ReactNode } from 'react';
+import type { RegistryServer } from '../../../shared/contract/registry.ts';
+import { limits } from '../../../shared/limits.ts';
+import { parseServerSnippet } from '../../../shared/server-snippet.ts';
+import type { Call } from '../../data/actions.ts';
+import { usePlace } from '../../data/place.ts';
+import { useDesktopInfo } from '../../data/queries.ts';
+import { Button } from '../../ui/button.tsx';
+import { Segmented } from '../../ui/choices.tsx';
+import { TextArea, TextField } from '../../ui/fields.tsx';
+import { FileButton, readText } from '../../ui/file-button.tsx';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { PrivateNetworkCheck } from '../reach/reach-fields.tsx';
+import { FinishDialog } from './finish-dialog.tsx';
+import { RegistryResults } from './registry-results.tsx';
+import { startFromCommand, startFromDocument, startFromDraft, startFromUrl, type Start } from './starts.ts';
+
+const ways = [
+  ['url', 'URL'],
+  ['command', 'Command'],
+  ['snippet', 'Paste JSON'],
+  ['openapi', 'OpenAPI'],
+  ['registry', 'Search the registry'],
+] as const;
+type Way = (typeof ways)[number][0];
+
+const snippetExample = `{\n  "mcpServers": {\n    "memory": { "command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory"] }\n  }\n}`;
+
+function ChooseDialog({
+  onStart,
+  onClose,
+}: {
+  onStart: (starts: Start[]) => void;
+  onClose: () => void;
+}): ReactNode {
+  const windows = useDesktopInfo()?.platform === 'win32';
+  const [way, setWay] = useState<Way>('url');
+  const [typed, setTyped] = useState<Partial<Record<Way, string>>>({});
+  const [file, setFile] = useState<File | null>(null);
+  const [allowPrivateNetwork, setAllowPrivateNetwork] = useState(false);
+  const [found, setFound] = useState<RegistryServer[]>();
+  const text = typed[way] ?? '';
+  const input = {
+    required: true,
+    value: text,
+    onChange: (value: string) => setTyped({ ...typed, [way]: value }),
+  };
+
+  const proceed = async (call: Call): Promise<void> => {
+    if (way === 'registry') return setFound((await call('registry.search', { query: text, limit: 30 })).data);
+    if (way === 'url') return onStart([startFromUrl(text)]);
+    if (way === 'command') return onStart([startFromCommand(text, windows)]);
+    if (way === 'snippet') return onStart(parseServerSnippet(text).map(startFromDraft));
+    const from = file ? { document: await readText(file, limits.documentBytes) } : { documentUrl: text };
+    return onStart([
+      startFromDocument(
+        from,
+        await call('apis.inspect', { ...from, allowPrivateNetwork }),
+        allowPrivateNetwork,
+      ),
+    ]);
+  };
+
+  return (
+    <FormDialog
+      wide
+      staysOpen
+      title="Add a source"
+      lead="Start from whatever its instructions give you."
+      submit={way === 'registry' ? 'Search' : 'Continue'}
+      onSubmit={proceed}
+      onClose={onClose}
+    >
+      <Segmented label="Add by" value={way} options={ways} onChange={setWay} />
+      {way === 'url' && (
+        <TextField
+          label="Server URL"
+          type="url"
+          className="code"
+          placeholder="https://example.com/mcp"
+          hint="The address of a tool server that speaks MCP."
+          {...input}
+        />
+      )}
+      {way === 'command' && (
+        <TextField
+          label="Command"
+          className="code"
+          placeholder="npx -y @modelcontextprotocol/server-memory"
+          hint="As you would type it in a terminal. Nova starts it when it is needed."
+          {...input}
+        />
+      )}
+      {way === 'snippet' && (
+        <TextArea
+          label="JSON from the server’s README"
+          className="code"
+          rows={8}
+          placeholder={snippetExample}
+          hint="Any credentials in it go into Nova’s secrets."
+          {...input}
+        />
+      )}
+      {way === 'openapi' && (
+        <>
+          {!file && (
+            <TextField
+              label="Document URL"
+              type="url"
+              className="code"
+              placeholder="https://example.com/openapi.json"
+              hint="OpenAPI 3 or Swagger 2, as JSON or YAML."
+              {...input}
+            />
+          )}
+          <div className="cluster">
+            <FileButton
+              label={file ? 'Choose another…' : 'Or choose a file…'}
+              accept=".json,.yaml,.yml"
+              onChoose={setFile}
+            />
+            {file && (
+              <>
+                <span className="truncate">{file.name}</span>
+                <Button kind="quiet" onClick={() => setFile(null)}>
+                  Use a URL instead
+                </Button>
+              </>
+            )}
+          </div>
+          {!file && <PrivateNetworkCheck checked={allowPrivateNetwork} onChange={setAllowPrivateNetwork} />}
+        </>
+      )}
+      {way === 'registry' && (
+        <>
+          <TextField
+            label="Search for"
+            maxLength={200}
+            placeholder="calendar"
+            hint="Your words go to the official MCP Registry when you press Search. Anyone can publish there."
+            {...input}
+          />
+          <RegistryResults servers={found} onChoose={(start) => onStart([start])} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+/** First what the person has, then a form for each source that Nova found in it. */
+export function AddSourceDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { go } = usePlace();
+  const [starts, setStarts] = useState<Start[]>([]);
+  const [done, setDone] = useState(0);
+  const start = starts[done];
+  if (!start) return <ChooseDialog onStart={setStarts} onClose={onClose} />;
+  const next = (): void => (done + 1 < starts.length ? setDone(done + 1) : onClose());
+  return (
+    <FinishDialog
+      key={done}
+      start={start}
+      position={starts.length > 1 ? `${done + 1} of ${starts.length}` : null}
+      onAdded={(id) => (starts.length === 1 ? go({ screen: 'sources', id }) : next())}
+      onClose={next}
+    />
+  );
+}

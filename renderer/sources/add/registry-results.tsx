@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import type { RegistryServer } from '../../../shared/contract/registry.ts';
+import { Button } from '../../ui/button.tsx';
+import { Row, Rows } from '../../ui/layout.tsx';
+import { Visible } from '../../ui/visible.tsx';
+import { startFromRegistry, type Start } from './starts.ts';
+
+export function RegistryResults({
+  servers,
+  onChoose,
+}: {
+  servers: RegistryServer[] | undefined;
+  onChoose: (start: Start) => void;
+}): ReactNode {
+  return (
+    <Rows empty="The registry has nothing by that name.">
+      {servers?.map((server) => (
+        <Row
+          key={server.name}
+          title={<Visible text={server.title || server.name} />}
+          detail={
+            <span className="stack tight">
+              <Visible text={server.description} shape="block" />
+              <code>
+                <Visible text={`${server.name} ${server.version}`} />
+              </code>
+              <span className="cluster wrap">
+                {server.options.map((option, index) => (
+                  <Button key={index} onClick={() => onChoose(startFromRegistry(server, option))}>
+                    {option.label}
+                  </Button>
+                ))}
+              </span>
+            </span>
+          }
+        />
+      ))}
+    </Rows>
+  );
+}

@@ -1,0 +1,195 @@
+import type { ReactNode } from 'react';
+import type { SourcePolicy } from '../../shared/contract/sources.ts';
+import { KiB, limits, SECOND } from '../../shared/limits.ts';
+import { promptsLostBySource, warnOfLostPrompts } from '../approvals/lost-prompts.ts';
+import { useAction } from '../data/actions.ts';
+import { routesOf, type Source } from '../data/lists.ts';
+import { fetchAll, useList } from '../data/queries.ts';
+import { toggled } from '../ui/arrays.ts';
+import { Toggle } from '../ui/choices.tsx';
+import { DraftForm, useDraft, type Draft } from '../ui/draft.tsx';
+import { Check, NumberField, Select } from '../ui/fields.tsx';
+import { Panel } from '../ui/layout.tsx';
+import { OperationPicker } from './operation-picker.tsx';
+
+type Policy = SourcePolicy & { allowSampling?: boolean; listedOperations?: string[] };
+type PartProps = { source: Source; draft: Draft<Policy> };
+
+function NamePicker({
+  source,
+  names,
+  onChange,
+}: {
+  source: Source;
+  names: string[];
+  onChange: (names: string[]) => void;
+}): ReactNode {
+  return (
+    <OperationPicker
+      source={source}
+      isChecked={({ name }) => names.includes(name)}
+      onChange={({ name }, on) => onChange(toggled(names, name, on))}
+    />
+  );
+}
+
+function Asking({ source, draft }: PartProps): ReactNode {
+  const { approval, gatedTools } = draft.value;
+  return (
+    <Panel title="Approvals">
+      <Select
+        label="When to ask"
+        hint="A tool’s own Allow or Ask comes first."
+        value={approval}
+        options={[
+          [null, 'Before changes, as each assistant is set'],
+          ['always', 'Every time'],
+          ['once', 'Once for each distinct request in a session'],
+          ['never', 'Never'],
+        ]}
+        onChange={(next) =>
+          draft.set({ approval: next, ...((next === null || next === 'never') && { gatedTools: null }) })
+        }
+      />
+      {(approval === 'always' || approval === 'once') && (
+        <Toggle
+          label="Only for tools that I pick"
+          hint="All the others then run without asking."
+          checked={gatedTools !== null}
+          onChange={(on) => draft.set({ gatedTools: on ? [] : null })}
+        />
+      )}
+      {gatedTools && (
+        <NamePicker
+          source={source}
+          names={gatedTools}
+          onChange={(names) => draft.set({ gatedTools: names })}
+        />
+      )}
+      <Toggle
+        label="Review changed tools"
+        hint="If the source rewrites a tool, assistants keep the old wording until you accept the new."
+        {...draft.flag('reviewChanges')}
+      />
+    </Panel>
+  );
+}
+
+/** Turns a block list into an allow list or back. Either way, every tool keeps the stance that it has. */
+function FilterMode({ source, draft }: PartProps): ReactNode {
+  const flip = useAction(async (_call, allowList: boolean) => {
+    const names = (
+      await fetchAll(`${routesOf(source)}.operations`, { id: source.id }, source.workspaceId)
+    ).map(({ name }) => name);
+    const listed = new Set(draft.value.allowedTools ?? draft.value.blockedTools);
+    const others = names.filter((name) => !listed.has(name));
+    draft.set(
+      allowList
+        ? { allowedTools: others, blockedTools: null }
+        : { allowedTools: null, blockedTools: others.length > 0 ? others : null },
+    );
+  });
+  return (
+    <Toggle
+      label="Block new tools"
+      hint="A tool that the source adds later stays blocked until you allow it."
+      checked={draft.value.allowedTools !== null}
+      onChange={flip.run}
+    />
+  );
+}
+
+function Skills({ draft }: Pick<PartProps, 'draft'>): ReactNode {
+  const required = [draft.value.requiredSkills ?? []].flat();
+  const known = (useList('skills.list') ?? []).map(({ name }) => name);
+  const names = [...new Set([...known, ...required])];
+  const require = (next: string[]): void => draft.set({ requiredSkills: next.length > 0 ? next : null });
+  return (
+    <fieldset>
+      <legend className="label">Required skill</legend>
+      <p className="hint">
+        An assistant must load one of the ticked skills before it uses this source. Write skills in Settings.
+      </p>
+      {names.map((name) => (
+        <Check
+          key={name}
+          label={known.includes(name) ? name : `${name} (missing)`}
+          checked={required.includes(name)}
+          onChange={(on) => require(toggled(required, name, on))}
+        />
+      ))}
+    </fieldset>
+  );
+}
+
+export function PolicyForm({ source }: { source: Source }): ReactNode {
+  const draft = useDraft<Policy>(source);
+  const { field, flag, value } = draft;
+  return (
+    <DraftForm
+      draft={draft}
+      onSave={async (call) => {
+        await warnOfLostPrompts(promptsLostBySource(source, value));
+        await call(`${routesOf(source)}.update`, { id: source.id, ...draft.changes });
+      }}
+    >
+      <Asking source={source} draft={draft} />
+      <Panel title="Trust">
+        <FilterMode source={source} draft={draft} />
+        <Toggle
+          label="Trust what it returns"
+          hint="When off, Nova marks its text as data, which assistants should not take orders from."
+          {...flag('trusted')}
+        />
+        {source.object === 'tool_server' && (
+          <Toggle
+            label="Let it ask the assistant’s model"
+            hint="Known as sampling. It spends the assistant’s tokens."
+            {...flag('allowSampling')}
+          />
+        )}
+        <Skills draft={draft} />
+      </Panel>
+      <Panel title="Limits">
+        <div className="columns">
+          <NumberField label="Credits for each change" required {...field('writeCost')} />
+          <NumberField
+            label="Time-out, in seconds"
+            placeholder="600"
+            min={0.1}
+            unit={SECOND}
+            {...field('requestTimeoutMs')}
+          />
+          <NumberField
+            label="Result size, in KiB"
+            hint="Larger ones are read in pages."
+            required
+            min={1}
+            max={limits.upstreamResponseBytes / KiB}
+            unit={KiB}
+            {...field('resultCapBytes')}
+          />
+        </div>
+      </Panel>
+      <Panel title="What assistants are shown">
+        <Toggle
+          label="List its tools first, and in full"
+          hint="Saves assistants a step, and takes more of their context."
+          checked={value.defer === false}
+          onChange={(on) => draft.set({ defer: on ? false : null })}
+        />
+        {value.listedOperations && source.status !== 'processing' && (
+          <div className="stack tight">
+            <p className="label">Operations in the tool list</p>
+            <p className="hint">Assistants find the rest by search.</p>
+            <NamePicker
+              source={source}
+              names={value.listedOperations}
+              onChange={(names) => draft.set({ listedOperations: names })}
+            />
+          </div>
+        )}
+      </Panel>
+    </DraftForm>
+  );
+}

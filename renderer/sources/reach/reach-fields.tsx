@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import type { Draft } from '../../ui/draft.tsx';
+import { Check, Select, TextField } from '../../ui/fields.tsx';
+import { AuthFields } from './auth-fields.tsx';
+import type { AuthDraft, Reach } from './reach.ts';
+import { SettingList } from './setting-list.tsx';
+import '../sources.css';
+
+export function PrivateNetworkCheck(props: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}): ReactNode {
+  return (
+    <Check
+      label="It is on this computer or my private network"
+      hint="Otherwise Nova reaches only public HTTPS addresses."
+      {...props}
+    />
+  );
+}
+
+export function ReachFields({
+  draft,
+  authSuggestions,
+}: {
+  draft: Draft<Reach>;
+  authSuggestions?: AuthDraft[];
+}): ReactNode {
+  const { field, value } = draft;
+  const name = (
+    <TextField
+      label="Name"
+      hint="Letters, digits, - and _. Assistants see it in tool names."
+      required
+      maxLength={56}
+      pattern="(?!.*__)[\w\-]+"
+      {...field('name')}
+    />
+  );
+  if (value.transport === 'stdio') {
+    return (
+      <>
+        <div className="columns">
+          {name}
+          <TextField
+            label="Program"
+            className="code"
+            hint="It runs on this computer, with your rights."
+            required
+            {...field('command')}
+          />
+        </div>
+        <SettingList title="Arguments" one="an argument" named={false} {...field('args')} />
+        <SettingList title="Environment variables" one="an environment variable" {...field('env')} />
+        <TextField label="Working folder" className="code" placeholder="Optional" {...field('cwd')} />
+      </>
+    );
+  }
+  const forApi = value.transport === 'api';
+  return (
+    <>
+      <div className="columns">
+        {name}
+        {!forApi && (
+          <Select
+            label="Transport"
+            options={[
+              ['http', 'Streamable HTTP'],
+              ['sse', 'HTTP with SSE (older servers)'],
+            ]}
+            {...field('transport')}
+          />
+        )}
+      </div>
+      <TextField label={forApi ? 'Base URL' : 'URL'} type="url" className="code" required {...field('url')} />
+      <PrivateNetworkCheck {...draft.flag('allowPrivateNetwork')} />
+      <AuthFields forApi={forApi} suggestions={authSuggestions} {...field('auth')} />
+      <SettingList title="Headers" one="a header" {...field('headers')} />
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import { Blocks, Braces, Globe, Plus, SquareTerminal, type LucideIcon } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useAction } from '../data/actions.ts';
+import { useSources, type Source } from '../data/lists.ts';
+import { usePlace } from '../data/place.ts';
+import { Button } from '../ui/button.tsx';
+import { Empty, Row, Rows, Screen } from '../ui/layout.tsx';
+import { Avatar, Badge, Status } from '../ui/marks.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { count } from '../ui/words.ts';
+import { AddSourceDialog } from './add/add-source-dialog.tsx';
+import { SourceScreen } from './source-screen.tsx';
+import { addressOf, healths } from './wording.ts';
+
+function iconOf(source: Source): LucideIcon {
+  if (source.object === 'api') return Braces;
+  return source.transport === 'stdio' ? SquareTerminal : Globe;
+}
+
+export function SourcesScreen(): ReactNode {
+  const { id, go } = usePlace();
+  const sources = useSources();
+  const [adding, setAdding] = useState(false);
+  const addSample = useAction(async (call) =>
+    go({ screen: 'sources', id: (await call('apis.addSample', {})).id }),
+  );
+  if (!sources) return null;
+  const open = sources.find((source) => source.id === id);
+  if (open) return <SourceScreen source={open} />;
+
+  const add = (
+    <Button kind="primary" icon={Plus} onClick={() => setAdding(true)}>
+      Add a source
+    </Button>
+  );
+  const sample = !sources.some((source) => source.object === 'api' && source.sample) && (
+    <Button busy={addSample.busy} onClick={() => addSample.run()}>
+      Add the sample
+    </Button>
+  );
+  return (
+    <Screen
+      title="Sources"
+      lead="The tool servers and APIs that your assistants reach through Nova."
+      actions={
+        sources.length > 0 && (
+          <>
+            {sample}
+            {add}
+          </>
+        )
+      }
+    >
+      {sources.length === 0 && (
+        <Empty
+          icon={Blocks}
+          title="No sources yet"
+          actions={
+            <>
+              {add}
+              {sample}
+            </>
+          }
+        >
+          A source gives assistants something to do: read your files, open an issue, send an invoice. Add it
+          once, and every assistant can use it as far as you allow.
+        </Empty>
+      )}
+      <Rows>
+        {sources.map((source) => (
+          <Row
+            key={source.id}
+            leading={<Avatar of={iconOf(source)} />}
+            title={
+              <>
+                {source.name}
+                {source.object === 'api' && source.sample && <Badge label="Sample" tone="neutral" />}
+              </>
+            }
+            detail={
+              <Visible text={source.problem ?? `${count(source.toolCount, 'tool')} · ${addressOf(source)}`} />
+            }
+            onOpen={() => go({ screen: 'sources', id: source.id })}
+          >
+            {source.pendingChanges > 0 && <Badge label={`${source.pendingChanges} to review`} tone="warn" />}
+            {source.faults.length > 0 && <Badge label={count(source.faults.length, 'fault')} tone="warn" />}
+            <Status {...healths[source.status]} />
+          </Row>
+        ))}
+      </Rows>
+      {adding && <AddSourceDialog onClose={() => setAdding(false)} />}
+    </Screen>
+  );
+}

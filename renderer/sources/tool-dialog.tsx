@@ -1,0 +1,146 @@
+import { useState, type ReactNode } from 'react';
+import type { OutputOf } from '../../shared/contract/routes.ts';
+import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
+import { overrideOf } from '../approvals/lost-prompts.ts';
+import { routesOf, useAssistantConnections, type Source } from '../data/lists.ts';
+import { useRoute } from '../data/queries.ts';
+import { toggled } from '../ui/arrays.ts';
+import { LongText } from '../ui/data-view.tsx';
+import { Check, Select } from '../ui/fields.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { Callout } from '../ui/marks.tsx';
+import { ResultView } from '../ui/result-view.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { operationTitle } from '../ui/words.ts';
+import { ArgumentFields } from './argument-fields.tsx';
+import { inputsOf, toArguments } from './argument-inputs.ts';
+import { withOverride } from './tool-policy.ts';
+import type { ChangeTool } from './use-tool-change.ts';
+
+interface ToolProps {
+  source: Source;
+  change: ChangeTool;
+}
+
+function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperationDetail }): ReactNode {
+  const { name } = tool;
+  const override = overrideOf(source, name);
+  return (
+    <details>
+      <summary>Options for this tool</summary>
+      <div className="stack tight">
+        <Select
+          label="Treat it as"
+          value={override.readOnly}
+          options={[
+            [undefined, 'What the source says'],
+            [true, 'Only reading'],
+            [false, 'Making changes'],
+          ]}
+          onChange={(readOnly) =>
+            change(tool, (policy) => ({ overrides: withOverride(policy, name, { readOnly }) }))
+          }
+        />
+        <Check
+          label="Ask every time"
+          hint="No standing rule or assistant setting can skip the prompt."
+          checked={override.approval === 'ask'}
+          onChange={(on) =>
+            change(tool, (policy) => ({
+              overrides: withOverride(policy, name, { approval: on ? 'ask' : undefined }),
+            }))
+          }
+        />
+        <Check
+          label="Always run as a background job"
+          hint="For slow tools. The assistant fetches the result later."
+          checked={source.asyncTools?.includes(name) ?? false}
+          onChange={(on) =>
+            change(tool, ({ asyncTools }) => ({ asyncTools: toggled(asyncTools ?? [], name, on) }))
+          }
+        />
+      </div>
+    </details>
+  );
+}
+
+function showWhenDrawn(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
+/** What a tool does, its own options, and "Try it". */
+export function ToolDialog({
+  source,
+  name,
+  change,
+  onClose,
+}: ToolProps & { name: string; onClose: () => void }): ReactNode {
+  const tool = useRoute(`${routesOf(source)}.operation`, { id: source.id, name });
+  const connections = useAssistantConnections();
+  const [chosenId, setChosenId] = useState<string>();
+  const [typed, setTyped] = useState<ReadonlyMap<string, string>>(new Map());
+  const [answer, setAnswer] = useState<OutputOf<'connections.tryCall'> | null>(null);
+  if (!tool || !connections) return null;
+  const connectionId = chosenId ?? connections[0]?.id;
+  const inputs = inputsOf(tool.definition.inputSchema);
+  return (
+    <FormDialog
+      wide
+      staysOpen
+      title={<Visible text={operationTitle(tool)} />}
+      lead={
+        <code>
+          <Visible text={tool.method ? `${tool.name} · ${tool.method} ${tool.path}` : tool.name} />
+        </code>
+      }
+      submit="Try it"
+      cancel="Close"
+      disabled={!connectionId}
+      onClose={onClose}
+      onSubmit={async (call) => {
+        setAnswer(null);
+        if (connectionId)
+          setAnswer(
+            await call('connections.tryCall', {
+              id: connectionId,
+              operationId: tool.id,
+              arguments: toArguments(inputs, typed),
+            }),
+          );
+      }}
+    >
+      {tool.definition.description && (
+        <div>
+          <LongText text={tool.definition.description} />
+        </div>
+      )}
+      <ToolOptions source={source} tool={tool} change={change} />
+      {connectionId ? (
+        <>
+          <Select
+            label="Try it as"
+            hint="This is a real call, under that assistant’s permissions, hours and approvals."
+            value={connectionId}
+            options={connections.map((each) => [each.id, each.name])}
+            onChange={setChosenId}
+          />
+          <ArgumentFields
+            inputs={inputs}
+            typed={typed}
+            onChange={(key, text) => setTyped(new Map(typed).set(key, text))}
+          />
+        </>
+      ) : (
+        <Callout tone="neutral">
+          Connect an assistant first. A tool is tried as one of them, under its permissions.
+        </Callout>
+      )}
+      {answer && (
+        <div ref={showWhenDrawn} className="stack tight" role="status">
+          <h3>Result</h3>
+          <ResultView answer={answer} />
+        </div>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,71 @@
+import { useState, type ReactNode } from 'react';
+import { routesOf, type Source } from '../data/lists.ts';
+import { usePages } from '../data/queries.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { revealed } from '../ui/hidden-characters.ts';
+import { RowContent } from '../ui/layout.tsx';
+import { Badge } from '../ui/marks.tsx';
+import { SearchField } from '../ui/search-field.tsx';
+import { VirtualList } from '../ui/virtual-list.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { count, operationTitle } from '../ui/words.ts';
+import { ToolDialog } from './tool-dialog.tsx';
+import { stanceOf, takeStance } from './tool-policy.ts';
+import { useToolChange } from './use-tool-change.ts';
+import { effectOf } from './wording.ts';
+
+const stances = [
+  ['allow', 'Allow'],
+  ['ask', 'Ask'],
+  ['block', 'Block'],
+] as const;
+const tones = { allow: 'good', ask: 'warn', block: 'danger' } as const;
+
+export function ToolList({ source }: { source: Source }): ReactNode {
+  const [query, setQuery] = useState<string>();
+  const [openName, setOpenName] = useState<string | null>(null);
+  const { items, loadMore } = usePages(`${routesOf(source)}.operations`, { id: source.id, query });
+  const change = useToolChange(source);
+  if (!items) return null;
+  return (
+    <div className="fill">
+      <div className="cluster">
+        <SearchField label={`Search ${count(source.toolCount, 'tool')}`} onSearch={setQuery} />
+        <p className="hint">Open a tool to try it. Assistants still need permission for it.</p>
+      </div>
+      {items.length === 0 ? (
+        <p className="nothing-yet">
+          {query ? 'No tool matches that.' : 'Its tools appear here once Nova has reached it.'}
+        </p>
+      ) : (
+        <VirtualList label="Tools" items={items} rowHeight={60} onNearEnd={loadMore}>
+          {(tool) => (
+            <RowContent
+              title={
+                <>
+                  <Visible text={operationTitle(tool)} /> <Badge {...effectOf(tool)} />
+                  {tool.review !== 'accepted' && (
+                    <Badge label={tool.review === 'added' ? 'New' : 'Changed'} tone="warn" />
+                  )}
+                </>
+              }
+              detail={<Visible text={tool.summary || tool.name} shape="block" />}
+              onOpen={() => setOpenName(tool.name)}
+            >
+              <Segmented
+                label={revealed(operationTitle(tool))}
+                value={stanceOf(source, tool)}
+                options={stances}
+                tones={tones}
+                onChange={(stance) => change(tool, (policy) => takeStance(policy, tool, stance))}
+              />
+            </RowContent>
+          )}
+        </VirtualList>
+      )}
+      {openName !== null && (
+        <ToolDialog source={source} name={openName} change={change} onClose={() => setOpenName(null)} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { SourceOperation, SourceStatus } from '../../shared/contract/sources.ts';
+import type { Source } from '../data/lists.ts';
+import type { Labelled } from '../ui/marks.tsx';
+
+export const healths: Record<SourceStatus, Labelled> = {
+  unknown: { label: 'Not tested yet', tone: 'neutral' },
+  processing: { label: 'Reading its document', tone: 'accent' },
+  ready: { label: 'Working', tone: 'good' },
+  unavailable: { label: 'Not working', tone: 'danger' },
+  auth_required: { label: 'Needs sign-in', tone: 'warn' },
+  disabled: { label: 'Turned off', tone: 'neutral' },
+};
+
+export function effectOf({ readOnly, destructive }: SourceOperation): Labelled {
+  if (readOnly) return { label: 'Reads', tone: 'neutral' };
+  return destructive ? { label: 'Can delete', tone: 'danger' } : { label: 'Changes', tone: 'accent' };
+}
+
+/** The URL or command line, with secrets left out. */
+export function addressOf(source: Source): string {
+  if (source.object === 'api') return source.baseUrl;
+  if (source.transport !== 'stdio') return source.url ?? '';
+  return [source.command, ...source.args.map((arg) => (typeof arg === 'string' ? arg : '••••'))].join(' ');
+}

@@ -1,0 +1,101 @@
+import { RadioGroup, Switch, Tabs as TabsPrimitive } from 'radix-ui';
+import { useId, useState, type ReactNode } from 'react';
+import { toggled } from './arrays.ts';
+import type { Options } from './fields.tsx';
+import type { Tone } from './marks.tsx';
+
+interface ToggleProps {
+  label: string;
+  hint?: string;
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}
+
+export function Toggle({ label, hint, checked, onChange }: ToggleProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="cluster toggle">
+      <div className="grow">
+        <label className="label" htmlFor={id}>
+          {label}
+        </label>
+        {hint && (
+          <p className="hint" id={`${id}-hint`}>
+            {hint}
+          </p>
+        )}
+      </div>
+      <Switch.Root
+        id={id}
+        className="switch"
+        checked={checked}
+        onCheckedChange={onChange}
+        aria-describedby={hint && `${id}-hint`}
+      />
+    </div>
+  );
+}
+
+interface SegmentedProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: Options<Value>;
+  tones?: Record<Value, Tone>;
+  onChange: (value: Value) => void;
+}
+
+export function Segmented<const Value extends string>({
+  label,
+  value,
+  options,
+  tones,
+  onChange,
+}: SegmentedProps<Value>): ReactNode {
+  return (
+    <RadioGroup.Root
+      className="segmented"
+      aria-label={label}
+      value={value}
+      onValueChange={(next) => onChange(next as Value)}
+    >
+      {options.map(([option, text]) => (
+        <RadioGroup.Item key={option} value={option} data-tone={tones?.[option]}>
+          {text}
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
+  );
+}
+
+/** Panels by their titles. One that was opened stays mounted, so that its unsaved edits outlast a look at another. */
+export function Tabs({ label, panels }: { label: string; panels: Record<string, ReactNode> }): ReactNode {
+  const shown = Object.entries(panels).filter(([, panel]) => panel);
+  const [visited, setVisited] = useState([0]);
+  const current = visited.at(-1);
+  return (
+    <TabsPrimitive.Root
+      className="tabs"
+      value={String(current)}
+      onValueChange={(next) => setVisited(toggled(visited, Number(next), true))}
+    >
+      <TabsPrimitive.List aria-label={label}>
+        {shown.map(([title], index) => (
+          <TabsPrimitive.Trigger key={title} value={String(index)}>
+            {title}
+          </TabsPrimitive.Trigger>
+        ))}
+      </TabsPrimitive.List>
+      {shown.map(([title, panel], index) => (
+        <TabsPrimitive.Content
+          key={title}
+          value={String(index)}
+          forceMount
+          hidden={index !== current}
+          tabIndex={undefined}
+        >
+          {visited.includes(index) && panel}
+        </TabsPrimitive.Content>
+      ))}
+    </TabsPrimitive.Root>
+  );
+}

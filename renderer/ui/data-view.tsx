@@ -1,0 +1,92 @@
+import { useState, type ReactNode } from 'react';
+import { Visible } from './visible.tsx';
+import { count, humanize } from './words.ts';
+import './data-view.css';
+
+const PREVIEW = { characters: 400, lines: 8, entries: 25 };
+const STEP = { characters: 250_000, entries: 500 };
+/** Deeper levels are not indented further, or they would leave the window. */
+const INDENTED_LEVELS = 5;
+
+function previewLength(text: string): number {
+  const head = text.slice(0, PREVIEW.characters).split('\n', PREVIEW.lines).join('\n');
+  return head.isWellFormed() || head.length === text.length ? head.length : head.length + 1;
+}
+
+/** Long text starts folded, so that it cannot push the other fields out of sight, and says how much is left. */
+export function LongText({ text }: { text: string }): ReactNode {
+  const [steps, setSteps] = useState(0);
+  const shown = previewLength(text) + steps * STEP.characters;
+  const left = text.length - shown;
+  return (
+    <>
+      <div className="data-text" data-unfolded={steps > 0} tabIndex={steps > 0 ? 0 : undefined}>
+        <Visible text={text.slice(0, shown)} shape="block" />
+        {left > 0 && '…'}
+      </div>
+      {left > 0 && (
+        <button type="button" className="link" onClick={() => setSteps(steps + 1)}>
+          {left > STEP.characters
+            ? `Show more (${count(left, 'character')} left)`
+            : `Show all ${count(text.length, 'character')}`}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** Friendly labels, unless two keys would then look alike. */
+function labelled(value: object): [label: string, value: unknown][] {
+  if (Array.isArray(value)) return value.map((item, index) => [String(index + 1), item]);
+  const entries = Object.entries(value);
+  const friendly = entries.map(([key, child]): [string, unknown] => [humanize(key), child]);
+  return new Set(friendly.map(([label]) => label)).size === entries.length ? friendly : entries;
+}
+
+function isShort(value: unknown): boolean {
+  if (typeof value === 'string') return value.length < 80 && !value.includes('\n');
+  return typeof value !== 'object' || value === null || Object.keys(value).length === 0;
+}
+
+function Entries({ value, depth }: { value: object; depth: number }): ReactNode {
+  const [shown, setShown] = useState(PREVIEW.entries);
+  const entries = labelled(value);
+  const isList = Array.isArray(value);
+  return (
+    <>
+      <dl className="data" data-list={isList} data-indented={depth > 0 && depth < INDENTED_LEVELS}>
+        {entries.slice(0, shown).map(([label, child]) => (
+          <div
+            key={label}
+            data-beside={isList ? depth < INDENTED_LEVELS : isShort(child) && label.length < 40}
+          >
+            <dt>
+              {label.length > 100 ? <LongText text={label} /> : <Visible text={label || '(no name)'} />}
+            </dt>
+            <dd>
+              <DataView value={child} depth={depth + 1} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {entries.length > shown && (
+        <button type="button" className="link" onClick={() => setShown(shown + STEP.entries)}>
+          Show more ({count(entries.length - shown, isList ? 'item' : 'field')} left)
+        </button>
+      )}
+    </>
+  );
+}
+
+/** Any JSON value as readable fields. Words that stand for a value look different from text that spells them. */
+export function DataView({ value, depth = 0 }: { value: unknown; depth?: number }): ReactNode {
+  if (typeof value === 'number') return <span className="data-number">{value}</span>;
+  if (typeof value === 'boolean') return <span className="data-word">{value ? 'yes' : 'no'}</span>;
+  if (typeof value === 'string') {
+    if (/[^ \n\t]/.test(value)) return <LongText text={value} />;
+    return <span className="data-word">{value ? count(value.length, 'blank character') : 'empty text'}</span>;
+  }
+  if (typeof value !== 'object' || value === null) return <span className="data-word">nothing</span>;
+  if (Object.keys(value).length > 0) return <Entries value={value} depth={depth} />;
+  return <span className="data-word">{Array.isArray(value) ? 'empty list' : 'no fields'}</span>;
+}

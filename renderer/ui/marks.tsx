@@ -1,0 +1,102 @@
+import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Refusal } from '../data/bridge.ts';
+import { Visible } from './visible.tsx';
+
+export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'danger';
+
+export interface Labelled {
+  label: string;
+  tone: Tone;
+}
+
+export function Badge({ label, tone }: Labelled): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {label}
+    </span>
+  );
+}
+
+export function Status({ label, tone }: Labelled): ReactNode {
+  return (
+    <span className="status" data-tone={tone}>
+      {label}
+    </span>
+  );
+}
+
+/** An icon, or a name's initials, on a tile. */
+export function Avatar({
+  of: Subject,
+  tone = 'accent',
+}: {
+  of: string | LucideIcon;
+  tone?: Tone;
+}): ReactNode {
+  return (
+    <span className="avatar" data-tone={tone} aria-hidden>
+      {typeof Subject === 'string' ? (
+        Subject.match(/(?<!\p{L})\p{L}/gu)
+          ?.slice(0, 2)
+          .join('')
+          .toUpperCase()
+      ) : (
+        <Subject />
+      )}
+    </span>
+  );
+}
+
+const calloutIcons: Record<Tone, LucideIcon> = {
+  neutral: Info,
+  accent: Info,
+  good: CircleCheck,
+  warn: TriangleAlert,
+  danger: CircleAlert,
+};
+
+interface CalloutProps {
+  tone: Tone;
+  icon?: LucideIcon;
+  title?: string;
+  action?: ReactNode;
+  role?: 'alert' | 'status';
+  children?: ReactNode;
+}
+
+export function Callout({
+  tone,
+  icon: Icon = calloutIcons[tone],
+  title,
+  action,
+  role,
+  children,
+}: CalloutProps): ReactNode {
+  return (
+    <div className="callout" data-tone={tone} role={role}>
+      <Icon />
+      <div className="grow">
+        {title && <strong>{title} </strong>}
+        {children}
+      </div>
+      {action}
+    </div>
+  );
+}
+
+/** A failure in Nova's words, then in the source's own if it gave any. */
+export function Problem({ error }: { error: Error | null }): ReactNode {
+  if (!error) return null;
+  const upstream = error instanceof Refusal ? error.detail.upstream_message : undefined;
+  return (
+    <Callout tone="danger" role="alert">
+      <Visible text={error.message} shape="block" />
+      {typeof upstream === 'string' && !error.message.includes(upstream) && (
+        <pre tabIndex={0}>
+          <Visible text={upstream} shape="block" />
+        </pre>
+      )}
+    </Callout>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from 'react';
+import type { OutputOf } from '../../shared/contract/routes.ts';
+import type { JsonObject } from '../../shared/json.ts';
+import { DataView } from './data-view.tsx';
+import { Callout } from './marks.tsx';
+
+/** The envelope is a warning for models; a person needs only what is inside. */
+const envelope = /^<untrusted-data[^>]*>\n?(.*?)\n?<\/untrusted-data[^>]*>$/s;
+
+/** Fields where the text is JSON, and otherwise the text itself. */
+export function TextAsData({ text }: { text: string }): ReactNode {
+  const inside = envelope.exec(text.trim())?.[1] ?? text;
+  let value: unknown;
+  try {
+    value = JSON.parse(inside);
+  } catch {
+    value = inside;
+  }
+  return <DataView value={value} />;
+}
+
+function Block({ block }: { block: JsonObject }): ReactNode {
+  const { type, text, data, mimeType } = block;
+  if (typeof text === 'string') return <TextAsData text={text} />;
+  if (type !== 'image' || typeof data !== 'string' || typeof mimeType !== 'string')
+    return <DataView value={block} />;
+  return <img className="result-image" alt="Returned by the tool" src={`data:${mimeType};base64,${data}`} />;
+}
+
+export function ResultView({ answer }: { answer: OutputOf<'connections.tryCall'> }): ReactNode {
+  if ('job_id' in answer) {
+    return (
+      <Callout tone="accent" title="Still running.">
+        Its result will appear in Activity.
+      </Callout>
+    );
+  }
+  return (
+    <div className="well stack" role="region" aria-label="Result" tabIndex={0}>
+      {answer.isError && <Callout tone="danger" title="The tool reported an error." />}
+      {answer.content.map((block, index) => (
+        <div key={index}>
+          <Block block={block} />
+        </div>
+      ))}
+      {answer.content.length === 0 && <p className="soft">It finished, and returned nothing.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+import { useEffect, useState } from 'react';
+
+const SETTLE_MS = 700;
+
+/** False for a moment after the component comes into view, so that a click or key meant for something else misses. */
+export function useSettled(): boolean {
+  const [settled, setSettled] = useState(false);
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const restart = (): void => {
+      clearTimeout(timer);
+      setSettled(false);
+      if (!document.hidden) timer = setTimeout(() => setSettled(true), SETTLE_MS);
+    };
+    restart();
+    document.addEventListener('visibilitychange', restart);
+    return () => {
+      clearTimeout(timer);
+      document.removeEventListener('visibilitychange', restart);
+    };
+  }, []);
+  return settled;
+}
