@@ -51,7 +51,7 @@ try {
 } catch (error) {
   const { NovaError } = await import('../shared/errors.ts');
   if (!(error instanceof StartError || error instanceof NovaError)) throw error;
-  const asJson = program.opts().json && error instanceof NovaError;
+  const asJson = program.opts().json === true && error instanceof NovaError;
   console.error(plain(asJson ? JSON.stringify(error.toBody()) : error.message));
   process.exitCode = 1;
 }

@@ -10,7 +10,9 @@ function schemaOf(input: z.ZodObject): z.core.JSONSchema.JSONSchema {
   const { $schema, ...schema } = z.toJSONSchema(input, {
     io: 'input',
     // `format` says it in a word, where zod's pattern for an email or a time fills lines.
-    override: ({ jsonSchema }) => void (jsonSchema.format && delete jsonSchema.pattern),
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.format) delete jsonSchema.pattern;
+    },
   });
   return schema;
 }

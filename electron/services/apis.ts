@@ -12,6 +12,12 @@ import type { Actor, Service } from './service.ts';
 import { SourceManagement } from './source-management.ts';
 import { sourceState } from './source-views.ts';
 
+export interface ApisService extends Service<'apis'> {
+  /** After a start: brings the samples up, and takes up the readings that were cut off. */
+  resume(): Promise<void>;
+  close(): Promise<void>;
+}
+
 type Input<Action extends keyof Service<'apis'>> = Parameters<Service<'apis'>[Action]>[0];
 
 /** After a change to one of these, what was known of the API's health no longer holds. */
@@ -37,7 +43,7 @@ function noDocument(): NovaError {
 }
 
 /** The `/v1/apis` routes, and what APIs keep running: readings of documents, and samples. */
-export class Apis {
+class Apis {
   readonly #gateway: Gateway;
   readonly #documents: ApiDocuments;
   readonly #samples: Samples;
@@ -52,7 +58,9 @@ export class Apis {
       present: (api) => this.#present(api),
       refresh: (api) => this.#test(api),
       assertListed: (api) => this.#assertListed(api),
-      release: async (id) => void (await Promise.all([this.#documents.forget(id), this.#samples.remove(id)])),
+      release: async (id) => {
+        await Promise.all([this.#documents.forget(id), this.#samples.remove(id)]);
+      },
     });
     this.#samples = new Samples(gateway, {
       newIdentity: (actor) => this.#sources.newIdentity(actor),
@@ -60,9 +68,16 @@ export class Apis {
     });
   }
 
-  service(): Service<'apis'> {
+  service(): ApisService {
     return {
       ...this.#sources.handlers(),
+      resume: async () => {
+        await this.#samples.resume();
+        this.#documents.resume();
+      },
+      close: async () => {
+        await Promise.all([this.#documents.close(), this.#samples.close()]);
+      },
       register: (input, actor) => this.#register(input, actor),
       update: (input, actor) => this.#update(input, actor),
       inspect: (input, actor) => this.#inspect(input, actor),
@@ -78,21 +93,6 @@ export class Apis {
         return this.#present(this.#sources.find(api.id, actor));
       },
     };
-  }
-
-  /** After a start: brings the samples up, and takes up the readings that were cut off. */
-  async resume(): Promise<void> {
-    await this.#samples.resume();
-    this.#documents.resume();
-  }
-
-  /** Ends what a deleted source, of either kind, has left outside the database. */
-  release(id: string): Promise<void> {
-    return this.#sources.release(id);
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([this.#documents.close(), this.#samples.close()]);
   }
 
   #present(api: ApiRecord): Api {
@@ -212,4 +212,8 @@ export class Apis {
     if (upstreams.healthOf(id)?.status === 'unavailable')
       upstreams.noteHealth(id, { status: 'ready', problem: null });
   }
+}
+
+export function apisService(gateway: Gateway): ApisService {
+  return new Apis(gateway).service();
 }

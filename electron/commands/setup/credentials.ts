@@ -75,7 +75,7 @@ export function mapSecrets<Entry extends SourceEntry>(
     const follows =
       typeof before === 'string' &&
       /^-[\w-]+$/.test(before) &&
-      !/^-/.test(typeof value === 'string' ? value : '');
+      !(typeof value === 'string' && value.startsWith('-'));
     return change(value, { field: 'args', key: String(index), label: follows ? before : '' });
   });
   return { ...common, env: record('env', source.env), args };
