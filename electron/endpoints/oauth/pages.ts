@@ -22,7 +22,7 @@ const STYLE = `
   code { display: block; margin: 1.5rem 0; padding: 0.9rem; border-radius: 12px; letter-spacing: 0.15em;
     font: 600 1.9rem ui-monospace, 'Cascadia Mono', 'DejaVu Sans Mono', monospace;
     background: light-dark(#ecedfc, #282b4d); color: light-dark(#3a41bd, #aab0ff); }
-  small { font-size: 0.85rem; }`;
+  small { display: block; font-size: 0.85rem; }`;
 
 /** No script, no form and no frame: there is nothing here to press, or to trick anyone into pressing. */
 const POLICY = `default-src 'none'; style-src 'sha256-${hash('sha256', STYLE, 'base64')}'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
