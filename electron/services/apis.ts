@@ -12,12 +12,6 @@ import type { Actor, Service } from './service.ts';
 import { SourceManagement } from './source-management.ts';
 import { sourceState } from './source-views.ts';
 
-export interface ApisService extends Service<'apis'> {
-  /** After a start: brings the samples up, and takes up the readings that were cut off. */
-  resume(): Promise<void>;
-  close(): Promise<void>;
-}
-
 type Input<Action extends keyof Service<'apis'>> = Parameters<Service<'apis'>[Action]>[0];
 
 /** After a change to one of these, what was known of the API's health no longer holds. */
@@ -43,7 +37,7 @@ function noDocument(): NovaError {
 }
 
 /** The `/v1/apis` routes, and what APIs keep running: readings of documents, and samples. */
-class Apis {
+export class Apis {
   readonly #gateway: Gateway;
   readonly #documents: ApiDocuments;
   readonly #samples: Samples;
@@ -68,16 +62,9 @@ class Apis {
     });
   }
 
-  service(): ApisService {
+  service(): Service<'apis'> {
     return {
       ...this.#sources.handlers(),
-      resume: async () => {
-        await this.#samples.resume();
-        this.#documents.resume();
-      },
-      close: async () => {
-        await Promise.all([this.#documents.close(), this.#samples.close()]);
-      },
       register: (input, actor) => this.#register(input, actor),
       update: (input, actor) => this.#update(input, actor),
       inspect: (input, actor) => this.#inspect(input, actor),
@@ -93,6 +80,16 @@ class Apis {
         return this.#present(this.#sources.find(api.id, actor));
       },
     };
+  }
+
+  /** After a start: brings the samples up, and takes up the readings that were cut off. */
+  async resume(): Promise<void> {
+    await this.#samples.resume();
+    this.#documents.resume();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#documents.close(), this.#samples.close()]);
   }
 
   #present(api: ApiRecord): Api {
@@ -212,8 +209,4 @@ class Apis {
     if (upstreams.healthOf(id)?.status === 'unavailable')
       upstreams.noteHealth(id, { status: 'ready', problem: null });
   }
-}
-
-export function apisService(gateway: Gateway): ApisService {
-  return new Apis(gateway).service();
 }
