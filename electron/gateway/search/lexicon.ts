@@ -12,6 +12,7 @@ interface Lexicon {
   translations: Relation;
   /** A topic is a term like any other, spelt so that no word can be mistaken for it. */
   topics: Relation;
+  /** Not stemmed: "provide" is a filler, and "provider" is not. */
   fillers: ReadonlySet<string>;
   nounVerbs: ReadonlySet<string>;
   commonActions: ReadonlySet<string>;
@@ -24,7 +25,7 @@ export function lexicon(): Lexicon {
     synonyms: relate(SYNONYMS, (group) => group),
     translations: relate(TRANSLATIONS, (group) => group),
     topics: relate(TOPICS, (group) => [`#${group[0]}${group[1]}`]),
-    fillers: new Set(termsOf(FILLERS)),
+    fillers: new Set(FILLERS.split(/\s+/)),
     nounVerbs: new Set(termsOf(NOUN_VERBS)),
     commonActions: new Set(termsOf(COMMON_ACTIONS)),
   });

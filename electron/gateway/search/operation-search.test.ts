@@ -115,6 +115,23 @@ describe('plain words', () => {
     expect(await find('get the weather')).toEqual(['currentWeather']);
   });
 
+  test('a tool named by the verb alone takes any subject', async () => {
+    const { find } = await open([
+      field,
+      source('web', [tool('search', 'Queries the web.'), tool('add', 'Sums.')]),
+    ]);
+    expect(await find('search for otters')).toEqual(['search']);
+    expect((await find('add 2 and 3'))[0]).toBe('add');
+  });
+
+  test('a noun is a subject even where its stem is a weak word', async () => {
+    const { find } = await open([field, source('ci', [tool('list_providers', ''), tool('list_runs', '')])]);
+    expect([await find('list providers'), await find('list runs')]).toEqual([
+      ['list_providers'],
+      ['list_runs'],
+    ]);
+  });
+
   test('a passing mention among a thousand operations is not an answer', async () => {
     const mention = tool(
       'rotate_key',

@@ -99,6 +99,7 @@ export class OperationSearch {
       segments.push(
         await this.#inTurn(source.id, async () => readSegment(index, await indexSource(index, source))),
       );
+      await nextTurn();
     }
     return new Corpus(index, segments);
   }
@@ -119,8 +120,7 @@ export class OperationSearch {
         if (this.#closed) throw error;
         // Other work met the failure first, and has closed the index under this.
         if (failures < this.#failures) continue;
-        if (!isIndexFailure(error)) throw error;
-        if (failures >= FILE_ATTEMPTS) throw error;
+        if (!isIndexFailure(error) || failures >= FILE_ATTEMPTS) throw error;
         this.#failures++;
         this.#index?.close();
         this.#index = undefined;

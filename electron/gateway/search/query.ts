@@ -37,27 +37,28 @@ const FILE_PATH = /(?<!\S)["'`]?(?:~|\.{1,2}|[a-z]:)?[/\\]\S*\.([a-z]\w{1,4})\b/
 /** `vocabulary` holds the terms that a search can meet. */
 export function parseQuery(text: string, vocabulary: string[]): Query {
   // The words inside an address or a path are the call's arguments, not a description of the operation.
-  const words = text.replace(WEB_ADDRESS, ' url $1 ').replace(FILE_PATH, ' file $1 ');
-  const read = readTerms(words);
+  const read = readTerms(text.replace(WEB_ADDRESS, ' url $1 ').replace(FILE_PATH, ' file $1 '));
   const terms = read.terms.slice(0, MOST_TERMS);
   const all = [...terms, ...read.joined].slice(0, MOST_TERMS);
   const mentions = Map.groupBy([...all, ...topicsOf(all)], (term) => term);
   return {
     concepts: [...mentions].map(([term, { length }]) => {
-      const kind = kindOf(term, term === terms[0] && terms.length > 1);
-      const lateness = Math.max(terms.indexOf(term), 0) * FADE;
-      const weight = (KIND_WEIGHTS[kind] * (1 + Math.log(length) / 2)) / (1 + lateness);
+      const position = terms.indexOf(term);
+      const kind = kindOf(term, read.words[position] ?? term, position === 0 && terms.length > 1);
+      const weight = (KIND_WEIGHTS[kind] * (1 + Math.log(length) / 2)) / (1 + Math.max(position, 0) * FADE);
       return { term, kind, weight, forms: formsOf(term, kind === 'subject' ? vocabulary : []) };
     }),
     phrases: terms.slice(1).map((term, at) => [terms[at] ?? '', term]),
   };
 }
 
-function kindOf(term: string, leads: boolean): Concept['kind'] {
+function kindOf(term: string, word: string, leads: boolean): Concept['kind'] {
+  const { fillers, commonActions, nounVerbs } = lexicon();
   if (term.startsWith('#')) return 'topic';
-  if (lexicon().fillers.has(term)) return 'filler';
-  if (leads && lexicon().nounVerbs.has(term)) return 'action';
-  return lexicon().commonActions.has(term) ? 'action' : 'subject';
+  if (fillers.has(word) || /^\d+$/.test(word)) return 'filler';
+  // A plural is a thing, whatever its stem: "settings", "runs".
+  const isVerb = !word.endsWith('s') && (commonActions.has(term) || (leads && nounVerbs.has(term)));
+  return isVerb ? 'action' : 'subject';
 }
 
 function formsOf(term: string, vocabulary: string[]): Map<string, number> {
@@ -84,14 +85,8 @@ function compoundsOf(term: string, vocabulary: string[]): string[] {
 /** Terms one slip of the fingers away from a word that neither the index nor the lexicon knows. */
 function correctionsOf(term: string, vocabulary: string[]): string[] {
   const { synonyms, topics } = lexicon();
-  if (
-    term.length < 5 ||
-    /\d/.test(term) ||
-    synonyms.has(term) ||
-    topics.has(term) ||
-    vocabulary.includes(term)
-  )
-    return [];
+  const isKnown = synonyms.has(term) || topics.has(term) || vocabulary.includes(term);
+  if (isKnown || term.length < 5 || /\d/.test(term)) return [];
   const letters = (word: string): string => Array.from(word).sort().join('');
   return closest(
     vocabulary.filter((other) => {

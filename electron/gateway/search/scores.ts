@@ -37,7 +37,7 @@ export function score(corpus: Corpus<Indexed>, query: Query): Scores {
   }
   // A topic mostly repeats what a word has shown already, so the two do not add up.
   topical.forEach((evidence, document) => raise(scores.evidence, document, evidence));
-  favourCoveredHeadings(scores.relevance, corpus, query);
+  favourCoveredHeadings(scores, corpus, query);
   favourPhrases(scores.relevance, corpus, query);
   return scores;
 }
@@ -77,13 +77,15 @@ class ConceptMatcher {
 }
 
 /** For "create an issue", `create_issue` beats `create_issue_comment`. */
-function favourCoveredHeadings(relevance: Float32Array, corpus: Corpus<Indexed>, query: Query): void {
+function favourCoveredHeadings({ relevance, evidence }: Scores, corpus: Corpus<Indexed>, query: Query): void {
   const fits = new Map<string, number>();
   for (const { forms } of query.concepts.filter(({ kind }) => kind !== 'topic')) {
     for (const [form, fit] of forms) fits.set(form, Math.max(fit, fits.get(form) ?? 0));
   }
   corpus.headingCoverage(fits).forEach((share, document) => {
     if (share > 0) add(relevance, document, (relevance[document] ?? 0) * HEADING_BONUS * share ** 3);
+    // A tool named just `search` answers "search for otters", though it knows nothing of otters.
+    if (share > 0.99) raise(evidence, document, 1);
   });
 }
 

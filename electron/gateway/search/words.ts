@@ -2,9 +2,11 @@ import { stem } from 'porter2';
 import { STOP_WORDS } from './vocabulary/weak-words.ts';
 
 export interface Terms {
-  /** Stemmed, in the order of the text. Identifiers are split, and scripts without spaces become pairs. */
+  /** In the order of the text. Identifiers are split, and scripts without spaces become pairs. */
+  words: string[];
+  /** The stem of each. */
   terms: string[];
-  /** Two-part words left whole, so that "GitHub" meets "github". */
+  /** The stems of two-part words left whole, so that "GitHub" meets "github". */
   joined: string[];
 }
 
@@ -16,14 +18,19 @@ const HUMPS =
   /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2})(?=\p{N})|(?<=\p{N})(?=\p{L}{2})/u;
 
 export function readTerms(text: string): Terms {
-  const words: string[] = [];
-  const joined: string[] = [];
+  const pieces: string[] = [];
+  const wholes: string[] = [];
   for (const [run, unspaced] of withoutAccents(text).matchAll(RUNS)) {
     const parts = unspaced ? pairsOf(unspaced) : run.split(HUMPS);
-    for (const part of parts) words.push(part);
-    if (!unspaced && parts.length === 2) joined.push(run);
+    for (const part of parts) pieces.push(part);
+    if (!unspaced && parts.length === 2) wholes.push(run);
   }
-  return { terms: stemsOf(words), joined: stemsOf(joined) };
+  const words = meaningful(pieces);
+  return {
+    words,
+    terms: words.map((word) => stem(word)),
+    joined: meaningful(wholes).map((word) => stem(word)),
+  };
 }
 
 export function termsOf(text: string): string[] {
@@ -37,11 +44,10 @@ function withoutAccents(text: string): string {
     .normalize('NFC');
 }
 
-function stemsOf(words: string[]): string[] {
+function meaningful(words: string[]): string[] {
   return words
     .map((word) => word.toLowerCase())
-    .filter((word) => word.length <= LONGEST_WORD && !IGNORED.has(word))
-    .map((word) => stem(word));
+    .filter((word) => word.length <= LONGEST_WORD && !IGNORED.has(word));
 }
 
 function pairsOf(run: string): string[] {

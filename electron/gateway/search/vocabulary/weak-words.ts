@@ -7,10 +7,11 @@ export const STOP_WORDS = `
 
 /** How people phrase a request, as opposed to what they ask for. */
 export const FILLERS = `
-  able all anything appreciate assist based certain currently each even every give given go good great hello help
-  hey hi including interested kindly know let like many more most much need new no not only other out over particular
-  possible provide really regarding related something specific specified sure tell thank thing try up use want way
-  well when where wondering`;
+  able all anything appreciate assist assistance based certain currently each even every give given go going
+  good great greatly hello help hey hi include includes including interested kindly know let like many more
+  most much need new no not only other out over particular possible provide providing really regarding
+  related something specific specified sure tell thank thanks thing try trying up use used using want wanted
+  way well when where wondering`;
 
 /** Nearly every operation does one of these, so a match on one says nothing of the subject. */
 export const COMMON_ACTIONS = `
