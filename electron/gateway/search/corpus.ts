@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { FIELDS, type Field, type SearchIndex } from '../../store/search-index.ts';
+import { KnownTerms } from './known-terms.ts';
 
 export interface Indexed {
   sourceId: string;
@@ -42,7 +43,7 @@ const CACHED_NUMBERS = 2_000_000;
 /** Some of an index's segments, seen as one collection. No statistic takes in any other segment. */
 export class Corpus<Entry extends Indexed> {
   readonly entries: Entry[];
-  readonly vocabulary: string[];
+  readonly known: KnownTerms;
   readonly #index: SearchIndex;
   readonly #starts = new Map<number, number>();
   /** What one occurrence counts for, in each field of each document (BM25F). */
@@ -57,7 +58,7 @@ export class Corpus<Entry extends Indexed> {
     this.#index = index;
     const ordered = segments.toSorted((a, b) => a.id - b.id);
     this.entries = ordered.flatMap((segment) => segment.entries);
-    this.vocabulary = [...new Set(ordered.flatMap((segment) => segment.vocabulary))];
+    this.known = new KnownTerms(ordered.flatMap((segment) => segment.vocabulary));
     let start = 0;
     for (const segment of ordered) {
       this.#starts.set(segment.id, start);

@@ -26,7 +26,7 @@ function sameText(lowerCase: string, other: string): boolean {
 /** An API's own key, such as `agreements.void`, counts without the source's name in front. */
 function namesPermission(text: string, permission: string): boolean {
   const keyStart = permission.length - text.length;
-  if (keyStart !== 0 && permission.indexOf('.') !== keyStart - 1) return false;
+  if (keyStart < 0 || (keyStart > 0 && permission.indexOf('.') !== keyStart - 1)) return false;
   return sameText(text, permission.slice(keyStart));
 }
 
@@ -43,7 +43,9 @@ function routeMatches(entries: Entry[], method: string | undefined, asked: strin
  * Compares from the end, since either side may carry a base path that the other lacks. The same length
  * counts most, then fixed text. 0 is no fit.
  */
-function routeFit(template: string[], asked: string[]): number {
+function routeFit(template: string[], whole: string[]): number {
+  // A last placeholder such as `{path}` stands for all the segments that are left.
+  const asked = template.at(-1)?.endsWith('path}') ? whole.slice(0, template.length) : whole;
   let fixed = 0;
   for (let back = 1; back <= Math.min(template.length, asked.length); back++) {
     const [part = '', given = ''] = [template.at(-back), asked.at(-back)];

@@ -36,6 +36,7 @@ const field = source('field', [
   route('send_invoice', 'POST /v1/invoices/{id}/send', 'Send an invoice'),
   route('export_invoice', 'GET /v1/invoices/{id}.pdf', 'Export an invoice'),
   route('get_invoice', 'GET /v1/invoices/{id}', 'Get an invoice'),
+  route('get_attachment', 'GET /v1/attachments/{path}', 'Get an attachment'),
   route('schedule_work_order', 'POST /v1/work-orders', 'Schedule a work order'),
   route(
     'post_agreements_by_agreement_void',
@@ -50,6 +51,7 @@ const desk = source('desk', [
   tool('currentWeather', 'Tells the weather at a place.'),
   tool('sync', 'Mirrors a folder to GitHub.'),
   tool('review', 'Improves a résumé.'),
+  tool('backlogtriage', ''),
   tool('rebang', '获取今日新闻'),
   tool('__proto__', 'A constructor of prototypes.'),
 ]);
@@ -88,6 +90,7 @@ describe('plain words', () => {
     ['read /home/user/plans/accounts.txt', 'readTextFile'],
     ['will it rain?', 'currentWeather'],
     ['github', 'sync'],
+    ['backlog', 'backlogtriage'],
     ['RESUME', 'review'],
     ['新闻', 'rebang'],
     ['news', 'rebang'],
@@ -187,6 +190,7 @@ describe('routes, names and permissions', () => {
     ['GET /v1/accounts/me', ['get_own_account']],
     ['/v1/accounts/{id}', ['get_account', 'close_account']],
     ['GET /v1/invoices/7.pdf', ['export_invoice']],
+    ['GET /v1/attachments/2026/plan.png', ['get_attachment']],
     ['GET /v1/invoices/7', ['get_invoice']],
     ['field.agreements.void', voiding],
     ['agreements.void', voiding],

@@ -1,4 +1,4 @@
-import { distance } from 'fastest-levenshtein';
+import type { KnownTerms } from './known-terms.ts';
 import { lexicon, topicsOf } from './lexicon.ts';
 import { readTerms } from './words.ts';
 
@@ -29,13 +29,11 @@ const MISSPELLING = 0.7;
 /** A request comes first and its details after, so each word counts a little less than the one before. */
 const FADE = 0.05;
 const MOST_TERMS = 64;
-const MOST_LOOKALIKES = 12;
 
 const WEB_ADDRESS = /\bhttps?:\/\/([^\s/]*)\S*/g;
 const FILE_PATH = /(?<!\S)["'`]?(?:~|\.{1,2}|[a-z]:)?[/\\]\S*\.([a-z]\w{1,4})\b/gi;
 
-/** `vocabulary` holds the terms that a search can meet. */
-export function parseQuery(text: string, vocabulary: string[]): Query {
+export function parseQuery(text: string, known: KnownTerms): Query {
   // The words inside an address or a path are the call's arguments, not a description of the operation.
   const read = readTerms(text.replace(WEB_ADDRESS, ' url $1 ').replace(FILE_PATH, ' file $1 '));
   const terms = read.terms.slice(0, MOST_TERMS);
@@ -46,7 +44,7 @@ export function parseQuery(text: string, vocabulary: string[]): Query {
       const position = terms.indexOf(term);
       const kind = kindOf(term, read.words[position] ?? term, position === 0 && terms.length > 1);
       const weight = (KIND_WEIGHTS[kind] * (1 + Math.log(length) / 2)) / (1 + Math.max(position, 0) * FADE);
-      return { term, kind, weight, forms: formsOf(term, kind === 'subject' ? vocabulary : []) };
+      return { term, kind, weight, forms: formsOf(term, kind, known) };
     }),
     phrases: terms.slice(1).map((term, at) => [terms[at] ?? '', term]),
   };
@@ -61,42 +59,16 @@ function kindOf(term: string, word: string, leads: boolean): Concept['kind'] {
   return isVerb ? 'action' : 'subject';
 }
 
-function formsOf(term: string, vocabulary: string[]): Map<string, number> {
-  const { synonyms, translations } = lexicon();
+function formsOf(term: string, kind: Concept['kind'], known: KnownTerms): Map<string, number> {
+  const { synonyms, translations, topics } = lexicon();
   const forms = new Map([[term, 1]]);
   const add = (others: string[] | undefined, fit: number): void => {
     for (const other of others ?? []) forms.set(other, Math.max(fit, forms.get(other) ?? 0));
   };
   add(synonyms.get(term), SYNONYM);
   for (const [form, fit] of Array.from(forms)) add(translations.get(form), fit * TRANSLATION);
-  add(compoundsOf(term, vocabulary), WORD_PART);
-  add(correctionsOf(term, vocabulary), MISSPELLING);
+  if (kind !== 'subject') return forms;
+  add(known.compoundsOf(term), WORD_PART);
+  if (!synonyms.has(term) && !topics.has(term)) add(known.correctionsOf(term), MISSPELLING);
   return forms;
-}
-
-/** Terms that hold this one, as "airquality" holds "quality", or that abbreviate it. */
-function compoundsOf(term: string, vocabulary: string[]): string[] {
-  if (term.length < 4) return [];
-  return closest(
-    vocabulary.filter((other) => other.includes(term) || (other.length >= 4 && term.startsWith(other))),
-  );
-}
-
-/** Terms one slip of the fingers away from a word that neither the index nor the lexicon knows. */
-function correctionsOf(term: string, vocabulary: string[]): string[] {
-  const { synonyms, topics } = lexicon();
-  const isKnown = synonyms.has(term) || topics.has(term) || vocabulary.includes(term);
-  if (isKnown || term.length < 5 || /\d/.test(term)) return [];
-  const letters = (word: string): string => Array.from(word).sort().join('');
-  return closest(
-    vocabulary.filter((other) => {
-      if (other[0] !== term[0] || Math.abs(other.length - term.length) > 1) return false;
-      const edits = distance(term, other);
-      return edits === 1 || (edits === 2 && letters(other) === letters(term));
-    }),
-  );
-}
-
-function closest(terms: string[]): string[] {
-  return terms.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).slice(0, MOST_LOOKALIKES);
 }

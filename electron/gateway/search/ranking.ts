@@ -18,7 +18,7 @@ export function rank<Entry extends Indexed>(
   text: string,
   options: RankOptions<Entry>,
 ): Entry[] {
-  const query = parseQuery(text, corpus.vocabulary);
+  const query = parseQuery(text, corpus.known);
   const { relevance, evidence, subjects } = score(corpus, query);
   const subjectsAsked = query.concepts.filter(({ kind }) => kind === 'subject').length;
   // Sharing only a verb such as "create" with a query that names a subject is no match.
