@@ -204,7 +204,9 @@ class Application {
     const withIds = mapSecrets(source, (value) =>
       typeof value === 'string' ? value : { secretId: secrets.get(value.secretId)?.id ?? value.secretId },
     );
-    return { ...withIds, enabled: source.enabled && complete };
+    // A PATCH merges metadata, so keys that only this computer has are no difference.
+    const metadata = { ...existing?.metadata, ...source.metadata };
+    return { ...withIds, metadata, enabled: source.enabled && complete };
   }
 
   #webhookId(name: string | null): string | null {

@@ -44,8 +44,8 @@ export function addSetupCommands(program: Command, open: OpenSession): void {
       const { setup, notes } = await exportSetup((await open()).nova);
       if (file === '-') printJson(setup);
       else await save(file as string, setup);
-      const names = setup.secrets.map(({ name }) => name);
-      for (const note of [...notes, ...indented('Secrets to supply on the other computer:', names)])
+
+      for (const note of [...notes, ...indented('Secrets to supply on the other computer:', setup.secrets)])
         remark(note);
     });
   program

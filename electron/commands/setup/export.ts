@@ -27,7 +27,7 @@ class Export {
   constructor(nova: NovaClient, current: Current) {
     this.#nova = nova;
     this.#current = current;
-    this.#secrets = [...current.secrets].map(([name, { contentType }]) => ({ name, contentType }));
+    this.#secrets = [...current.secrets.keys()];
   }
 
   async build(): Promise<Setup> {
@@ -54,7 +54,9 @@ class Export {
 
   async #api(api: Api): Promise<Setup['apis'][number]> {
     const entry = this.#source(entryOf(entries.api, api));
-    if (api.sample || api.documentUrl !== null) return entry;
+    // The sample's port differs on each computer.
+    if (api.sample) return { ...entry, baseUrl: 'http://127.0.0.1' };
+    if (api.documentUrl !== null) return entry;
     return { ...entry, ...(await this.#nova.apis.document({ id: api.id })) };
   }
 
@@ -92,8 +94,8 @@ class Export {
 
   #newSecret(wanted: string): string {
     let name = wanted.slice(0, 90).trim();
-    while (this.#secrets.some((secret) => secret.name === name)) name += '_';
-    this.#secrets.push({ name, contentType: null });
+    while (this.#secrets.includes(name)) name += '_';
+    this.#secrets.push(name);
     return name;
   }
 

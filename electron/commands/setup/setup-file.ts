@@ -42,7 +42,7 @@ const setupFile = z.strictObject({
   version: z.literal(VERSION),
   settings: entries.settings.default({}),
   storeResults: z.boolean().optional(),
-  secrets: namedList(z.strictObject({ name: displayName, contentType: z.string().nullable().default(null) })),
+  secrets: z.array(displayName).default([]).describe('For the reader: the names that need a value.'),
   webhooks: namedList(entries.webhook),
   skills: namedList(entries.skill),
   prompts: namedList(entries.prompt),
