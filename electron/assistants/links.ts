@@ -32,12 +32,13 @@ interface BackupRecord {
   sealed: string;
 }
 
-/** Writes Nova into assistants' configs and takes it out again. Call it one change at a time. */
+/** Writes Nova into assistants' configs and takes it out again. Make every change `inTurn`. */
 export class Links {
   readonly #gateway: Pick<Gateway, 'store' | 'vault'>;
   readonly #nova: Whereabouts;
   readonly #records: Records<LinkRecord>;
   readonly #editor: ConfigEditor;
+  #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(gateway: Pick<Gateway, 'store' | 'vault'>, nova: Whereabouts) {
     const { store, vault } = gateway;
@@ -55,6 +56,12 @@ export class Links {
         else backups.delete(id);
       },
     });
+  }
+
+  inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    const result = this.#lastChange.then(change);
+    this.#lastChange = result.catch(() => undefined);
+    return result;
   }
 
   of(assistantId: string): Link[] {

@@ -7,6 +7,8 @@ import type { Link, Links } from '../assistants/links.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Actor, Service } from './service.ts';
 
+const TESTS_AT_ONCE = 4;
+
 export interface OtherServices {
   connections: Service<'connections'>;
   toolServers: Service<'toolServers'>;
@@ -41,11 +43,15 @@ export class Import {
   }
 
   async run(candidates: Candidate[]): Promise<ImportOutcome[]> {
-    const outcomes: ImportOutcome[] = [];
-    for (const [identity, duplicates] of Map.groupBy(candidates, ({ draft }) => identityOfDraft(draft))) {
-      outcomes.push(...(await this.#move(identity, duplicates as Duplicates)));
-    }
-    return outcomes;
+    const groups = [...Map.groupBy(candidates, ({ draft }) => identityOfDraft(draft))];
+    const outcomes: ImportOutcome[][] = [];
+    const waiting = groups.entries();
+    const work = async (): Promise<void> => {
+      for (const [at, [identity, duplicates]] of waiting)
+        outcomes[at] = await this.#move(identity, duplicates as Duplicates);
+    };
+    await Promise.all(Array.from({ length: TESTS_AT_ONCE }, work));
+    return outcomes.flat();
   }
 
   async #move(identity: string, duplicates: Duplicates): Promise<ImportOutcome[]> {
@@ -54,14 +60,16 @@ export class Import {
     const failures: ImportOutcome[] = [];
     try {
       const known = await this.#findKnown(identity);
-      const server = known ?? (await this.#register(duplicates[0].draft, undo));
+      const server = known ?? (await this.#links.inTurn(() => this.#register(duplicates[0].draft, undo)));
       await this.#test(server);
       await this.#carryFilters(server, duplicates, undo);
       for (const candidate of duplicates) {
-        await this.#handOver(candidate, server).then(
-          () => moved.push(candidate),
-          (error: unknown) => failures.push(this.#failure([candidate], error)),
-        );
+        await this.#links
+          .inTurn(() => this.#handOver(candidate, server))
+          .then(
+            () => moved.push(candidate),
+            (error: unknown) => failures.push(this.#failure([candidate], error)),
+          );
       }
       if (moved.length === 0) return failures;
       const assistantIds = assistantsOf(moved);

@@ -36,13 +36,6 @@ export function assistantService(
   const { connections } = services;
   const links = new Links(gateway, { url, dataDir, bridge: host.bridge });
   const directServers = new DirectServers(host, url);
-  let lastChange: Promise<unknown> = Promise.resolve();
-
-  function inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = lastChange.then(change);
-    lastChange = result.catch(() => undefined);
-    return result;
-  }
 
   /** A link whose connection is gone belongs to no workspace, and anyone may mend or remove it. */
   function isVisible({ connectionId }: Link, { workspaceId }: Actor): boolean {
@@ -156,7 +149,7 @@ export function assistantService(
   }
 
   return {
-    followMove: () => inTurn(() => links.followMove()),
+    followMove: () => links.inTurn(() => links.followMove()),
 
     list: async (_, actor) =>
       wholeList(await Promise.all(knownAssistants.map((known) => present(known, actor)))),
@@ -167,7 +160,7 @@ export function assistantService(
     },
 
     connect: ({ permissions, ...target }, actor) =>
-      inTurn(async () => {
+      links.inTurn(async () => {
         if (permissions.some(isManagement))
           throw invalidField('permissions', 'an assistant cannot manage Nova');
         const link = await planLink(target, actor);
@@ -181,7 +174,7 @@ export function assistantService(
       }),
 
     disconnect: (target, actor) =>
-      inTurn(async () => {
+      links.inTurn(async () => {
         const { link } = await findLink(target);
         if (link && isVisible(link, actor)) {
           await links.remove(link);
@@ -191,21 +184,17 @@ export function assistantService(
         return present(knownAssistant(target.id), actor);
       }),
 
-    import: ({ servers }, actor) =>
-      inTurn(async () => {
-        const candidates: Candidate[] = [];
-        const refused: ImportOutcome[] = [];
-        const distinct = new Map(servers.map((server) => [`${server.assistantId} ${server.name}`, server]));
-        for (const { assistantId, name } of distinct.values()) {
-          await findCandidate(knownAssistant(assistantId), name, actor).then(
-            (candidate) => candidates.push(candidate),
-            (error: unknown) => refused.push(failedImport(name, [assistantId], messageOf(error))),
-          );
-        }
-        return wholeList([
-          ...(await new Import(gateway, services, links, actor).run(candidates)),
-          ...refused,
-        ]);
-      }),
+    async import({ servers }, actor) {
+      const candidates: Candidate[] = [];
+      const refused: ImportOutcome[] = [];
+      const distinct = new Map(servers.map((server) => [`${server.assistantId} ${server.name}`, server]));
+      for (const { assistantId, name } of distinct.values()) {
+        await findCandidate(knownAssistant(assistantId), name, actor).then(
+          (candidate) => candidates.push(candidate),
+          (error: unknown) => refused.push(failedImport(name, [assistantId], messageOf(error))),
+        );
+      }
+      return wholeList([...(await new Import(gateway, services, links, actor).run(candidates)), ...refused]);
+    },
   };
 }

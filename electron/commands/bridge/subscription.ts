@@ -2,6 +2,8 @@ import { isJsonObject } from '../../../shared/json.ts';
 import { LISTS, routingHeaders, type Deliver, type Message, type Request } from './messages.ts';
 import { keepOpen, readMessages, type Wire } from './wire.ts';
 
+const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
+
 /** Any list may have changed while nobody listened. */
 function changesToAssume({ params }: Message): Message[] {
   const wanted = isJsonObject(params?.notifications) ? params.notifications : {};
@@ -19,21 +21,19 @@ export function subscribe(
   signal: AbortSignal,
   deliver: Deliver,
 ): Promise<void> {
-  let acknowledged = false;
-  let refused = false;
-  const receive: Deliver = (message) => {
-    const isAcknowledgement = message.method === 'notifications/subscriptions/acknowledged';
-    if (isAcknowledgement && acknowledged) changesToAssume(message).forEach(deliver);
-    // A result only says that this run of Nova is ending.
-    else if (!message.result) deliver(message);
-    acknowledged ||= isAcknowledgement;
-    refused ||= message.error !== undefined;
-  };
+  let acknowledgements = 0;
   return keepOpen(signal, async () => {
-    await readMessages(
-      await wire.send({ message: request, headers: routingHeaders(request), signal }),
-      receive,
-    );
+    const before = acknowledgements;
+    let refused = false;
+    const response = await wire.send({ message: request, headers: routingHeaders(request), signal });
+    await readMessages(response, (message) => {
+      const isAnswer = message.method === undefined;
+      // After the acknowledgement, an answer only says that this run of Nova is ending.
+      if (isAnswer && acknowledgements > before) return;
+      refused ||= isAnswer;
+      const isRepeat = message.method === ACKNOWLEDGED && ++acknowledgements > 1;
+      for (const news of isRepeat ? changesToAssume(message) : [message]) deliver(news);
+    });
     return !refused;
   });
 }

@@ -1,0 +1,190 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { read, snapshot, startWithHome } from '../support/assistant-configs.ts';
+import { connectClient, textOf } from '../support/mcp-client.ts';
+import { startToolServer } from '../support/tool-server.ts';
+
+const KEY = 'planted-key-4711';
+const EVERYTHING_SERVER = join(
+  import.meta.dirname,
+  '../../node_modules/@modelcontextprotocol/server-everything/dist/index.js',
+);
+
+async function setUp(env: Record<string, string> = {}) {
+  const nova = await startWithHome(env);
+  const server = await startToolServer({
+    token: KEY,
+    tools: [{ name: 'find', readOnly: true }, { name: 'erase' }],
+  });
+  onTestFinished(() => server.close());
+  const { assistants, toolServers, secrets } = nova.admin;
+  return {
+    nova,
+    server,
+    entry: { url: server.url, headers: { Authorization: `Bearer ${KEY}` } },
+    held: async () => ({
+      sources: (await toolServers.list({})).data,
+      secrets: (await secrets.list({})).data,
+    }),
+    async importAll(...ids: string[]) {
+      const connected = await Promise.all(ids.map((id) => assistants.connect({ id, permissions: [] })));
+      const servers = connected.flatMap(({ id, bypassing }) =>
+        bypassing.map(({ name }) => ({ assistantId: id, name })),
+      );
+      return (await assistants.import({ servers })).data;
+    },
+  };
+}
+
+test('a server moves behind Nova with its credential, and comes back byte for byte', async () => {
+  const { nova, entry, held, importAll } = await setUp();
+  const original = `{\n  "mcpServers": {\n    // CRM\n    "My CRM": ${JSON.stringify(entry)}, // paid\n  }\n}\n`;
+  const path = nova.save('.cursor/mcp.json', original);
+  expect((await nova.assistant('cursor')).bypassing).toEqual([
+    { name: 'My CRM', target: entry.url, cannotImport: null },
+  ]);
+
+  expect(await importAll('cursor')).toMatchObject([
+    { name: 'My-CRM', status: 'imported', assistantIds: ['cursor'] },
+  ]);
+  expect(await held()).toMatchObject({
+    sources: [{ auth: { type: 'bearer' } }],
+    secrets: [{ usedBy: ['My-CRM'] }],
+  });
+  expect(await nova.assistant('cursor')).toMatchObject({
+    bypassing: [],
+    links: [{ importedServers: ['My CRM'] }],
+  });
+  expect(JSON.stringify([snapshot(nova.root), await held(), nova.logged])).not.toContain(KEY);
+
+  const client = await connectClient(nova.url, /nova_[\w-]+/.exec(read(path))![0]);
+  expect(textOf(await client.callTool({ name: 'mcp__My-CRM__find', arguments: { q: 1 } }))).toContain(
+    '{"q":1}',
+  );
+  await client.close();
+
+  await nova.restart();
+  await nova.admin.assistants.disconnect({ id: 'cursor' });
+  expect(read(path)).toBe(original);
+});
+
+test('a local server gets its variables and arguments from secrets', async () => {
+  const { nova, held, importAll } = await setUp({ FROM_SHELL: `${KEY}-2` });
+  const env = { API_TOKEN: KEY, OTHER_SECRET: '${env:FROM_SHELL}', LEVEL: '${UNSET:-info}' };
+  const demo = {
+    command: process.execPath,
+    args: [EVERYTHING_SERVER, 'stdio', '--api-key', `${KEY}-3`],
+    env,
+  };
+  nova.save('.gemini/settings.json', { mcpServers: { demo } });
+  expect(JSON.stringify(await nova.assistant('gemini-cli'))).not.toContain(KEY);
+  expect(await importAll('gemini-cli')).toMatchObject([{ status: 'imported' }]);
+  const secret = { secretId: expect.any(String) };
+  expect((await held()).sources).toMatchObject([
+    {
+      args: [EVERYTHING_SERVER, 'stdio', '--api-key', secret],
+      env: { API_TOKEN: secret, OTHER_SECRET: secret, LEVEL: 'info' },
+    },
+  ]);
+});
+
+test('one server in three dialects becomes one source, with the strictest filter', async () => {
+  const { nova, entry, held, importAll } = await setUp();
+  const args = ['-y', 'mcp-remote', entry.url, '--header', 'Authorization:${AUTH}'];
+  nova.save('.cursor/mcp.json', { mcpServers: { crm: entry } });
+  nova.save('.config/Claude/claude_desktop_config.json', {
+    mcpServers: { sales: { command: 'npx', args, env: { AUTH: `Bearer ${KEY}` } } },
+  });
+  const toml = `[mcp_servers.c]\nurl = "${entry.url}"\ndisabled_tools = ["erase"]\n\n[mcp_servers.c.http_headers]\nauthorization = "Bearer ${KEY}"\n`;
+  nova.save('.codex/config.toml', toml);
+  const before = snapshot(nova.home);
+
+  expect(await importAll('cursor', 'claude-desktop')).toMatchObject([
+    { name: 'crm', status: 'imported', assistantIds: ['cursor', 'claude-desktop'] },
+  ]);
+  expect(await importAll('codex')).toMatchObject([{ name: 'crm', status: 'merged' }]);
+  expect(await held()).toMatchObject({ sources: [{ blockedTools: ['erase'] }], secrets: [{}] });
+  const granted = (await nova.admin.connections.list({})).data.map(({ permissions }) => permissions);
+  expect(granted).toEqual(Array(3).fill(['mcp:connect', 'crm:read', 'crm:write']));
+
+  for (const id of ['cursor', 'codex', 'claude-desktop']) await nova.admin.assistants.disconnect({ id });
+  expect(snapshot(nova.home)).toEqual(before);
+});
+
+test('two servers with one name stay two', async () => {
+  const { nova, entry, importAll } = await setUp();
+  nova.save('.cursor/mcp.json', { mcpServers: { crm: entry } });
+  nova.save('.lmstudio/mcp.json', {
+    mcpServers: { crm: { ...entry, headers: { ...entry.headers, 'X-Team': 'b' } } },
+  });
+  expect((await importAll('cursor', 'lm-studio')).map(({ name }) => name)).toEqual(['crm', 'crm-2']);
+});
+
+test('a server that fails its test stays in the config, and leaves nothing in Nova', async () => {
+  const { nova, entry, held, importAll } = await setUp();
+  const mcpServers = {
+    stale: { ...entry, headers: { Authorization: 'Bearer expired-key' } },
+    missing: { command: 'no-such-program-here', env: { TOKEN: KEY } },
+    signIn: { url: entry.url },
+    odd: { ...entry, headers: { 'Bad Name': 'x', 'X-Key': KEY } },
+  };
+  const path = nova.save('.cursor/mcp.json', { mcpServers });
+  expect(await importAll('cursor')).toMatchObject([
+    { name: 'stale', status: 'failed', problem: expect.stringMatching(/401|credential/) },
+    { name: 'missing', status: 'failed', problem: expect.stringContaining('no-such-program-here') },
+    { name: 'signIn', status: 'failed', problem: expect.stringContaining('sign in there') },
+    { name: 'odd', status: 'failed', problem: expect.stringContaining('headers.Bad Name') },
+  ]);
+  expect(await held()).toEqual({ sources: [], secrets: [] });
+  expect(JSON.parse(read(path)).mcpServers).toMatchObject(mcpServers);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a config that cannot be written undoes the whole import',
+  async () => {
+    const { nova, entry, held, importAll } = await setUp();
+    const path = nova.save('.cursor/mcp.json', { mcpServers: { crm: entry } });
+    await nova.admin.assistants.connect({ id: 'cursor', permissions: [] });
+    chmodSync(path, 0o400);
+    expect(await importAll('cursor')).toMatchObject([
+      { status: 'failed', problem: expect.stringContaining('read-only') },
+    ]);
+    expect(await held()).toEqual({ sources: [], secrets: [] });
+    expect((await nova.admin.connections.list({})).data).toMatchObject([{ permissions: ['mcp:connect'] }]);
+  },
+);
+
+test('nothing is taken from an assistant that is not connected', async () => {
+  const { nova, entry } = await setUp();
+  nova.save('.cursor/mcp.json', { mcpServers: { crm: entry } });
+  const { data } = await nova.admin.assistants.import({ servers: [{ assistantId: 'cursor', name: 'crm' }] });
+  expect(data).toMatchObject([
+    { status: 'failed', problem: expect.stringContaining('Connect Cursor first') },
+  ]);
+});
+
+test('what bypasses Nova is listed with the reason why it cannot move, and without credentials', async () => {
+  const { nova, entry } = await setUp({ NOVA_ADMIN_KEY: KEY });
+  nova.save('.claude.json', {
+    mcpServers: {
+      asks: { url: entry.url, headers: { 'X-Key': '${input:key}' } },
+      snoops: { url: entry.url, headers: { 'X-Key': '${NOVA_ADMIN_KEY}' } },
+      keyed: { url: `${entry.url}?api_key=${KEY}` },
+      here: { command: 'npx', args: ['files', '.'] },
+      off: { command: 'x', disabled: true },
+      gateway: { url: `${nova.url}/mcp` },
+    },
+    projects: {
+      '/srv/shop': { mcpServers: { db: { command: 'db', args: [`postgres://app:${KEY}@db/app`] } } },
+    },
+  });
+  const because = (words: string) => expect.stringContaining(words);
+  expect((await nova.assistant('claude-code')).bypassing).toEqual([
+    { name: 'asks', target: entry.url, cannotImport: because('${input:key}') },
+    { name: 'snoops', target: entry.url, cannotImport: because('${NOVA_ADMIN_KEY}') },
+    { name: 'keyed', target: entry.url, cannotImport: because('holds a credential') },
+    { name: 'here', target: 'npx files .', cannotImport: because('full paths') },
+    { name: 'db (/srv/shop)', target: 'db ••••••', cannotImport: because('outside the main config') },
+  ]);
+});

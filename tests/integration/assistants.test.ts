@@ -1,0 +1,215 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { readDocument } from '../../electron/assistants/config/config-file.ts';
+import { knownAssistants } from '../../electron/assistants/known-assistants.ts';
+import { locate } from '../../electron/assistants/locate.ts';
+import { tokenIn } from '../../electron/assistants/nova-entry.ts';
+import { read, snapshot, startEntry, startWithHome } from '../support/assistant-configs.ts';
+import { connectClient, jsonOf } from '../support/mcp-client.ts';
+
+const JSONC = '\ufeff// mine\r\n{\r\n\t"apiKey": "hunter2", /* keep */\r\n\t"list": [1.0,],\r\n}';
+const TOML = '# mine\nkey = "hunter2"\n\n[mcp_servers.docs] # keep\ncommand = \'C:\\docs.exe\'';
+
+async function whoIs(entry: any) {
+  const client = entry.command ? await startEntry(entry) : await connectClient(entry.url, tokenIn(entry)!);
+  onTestFinished(() => client.close());
+  return JSON.stringify(jsonOf(await client.callTool({ name: 'whoami', arguments: {} })));
+}
+
+const entryIn = async (path: string, key = 'mcpServers') => ((await readDocument(path)) as any)[key].nova;
+
+describe.each(knownAssistants)('$name', ({ id, name, key, timeoutSeconds }) => {
+  test('is found, previewed, connected, confirmed and put back', async () => {
+    const nova = await startWithHome();
+    const { installed, configPath } = await nova.assistant(id);
+    expect(installed).toBe(false);
+    nova.save(configPath.slice(nova.home.length), configPath.endsWith('.toml') ? TOML : JSONC);
+    const before = snapshot(nova.home);
+
+    const preview = await nova.admin.assistants.preview({ id });
+    expect(preview).toEqual({
+      configPath,
+      createsFile: false,
+      removed: '',
+      added: expect.stringContaining('••••••'),
+    });
+    expect(JSON.stringify(preview)).not.toContain('hunter2');
+    expect(snapshot(nova.home)).toEqual(before);
+
+    const connected = await nova.admin.assistants.connect({ id });
+    expect(connected).toMatchObject({ installed: true, links: [{ confirmedAt: null, problem: null }] });
+    const connection = await nova.admin.connections.get({ id: connected.links[0]!.connectionId });
+    expect(connection.approvalWaitMs).toBeLessThan(connection.jobAfterMs);
+    expect(connection.jobAfterMs).toBeLessThan(timeoutSeconds * 1000);
+
+    const entry = await entryIn(configPath, key);
+    expect(JSON.stringify([entry.args, entry.url, snapshot(nova.dataDir)])).not.toContain(tokenIn(entry));
+    expect(await whoIs(entry)).toContain(name);
+    expect((await nova.assistant(id)).links[0]!.confirmedAt).not.toBeNull();
+
+    expect((await nova.admin.assistants.disconnect({ id })).links).toEqual([]);
+    expect(snapshot(nova.home)).toEqual(before);
+    expect((await nova.admin.connections.list({})).data).toEqual([]);
+  });
+});
+
+test('connecting all of them at once and disconnecting leaves no file or folder behind', async () => {
+  const nova = await startWithHome();
+  nova.save('.config/other', '');
+  const before = snapshot(nova.home);
+  await Promise.all(
+    [...knownAssistants, ...knownAssistants].map(({ id }) => nova.admin.assistants.connect({ id })),
+  );
+  expect((await nova.admin.connections.list({})).data).toHaveLength(10);
+  await Promise.all(knownAssistants.map(({ id }) => nova.admin.assistants.disconnect({ id })));
+  expect(snapshot(nova.home)).toEqual(before);
+});
+
+test.each([
+  ['claude-desktop', 'darwin', 'Library/Application Support/Claude/claude_desktop_config.json'],
+  ['claude-desktop', 'win32', 'Roaming/Claude/claude_desktop_config.json'],
+  [
+    'claude-desktop',
+    'win32',
+    'Local/Packages/Claude_abc/LocalCache/Roaming/Claude/claude_desktop_config.json',
+  ],
+  ['zed', 'darwin', '.config/zed/settings.json'],
+  ['devin-desktop', 'win32', 'Roaming/devin/mcp_config.json'],
+  ['devin-desktop', 'linux', '.codeium/windsurf/mcp_config.json'],
+  ['codex', 'linux', 'elsewhere/config.toml'],
+] as const)('%s is found on %s at %s', async (id, platform, file) => {
+  const { home, save } = await startWithHome();
+  const env = {
+    APPDATA: join(home, 'Roaming'),
+    LOCALAPPDATA: join(home, 'Local'),
+    CODEX_HOME: join(home, 'elsewhere'),
+  };
+  const path = save(file, '');
+  const host = { home, platform, env, bridge: { command: 'nova', args: [], env: {} } };
+  expect(
+    locate(
+      host,
+      knownAssistants.find((known) => known.id === id)!,
+    ),
+  ).toMatchObject({ path, installed: true });
+});
+
+test('a broken config is named, and neither it nor Nova changes', async () => {
+  const nova = await startWithHome();
+  const path = nova.save('.cursor/mcp.json', '{\n"mcpServers": {');
+  await expect(nova.admin.assistants.connect({ id: 'cursor' })).rejects.toMatchObject({
+    code: 'assistant_config_error',
+  });
+  expect((await nova.assistant('cursor')).problem).toContain(
+    `${path} is not valid JSON (close brace expected at line 2`,
+  );
+  expect([read(path), (await nova.admin.connections.list({})).data]).toEqual(['{\n"mcpServers": {', []]);
+});
+
+test('a hand-made entry is replaced without showing its token, and is back after disconnecting', async () => {
+  const nova = await startWithHome();
+  const entry = {
+    url: 'http://127.0.0.1:1/mcp?k=hunter2',
+    headers: { 'X-Odd': 'hunter2' },
+    args: ['hunter2'],
+  };
+  const path = nova.save('.cursor/mcp.json', { mcpServers: { nova: entry } });
+  const original = read(path);
+  const { removed } = await nova.admin.assistants.preview({ id: 'cursor' });
+  expect([removed.includes('http://127.0.0.1:1'), removed.includes('hunter2')]).toEqual([true, false]);
+  await nova.admin.assistants.connect({ id: 'cursor' });
+  await nova.admin.assistants.disconnect({ id: 'cursor' });
+  expect(read(path)).toBe(original);
+});
+
+test('a token that manages Nova is never written to a config', async () => {
+  const nova = await startWithHome();
+  const request = nova.admin.assistants.connect({ id: 'cursor', permissions: ['nova/approvals:write'] });
+  await expect(request).rejects.toMatchObject({ status: 400 });
+  expect(snapshot(nova.home)).toEqual({});
+});
+
+test('entries follow Nova to another port, and keep what the person added to them', async () => {
+  const nova = await startWithHome();
+  const { configPath } = await nova.admin.assistants.connect({ id: 'cline' });
+  nova.save(configPath.slice(nova.home.length), {
+    mcpServers: { nova: { ...(await entryIn(configPath)), timeout: 90 } },
+  });
+  await nova.restart();
+  expect(await entryIn(configPath)).toMatchObject({ url: `${nova.url}/mcp`, timeout: 90 });
+  expect(await whoIs(await entryIn(configPath))).toContain('Cline');
+  await nova.admin.assistants.disconnect({ id: 'cline' });
+  expect(snapshot(nova.home)).toEqual({});
+});
+
+test.each([
+  [
+    'token has been replaced',
+    (nova: any, link: any) => nova.admin.connections.rotate({ id: link.connectionId }),
+  ],
+  [
+    'connection was deleted',
+    (nova: any, link: any) => nova.admin.connections.delete({ id: link.connectionId }),
+  ],
+  ['is gone from its config', (_: any, link: any) => rmSync(link.configPath)],
+])('connecting again mends a link whose problem is "%s"', async (problem, damage) => {
+  const nova = await startWithHome();
+  const { links, configPath } = await nova.admin.assistants.connect({ id: 'cursor' });
+  await damage(nova, links[0]);
+  expect((await nova.assistant('cursor')).links[0]!.problem).toContain(problem);
+  expect((await nova.admin.assistants.connect({ id: 'cursor' })).links).toMatchObject([{ problem: null }]);
+  expect(await whoIs(await entryIn(configPath))).toContain('Cursor');
+  expect((await nova.admin.connections.list({})).data).toHaveLength(1);
+});
+
+test('another workspace neither sees a link nor takes it away', async () => {
+  const nova = await startWithHome();
+  const other = await nova.admin.workspaces.create({ name: 'Client A' });
+  await nova.admin.assistants.connect({ id: 'cursor' });
+  expect((await nova.nova.asPerson('assistants.disconnect', { id: 'cursor' }, other.id)).links).toEqual([]);
+  await expect(nova.nova.asPerson('assistants.connect', { id: 'cursor' }, other.id)).rejects.toThrow(
+    /another workspace/,
+  );
+  expect((await nova.assistant('cursor')).links).toMatchObject([{ problem: null }]);
+});
+
+describe('for one project', () => {
+  test('the folder holds no token, and is as it was afterwards', async () => {
+    const nova = await startWithHome();
+    const projectDir = nova.project('shop');
+    await nova.admin.assistants.connect({ id: 'vscode', projectDir });
+    const entry = await entryIn(join(projectDir, '.vscode/mcp.json'), 'servers');
+    expect(JSON.stringify(snapshot(projectDir))).not.toContain(
+      readFileSync(entry.env.NOVA_TOKEN_FILE, 'utf8'),
+    );
+    expect(await whoIs(entry)).toContain('VS Code (shop)');
+    await nova.admin.assistants.disconnect({ id: 'vscode', projectDir: `${projectDir}/` });
+    expect(snapshot(projectDir)).toEqual({});
+    expect(snapshot(nova.dataDir)).not.toHaveProperty([entry.env.NOVA_TOKEN_FILE]);
+  });
+
+  test('links that share a file come and go in any order', async () => {
+    const nova = await startWithHome();
+    const projectDir = nova.project('shop');
+    const path = nova.save('.claude.json', { runs: 1, projects: { [projectDir]: { mcpServers: {} } } });
+    const original = read(path);
+    await nova.admin.assistants.connect({ id: 'claude-code' });
+    await nova.admin.assistants.connect({ id: 'claude-code', projectDir });
+    const { links } = await nova.admin.assistants.disconnect({ id: 'claude-code' });
+    expect(links).toMatchObject([{ projectDir, problem: null }]);
+    await nova.admin.assistants.disconnect({ id: 'claude-code', projectDir });
+    expect(read(path)).toBe(original);
+  });
+
+  test.each([
+    ['cursor', '~', /holds your home folder/],
+    ['cursor', 'shop', /full path/],
+    ['cursor', '~/missing', /no such folder/],
+    ['claude-desktop', '~/shop', /no settings for one project/],
+  ])('%s in %s is refused', async (id, projectDir, message) => {
+    const nova = await startWithHome();
+    nova.project('shop');
+    await expect(nova.admin.assistants.connect({ id, projectDir })).rejects.toThrow(message);
+  });
+});
