@@ -47,6 +47,11 @@ export function timedOut(timeoutMs: number, mayHaveRun: boolean): NovaError {
   });
 }
 
+export function letGo(mayHaveRun: boolean): NovaError {
+  const message = "Nova closed the connection, because it is stopping or the server's settings changed.";
+  return failure('upstream_unavailable', message, { may_have_run: mayHaveRun });
+}
+
 export function tooLarge(maxBytes: number): NovaError {
   const limit = maxBytes >= MiB ? `${maxBytes / MiB} MiB` : `${maxBytes} bytes`;
   return failure(

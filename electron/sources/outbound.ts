@@ -9,7 +9,7 @@ import { limits, SECOND } from '../../shared/limits.ts';
 import { addressesOf, addressRefusal, urlRefusal, type Reach, type Resolver } from './address-guard.ts';
 import type { Dialer, DialerOptions } from './dialer.ts';
 import { Exchange, type HttpRequest, type Receiver } from './exchange.ts';
-import { cancelled, failure, timedOut, tooLarge } from './failures.ts';
+import { cancelled, failure, letGo, timedOut, tooLarge } from './failures.ts';
 
 export type { Resolver } from './address-guard.ts';
 
@@ -112,7 +112,7 @@ export class Outbound {
 
   async #loadDialer(allowPrivateNetwork: boolean): Promise<Dialer> {
     const { Dialer } = await import('./dialer.ts');
-    if (this.#closed) throw failure('upstream_unavailable', 'Nova is stopping.', { may_have_run: false });
+    if (this.#closed) throw letGo(false);
     const dialer =
       this.#dialers.get(allowPrivateNetwork) ?? new Dialer(this.#options, { allowPrivateNetwork });
     this.#dialers.set(allowPrivateNetwork, dialer);

@@ -5,6 +5,7 @@ import { Outbound } from '../../electron/sources/outbound.ts';
 import type { Caller, Credentials, Health, Listing, ToolServerRecord } from '../../electron/sources/types.ts';
 import { toolServerConfig } from '../../shared/contract/tool-servers.ts';
 import type { NovaError } from '../../shared/errors.ts';
+import { startToolServer, type TestToolServer, type ToolServerOptions } from './tool-server.ts';
 
 export type TestPool = ReturnType<typeof createTestPool>;
 
@@ -72,7 +73,19 @@ export function createTestPool({
     onHealth: (id, report) => void health.set(id, report),
     onResourceUpdated: (_id, uri) => void updates.push(uri),
   });
+  const upstreams: TestToolServer[] = [];
   let serverCount = 0;
+
+  function record(fields: object): ToolServerRecord {
+    const identity = {
+      id: `ts_${++serverCount}`,
+      workspaceId: 'ws',
+      configVersion: 1,
+      createdAt: 0,
+      updatedAt: 0,
+    };
+    return { ...toolServerConfig.parse({ name: 'tools', ...fields }), ...identity, kind: 'mcp' };
+  }
 
   return {
     pool,
@@ -83,15 +96,13 @@ export function createTestPool({
     listings,
     health,
     updates,
-    record(fields: object): ToolServerRecord {
-      const identity = {
-        id: `ts_${++serverCount}`,
-        workspaceId: 'ws',
-        configVersion: 1,
-        createdAt: 0,
-        updatedAt: 0,
-      };
-      return { ...toolServerConfig.parse({ name: 'tools', ...fields }), ...identity, kind: 'mcp' };
+    record,
+    /** Starts a remote server that lasts until `close`, and gives its record. */
+    async serve(options: ToolServerOptions, fields = {}) {
+      const upstream = await startToolServer(options);
+      upstreams.push(upstream);
+      const sent = (method: string) => upstream.requests.filter(({ message }) => message?.method === method);
+      return { upstream, sent, server: record({ ...upstream.registration, ...fields }) };
     },
     toolNames: (server: ToolServerRecord) => listings.get(server.id)?.operations.map(({ name }) => name),
     /** Calls as the gate does: ready first, then with the listed definition. A write unless said otherwise. */
@@ -111,6 +122,7 @@ export function createTestPool({
       await pool.close();
       await signIns.close();
       await outbound.close();
+      await Promise.all(upstreams.map((upstream) => upstream.close()));
     },
   };
 }

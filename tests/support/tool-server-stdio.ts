@@ -25,6 +25,7 @@ const tools: Record<string, (args: any) => unknown> = {
   breed: async () => [process.pid, await startChild(false), await startChild(true)],
   wait: ({ ms }) => sleep(ms, process.pid),
   complain: ({ text }) => new Promise((resolve) => process.stderr.write(text, () => resolve(true))),
+  jam: () => habits.add('hang') && new Promise(() => {}),
   dump: ({ bytes }) => 'x'.repeat(bytes),
   die: () => process.stderr.write('Out of cheese.\n', () => process.exit(3)) && new Promise(() => {}),
 };

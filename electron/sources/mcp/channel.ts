@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import type { NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
-import { failure } from '../failures.ts';
+import { failure, letGo } from '../failures.ts';
 import { SessionLost } from './session-lost.ts';
 
 /** A request that awaits its response. */
@@ -82,9 +82,7 @@ export abstract class Channel implements Transport {
   }
 
   close(): Promise<void> {
-    return this.end(
-      failure('upstream_unavailable', 'Nova closed its connection to the server.', { may_have_run: true }),
-    );
+    return this.end(letGo(true));
   }
 
   /** Resolves once the channel has closed and holds no socket or process. */

@@ -3,7 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { failure, withMayHaveRun } from '../failures.ts';
+import { failure, letGo, withMayHaveRun } from '../failures.ts';
 import type { ToolServerRecord } from '../types.ts';
 import type { Channel } from './channel.ts';
 import { HttpChannel } from './http-channel.ts';
@@ -31,7 +31,7 @@ type Negotiation = Pick<ClientOptions, 'versionNegotiation' | 'supportedProtocol
 
 /** A local server may first have to be downloaded. A short `requestTimeoutMs` still leaves time to start. */
 const PATIENCE = {
-  local: { mostMs: 90 * SECOND, startMs: 5 * SECOND },
+  local: { mostMs: 60 * SECOND, startMs: 5 * SECOND },
   remote: { mostMs: 20 * SECOND, startMs: SECOND },
 };
 
@@ -93,11 +93,7 @@ export class Connector {
   ): Promise<Session> {
     const { clock, credentials } = this.#options;
     const channel = await this.#channelTo(server);
-    if (this.#closed || signal?.aborted) {
-      throw failure('upstream_unavailable', 'Nova closed its connection to the server.', {
-        may_have_run: false,
-      });
-    }
+    if (this.#closed || signal?.aborted) throw letGo(false);
     this.#channels.add(channel);
     void channel.released.then(() => this.#channels.delete(channel));
     const client = clientFor(server, negotiation);

@@ -5,7 +5,7 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { lifetimes, MINUTE, SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { sha256 } from '../../platform/ids.ts';
-import { failure, unlessCancelled, unsent, withMayHaveRun } from '../failures.ts';
+import { failure, letGo, unlessCancelled, unsent, withMayHaveRun } from '../failures.ts';
 import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../types.ts';
 import type { Opening } from './connector.ts';
 import { Breaker, Repeater } from './pacing.ts';
@@ -194,7 +194,9 @@ export class Link {
 
   #noteCallFailure(error: NovaError): void {
     if (error instanceof SessionLost) return void this.#drop();
-    if (error.detail.upstream_status === 403) {
+    // The next call begins with a listing, which shows whether the server is slow or stuck.
+    if (error.code === 'upstream_timeout') this.#stale = true;
+    else if (error.detail.upstream_status === 403) {
       // One forbidden tool says nothing about the others.
       if (error.detail.needs_sign_in) this.#options.onHealth(error);
     } else if (error.code === 'upstream_unavailable' || error.code === 'upstream_auth_required')
@@ -242,16 +244,14 @@ export class Link {
       await session.follower.start(this.#options.subscribed);
       this.#changedWhileSyncing = false;
       const listing = await session.list();
-      if (this.#closing.signal.aborted)
-        throw failure('upstream_unavailable', "The server's settings changed. Try again.", {
-          may_have_run: false,
-        });
+      if (this.#closing.signal.aborted) throw letGo(false);
       await this.#options.onListing(listing);
       this.#listed = new Map(listing.operations.map((operation) => [operation.name, fingerprint(operation)]));
       return session;
     } catch (error) {
       const isLost = error instanceof SessionLost || session !== this.#session;
-      if (isLost || !kept) void this.#drop();
+      const isStuck = error instanceof NovaError && error.code === 'upstream_timeout';
+      if (isLost || isStuck || !kept) void this.#drop();
       if (isLost && kept && !this.#closing.signal.aborted) return this.#connectAndList();
       throw error;
     }

@@ -2,10 +2,11 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { failure, unsent } from '../failures.ts';
+import { letGo, unsent } from '../failures.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
 import type { Outbound } from '../outbound.ts';
 import type { Caller, Credentials, Health, Listing, ToolServerRecord } from '../types.ts';
+import { connectsAlike } from './connection-settings.ts';
 import type { Connector, Opening } from './connector.ts';
 import { Link, type ToolCall } from './link.ts';
 import { Stagger } from './pacing.ts';
@@ -39,6 +40,8 @@ export class ToolServerPool {
   readonly #options: PoolOptions;
   /** By server, then by owner. */
   readonly #links = new Map<string, Map<string, Link>>();
+  /** With the server that each is for. */
+  readonly #probes = new Map<AbortController, string>();
   readonly #logs = new Map<string, StderrLog>();
   readonly #subscriptions = new Subscriptions();
   readonly #background = new Stagger();
@@ -51,17 +54,22 @@ export class ToolServerPool {
 
   /** Connects afresh, lists and closes. */
   async probe(server: ToolServerRecord): Promise<Listing> {
+    const probe = new AbortController();
+    this.#probes.set(probe, server.id);
     let session: Session | undefined;
+    probe.signal.addEventListener('abort', () => void session?.retire());
     try {
-      session = await this.#open(server, {});
+      session = await this.#open(server, probe);
       const listing = await session.list();
       this.#reportProbe(server, null);
       return listing;
     } catch (error) {
+      if (probe.signal.aborted) throw letGo(false);
       const failed = unsent(error);
       this.#reportProbe(server, failed);
       throw failed;
     } finally {
+      this.#probes.delete(probe);
       await session?.retire();
     }
   }
@@ -121,6 +129,7 @@ export class ToolServerPool {
     const links = this.#linksOf(serverId);
     this.#links.delete(serverId);
     this.#logs.delete(serverId);
+    for (const [probe, id] of this.#probes) if (id === serverId) probe.abort();
     await Promise.all(links.map((link) => link.close()));
   }
 
@@ -162,14 +171,12 @@ export class ToolServerPool {
 
   #link(server: ToolServerRecord, owner: string): Link {
     const known = this.#links.get(server.id)?.get(owner);
-    if (known?.server.configVersion === server.configVersion) {
-      known.server = server;
+    const newerBy = known ? server.configVersion - known.server.configVersion : 0;
+    if (known && (newerBy === 0 || connectsAlike(known.server, server))) {
+      if (newerBy >= 0) known.server = server;
       return known;
     }
-    if (this.#closed || (known && known.server.configVersion > server.configVersion)) {
-      const message = this.#closed ? 'Nova is stopping.' : "The server's settings changed. Try again.";
-      throw failure('upstream_unavailable', message, { may_have_run: false });
-    }
+    if (this.#closed || newerBy < 0) throw letGo(false);
     void known?.close();
     const link = this.#newLink(server, owner);
     this.#links.set(server.id, (this.#links.get(server.id) ?? new Map<string, Link>()).set(owner, link));
@@ -191,7 +198,7 @@ export class ToolServerPool {
   }
 
   async #open(server: ToolServerRecord, opening: Opening): Promise<Session> {
-    if (this.#closed) throw failure('upstream_unavailable', 'Nova is stopping.', { may_have_run: false });
+    if (this.#closed) throw letGo(false);
     const { env = process.env } = this.#options;
     const stderrOf = (local: ToolServerRecord): StderrLog => this.#logOf(local);
     this.#connector ??= import('./connector.ts').then(

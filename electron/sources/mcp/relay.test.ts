@@ -1,11 +1,11 @@
-import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import {
   callerOf,
   createTestPool,
   failureOf,
   type TestPool,
 } from '../../../tests/support/tool-server-pool.ts';
-import { startToolServer, type ToolServerOptions } from '../../../tests/support/tool-server.ts';
+import type { ToolServerOptions } from '../../../tests/support/tool-server.ts';
 
 const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 15_000 });
 const capabilities = { elicitation: { form: {} }, sampling: {}, roots: {} };
@@ -18,12 +18,6 @@ const question = (message: string) => ({
 let nova: TestPool;
 beforeEach(() => void (nova = createTestPool()));
 afterEach(() => nova.close());
-
-async function serve(options: ToolServerOptions, fields = {}) {
-  const upstream = await startToolServer(options);
-  onTestFinished(() => upstream.close());
-  return { upstream, server: nova.record({ ...upstream.registration, ...fields }) };
-}
 
 /** A client that answers every question with its own name, and remembers what it was told. */
 function client(name: string) {
@@ -61,7 +55,7 @@ describe.each(['legacy', 'modern'] as const)('with two calls running at a %s ser
       await mcpReq.notify({ method: 'notifications/message', params: { level: 'info', data: `log ${who}` } });
       return 'done';
     };
-    const { server } = await serve({ era, tools: [{ name: 'work', run }] });
+    const { server } = await nova.serve({ era, tools: [{ name: 'work', run }] });
     const [a, b] = [client('a'), client('b')];
     await Promise.all([
       nova.call(server, 'work', { who: 'a' }, a.caller),
@@ -84,7 +78,7 @@ describe.each(['legacy', 'modern'] as const)('with two calls running at a %s ser
         requestState: '!',
       };
     };
-    const { server } = await serve({ era, tools: [{ name: 'ask', run }] });
+    const { server } = await nova.serve({ era, tools: [{ name: 'ask', run }] });
     const [a, b] = [client('a'), client('b')];
     const results = await Promise.all([
       nova.call(server, 'ask', { who: 'a' }, a.caller),
@@ -105,7 +99,7 @@ describe('where a server has a single stream', () => {
     );
 
   test('a question goes to the only caller', async () => {
-    const { server } = await serve({
+    const { server } = await nova.serve({
       era: 'sse',
       tools: [{ name: 'ask', run: (_args, { mcpReq }) => askOrRefused(mcpReq) }],
     });
@@ -118,7 +112,7 @@ describe('where a server has a single stream', () => {
       start()
         .then(() => askOrRefused(mcpReq))
         .finally(end);
-    const { server } = await serve({ era: 'sse', tools: [{ name: 'ask', run }] });
+    const { server } = await nova.serve({ era: 'sse', tools: [{ name: 'ask', run }] });
     const [a, b] = [client('a'), client('b')];
     const results = await Promise.all([a, b].map(({ caller }) => nova.call(server, 'ask', {}, caller)));
     expect(results.map(({ content }) => content[0].text)).toEqual(['refused', 'refused']);
@@ -134,7 +128,11 @@ describe('where a server has a single stream', () => {
         run: () => late.sendLoggingMessage({ level: 'info', data: 'from the first call' }).then(() => 'done'),
       },
     ];
-    const { server, upstream } = await serve({ era: 'sse', tools, setUp: (instance) => (late = instance) });
+    const { server, upstream } = await nova.serve({
+      era: 'sse',
+      tools,
+      setUp: (instance) => (late = instance),
+    });
     const cancel = new AbortController();
     const first = failureOf(
       nova.call(server, 'linger', {}, { ...client('a').caller, signal: cancel.signal }),
@@ -150,8 +148,8 @@ describe('where a server has a single stream', () => {
 
 describe('sampling', () => {
   test.each([false, true])('is offered to a server only when allowed (%s)', async (allowSampling) => {
-    const older = await serve({ tools: [{ name: 'echo' }] }, { allowSampling });
-    const newer = await serve({ era: 'modern', tools: [{ name: 'echo' }] }, { allowSampling });
+    const older = await nova.serve({ tools: [{ name: 'echo' }] }, { allowSampling });
+    const newer = await nova.serve({ era: 'modern', tools: [{ name: 'echo' }] }, { allowSampling });
     await Promise.all([older, newer].map(({ server }) => nova.call(server, 'echo', {}, client('a').caller)));
     const params = ({ upstream }: typeof older, method: string) =>
       upstream.requests.find(({ message }) => message?.method === method)!.message.params;
@@ -164,7 +162,7 @@ describe('sampling', () => {
   test('never reaches the client when a server asks regardless', async () => {
     const run = (_args: unknown, { mcpReq }: any) =>
       mcpReq.send(SAMPLING).catch((error: Error) => error.message);
-    const { server } = await serve({ tools: [{ name: 'think', run }] });
+    const { server } = await nova.serve({ tools: [{ name: 'think', run }] });
     const a = client('a');
     expect((await nova.call(server, 'think', {}, a.caller)).content[0].text).toContain('allowSampling');
     expect(a.heard).toEqual([]);
@@ -183,7 +181,7 @@ describe.each(['legacy', 'modern'] as const)('resources of a %s server', (era) =
   };
 
   test('are listed and read, without the fields of the hop', async () => {
-    const { server } = await serve({ era, setUp });
+    const { server } = await nova.serve({ era, setUp });
     expect(await nova.pool.request(server, 'resources/read', { uri }, callerOf())).toEqual({
       contents: [{ uri, text: 'Rain.' }],
     });
@@ -195,11 +193,11 @@ describe.each(['legacy', 'modern'] as const)('resources of a %s server', (era) =
   });
 
   test('stay subscribed through a restart, until the last subscriber leaves', async () => {
-    const { server, upstream } = await serve({ era, setUp });
+    const { server, upstream } = await nova.serve({ era, setUp });
     const leave = await Promise.all([1, 2].map(() => nova.pool.subscribe(server, uri, callerOf())));
     leave[0]!();
     await upstream.close();
-    const restarted = (await serve({ era, setUp, port: upstream.port })).upstream;
+    const restarted = (await nova.serve({ era, setUp, port: upstream.port })).upstream;
     await eventually(async () => {
       await restarted.resourceUpdated(uri);
       expect(nova.updates).toContain(uri);

@@ -45,6 +45,6 @@ export function addressOf(source: SourceRecord): string {
 }
 
 export function bindingOf(source: SourceRecord): string {
-  const { clientId, tokenUrl } = settingsOf(source);
-  return JSON.stringify([addressOf(source), clientId, tokenUrl]);
+  const { clientId, clientSecretId, scopes, authorizationUrl, tokenUrl } = settingsOf(source);
+  return JSON.stringify([addressOf(source), clientId, clientSecretId, scopes, authorizationUrl, tokenUrl]);
 }

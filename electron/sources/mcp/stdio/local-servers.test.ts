@@ -129,6 +129,30 @@ describe('running', () => {
     expect(nova.pool.stderr(server.id)).toContain('Using [secret].');
   });
 
+  test('a process that has stopped answering is replaced', async () => {
+    const server = local({ requestTimeoutMs: 1000 });
+    const { pid } = await ask(server, 'about');
+    expect(await failureOf(nova.call(server, 'jam'))).toMatchObject({
+      code: 'upstream_timeout',
+      detail: { may_have_run: true },
+    });
+    expect(await failureOf(nova.call(server, 'about'))).toMatchObject({
+      code: 'upstream_timeout',
+      detail: { may_have_run: false },
+    });
+    expect((await ask(server, 'about')).pid).not.toBe(pid);
+  });
+
+  test('a change of policy leaves the process alone, and a change of command line replaces it', async () => {
+    const server = local();
+    const { pid } = await ask(server, 'about');
+    expect((await ask({ ...server, configVersion: 2, blockedTools: ['die'] }, 'about')).pid).toBe(pid);
+    expect((await ask({ ...server, configVersion: 3, args: [FIXTURE, 'new'] }, 'about')).args).toEqual([
+      'new',
+    ]);
+    expect((await failureOf(nova.call(server, 'about'))).detail).toEqual({ may_have_run: false });
+  });
+
   test('only the end of its error output is kept', async () => {
     const server = local();
     await nova.call(server, 'complain', { text: `${'noise\n'.repeat(100_000)}\u001b[31mThe end.` });
@@ -160,13 +184,16 @@ describe('ending', () => {
     },
   );
 
-  test('closing ends a server that is still hanging at its handshake', async () => {
-    const server = local({}, 'hang', 'stubborn');
-    const waiting = failureOf(nova.pool.probe(server));
-    await eventually(() => expect(nova.pool.stderr(server.id)).toContain('Started as'));
-    const pid = Number(/Started as (\d+)/.exec(nova.pool.stderr(server.id))![1]);
-    await nova.pool.close();
-    expect(isRunning(pid)).toBe(false);
-    expect((await waiting).code).toBe('upstream_unavailable');
-  });
+  test.each(['close', 'forget'] as const)(
+    '%s ends a server that still hangs at its handshake',
+    async (way) => {
+      const server = local({}, 'hang', 'stubborn');
+      const waiting = failureOf(nova.pool.probe(server));
+      await eventually(() => expect(nova.pool.stderr(server.id)).toContain('Started as'));
+      const pid = Number(/Started as (\d+)/.exec(nova.pool.stderr(server.id))![1]);
+      await nova.pool[way](server.id);
+      await eventually(() => expect(isRunning(pid)).toBe(false));
+      expect((await waiting).code).toBe('upstream_unavailable');
+    },
+  );
 });

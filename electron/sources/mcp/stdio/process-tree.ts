@@ -11,10 +11,9 @@ read -r _
 groups="$1 $(ps -A -o pid= -o ppid= -o pgid= | awk -v root="$1" '
   { parent[$1] = $2; group[$1] = $3 }
   END {
-    for (pid in group) if (group[pid] != root) found[pid] = parent[pid]
-    for (pid in found) {
-      for (up = pid; up > 1 && group[up] != root; up = parent[up]);
-      if (up > 1) print group[pid]
+    for (pid in parent) {
+      for (up = pid + 0; (up in parent) && up > 1 && group[up] != root; up = parent[up]);
+      if (group[up] == root && group[pid] != root) print group[pid]
     }
   }')"
 exec 3>&-
@@ -24,6 +23,7 @@ linger 10
 signal TERM
 linger 20
 signal KILL
+linger 10
 `;
 
 /**
