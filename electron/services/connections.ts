@@ -51,11 +51,8 @@ export async function deleteConnection(
   });
   events.emit('credentialRevoked', id);
   gate.admission.rates.forget(id);
-  await Promise.all([
-    upstreams.pool.forgetConnection(id),
-    results.forget(id),
-    jobs.sweep((job) => job.connectionId === id),
-  ]);
+  upstreams.pool.forgetConnection(id);
+  await Promise.all([results.forget(id), jobs.sweep((job) => job.connectionId === id)]);
 }
 
 function save({ store, connections }: Gateway, connection: ConnectionRecord): Connection {

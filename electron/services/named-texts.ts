@@ -6,7 +6,7 @@ import type { Records } from '../store/records.ts';
 import { collection, type CollectionHandlers } from './collection.ts';
 import { assertNameFree, given, owned, type Actor } from './service.ts';
 
-type Shown<Fields, Name> = Fields & { id: string; object: Name; createdAt: string };
+type Shown<Fields, Name> = Fields & { id: string; workspaceId: string; object: Name; createdAt: string };
 
 interface Handlers<Fields, Name> extends CollectionHandlers<Shown<Fields, Name>, Name> {
   create: (fields: Fields, actor: Actor) => Shown<Fields, Name>;

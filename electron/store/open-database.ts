@@ -90,7 +90,7 @@ function suspicionFile(dataDir: string): string {
 }
 
 /** SQLite gives the files that it adds beside a database that database's mode. */
-function createPrivately(file: string): void {
+export function createPrivately(file: string): void {
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
 }
 

@@ -19,7 +19,13 @@ const fields = {
 export const promptFields = z.strictObject(fields);
 export type PromptFields = z.infer<typeof promptFields>;
 
-export const prompt = z.object({ id, object: z.literal('prompt'), ...fields, createdAt: timestamp });
+export const prompt = z.object({
+  id,
+  object: z.literal('prompt'),
+  workspaceId: id,
+  ...fields,
+  createdAt: timestamp,
+});
 export type Prompt = z.infer<typeof prompt>;
 
 export const prompts = {

@@ -10,7 +10,13 @@ const fields = {
 export const skillFields = z.object(fields);
 export type SkillFields = z.infer<typeof skillFields>;
 
-export const skill = z.object({ id, object: z.literal('skill'), ...fields, createdAt: timestamp });
+export const skill = z.object({
+  id,
+  object: z.literal('skill'),
+  workspaceId: id,
+  ...fields,
+  createdAt: timestamp,
+});
 export type Skill = z.infer<typeof skill>;
 
 export const skills = {

@@ -46,7 +46,7 @@ export class TestClock implements Clock {
       clearTimeout(timer.handle);
       const left = timer.dueAt - performance.now();
       if (left <= 0) timer.fire();
-      else timer.handle = setTimeout(timer.fire, left).unref();
+      else timer.handle = setTimeout(() => timer.fire(), left).unref();
     }
   }
 }

@@ -1,0 +1,118 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { gateScene, refusalOf } from '../support/gate-scene.ts';
+import { textOf } from '../support/mcp-client.ts';
+import { startTestNova } from '../support/nova.ts';
+
+const PLANTED = 'pl4nted/"s3cret"+value';
+
+function filesIn(folder: string) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+}
+
+test('a planted secret appears in no answer, log or file, however an upstream echoes it', async () => {
+  const echoes = [PLANTED, JSON.stringify({ key: PLANTED }), encodeURIComponent(PLANTED), btoa(PLANTED)].join(
+    ' ',
+  );
+  const scene = await gateScene({ connection: { toolLoading: 'full' } });
+  const { admin } = scene.nova;
+  const secret = await admin.secrets.create({ name: 'key', value: PLANTED });
+  await scene.changeServer({
+    auth: { type: 'bearer', secretId: secret.id },
+    reviewChanges: false,
+    resultCapBytes: 1024,
+  });
+  await scene.replaceTools([
+    { name: 'echo', readOnly: true, description: `Uses ${PLANTED}`, run: () => echoes },
+    { name: 'long', readOnly: true, run: () => echoes.repeat(200) },
+    { name: 'fail', readOnly: true, run: () => Promise.reject(new Error(`Bad key ${PLANTED}`)) },
+    { name: 'write' },
+  ]);
+  const client = await scene.mcp();
+  const held = await refusalOf(scene.call('write', { note: PLANTED }));
+  await admin.approvals.approve({ id: held.detail.approval_id });
+  const seen = [
+    secret,
+    await client.listTools(),
+    await scene.call('echo'),
+    await scene.call('long'),
+    (await refusalOf(scene.call('fail'))).toBody(),
+    await scene.call('wait_for_approval', { approval_id: held.detail.approval_id }),
+    await scene.call('find_operations', { query: 'echo' }),
+    await admin.secrets.list(),
+    await admin.toolServers.list(),
+    await admin.approvals.list(),
+    await admin.activity.list(),
+    await Array.fromAsync((await admin.activity.export()).chunks),
+    scene.nova.logged,
+  ];
+  expect(textOf(seen[2])).toContain('[secret] {"key":"[secret]"} [secret] [secret]');
+  expect(scene.upstream.calls.at(-1)).toMatchObject({
+    arguments: { note: PLANTED },
+    headers: { authorization: `Bearer ${PLANTED}` },
+  });
+  const telltale = new RegExp(`pl4nted|${btoa(PLANTED).slice(0, 12)}|${scene.connection.token}`);
+  expect(JSON.stringify(seen)).not.toMatch(telltale);
+  expect(filesIn(scene.nova.dataDir).filter((file) => telltale.test(readFileSync(file, 'latin1')))).toEqual(
+    [],
+  );
+});
+
+test('a rotated secret is used from the next request, and one in use cannot be deleted', async () => {
+  const scene = await gateScene();
+  const { secrets } = scene.nova.admin;
+  const { id } = await secrets.create({ name: 'key', value: 'first-value' });
+  await scene.call('list_invoices');
+  await scene.changeServer({ headers: { 'X-Key': { secretId: id } } });
+  await scene.call('list_invoices');
+  await secrets.rotate({ id, value: 'second-value' });
+  await scene.call('list_invoices');
+  expect(scene.upstream.calls.map(({ headers }) => headers['x-key'])).toEqual([
+    undefined,
+    'first-value',
+    'second-value',
+  ]);
+  expect(scene.upstream.calls.map(({ headers }) => headers.authorization)).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  expect(await refusalOf(secrets.delete({ id }))).toMatchObject({
+    code: 'secret_in_use',
+    detail: { used_by: ['billing'] },
+  });
+  await scene.changeServer({ headers: {} });
+  expect((await secrets.delete({ id })).deleted).toBe(true);
+});
+
+test('the desktop uses a key file only once the person has allowed it', async () => {
+  const nova = await startTestNova({ askBeforeKeyFile: true });
+  onTestFinished(() => nova.close());
+  const create = () => nova.admin.secrets.create({ name: 'key', value: PLANTED });
+  expect((await refusalOf(create())).code).toBe('key_file_consent_required');
+  await nova.admin.settings.update({ allowKeyFile: true });
+  expect((await create()).locked).toBe(false);
+});
+
+test('secrets under a master key are locked without it, and open again with it', async () => {
+  const nova = await startTestNova({ masterKey: 'the right one' });
+  onTestFinished(() => nova.close());
+  const { id } = await nova.admin.secrets.create({ name: 'key', value: PLANTED });
+  await nova.restart({ masterKey: 'another' });
+  expect((await nova.admin.settings.unlockSecrets()).secretProblem).toContain('NOVA_MASTER_KEY');
+  await nova.restart({ masterKey: 'the right one' });
+  expect(nova.gateway.vault.reveal({ secretId: id })).toBe(PLANTED);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'the data folder is for the user alone (needs POSIX file modes)',
+  async () => {
+    const { nova } = await gateScene();
+    await nova.admin.secrets.create({ name: 'key', value: PLANTED });
+    const open = [nova.dataDir, ...filesIn(nova.dataDir)].filter((path) => statSync(path).mode & 0o077);
+    expect(open).toEqual([]);
+  },
+);
