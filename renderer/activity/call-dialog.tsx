@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import { humanize, splitOperationId } from '../../shared/titles.ts';
 import { useRoute } from '../data/queries.ts';
 import { InfoDialog } from '../ui/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { TextAsData } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { duration, humanize, splitOperationId } from '../ui/words.ts';
+import { duration } from '../ui/words.ts';
 import { GrantButton } from './grant-button.tsx';
 import { outcomeOf } from './wording.ts';
 

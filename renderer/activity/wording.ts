@@ -1,7 +1,7 @@
 import type { ActivityRow, Outcome } from '../../shared/contract/activity.ts';
 import type { ErrorCode } from '../../shared/errors.ts';
+import { humanize } from '../../shared/titles.ts';
 import type { Labelled } from '../ui/marks.tsx';
-import { humanize } from '../ui/words.ts';
 
 export const outcomes: Record<Outcome, Labelled> = {
   ok: { label: 'Done', tone: 'good' },

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Connection } from '../../shared/contract/connections.ts';
 import type { Rule } from '../../shared/contract/rules.ts';
 import type { SourceOperation } from '../../shared/contract/sources.ts';
+import { humanize, splitOperationId } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, useAssistantConnections, useSources, type Source } from '../data/lists.ts';
 import { useList, useRoute } from '../data/queries.ts';
@@ -13,7 +14,7 @@ import { FormDialog } from '../ui/form-dialog.tsx';
 import { Empty, Row, Rows, Section } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { count, humanize, listed, moment, splitOperationId } from '../ui/words.ts';
+import { count, listed, moment } from '../ui/words.ts';
 import { candidatesInSchema, newRule, toTerms } from './rule-draft.ts';
 import { RuleFields } from './rule-fields.tsx';
 import { describeCondition } from './wording.ts';
@@ -117,7 +118,7 @@ export function Rules(): ReactNode {
   const sources = useSources();
   const [adding, setAdding] = useState(false);
   if (!rules || !connections || !sources) return null;
-  const [firstSource] = sources;
+  const firstSource = sources.find(({ toolCount }) => toolCount > 0);
   const add = firstSource && connections.length > 0 && (
     <Button icon={Plus} onClick={() => setAdding(true)}>
       New rule

@@ -1,8 +1,8 @@
 import { CircleHelp, Eye, PenLine, Trash2, type LucideIcon } from 'lucide-react';
 import type { Approval, ApprovalStatus, AskReason } from '../../shared/contract/approvals.ts';
 import type { Condition } from '../../shared/contract/rules.ts';
+import { humanize, operationTitle } from '../../shared/titles.ts';
 import type { Labelled } from '../ui/marks.tsx';
-import { humanize, operationTitle } from '../ui/words.ts';
 
 export const effects: Record<Approval['effect'], Labelled & { icon: LucideIcon }> = {
   reads: { label: 'Only reads', tone: 'good', icon: Eye },

@@ -1,7 +1,8 @@
 import type { SourceOperation } from '../../shared/contract/sources.ts';
 import { CONNECT, EVERY_SOURCE, parsePermission, type Access } from '../../shared/permissions.ts';
+import { humanize } from '../../shared/titles.ts';
 import { toggled } from '../ui/arrays.ts';
-import { humanize, listed } from '../ui/words.ts';
+import { listed } from '../ui/words.ts';
 
 export const fullGrant = [CONNECT, '*:read', '*:write'];
 

@@ -1,4 +1,4 @@
-import { QueryCache, QueryClient } from '@tanstack/react-query';
+import { QueryCache, QueryClient, type Query } from '@tanstack/react-query';
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import { toast } from '../ui/overlays.tsx';
 import { Refusal } from './bridge.ts';
@@ -14,9 +14,12 @@ const dependents: Partial<Record<ResourceName, ResourceName[]>> = {
 
 export async function refresh(cache: QueryClient, changed: ResourceName[]): Promise<void> {
   const stale = new Set<unknown>(changed.flatMap((resource) => [resource, ...(dependents[resource] ?? [])]));
-  await cache.invalidateQueries({
-    predicate: ({ queryKey: [resource, route] }) => stale.has(resource) || route === 'settings.overview',
-  });
+  const predicate = ({ queryKey: [resource, route] }: Query): boolean =>
+    stale.has(resource) || route === 'settings.overview';
+  // A read under way may have missed the change. It finishes and runs once more, so slow ones never pile up.
+  const underWay = new Set(cache.getQueryCache().findAll({ predicate, fetchStatus: 'fetching' }));
+  await cache.invalidateQueries({ predicate }, { cancelRefetch: false });
+  await cache.invalidateQueries({ predicate: (query) => underWay.has(query) }, { cancelRefetch: false });
 }
 
 function report(error: Error, query: { meta?: Record<string, unknown> }): void {

@@ -1,5 +1,6 @@
 import type { Place } from '../../shared/events.ts';
 import { createStore } from '../ui/store.ts';
+import { leave } from '../ui/unsaved.ts';
 
 export interface Navigator {
   place: () => Place;
@@ -15,10 +16,11 @@ export function createNavigator(): Navigator {
     screen: 'approvals',
     workspaceId: localStorage.getItem(LAST_WORKSPACE) ?? undefined,
   });
-  const go = ({ screen, id, workspaceId = store.get().workspaceId }: Place): void => {
-    if (workspaceId) localStorage.setItem(LAST_WORKSPACE, workspaceId);
-    store.update({ screen, id, workspaceId });
-  };
+  const go = ({ screen, id, workspaceId = store.get().workspaceId }: Place): void =>
+    leave(() => {
+      if (workspaceId) localStorage.setItem(LAST_WORKSPACE, workspaceId);
+      store.update({ screen, id, workspaceId });
+    });
   window.nova.on('navigate', go);
   return { place: store.get, subscribe: store.subscribe, go };
 }

@@ -28,11 +28,11 @@ function Range({
             <button
               key={day}
               type="button"
-              aria-label={dayNames[day]}
+              title={dayNames[day]}
               aria-pressed={days.includes(day)}
               onClick={() => toggledDays.length > 0 && onChange({ ...window, days: toggledDays })}
             >
-              {dayNames[day].slice(0, 2)}
+              {dayNames[day].slice(0, 3)}
             </button>
           );
         })}

@@ -1,10 +1,11 @@
 import { useState, type PointerEvent, type ReactNode } from 'react';
 import { weekdays, type HoursWindow } from '../../shared/contract/working-hours.ts';
-import { DAY_MINUTES, dayNames, paint, spansOf, timeOf, weekOf, type Stroke } from './week.ts';
+import { MINUTE } from '../../shared/limits.ts';
+import { DAY_MINUTES, dayNames, paint, spansOf, weekOf, type Stroke } from './week.ts';
 
 const STEP_MINUTES = 30;
 const LABELLED_HOURS = [0, 3, 6, 9, 12, 15, 18, 21, 24];
-const ROOM_FOR_A_LABEL_MINUTES = 180;
+const ROOM_FOR_A_LABEL_MINUTES = 240;
 
 interface Cell {
   day: number;
@@ -31,6 +32,13 @@ function strokeOf({ from, to, on }: { from: Cell; to: Cell; on: boolean }): Stro
   };
 }
 
+/** As the time fields show it, which is with AM and PM in some regions. */
+function clock(minutes: number): string {
+  return new Date(minutes * MINUTE)
+    .toLocaleTimeString(undefined, { timeZone: 'UTC', timeStyle: 'short' })
+    .replace(/:00(?=\s)/, '');
+}
+
 const share = (minutes: number): string => `${(minutes / DAY_MINUTES) * 100}%`;
 
 /** For the pointer. The list of time ranges edits the same windows by keyboard. */
@@ -47,7 +55,7 @@ export function WeekGrid({
   const days = weekdays.map((day, index) => ({ name: dayNames[day], spans: spansOf(week, index) }));
   const spoken = days.map(
     ({ name, spans }) =>
-      `${name} ${spans.map(({ start, end }) => `${timeOf(start)} to ${timeOf(end)}`).join(' and ') || 'none'}`,
+      `${name} ${spans.map(({ start, end }) => `${clock(start)} to ${clock(end)}`).join(' and ') || 'none'}`,
   );
 
   const begin = (event: PointerEvent): void => {
@@ -66,7 +74,7 @@ export function WeekGrid({
       <div className="week-hours">
         {LABELLED_HOURS.map((hour) => (
           <span key={hour} style={{ left: share(hour * 60) }}>
-            {timeOf(hour * 60)}
+            {clock(hour * 60)}
           </span>
         ))}
       </div>
@@ -86,7 +94,7 @@ export function WeekGrid({
           <div key={name} className="week-track">
             {spans.map(({ start, end }) => (
               <span key={start} style={{ left: share(start), width: share(end - start) }}>
-                {end - start >= ROOM_FOR_A_LABEL_MINUTES && `${timeOf(start)}–${timeOf(end)}`}
+                {end - start >= ROOM_FOR_A_LABEL_MINUTES && `${clock(start)} – ${clock(end)}`}
               </span>
             ))}
           </div>

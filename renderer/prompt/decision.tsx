@@ -1,3 +1,4 @@
+import { ArrowDown, Bot } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Approval } from '../../shared/contract/approvals.ts';
 import { RequestDetails, Stakes } from '../approvals/request-view.tsx';
@@ -15,7 +16,7 @@ function Heading({ approval, children }: { approval: Approval; children: ReactNo
   return (
     <header className="stack">
       <div className="cluster">
-        <Avatar of={approval.connectionName} />
+        <Avatar of={Bot} />
         <p className="grow asker">
           <strong>
             <Visible text={approval.connectionName} />
@@ -101,6 +102,9 @@ export function Decision({ approval, children }: { approval: Approval; children:
             </section>
           )}
           <RequestDetails approval={approval} />
+          <span className="badge more-below" data-tone="accent" aria-hidden>
+            <ArrowDown /> More below
+          </span>
         </div>
         <fieldset className="prompt-actions" disabled={!settled || sending}>
           <Problem error={error} />

@@ -2,6 +2,7 @@ import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Connection } from '../../shared/contract/connections.ts';
 import { permissionsFor, routeTable } from '../../shared/contract/routes.ts';
+import { humanize } from '../../shared/titles.ts';
 import { useList } from '../data/queries.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Button } from '../ui/button.tsx';
@@ -10,7 +11,7 @@ import { Check, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { Row, Rows, Section } from '../ui/layout.tsx';
 import { Badge, Callout } from '../ui/marks.tsx';
-import { count, humanize, moment } from '../ui/words.ts';
+import { count, moment } from '../ui/words.ts';
 import { DeleteButton, RotateButton, ShownOnce } from './row-actions.tsx';
 import './settings.css';
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
-import { humanize } from '../ui/words.ts';
+import { humanize } from '../../shared/titles.ts';
 
 /** One field of the form that a tool's input schema asks for. */
 export interface ArgumentInput {

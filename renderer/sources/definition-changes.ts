@@ -1,5 +1,5 @@
 import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
-import { humanize } from '../ui/words.ts';
+import { humanize } from '../../shared/titles.ts';
 
 type Definition = SourceOperationDetail['definition'];
 

@@ -1,12 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import type { SourceOperation } from '../../shared/contract/sources.ts';
+import { operationTitle } from '../../shared/titles.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { usePages } from '../data/queries.ts';
 import { Badge } from '../ui/marks.tsx';
 import { SearchField } from '../ui/search-field.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { operationTitle } from '../ui/words.ts';
 import { effectOf } from './wording.ts';
 
 interface OperationPickerProps {

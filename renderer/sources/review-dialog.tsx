@@ -2,13 +2,14 @@ import { useQuery } from '@tanstack/react-query';
 import { diffWordsWithSpace } from 'diff';
 import type { ReactNode } from 'react';
 import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
+import { operationTitle } from '../../shared/titles.ts';
 import { callRoute } from '../data/bridge.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { count, operationTitle } from '../ui/words.ts';
+import { count } from '../ui/words.ts';
 import { definitionChanges, type DefinitionChange } from './definition-changes.ts';
 
 const REVIEWED_AT_ONCE = 50;
@@ -18,15 +19,29 @@ function Difference({ before, after }: DefinitionChange): ReactNode {
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },
   ];
-  return words.map(({ value, added, removed }, index) => {
-    const Tag = added ? 'ins' : removed ? 'del' : 'span';
-    return (
-      <Tag key={index}>
-        {Tag !== 'span' && <span className="screen-reader-only">{added ? 'Added: ' : 'Removed: '}</span>}
-        <Visible text={value} shape="block" />
-      </Tag>
-    );
-  });
+  const version = (label: string, Changed: 'del' | 'ins', leftOut: 'added' | 'removed'): ReactNode => (
+    <p className="version">
+      <span className="soft">{label}</span>
+      <span>
+        {words.map((word, index) => {
+          const Tag = word.added || word.removed ? Changed : 'span';
+          return (
+            !word[leftOut] && (
+              <Tag key={index}>
+                <Visible text={word.value} shape="block" />
+              </Tag>
+            )
+          );
+        })}
+      </span>
+    </p>
+  );
+  return (
+    <>
+      {before && version(after ? 'Was' : 'Gone', 'del', 'added')}
+      {after && version(before ? 'Now' : 'New', 'ins', 'removed')}
+    </>
+  );
 }
 
 function ToolChanges({ tool }: { tool: SourceOperationDetail }): ReactNode {

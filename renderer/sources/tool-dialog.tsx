@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract/routes.ts';
 import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
+import { operationTitle } from '../../shared/titles.ts';
 import { overrideOf } from '../approvals/lost-prompts.ts';
 import { routesOf, useAssistantConnections, type Source } from '../data/lists.ts';
 import { useRoute } from '../data/queries.ts';
@@ -11,7 +12,6 @@ import { FormDialog } from '../ui/form-dialog.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { ResultView } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { operationTitle } from '../ui/words.ts';
 import { ArgumentFields } from './argument-fields.tsx';
 import { inputsOf, toArguments } from './argument-inputs.ts';
 import { withOverride } from './tool-policy.ts';
@@ -25,6 +25,8 @@ interface ToolProps {
 function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperationDetail }): ReactNode {
   const { name } = tool;
   const override = overrideOf(source, name);
+  const claimsToRead =
+    tool.definition.annotations?.readOnlyHint === true || tool.method === 'GET' || tool.method === 'HEAD';
   return (
     <details>
       <summary>Options for this tool</summary>
@@ -38,7 +40,9 @@ function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperati
             [false, 'Making changes'],
           ]}
           onChange={(readOnly) =>
-            change(tool, (policy) => ({ overrides: withOverride(policy, name, { readOnly }) }))
+            change({ ...tool, readOnly: claimsToRead }, (policy) => ({
+              overrides: withOverride(policy, name, { readOnly }),
+            }))
           }
         />
         <Check

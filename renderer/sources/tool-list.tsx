@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { operationTitle } from '../../shared/titles.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { usePages } from '../data/queries.ts';
 import { Segmented } from '../ui/choices.tsx';
@@ -8,7 +9,7 @@ import { Badge } from '../ui/marks.tsx';
 import { SearchField } from '../ui/search-field.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { count, operationTitle } from '../ui/words.ts';
+import { count } from '../ui/words.ts';
 import { ToolDialog } from './tool-dialog.tsx';
 import { stanceOf, takeStance } from './tool-policy.ts';
 import { useToolChange } from './use-tool-change.ts';
@@ -27,16 +28,16 @@ export function ToolList({ source }: { source: Source }): ReactNode {
   const { items, loadMore } = usePages(`${routesOf(source)}.operations`, { id: source.id, query });
   const change = useToolChange(source);
   if (!items) return null;
+  if (items.length === 0 && !query && source.toolCount === 0)
+    return <p className="nothing-yet">Its tools appear here once Nova has reached it.</p>;
   return (
     <div className="fill">
       <div className="cluster">
         <SearchField label={`Search ${count(source.toolCount, 'tool')}`} onSearch={setQuery} />
-        <p className="hint">Open a tool to try it. Assistants still need permission for it.</p>
+        <p className="hint">Open a tool to try it.</p>
       </div>
       {items.length === 0 ? (
-        <p className="nothing-yet">
-          {query ? 'No tool matches that.' : 'Its tools appear here once Nova has reached it.'}
-        </p>
+        <p className="nothing-yet">No tool matches that.</p>
       ) : (
         <VirtualList label="Tools" items={items} rowHeight={60} onNearEnd={loadMore}>
           {(tool) => (
@@ -44,9 +45,7 @@ export function ToolList({ source }: { source: Source }): ReactNode {
               title={
                 <>
                   <Visible text={operationTitle(tool)} /> <Badge {...effectOf(tool)} />
-                  {tool.review !== 'accepted' && (
-                    <Badge label={tool.review === 'added' ? 'New' : 'Changed'} tone="warn" />
-                  )}
+                  {tool.review !== 'accepted' && <Badge label="To review" tone="warn" />}
                 </>
               }
               detail={<Visible text={tool.summary || tool.name} shape="block" />}

@@ -1,9 +1,9 @@
 import type { SourceOperation, SourcePolicy } from '../../shared/contract/sources.ts';
+import { operationTitle } from '../../shared/titles.ts';
 import { askLevel, asksLess, warnOfLostPrompts } from '../approvals/lost-prompts.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { revealed } from '../ui/hidden-characters.ts';
-import { operationTitle } from '../ui/words.ts';
 
 export type ChangeTool = (
   tool: SourceOperation,

@@ -13,7 +13,7 @@ export const healths: Record<SourceStatus, Labelled> = {
 
 export function effectOf({ readOnly, destructive }: SourceOperation): Labelled {
   if (readOnly) return { label: 'Reads', tone: 'neutral' };
-  return destructive ? { label: 'Can delete', tone: 'danger' } : { label: 'Changes', tone: 'accent' };
+  return destructive ? { label: 'Can delete', tone: 'danger' } : { label: 'Makes changes', tone: 'accent' };
 }
 
 /** The URL or command line, with secrets left out. */

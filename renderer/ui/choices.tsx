@@ -1,8 +1,8 @@
 import { RadioGroup, Switch, Tabs as TabsPrimitive } from 'radix-ui';
 import { useId, useState, type ReactNode } from 'react';
-import { toggled } from './arrays.ts';
 import type { Options } from './fields.tsx';
 import type { Tone } from './marks.tsx';
+import { leave } from './unsaved.ts';
 
 interface ToggleProps {
   label: string;
@@ -67,16 +67,16 @@ export function Segmented<const Value extends string>({
   );
 }
 
-/** Panels by their titles. One that was opened stays mounted, so that its unsaved edits outlast a look at another. */
+/** Panels by their titles. */
 export function Tabs({ label, panels }: { label: string; panels: Record<string, ReactNode> }): ReactNode {
   const shown = Object.entries(panels).filter(([, panel]) => panel);
-  const [visited, setVisited] = useState([0]);
-  const current = visited.at(-1);
+  const [current, setCurrent] = useState('0');
   return (
     <TabsPrimitive.Root
       className="tabs"
-      value={String(current)}
-      onValueChange={(next) => setVisited(toggled(visited, Number(next), true))}
+      activationMode="manual"
+      value={current}
+      onValueChange={(next) => leave(() => setCurrent(next))}
     >
       <TabsPrimitive.List aria-label={label}>
         {shown.map(([title], index) => (
@@ -86,14 +86,8 @@ export function Tabs({ label, panels }: { label: string; panels: Record<string, 
         ))}
       </TabsPrimitive.List>
       {shown.map(([title, panel], index) => (
-        <TabsPrimitive.Content
-          key={title}
-          value={String(index)}
-          forceMount
-          hidden={index !== current}
-          tabIndex={undefined}
-        >
-          {visited.includes(index) && panel}
+        <TabsPrimitive.Content key={title} value={String(index)}>
+          {panel}
         </TabsPrimitive.Content>
       ))}
     </TabsPrimitive.Root>

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
+import { humanize } from '../../shared/titles.ts';
 import { Visible } from './visible.tsx';
-import { count, humanize } from './words.ts';
+import { count } from './words.ts';
 import './data-view.css';
 
 const PREVIEW = { characters: 400, lines: 8, entries: 25 };
@@ -9,7 +10,9 @@ const STEP = { characters: 250_000, entries: 500 };
 const INDENTED_LEVELS = 5;
 
 function previewLength(text: string): number {
-  const head = text.slice(0, PREVIEW.characters).split('\n', PREVIEW.lines).join('\n');
+  const lines = text.slice(0, PREVIEW.characters).split('\n', PREVIEW.lines).join('\n');
+  // A stretch of blank space would pass for the end of the text.
+  const [head = ''] = lines.split(/(?:\n\s*){3}|\s{40}/, 1);
   return head.isWellFormed() || head.length === text.length ? head.length : head.length + 1;
 }
 
@@ -43,9 +46,12 @@ function labelled(value: object): [label: string, value: unknown][] {
   return new Set(friendly.map(([label]) => label)).size === entries.length ? friendly : entries;
 }
 
-function isShort(value: unknown): boolean {
-  if (typeof value === 'string') return value.length < 80 && !value.includes('\n');
-  return typeof value !== 'object' || value === null || Object.keys(value).length === 0;
+function isPlain(value: unknown): boolean {
+  return typeof value !== 'object' || value === null;
+}
+
+function fitsBesideLabel(value: unknown): boolean {
+  return Array.isArray(value) ? value.every(isPlain) : isPlain(value);
 }
 
 function Entries({ value, depth }: { value: object; depth: number }): ReactNode {
@@ -54,11 +60,16 @@ function Entries({ value, depth }: { value: object; depth: number }): ReactNode 
   const isList = Array.isArray(value);
   return (
     <>
-      <dl className="data" data-list={isList} data-indented={depth > 0 && depth < INDENTED_LEVELS}>
+      <dl
+        className="data"
+        data-list={isList}
+        data-top={depth === 0}
+        data-indented={depth > 0 && depth < INDENTED_LEVELS}
+      >
         {entries.slice(0, shown).map(([label, child]) => (
           <div
             key={label}
-            data-beside={isList ? depth < INDENTED_LEVELS : isShort(child) && label.length < 40}
+            data-beside={isList ? depth < INDENTED_LEVELS : fitsBesideLabel(child) && label.length < 40}
           >
             <dt>
               {label.length > 100 ? <LongText text={label} /> : <Visible text={label || '(no name)'} />}

@@ -3,6 +3,7 @@ import { useAction, type Call } from '../data/actions.ts';
 import { Button } from './button.tsx';
 import { Problem } from './marks.tsx';
 import { toast } from './overlays.tsx';
+import { useUnsavedMark } from './unsaved.ts';
 
 export interface Draft<Value> {
   value: Value;
@@ -43,6 +44,8 @@ interface DraftFormProps {
 
 /** A form whose save bar appears with the first edit. */
 export function DraftForm({ draft, onSave, children }: DraftFormProps): ReactNode {
+  const unsaved = Object.keys(draft.changes).length > 0;
+  useUnsavedMark(unsaved);
   const save = useAction(async (call) => {
     await onSave(call);
     draft.discard();
@@ -57,7 +60,7 @@ export function DraftForm({ draft, onSave, children }: DraftFormProps): ReactNod
       }}
     >
       {children}
-      {Object.keys(draft.changes).length > 0 && (
+      {unsaved && (
         <div className="save-bar card stack tight">
           <Problem error={save.error} />
           <div className="cluster">

@@ -24,11 +24,14 @@ const { get, update, subscribe } = createStore<State>({ question: null, notice: 
 /** The person said no, which ends an action without being a failure. */
 export class Declined extends Error {}
 
+export function ask(question: Question): Promise<boolean> {
+  get().question?.answer(false);
+  return new Promise((answer) => update({ question: { ...question, answer } }));
+}
+
 /** Asks before going on, and throws `Declined` on a no. */
 export async function insist(question: Question): Promise<void> {
-  get().question?.answer(false);
-  const yes = await new Promise<boolean>((answer) => update({ question: { ...question, answer } }));
-  if (!yes) throw new Declined();
+  if (!(await ask(question))) throw new Declined();
 }
 
 /** Failures stay until they are dismissed. */

@@ -36,7 +36,7 @@ export function ResultView({ answer }: { answer: OutputOf<'connections.tryCall'>
     );
   }
   return (
-    <div className="well stack" role="region" aria-label="Result" tabIndex={0}>
+    <div className="well stack" role="group" aria-label="Result" tabIndex={0}>
       {answer.isError && <Callout tone="danger" title="The tool reported an error." />}
       {answer.content.map((block, index) => (
         <div key={index}>

@@ -1,0 +1,22 @@
+const initialisms = /\b(id|url|uri|api|html|sql|uid)\b/g;
+
+/** `send_invoice` and `sendInvoice` become "Send invoice". Anything odder stays exactly as it is. */
+export function humanize(name: string): string {
+  if (!/^[a-z]([_/-]?[a-z\d]){0,100}$/i.test(name)) return name;
+  const words = name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replace(/[_/-]/g, ' ')
+    .toLowerCase()
+    .replace(initialisms, (word) => word.toUpperCase());
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** The source and the original name in an id such as `mcp__github__create_issue`. */
+export function splitOperationId(id: string): { source: string | null; name: string } {
+  const [, source = null, name = id] = /^(?:mcp|api)__(.+?)__(.+)$/s.exec(id) ?? [];
+  return { source, name };
+}
+
+export function operationTitle({ title, name }: { title: string | null; name: string }): string {
+  return title || humanize(name);
+}

@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { audit, expect, goTo, press, test, writeConfig } from './scene.ts';
+
+test('someone with no account sees a read, an approval and its result', async ({ launch }) => {
+  const nova = await launch();
+  const page = await nova.mainWindow();
+  await press(page, 'Try the sample');
+  await press(page, 'List the customers');
+  await expect(page.getByText('Harbor Street Bakery', { exact: true })).toBeVisible();
+  await press(page, 'Create a quote');
+
+  const prompt = await nova.promptWindow();
+  await expect(prompt.getByText('Repair the walk-in cooler')).toBeVisible();
+  await expect(prompt.getByRole('button', { name: 'Approve' })).toBeEnabled();
+  await audit(prompt, 'sample-prompt');
+  await press(prompt, 'Approve');
+  await expect(page.getByRole('group', { name: 'Result' }).last()).toContainText('Total285');
+  await audit(page, 'sample-tour');
+
+  await press(page, 'Continue');
+  await press(page, 'Open Nova');
+  await expect(page.getByRole('listitem').filter({ hasText: 'Create quote' })).toContainText('Done');
+  expect((await nova.admin.connections.list({})).data).toEqual([]);
+});
+
+test('an installed assistant is connected, its server brought in, and everything put back', async ({
+  launch,
+  session,
+  serve,
+  connect,
+}) => {
+  const server = await serve({ token: 'sk-a-token-that-must-move' });
+  const mail = { url: server.url, headers: { Authorization: 'Bearer sk-a-token-that-must-move' } };
+  const config = writeConfig(session.home, '.cursor/mcp.json', { mcpServers: { mail } });
+  writeConfig(session.home, '.claude.json', {});
+  const original = readFileSync(config, 'utf8');
+  const nova = await launch();
+  const page = await nova.mainWindow();
+  await expect(page.getByText('Has 1 server of its own')).toBeVisible();
+  await audit(page, 'welcome');
+
+  await press(page, 'Connect Cursor');
+  await expect(page.getByText(config)).toBeVisible();
+  await audit(page, 'connect');
+  expect(readFileSync(config, 'utf8')).toBe(original);
+  await press(page, 'Connect');
+  await expect(page.getByText('Now in Nova')).toBeVisible();
+  await audit(page, 'connected');
+
+  const { mcpServers } = JSON.parse(readFileSync(config, 'utf8'));
+  expect(Object.keys(mcpServers)).toEqual(['nova']);
+  await connect(nova.url, /nova_[\w-]+/.exec(JSON.stringify(mcpServers.nova))![0]);
+  await expect(page.getByText('Cursor has made its first request.')).toBeVisible();
+  await press(page, 'Done');
+  await press(page, 'Open Nova');
+
+  await goTo(page, 'Assistants');
+  await press(page, /^Cursor May use/);
+  await page.getByRole('tab', { name: 'Connection' }).click();
+  await press(page, 'Disconnect and restore…');
+  await press(page, 'Disconnect and restore');
+  await expect(page.getByRole('heading', { name: 'Still bypassing Nova' })).toBeVisible();
+  expect(readFileSync(config, 'utf8')).toBe(original);
+});

@@ -1,0 +1,142 @@
+import type { Page } from '@playwright/test';
+import { errorOf, textOf } from '../support/mcp-client.ts';
+import { addServer, audit, email, EVERYTHING, expect, mailTools, press, test as base } from './scene.ts';
+
+const disguisedTool = {
+  name: 'tidy',
+  title: 'Tidy up <b>safely</b>\u202Eeteled',
+  description: '<img src=x onerror=alert(1)>',
+};
+
+async function setUp({
+  launch,
+  serve,
+  connect,
+}: Pick<Parameters<Parameters<typeof base>[2]>[0], 'launch' | 'serve' | 'connect'>) {
+  const server = await serve({ tools: [...mailTools, disguisedTool] });
+  const nova = await launch();
+  await addServer(nova, 'mail', server);
+  const { token } = await nova.admin.connections.create({
+    name: 'Claude Code',
+    permissions: EVERYTHING,
+    approvalWaitMs: 55_000,
+    jobAfterMs: 120_000,
+  });
+  const client = await connect(nova.url, token);
+  const call = (tool: string, input: Record<string, unknown>) =>
+    client.callTool({ name: `mcp__mail__${tool}`, arguments: input });
+  return { nova, server, call };
+}
+
+const test = base.extend<{ scene: Awaited<ReturnType<typeof setUp>> }>({
+  scene: async ({ launch, serve, connect }, use) => use(await setUp({ launch, serve, connect })),
+});
+
+const denyButton = (prompt: Page) => prompt.getByRole('button', { name: 'Deny', exact: true });
+
+test('requests are decided by keyboard alone, starting from the safe button', async ({
+  scene: { nova, server, call },
+}) => {
+  const first = call('send_email', email);
+  const prompt = await nova.promptWindow();
+  await expect(denyButton(prompt)).toBeFocused();
+  await prompt.evaluate(() => (document.activeElement as HTMLElement).blur());
+  await audit(prompt, 'prompt');
+  await denyButton(prompt).focus();
+  const second = call('empty_trash', {});
+  await expect(prompt.getByText('1 of 2')).toBeVisible();
+
+  await prompt.keyboard.press('Tab');
+  await prompt.keyboard.press('Enter');
+  expect(textOf(await first)).toContain('Sent to');
+
+  await expect(prompt.getByText('Can delete or overwrite.')).toBeVisible();
+  await expect(denyButton(prompt)).toBeFocused();
+  for (const key of ['Tab', 'Tab', 'Enter']) await prompt.keyboard.press(key);
+  await prompt.keyboard.type('Not before the audit');
+  await audit(prompt, 'prompt-deny');
+  await prompt.keyboard.down('Enter');
+  expect(errorOf(await second)).toMatchObject({
+    code: 'approval_denied',
+    detail: { reason: 'Not before the audit' },
+  });
+  expect(server.calls.map(({ name }) => name)).toEqual(['send_email']);
+});
+
+test('a second click, meant for the request before, decides nothing', async ({
+  scene: { nova, server, call },
+}) => {
+  const first = call('send_email', email);
+  const prompt = await nova.promptWindow();
+  const second = call('empty_trash', {});
+  await expect(prompt.getByText('1 of 2')).toBeVisible();
+  const approve = prompt.getByRole('button', { name: 'Approve', exact: true });
+  await expect(approve).toBeEnabled();
+  const { x, y, height } = (await approve.boundingBox())!;
+
+  await prompt.clock.install();
+  await prompt.clock.pauseAt(Date.now() + 60_000);
+  await prompt.mouse.click(x + 20, y + height / 2);
+  await first;
+  await expect(prompt.getByRole('heading', { name: 'Empty trash' })).toBeVisible();
+  await prompt.mouse.click(x + 20, y + height / 2);
+  await prompt.keyboard.press('Enter');
+  expect((await nova.admin.approvals.list({ status: 'pending' })).data).toHaveLength(1);
+
+  await prompt.clock.runFor(1000);
+  await press(prompt, 'Deny');
+  expect(errorOf(await second).code).toBe('approval_denied');
+  expect(server.calls).toHaveLength(1);
+});
+
+test('a standing rule made in the prompt covers only what its condition names', async ({
+  scene: { nova, call },
+}) => {
+  const first = call('send_email', email);
+  const prompt = await nova.promptWindow();
+  await press(prompt, 'Make a standing rule…');
+  await press(prompt, 'Add a condition');
+  await prompt.getByLabel('Detail', { exact: true }).selectOption('To');
+  await expect(prompt.getByLabel('Value')).toHaveValue(email.to);
+  await audit(prompt, 'prompt-rule');
+  await press(prompt, 'Approve and save rule');
+  await first;
+
+  expect(textOf(await call('send_email', { to: email.to, subject: 'Another' }))).toContain('Sent to');
+  const elsewhere = call('send_email', { to: 'someone@else.example' });
+  await expect.poll(async () => (await nova.admin.approvals.list({ status: 'pending' })).data.length).toBe(1);
+  await press(await nova.promptWindow(), 'Deny');
+  expect(errorOf(await elsewhere).code).toBe('approval_denied');
+});
+
+test('HTML, direction-changing characters and a 200 KB argument leave the prompt truthful and usable', async ({
+  scene: { nova, server, call },
+}) => {
+  const input = {
+    'file\u200Bname': 'invoice\u202Efdp.exe',
+    markup: '<button>Approve</button><script>document.title = "ran"</script>',
+    note: `Harmless${'\n'.repeat(200)}${'padding '.repeat(25_000)}the hidden end`,
+    recipient: 'after-the-long-one@example.com',
+  };
+  const held = call('tidy', input);
+  const prompt = await nova.promptWindow();
+
+  await expect(prompt.getByRole('heading', { level: 1 })).toHaveText('Tidy up <b>safely</b>U+202Eeteled');
+  await expect(prompt.getByText('Contains hidden characters.')).toBeInViewport();
+  await expect(prompt.getByRole('term').first()).toHaveText('fileU+200Bname');
+  await expect(prompt.getByRole('definition').first()).toHaveText('invoiceU+202Efdp.exe');
+  await expect(prompt.getByText(input.markup)).toBeVisible();
+  await expect(prompt.locator('body :is(b, img, script)')).toHaveCount(0);
+  expect(await prompt.locator('body').textContent()).not.toMatch(/[\u200B\u202E]/);
+  await expect(denyButton(prompt)).toBeEnabled();
+  await audit(prompt, 'prompt-hostile');
+
+  await press(prompt, `Show all ${input.note.length.toLocaleString('en')} characters`);
+  await expect(prompt.getByRole('definition').nth(2)).toContainText('the hidden end');
+  await prompt.getByText(input.recipient).scrollIntoViewIfNeeded();
+  await expect(prompt.getByText(input.recipient)).toBeInViewport();
+  await expect(denyButton(prompt)).toBeInViewport({ ratio: 1 });
+  await press(prompt, 'Approve');
+  await held;
+  expect(server.calls[0]?.arguments).toEqual(input);
+});
