@@ -234,7 +234,7 @@ export async function toRegistration(
     return settled;
   };
   const bearer = draft.headers.find(
-    ({ name, value }) => name.toLowerCase() === 'authorization' && /^Bearer +\S/i.test(value),
+    ({ name, value }) => name.toLowerCase() === 'authorization' && /^Bearer\s+\S/i.test(value),
   );
   return {
     ...draft,
@@ -242,7 +242,7 @@ export async function toRegistration(
     env: Object.fromEntries(await settle(draft.env)),
     headers: Object.fromEntries(await settle(draft.headers.filter((header) => header !== bearer))),
     auth: bearer
-      ? { type: 'bearer', secretId: await store('token', bearer.value.replace(/^Bearer +/i, '')) }
+      ? { type: 'bearer', secretId: await store('token', bearer.value.replace(/^Bearer\s+/i, '')) }
       : { type: 'none' },
   };
 }

@@ -108,7 +108,7 @@ describe('a pasted snippet', () => {
     expect(() => parseServerSnippet(text)).toThrow(message);
   });
 
-  test('is either read or refused in words, whatever was cut from it', () => {
+  test('is either read or refused in words, whatever was cut from it', async () => {
     const whole = `{"mcpServers": {"notes": ${entry}}}`;
     const cut = fc.nat(whole.length);
     const outcome = (text: string) => {
@@ -118,16 +118,16 @@ describe('a pasted snippet', () => {
         return error instanceof NovaError;
       }
     };
-    fc.assert(
+    await fc.assert(
       fc.property(cut, cut, (from, to) => outcome(whole.slice(0, from) + whole.slice(to))),
       { seed: 1 },
     );
   });
 });
 
-test('any key becomes a legal source name', () => {
+test('any key becomes a legal source name', async () => {
   const isLegal = (key: string) => toolServerConfig.shape.name.safeParse(toSourceName(key)).success;
-  fc.assert(fc.property(fc.string({ unit: 'grapheme', maxLength: 90 }), isLegal), { seed: 1 });
+  await fc.assert(fc.property(fc.string({ unit: 'grapheme', maxLength: 90 }), isLegal), { seed: 1 });
   expect(toSourceName('Café / Büro')).toBe('Cafe-Buro');
 });
 

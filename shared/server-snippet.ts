@@ -54,12 +54,13 @@ export function parseServerSnippet(pasted: string): ServerDraft[] {
     throw new NovaError('payload_too_large', "That is too long. Paste only the server's own JSON.");
   }
   const fenced = Array.from(pasted.matchAll(FENCED), (match) => match[2] ?? '');
-  let firstFailure: unknown;
+  let firstFailure: NovaError | undefined;
   for (const block of fenced.length > 0 ? fenced : [pasted]) {
     try {
       const servers = serversIn(parseBlock(block));
       if (servers.length > 0) return servers;
     } catch (error) {
+      if (!(error instanceof NovaError)) throw error;
       if (block.includes('"')) firstFailure ??= error;
     }
   }

@@ -12,6 +12,8 @@ import { knownAssistant } from './known-assistants.ts';
 import type { ServerList } from './locate.ts';
 import { ENTRY_NAME, novaEntry, tokenIn, type Whereabouts } from './nova-entry.ts';
 
+const WAY_TO_SERVER = /^(type|transport|command|args|env|url|serverUrl|httpUrl)$/;
+
 /** Nova's entry in one config. It is in no workspace, so the way back outlasts the workspace's deletion. */
 export interface Link extends ServerList {
   id: string;
@@ -82,11 +84,13 @@ export class Links {
     const { id, path, projectDir } = link;
     const earlier = this.#records.get(id);
     const current = earlier && (await this.#readEntry(link));
-    const { transport: _, ...theirs } = isJsonObject(current) ? current : {};
+    const additions = Object.entries(isJsonObject(current) ? current : {}).filter(
+      ([key]) => !WAY_TO_SERVER.test(key),
+    );
     const change = {
       owner: id,
       keys: [...link.keys, ENTRY_NAME],
-      value: { ...theirs, ...this.entryFor(link, token) },
+      value: { ...Object.fromEntries(additions), ...this.entryFor(link, token) },
     };
     // Recorded first, so that a crash leaves nothing in the config that Nova does not know of.
     this.#records.put({ ...link, written: '' });

@@ -89,8 +89,8 @@ describe.each([
   };
   const removals = (names: string[]) => names.map((key) => ({ keys: ['servers', key] }));
 
-  test('gains the entry, keeps every byte, and gets no other line ending', () => {
-    check((original) => {
+  test('gains the entry, keeps every byte, and gets no other line ending', async () => {
+    await check((original) => {
       const { text } = applyChange(format, original, connect);
       expect(plain(valueAt(format.parse(text), connect.keys))).toEqual(entry);
       expect(isSubsequence(original, text)).toBe(true);
@@ -98,25 +98,25 @@ describe.each([
     });
   });
 
-  test('comes back byte for byte after connecting and importing', () => {
-    check((original, names) => {
+  test('comes back byte for byte after connecting and importing', async () => {
+    await check((original, names) => {
       const { text, undo } = applyAll(original, [connect, ...removals(names)]);
       expect(Object.keys(format.parse(text).servers!)).toEqual(['nova']);
       expect(undo(text)).toBe(original);
     });
   });
 
-  test('comes back byte for byte around a setting changed in between', () => {
+  test('comes back byte for byte around a setting changed in between', async () => {
     const change = (text: string) => text.replace('1.50', '22').replace('note = ', 'mode = "new"\nnote = ');
-    check((original) => {
+    await check((original) => {
       const { text, undo } = applyAll(original, [connect]);
       expect(undo(change(text))).toBe(change(original));
     });
   });
 
-  test('keeps a server added in between, and gets its own back', () => {
+  test('keeps a server added in between, and gets its own back', async () => {
     const added = { keys: ['servers', 'zeta'], value: { url: 'z' } };
-    check((original, names) => {
+    await check((original, names) => {
       const { text, undo } = applyAll(original, [connect, ...removals(names)]);
       const restored = undo(applyChange(format, text, added).text);
       expect(plain(format.parse(restored))).toEqual(

@@ -65,7 +65,8 @@ export function applyChange(format: Format, text: string, change: Change): { tex
   const onTheWay = keys.map((_, depth) => valueAt(document, keys.slice(0, depth + 1)));
   const blocked = onTheWay.slice(0, -1).findIndex((found) => found !== undefined && !isJsonObject(found));
   if (blocked !== -1) throw new ConfigProblem(`has a "${keys[blocked]}" that is not an object`);
-  const without = format.remove(text, keys);
+  const previous = onTheWay.at(-1);
+  const without = previous === undefined ? text : format.remove(text, keys);
   const edited = value === undefined ? without : format.insert(without, keys, value);
   if (!readsAs(format, edited, document, change)) {
     throw new ConfigProblem('is laid out in a way that Nova cannot edit safely');
@@ -73,7 +74,7 @@ export function applyChange(format: Format, text: string, change: Change): { tex
   const depthFound = onTheWay.filter((found) => found !== undefined).length;
   return {
     text: edited,
-    edit: { keys, value, previous: onTheWay.at(-1), depthFound, splice: spliceBetween(text, edited) },
+    edit: { keys, value, previous, depthFound, splice: spliceBetween(text, edited) },
   };
 }
 

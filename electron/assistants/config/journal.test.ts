@@ -32,7 +32,7 @@ const disconnect = (path: string, owner = 'nova') => editor.revert(path, (edit) 
 const modeOf = async (path: string) => (await fs.stat(path)).mode & 0o777;
 const onUnix = test.skipIf(process.platform === 'win32');
 
-async function saved(name: string, content: string | Buffer) {
+async function saved(name: string, content: string | Uint8Array) {
   await fs.writeFile(join(folder, name), content);
   return join(folder, name);
 }

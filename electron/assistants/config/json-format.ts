@@ -1,5 +1,5 @@
 import { createScanner, getNodeValue, type Node } from 'jsonc-parser';
-import type { JsonObject } from '../../../shared/json.ts';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { JsoncError, parseJsonc, placeOf } from '../../../shared/jsonc.ts';
 import {
   ConfigProblem,
@@ -13,11 +13,12 @@ import {
 } from './format.ts';
 
 const endOf = (node: Node): number => node.offset + node.length;
+const nameOf = (property: Node): unknown => property.children?.[0]?.value;
 
 /** Of two properties with one name, programs read the last. */
 function propertyOf(object: Node | undefined, key: string | undefined): Node | undefined {
   if (object?.type !== 'object') return undefined;
-  return object.children?.findLast((property) => property.children?.[0]?.value === key);
+  return object.children?.findLast((property) => nameOf(property) === key);
 }
 
 function commaAfter(text: string, node: Node): number | undefined {
@@ -59,9 +60,20 @@ function removeProperty(text: string, property: Node): string {
   return dangling === undefined ? rest : cut(rest, dangling, dangling + 1);
 }
 
+/** The configs that grow to megabytes are plain JSON, which this reads far sooner. */
+function parseStrictly(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON, with or without comments and trailing commas. */
 export const jsonFormat: Format = {
   parse(text) {
+    const strict = parseStrictly(text);
+    if (isJsonObject(strict)) return strict;
     try {
       const root = parseJsonc(text);
       if (root && root.type !== 'object') throw new ConfigProblem('does not hold a JSON object');
@@ -88,6 +100,11 @@ export const jsonFormat: Format = {
       .slice(0, -1)
       .reduce((node, key) => propertyOf(node, key)?.children?.[1], parseJsonc(text));
     const property = propertyOf(object, keys.at(-1));
-    return property ? jsonFormat.remove(removeProperty(text, property), keys) : text;
+    if (!property) return text;
+    const rest = removeProperty(text, property);
+    const isRepeated = object?.children?.some(
+      (other) => other !== property && nameOf(other) === nameOf(property),
+    );
+    return isRepeated ? jsonFormat.remove(rest, keys) : rest;
   },
 };

@@ -29,7 +29,10 @@ export class Relay {
 
   /** Gives the answer to a request, unless it was cancelled. What comes before it goes out at once. */
   async handle(message: Message): Promise<Message | undefined> {
-    if (!isRequest(message)) return void (await this.#tell(message));
+    if (!isRequest(message)) {
+      await this.#tell(message);
+      return undefined;
+    }
     const cancel = new AbortController();
     this.#inFlight.set(message.id, cancel);
     try {
