@@ -20,12 +20,10 @@ async function run(command, ...commandArgs) {
 /** Runs a package's script with Node itself, since on Windows its launcher would need a shell. */
 const runTool = (script, ...toolArgs) => run('node', join('node_modules', script), ...toolArgs);
 
-async function bundle() {
-  rmSync(join(setup.root, 'dist'), { recursive: true, force: true });
-  await runTool('vite/bin/vite.js', 'build', '--logLevel', 'warn');
-}
+const bundle = () => runTool('vite/bin/vite.js', 'build', '--logLevel', 'warn');
 
 async function build() {
+  rmSync(join(setup.root, 'dist'), { recursive: true, force: true });
   await bundle();
   await runTool(
     'typescript/bin/tsc',
@@ -38,6 +36,7 @@ const tasks = {
   build,
 
   async start() {
+    // Old chunks stay, since a Nova that is already running may still load them.
     await bundle();
     if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
       console.error('There is no display, so Nova runs headless: no tray and no window.');
@@ -64,7 +63,7 @@ const tasks = {
   },
 
   async package() {
-    await bundle();
+    await build();
     setup.ensureElectron();
     await runTool(
       'electron-builder/cli.js',

@@ -17,8 +17,8 @@ function star(x, y, radius, attributes) {
 const app = `
   <linearGradient id="sky" x2="0" y2="1"><stop stop-color="#5a62e8"/><stop offset="1" stop-color="#262a8c"/></linearGradient>
   <rect x="100" y="100" width="824" height="824" rx="185" fill="url(#sky)"/>
-  <path d="M277 924V482a235 235 0 0 1 470 0V924" fill="#171a5e" fill-opacity=".55" stroke="#c9cdff" stroke-width="44"/>
-  ${star(512, 530, 175, 'fill="#fff"')}`;
+  <circle cx="512" cy="512" r="215" fill="none" stroke="#c9cdff" stroke-opacity=".45" stroke-width="26"/>
+  ${star(512, 512, 320, 'fill="#fff"')}`;
 
 for (const size of [16, 32, 48, 64, 128, 256, 512]) draw(`app/${size}x${size}`, size, '84 84 856 856', app);
 // macOS expects a margin around the shape.

@@ -6,7 +6,7 @@ import type { TrayState } from './tray-view.ts';
 const iconPath = (name: string): string =>
   fileURLToPath(new URL(`../build/icons/${name}.png`, import.meta.url));
 
-export const appIcon = iconPath('app/128x128');
+export const appIcon = iconPath('app/64x64');
 
 export function trayIcon(state: TrayState, waiting: number): NativeImage {
   if (process.platform === 'darwin') {

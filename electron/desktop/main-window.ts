@@ -29,7 +29,7 @@ export class MainWindow {
       minWidth: 860,
       minHeight: 560,
     });
-    window.once('ready-to-show', () => bringForward(window));
+    window.webContents.once('did-finish-load', () => bringForward(window));
     window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
     window.once('closed', () => {
       this.#window = undefined;

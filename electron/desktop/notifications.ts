@@ -1,5 +1,6 @@
 import { Notification } from 'electron';
 import type { Approval } from '../../shared/contract/approvals.ts';
+import { operationTitle } from '../../shared/titles.ts';
 import { appIcon } from './icons.ts';
 import { plainLine } from './plain-text.ts';
 
@@ -12,8 +13,8 @@ export interface Message {
 export function approvalMessage(approval: Approval, othersWaiting: number): Message {
   const others = othersWaiting > 0 ? ` ${othersWaiting} more waiting.` : '';
   return {
-    title: `${approval.connectionName} needs your yes`,
-    body: `${plainLine(approval.title ?? approval.operationName, 80)} in ${approval.sourceName}.${others}`,
+    title: `${approval.connectionName} asks for your approval`,
+    body: `${plainLine(operationTitle({ title: approval.title, name: approval.operationName }), 80)} in ${approval.sourceName}.${others}`,
   };
 }
 

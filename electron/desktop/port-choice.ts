@@ -23,9 +23,9 @@ export async function askForPort(taken: number): Promise<number | null> {
     title: 'Nova',
     message: `Another program is using port ${taken}`,
     detail: `Close that program and try again, or move Nova to port ${free}. Assistants that connect by address will then need the new one.`,
-    buttons: [`Use port ${free}`, 'Try again', 'Quit'],
+    buttons: ['Try again', `Use port ${free}`, 'Quit'],
     defaultId: 0,
     cancelId: 2,
   });
-  return [free, taken][response] ?? null;
+  return [taken, free][response] ?? null;
 }

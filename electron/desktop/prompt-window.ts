@@ -9,7 +9,7 @@ const MARGIN = 16;
 /** The small window that asks for a yes. Its page reads the inbox itself. */
 export class PromptWindow {
   #window: BrowserWindow | undefined;
-  #painted: Promise<BrowserWindow> | undefined;
+  #loaded: Promise<BrowserWindow> | undefined;
 
   get window(): BrowserWindow | undefined {
     return this.#window;
@@ -17,13 +17,13 @@ export class PromptWindow {
 
   /** Appears without taking the keyboard from whatever the person is typing. */
   async show(): Promise<void> {
-    const window = await (this.#painted ??= this.#create());
+    const window = await (this.#loaded ??= this.#create());
     if (!window.isDestroyed() && !window.isVisible()) window.showInactive();
   }
 
   /** For when the person asks for it, from the tray or a notification. */
   async focus(): Promise<void> {
-    const window = await (this.#painted ??= this.#create());
+    const window = await (this.#loaded ??= this.#create());
     if (!window.isDestroyed()) bringForward(window);
   }
 
@@ -33,7 +33,7 @@ export class PromptWindow {
 
   #create(): Promise<BrowserWindow> {
     const window = openPage('prompt.html', {
-      title: 'Nova is asking',
+      title: 'Nova approval',
       ...cornerOfScreen(),
       minWidth: 380,
       minHeight: 400,
@@ -47,9 +47,9 @@ export class PromptWindow {
     window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
     this.#window = window;
     return new Promise((resolve) => {
-      window.once('ready-to-show', () => resolve(window));
+      window.webContents.once('did-finish-load', () => resolve(window));
       window.once('closed', () => {
-        this.#window = this.#painted = undefined;
+        this.#window = this.#loaded = undefined;
         resolve(window);
       });
     });

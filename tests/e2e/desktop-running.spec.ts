@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { root } from '../../build/setup.js';
+import { databaseFile, takeBackup } from '../../electron/store/backups.ts';
 import { createClient } from '../../shared/client.ts';
 import { ADDRESS_FILE, LAUNCH_FILE, QUIT_FILE } from '../../shared/locations.ts';
 import {
@@ -101,6 +102,35 @@ test('moves to another port and remembers it, but stays put if that port is take
   expect((await launch()).url).toBe(url);
 });
 
+test('restores the backup of a damaged database, with the window still open', async ({ launch, session }) => {
+  const first = await launch({ args: ['--hidden'] });
+  await first.admin.connections.create({ name: 'Codex', permissions: ['mcp:connect'] });
+  takeBackup({ dataDir: session.dataDir, now: Date.now() });
+  await first.quit();
+  writeFileSync(databaseFile(session.dataDir), 'This is no database.'.repeat(500));
+
+  const page = await (await launch()).mainWindow();
+  expect((await route(page, 'connections.list')).value.data).toEqual([]);
+  expect((await request(page, 'restoreBackup')).error).toBeUndefined();
+  expect((await route(page, 'connections.list')).value.data).toMatchObject([{ name: 'Codex' }]);
+});
+
+test('an assistant that asks to sign in opens the window', async ({ launch }) => {
+  const nova = await launch({ args: ['--hidden'] });
+  const callback = 'http://127.0.0.1:1/callback';
+  const body = JSON.stringify({ client_name: 'Harbour Editor', redirect_uris: [callback] });
+  const { client_id } = await (await fetch(`${nova.url}/oauth/register`, { method: 'POST', body })).json();
+  const query = new URLSearchParams({
+    client_id,
+    redirect_uri: callback,
+    response_type: 'code',
+    code_challenge: 'A'.repeat(43),
+    code_challenge_method: 'S256',
+  });
+  await fetch(`${nova.url}/oauth/authorize?${query}`, { redirect: 'manual' });
+  await expect((await nova.mainWindow()).getByRole('dialog')).toContainText('Harbour Editor');
+});
+
 test('follows the chosen theme', async ({ launch }) => {
   const nova = await launch();
   const page = await nova.mainWindow();
@@ -165,8 +195,7 @@ test.describe('on a whole desktop', () => {
     await expect
       .poll(() => session.run('xdotool', 'getwindowfocus', 'getwindowname').catch(() => ''))
       .toBe('Nova');
-    await session.screenshot(test.info().outputPath('port.png'));
-    await session.run('xdotool', 'key', 'Return');
+    await session.run('xdotool', 'key', '--delay', '200', 'Tab', 'Return');
     await expect(() => expect(Number(new URL(readAddress(session).url).port)).toBeGreaterThan(port)).toPass();
   });
 
