@@ -195,6 +195,21 @@ test.for(eras)('a held call whose %s client disconnects is not run by a later ye
   expect(server.calls).toEqual([]);
 });
 
+test.for(eras)('a call that a new token cuts short tells its %s client that it may have run', async (era) => {
+  const { nova, addServer, addConnection } = await startScene();
+  const { tool, cancelled } = slowTool();
+  await addServer('crm', { tools: [tool] });
+  const { id, connect } = await addConnection();
+  const client = await connect({ era });
+  const onprogress = () => void nova.admin.connections.rotate({ id });
+  const result = await client.callTool(
+    { name: 'mcp__crm__slow', arguments: { tag: 'mine' } },
+    { onprogress },
+  );
+  expect(errorOf(result)).toMatchObject({ code: 'unauthorized', detail: { may_have_run: true } });
+  await eventually(() => expect(cancelled).toEqual(['mine']));
+});
+
 describe('a call that is parked for a 2026-07-28 client', () => {
   const inputResponses = (turn: any) => ({
     [Object.keys(turn.inputRequests)[0]!]: { action: 'accept', content: { name: 'Acme' } },

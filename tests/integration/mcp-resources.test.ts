@@ -232,6 +232,11 @@ test('the gate covers resources and prompts', async () => {
   );
   expect((await client.listPrompts()).prompts).toHaveLength(1);
   expect(await refusalsAfter({ paused: true })).toEqual(twice('connection_paused'));
+  expect((await protocolErrorOf(client.getPrompt({ name: 'unknown' }))).code).toBe('connection_paused');
+  expect((await nova.admin.activity.list({})).data[0]).toMatchObject({
+    operationId: 'prompts/get unknown',
+    outcome: 'refused',
+  });
 });
 
 test("another workspace's resources and prompts do not exist", async () => {

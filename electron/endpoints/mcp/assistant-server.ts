@@ -9,7 +9,6 @@ import {
 } from '@modelcontextprotocol/server';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { NovaError } from '../../../shared/errors.ts';
-import type { JsonObject } from '../../../shared/json.ts';
 import type { AssistantCaller } from '../../gateway/gate/call.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import type { Work } from '../../gateway/passthrough/parked-call.ts';
@@ -72,7 +71,8 @@ export abstract class AssistantServer extends Server {
       sessionId: context.sessionId,
       signal: mcpReq.signal,
     };
-    if (Object.keys(meta).length > 0) caller.meta = meta;
+    const ownMeta = Object.entries(meta).filter(([key]) => !key.startsWith('io.modelcontextprotocol/'));
+    if (ownMeta.length > 0) caller.meta = Object.fromEntries(ownMeta);
     if (progressToken !== undefined) {
       caller.onProgress = (progress) => {
         const params = { ...progress, progressToken };
@@ -113,6 +113,11 @@ export abstract class AssistantServer extends Server {
     return this.channel.requestOf(mcpReq.id).sender.connectionId;
   }
 
+  /** The SDK has validated them, but its copy has lost any argument named __proto__. */
+  #argumentsOf<Value>({ mcpReq }: ServerContext): Record<string, Value> {
+    return (this.channel.requestOf(mcpReq.id).request.params?.arguments ?? {}) as Record<string, Value>;
+  }
+
   #serveTools(): void {
     this.setRequestHandler('tools/list', (_request, context) =>
       this.answer(context, () => ({ tools: this.gateway.tools.list(this.#connectionOf(context)) as Tool[] })),
@@ -122,9 +127,7 @@ export abstract class AssistantServer extends Server {
 
   async #callTool(name: string, context: ServerContext): Promise<CallToolResult | InputRequiredResult> {
     const { gateway } = this;
-    const { request } = this.channel.requestOf(context.mcpReq.id);
-    // The SDK's validated copy has lost any argument named __proto__.
-    const args = (request.params?.arguments ?? {}) as JsonObject;
+    const args = this.#argumentsOf(context);
     try {
       return await this.perform(context, async (caller) =>
         this.projectCallToolResult(await gateway.tools.call(relayed(gateway, caller), name, args), undefined),
@@ -156,7 +159,9 @@ export abstract class AssistantServer extends Server {
     );
     this.setRequestHandler('prompts/get', ({ params }, context) =>
       this.answer(context, () =>
-        this.perform(context, (caller) => prompts.get(caller, params.name, params.arguments ?? {})),
+        this.perform(context, (caller) =>
+          prompts.get(caller, params.name, this.#argumentsOf<string>(context)),
+        ),
       ),
     );
     this.setRequestHandler('completion/complete', ({ params }, context) =>

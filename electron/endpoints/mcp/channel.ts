@@ -1,5 +1,4 @@
 import type {
-  JSONRPCErrorResponse,
   JSONRPCMessage,
   JSONRPCRequest,
   JSONRPCResponse,
@@ -7,7 +6,9 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/server';
+import type { NovaError } from '../../../shared/errors.ts';
 import type { Challenge, Sender } from './challenges.ts';
+import { cutShort } from './errors.ts';
 
 /** A way to reach a client. */
 export interface Outlet {
@@ -23,7 +24,7 @@ export interface Reply extends Outlet {
   challenge?(challenge: Challenge): void;
 }
 
-export interface OpenRequest {
+interface OpenRequest {
   /** Exactly as the client sent it. */
   request: JSONRPCRequest;
   sender: Sender;
@@ -84,7 +85,7 @@ export class Channel implements Transport {
   }
 
   /** Cancels open requests, answering them with `error` if one is given. */
-  dropWhere(matches: (open: OpenRequest) => boolean, error?: JSONRPCErrorResponse['error']): void {
+  dropWhere(matches: (open: OpenRequest) => boolean, error?: NovaError): void {
     for (const [id, open] of this.#open) if (matches(open)) this.#drop(id, error);
   }
 
@@ -121,10 +122,10 @@ export class Channel implements Transport {
     return open;
   }
 
-  #drop(id: RequestId, error?: JSONRPCErrorResponse['error']): void {
+  #drop(id: RequestId, error?: NovaError): void {
     const open = this.#take(id);
     if (!open) return;
     this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
-    open.reply.finish(error && { jsonrpc: '2.0', id: open.request.id, error });
+    open.reply.finish(error && cutShort(open.request, error, this.sessionId === undefined));
   }
 }

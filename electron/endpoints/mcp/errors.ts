@@ -3,14 +3,13 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   type CallToolResult,
-  type JSONRPCErrorResponse,
+  type JSONRPCRequest,
+  type JSONRPCResponse,
 } from '@modelcontextprotocol/server';
-import type { NovaError } from '../../../shared/errors.ts';
+import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { envelop } from '../../gateway/results/envelope.ts';
 import { sendJson } from '../http.ts';
-
-export type WireError = JSONRPCErrorResponse['error'];
 
 /** JSON-RPC's range for errors of the server's own. */
 export const REFUSED = -32000;
@@ -36,9 +35,26 @@ export function protocolError(error: NovaError, code = codeOf(error), fields?: J
   return new ProtocolError(code, error.message, { ...error.toBody(), ...(uri ? { uri } : {}), ...fields });
 }
 
-export function wireError(error: NovaError, code?: number): WireError {
-  const made = protocolError(error, code);
-  return { code: made.code, message: made.message, data: made.data };
+/** The answer to a request that Nova itself cuts short. */
+export function cutShort(
+  { id, method }: JSONRPCRequest,
+  error: NovaError,
+  stateless: boolean,
+): JSONRPCResponse {
+  if (method === 'tools/call') {
+    return {
+      jsonrpc: '2.0',
+      id,
+      result: { ...errorResult(error), ...(stateless && { resultType: 'complete' }) },
+    };
+  }
+  return { jsonrpc: '2.0', id, error: { code: codeOf(error), message: error.message, data: error.toBody() } };
+}
+
+/** Why requests are cut short. Any of them may already have reached its tool server. */
+export function interruption(code: ErrorCode, cause: string): NovaError {
+  const message = `${cause} If this call changes something, check whether it took effect before repeating it.`;
+  return new NovaError(code, message, { may_have_run: true });
 }
 
 /** An HTTP request that breaks the transport's rules, and so reaches no handler. */

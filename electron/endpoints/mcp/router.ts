@@ -7,7 +7,7 @@ import { readJson } from '../http.ts';
 import { Backlog } from './backlog.ts';
 import { admit } from './challenges.ts';
 import { Channel } from './channel.ts';
-import { REFUSED, Rejection, wireError, type WireError } from './errors.ts';
+import { interruption, REFUSED, Rejection } from './errors.ts';
 import { MCP_PATH } from './paths.ts';
 import { Sessions } from './sessions.ts';
 import { serveSse } from './sse.ts';
@@ -53,13 +53,15 @@ export class Router {
   }
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!admit(this.#gateway, request, response)) return;
+    const sender = admit(this.#gateway, request, response);
+    if (!sender) return;
     let body: unknown;
     try {
       if (request.method === 'POST') body = await readBody(request);
-      // The token may have been revoked while the body was on its way.
-      const sender = admit(this.#gateway, request, response);
-      if (!sender || response.destroyed) return;
+      if (response.destroyed) return;
+      // The token may have been revoked while the body was on its way. If so, this turns it away.
+      const { tokenVersion } = this.#gateway.store.connections.get(sender.connectionId) ?? {};
+      if (tokenVersion !== sender.tokenVersion && !admit(this.#gateway, request, response)) return;
       const visit = { request, response, body, sender, backlog: this.#backlogOf(sender.connectionId) };
       if (request.url?.startsWith(MCP_PATH)) await this.#streamableHttp.serve(visit);
       else await serveSse(visit, this.#sessions, this.#gateway.clock);
@@ -70,8 +72,7 @@ export class Router {
   }
 
   close(): void {
-    const message = 'Nova is shutting down. Try again once it is running.';
-    this.#endWhere(() => true, wireError(new NovaError('call_cancelled', message, { may_have_run: true })));
+    this.#endWhere(() => true, interruption('call_cancelled', 'Nova is shutting down.'));
   }
 
   #backlogOf(connectionId: string): Backlog {
@@ -82,13 +83,12 @@ export class Router {
   }
 
   #revoke(connectionId: string): void {
-    const message = 'The token was revoked. Ask the person for a new one.';
-    const error = new NovaError('unauthorized', message, { may_have_run: true });
-    this.#endWhere((id) => id === connectionId, wireError(error));
+    const cause = 'The token was replaced or deleted; ask the person to connect the assistant again.';
+    this.#endWhere((id) => id === connectionId, interruption('unauthorized', cause));
     this.#backlogs.delete(connectionId);
   }
 
-  #endWhere(matches: (connectionId: string) => boolean, error: WireError): void {
+  #endWhere(matches: (connectionId: string) => boolean, error: NovaError): void {
     this.#sessions.endWhere(matches, error);
     this.#stateless.dropWhere(({ sender }) => matches(sender.connectionId), error);
     this.#passThrough.parkedCalls.abandonWhere(matches);

@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
+import type { NovaError } from '../../../shared/errors.ts';
 import type { Services } from './assistant-server.ts';
 import { Channel, type Outlet } from './channel.ts';
-import type { WireError } from './errors.ts';
 import { SessionServer } from './session-server.ts';
 
 /** One client of a revision that has sessions: its server, and the stream on which it listens. */
@@ -45,7 +45,7 @@ export class Session implements Outlet {
     return false;
   }
 
-  close(error: WireError): void {
+  close(error: NovaError): void {
     this.channel.dropWhere(() => true, error);
     this.#listener?.response.end();
     void this.server.close();

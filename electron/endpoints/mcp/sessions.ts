@@ -1,9 +1,9 @@
-import { NovaError } from '../../../shared/errors.ts';
+import type { NovaError } from '../../../shared/errors.ts';
 import { lifetimes } from '../../../shared/limits.ts';
 import type { CancelTimer } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Services } from './assistant-server.ts';
-import { unknownSession, wireError, type WireError } from './errors.ts';
+import { interruption, unknownSession } from './errors.ts';
 import { Session } from './session.ts';
 
 /** Few clients say goodbye, so past this many the least missed session makes room. */
@@ -42,7 +42,7 @@ export class Sessions {
     return entry.session;
   }
 
-  end(session: Session, error: WireError = sessionEnded()): void {
+  end(session: Session, error = interruption('call_cancelled', 'The session has ended.')): void {
     const entries = this.#byConnection.get(session.connectionId);
     const entry = entries?.get(session.id);
     if (!entries || !entry) return;
@@ -52,7 +52,7 @@ export class Sessions {
     session.close(error);
   }
 
-  endWhere(matches: (connectionId: string) => boolean, error: WireError): void {
+  endWhere(matches: (connectionId: string) => boolean, error: NovaError): void {
     for (const [connectionId, entries] of this.#byConnection) {
       if (matches(connectionId)) for (const { session } of entries.values()) this.end(session, error);
     }
@@ -81,12 +81,4 @@ export class Sessions {
       );
     this.end(leastMissed.session);
   }
-}
-
-function sessionEnded(): WireError {
-  return wireError(
-    new NovaError('call_cancelled', 'The session ended before this request was answered.', {
-      may_have_run: true,
-    }),
-  );
 }

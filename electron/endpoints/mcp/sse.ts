@@ -19,7 +19,9 @@ export async function serveSse(visit: Visit, sessions: Sessions, clock: Clock): 
   classify(visit);
   session.channel.receive(messagesOf(visit), visit.sender, {
     send: (message) => session.send(message),
-    finish: (answer) => void (answer && session.send(answer)),
+    finish: (answer) => {
+      if (answer) session.send(answer);
+    },
   });
   response.writeHead(202).end();
 }

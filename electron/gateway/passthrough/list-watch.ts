@@ -13,9 +13,9 @@ interface Watched {
 export class ListWatch {
   readonly #listsOf: (connectionId: string) => Lists | undefined;
   readonly #watched = new Map<string, Watched>();
-  #pending: NodeJS.Immediate | undefined;
+  #isDue = false;
 
-  /** `listsOf` gives undefined for a connection that is gone. */
+  /** `listsOf` gives undefined where the lists cannot be had, as for a deleted connection. */
   constructor(listsOf: (connectionId: string) => Lists | undefined) {
     this.#listsOf = listsOf;
   }
@@ -31,8 +31,10 @@ export class ListWatch {
 
   /** Changes that come together are looked at once. */
   recheck(): void {
-    this.#pending ??= setImmediate(() => {
-      this.#pending = undefined;
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setImmediate(() => {
+      this.#isDue = false;
       for (const [connectionId, watched] of this.#watched) this.#compare(connectionId, watched);
     });
   }

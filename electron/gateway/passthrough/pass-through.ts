@@ -42,10 +42,16 @@ export class PassThrough {
   #listsOf(connectionId: string): Lists | undefined {
     const { store, tools, resources } = this.#gateway;
     if (!store.connections.get(connectionId)) return undefined;
-    return {
-      tools: tools.list(connectionId),
-      prompts: this.prompts.list(connectionId),
-      resources: [resources.list(connectionId), resources.templates(connectionId)],
-    };
+    try {
+      return {
+        tools: tools.list(connectionId),
+        prompts: this.prompts.list(connectionId),
+        resources: [resources.list(connectionId), resources.templates(connectionId)],
+      };
+    } catch (error) {
+      // Nobody asked, so there is nobody to answer: it is logged, and the next change tries again.
+      this.#gateway.explain(error);
+      return undefined;
+    }
   }
 }

@@ -5,7 +5,7 @@ import type { AssistantCaller } from '../gate/call.ts';
 import type { Gateway } from '../gateway.ts';
 import { offersOf, readableOffers, type Offer, type Target } from './offers.ts';
 import { withoutSecrets } from './relay.ts';
-import { askUpstream, presentBlock } from './upstream.ts';
+import { askUpstream, locateFor, presentBlock } from './upstream.ts';
 
 type Arguments = Record<string, string>;
 
@@ -84,11 +84,14 @@ export class Prompts {
   }
 
   async get(caller: AssistantCaller, name: string, args: Arguments): Promise<GetPromptResult> {
-    const target = this.locate(caller.connectionId, name);
+    const label = `prompts/get ${name}`;
+    const target = await locateFor(this.#gateway, caller, label, () =>
+      this.locate(caller.connectionId, name),
+    );
     if (target) return this.#getUpstream(caller, target, args);
     const own = this.#own(caller.connectionId).find((prompt) => prompt.name === name);
     const { gate } = this.#gateway;
-    const request = { label: `prompts/get ${name}`, params: args, anyHour: !own };
+    const request = { label, params: args, anyHour: !own };
     return gate.passThrough(caller, null, request, () =>
       own ? userMessage(own.description, fillIn(own, args)) : this.#answerWithHelp(args),
     );

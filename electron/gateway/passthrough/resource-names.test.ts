@@ -26,7 +26,7 @@ test('no server can speak under the scheme of Nova or for another server', () =>
   expect(names.claimants('nova://help/install')).toEqual([]);
 });
 
-test('every listed URI and every expansion of a listed template leads back to its own server', () => {
+test('every listed URI and every expansion of a listed template leads back to its own server', async () => {
   const path = fc.string({ unit: fc.constantFrom('a', 'b', '/'), maxLength: 3 });
   const uri = fc.tuple(fc.constantFrom('x://', 'y://', 'nova://', ''), path).map((parts) => parts.join(''));
   const offered = fc
@@ -38,7 +38,7 @@ test('every listed URI and every expansion of a listed template leads back to it
       ),
     );
 
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(offered, { maxLength: 3 }), path, (offers, rest) => {
       const servers = offers.map((each, index) => [`server${index}`, each] as const);
       const names = new ResourceNames(servers);

@@ -14,16 +14,12 @@ import type { Gateway } from '../gateway.ts';
 import { offersOf, readableOffers, type Offer, type Target } from './offers.ts';
 import { withoutSecrets } from './relay.ts';
 import { qualify, ResourceNames, unqualify } from './resource-names.ts';
-import { askUpstream, presentBlock } from './upstream.ts';
+import { askUpstream, locateFor, presentBlock } from './upstream.ts';
 
 const HELP_PREFIX = 'nova://help/';
 const MARKDOWN = 'text/markdown';
 /** How servers say that they have no such resource: before 2026-07-28, and since. */
 const NOT_FOUND_CODES: unknown[] = [-32002, -32602];
-
-function namesOf(offers: Offer[]): ResourceNames {
-  return new ResourceNames(offers.map(({ server, offerings }) => [server.name, offerings]));
-}
 
 function notFound(uri: string, detail?: object): NovaError {
   const message = 'There is no resource at that URI. List the resources and templates to see what there is.';
@@ -38,6 +34,7 @@ export class Resources {
     maxSize: 2 * MiB,
     sizeCalculation: (id, key) => id.length + key.length,
   });
+  readonly #names = new LRUCache<string, { offers: Offer[]; names: ResourceNames }>({ max: 16 });
 
   constructor(gateway: Gateway) {
     this.#gateway = gateway;
@@ -45,7 +42,7 @@ export class Resources {
 
   list(connectionId: string): Resource[] {
     const offers = readableOffers(this.#gateway, connectionId);
-    const names = namesOf(offers);
+    const names = this.#namesOf(offers);
     const pages = this.#gateway.help.list().map(({ key, title, summary }) => ({
       uri: HELP_PREFIX + key,
       name: key,
@@ -64,7 +61,7 @@ export class Resources {
 
   templates(connectionId: string): ResourceTemplateType[] {
     const offers = readableOffers(this.#gateway, connectionId);
-    const names = namesOf(offers);
+    const names = this.#namesOf(offers);
     return offers.flatMap(({ server, offerings }) =>
       offerings.resourceTemplates.map((template) => ({
         ...template,
@@ -90,10 +87,10 @@ export class Resources {
   }
 
   async read(caller: AssistantCaller, uri: string): Promise<ReadResourceResult> {
-    const target = this.locate(caller.connectionId, uri);
+    const label = `resources/read ${uri}`;
+    const target = await locateFor(this.#gateway, caller, label, () => this.locate(caller.connectionId, uri));
     if (target) return this.#readUpstream(caller, target, uri);
-    const request = { label: `resources/read ${uri}`, anyHour: true };
-    return this.#gateway.gate.passThrough(caller, null, request, () => this.#readPage(uri));
+    return this.#gateway.gate.passThrough(caller, null, { label, anyHour: true }, () => this.#readPage(uri));
   }
 
   /** Makes each resource that a result names readable through Nova, from the server that named it. */
@@ -103,7 +100,7 @@ export class Resources {
   }
 
   linkAdopter(connectionId: string, source: SourceRecord): (block: ContentBlock) => ContentBlock {
-    const names = namesOf(readableOffers(this.#gateway, connectionId));
+    const names = this.#namesOf(readableOffers(this.#gateway, connectionId));
     const adopt = (uri: string): string => {
       const key = `${connectionId} ${uri}`;
       if ((this.#links.get(key) ?? source.id) !== source.id) return qualify(source.name, uri);
@@ -119,6 +116,17 @@ export class Resources {
     };
   }
 
+  /** Kept until one of the servers or its listing changes, since a server may list thousands of resources. */
+  #namesOf(offers: Offer[]): ResourceNames {
+    const key = offers.map(({ server }) => `${server.id}/${server.name}`).join();
+    const known = this.#names.get(key);
+    if (known?.offers.every(({ offerings }, index) => offerings === offers[index]?.offerings))
+      return known.names;
+    const names = new ResourceNames(offers.map(({ server, offerings }) => [server.name, offerings]));
+    this.#names.set(key, { offers, names });
+    return names;
+  }
+
   /** The names of the servers that a URI may belong to, by the best evidence there is. */
   #ownersOf(connectionId: string, uri: string, offers: Offer[]): string[] {
     if (uri.startsWith('nova://')) return [];
@@ -126,18 +134,17 @@ export class Resources {
     const linker = this.#links.get(`${connectionId} ${uri}`);
     const withResources = readable.filter(({ offerings }) => offerings.capabilities.resources);
     const evidence = [
-      () => namesOf(readable).claimants(uri),
+      () => this.#namesOf(readable).claimants(uri),
       () => offers.filter(({ server }) => server.id === linker).map(({ server }) => server.name),
       // Found where it may not be read, so that the refusal can name the permission.
-      () => namesOf(offers).claimants(uri).slice(0, 1),
+      () => this.#namesOf(offers).claimants(uri).slice(0, 1),
       () => (withResources.length === 1 ? withResources.map(({ server }) => server.name) : []),
     ];
-    return (
-      evidence
-        .values()
-        .map((ask) => ask())
-        .find((owners) => owners.length > 0) ?? []
-    );
+    for (const ask of evidence) {
+      const owners = ask();
+      if (owners.length > 0) return owners;
+    }
+    return [];
   }
 
   #readPage(uri: string): ReadResourceResult {

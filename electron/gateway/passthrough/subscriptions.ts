@@ -40,8 +40,16 @@ class Subscriber {
   /** Returns the URIs that could be followed. */
   async addAll(caller: AssistantCaller, uris: string[]): Promise<string[]> {
     assertRoom(uris.length);
-    const outcomes = await Promise.allSettled(uris.map((uri) => this.add(caller, uri)));
-    return uris.filter((_uri, index) => outcomes[index]?.status === 'fulfilled');
+    const followed: string[] = [];
+    // One at a time, so that a long list does not use up the connection's calls in flight.
+    for (const uri of uris) {
+      caller.signal.throwIfAborted();
+      await this.add(caller, uri).then(
+        () => followed.push(uri),
+        (error: unknown) => this.#gateway.explain(error),
+      );
+    }
+    return followed;
   }
 
   remove(uri: string): void {

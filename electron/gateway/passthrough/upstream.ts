@@ -25,6 +25,20 @@ const RESULT_TYPES = {
   'completion/complete': 'CompleteResult',
 } as const;
 
+/** Finds what a request is for. A name that leads nowhere is refused through the gate, so a pause comes first and the log has it. */
+export async function locateFor(
+  { gate }: Gateway,
+  caller: AssistantCaller,
+  label: string,
+  locate: () => Target | undefined,
+): Promise<Target | undefined> {
+  try {
+    return locate();
+  } catch (error) {
+    return gate.passThrough(caller, null, { label, anyHour: true }, () => Promise.reject(error));
+  }
+}
+
 /** Sends one request through the gate to a server. The result has the right shape, but is not yet fit to show. */
 export function askUpstream<Method extends keyof Results>(
   gateway: Gateway,
