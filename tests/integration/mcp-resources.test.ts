@@ -167,6 +167,8 @@ describe.for(eras)('a %s client', (era) => {
       'Quote $& {{constructor}} ($& {{constructor}}) {{other}}',
     );
     expect((await protocolErrorOf(client.getPrompt({ name: 'quote' }))).code).toBe('invalid_arguments');
+    const twiceTooLong = promptText(client, 'quote', { customer: 'x'.repeat(9_000_000) });
+    expect((await protocolErrorOf(twiceTooLong)).code).toBe('payload_too_large');
   });
 
   test('is told of a changed list only when its own has changed', async () => {

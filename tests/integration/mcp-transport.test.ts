@@ -251,6 +251,7 @@ describe('bad input', () => {
     expect(await outcome(post({ id: 1 }))).toEqual([400, -32600]);
     expect(await outcome(post({ id: 1, method: 'initialize' }))).toEqual([400, -32602]);
     expect(await outcome(post(ping, { headers: { 'content-type': 'text/plain' } }))).toEqual([415, -32000]);
+    expect(await outcome(post(initialize('x'.repeat(MiB))))).toEqual([413, -32600]);
     expect(await outcome(send({ method: 'PUT' }))).toEqual([405, -32000]);
     expect(await outcome(postStateless(callOf('whoami'), { headers: { 'mcp-name': 'other' } }))).toEqual([
       400, -32020,

@@ -6,10 +6,13 @@ import {
   type InboundModernRoute,
   type JSONRPCMessage,
 } from '@modelcontextprotocol/server';
-import { limits } from '../../../shared/limits.ts';
+import { KiB, limits } from '../../../shared/limits.ts';
 import type { Backlog } from './backlog.ts';
 import type { Sender } from './challenges.ts';
 import { Rejection } from './errors.ts';
+
+/** A session keeps what its client said of itself for as long as it lasts. */
+const INITIALIZE_BYTES = 256 * KiB;
 
 /** One HTTP request with a good credential, read to its end. */
 export interface Visit {
@@ -37,8 +40,17 @@ export function classify({ request, body }: Visit): InboundLegacyRoute | Inbound
     mcpMethodHeader: headerOf(request, 'mcp-method'),
     body,
   });
-  if (outcome.kind !== 'reject') return outcome;
-  throw new Rejection(outcome.httpStatus, outcome.code, outcome.message, outcome.data);
+  if (outcome.kind === 'reject')
+    throw new Rejection(outcome.httpStatus, outcome.code, outcome.message, outcome.data);
+  if (
+    outcome.kind === 'legacy' &&
+    outcome.reason === 'initialize' &&
+    JSON.stringify(body).length > INITIALIZE_BYTES
+  ) {
+    const message = `An initialize request can take at most ${INITIALIZE_BYTES / KiB} KiB.`;
+    throw new Rejection(413, ProtocolErrorCode.InvalidRequest, message);
+  }
+  return outcome;
 }
 
 /** The messages of a POST that has been classified. */

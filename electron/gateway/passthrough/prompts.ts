@@ -1,6 +1,7 @@
 import type { GetPromptResult, Prompt } from '@modelcontextprotocol/server';
 import type { PromptFields } from '../../../shared/contract/prompts.ts';
 import { NovaError } from '../../../shared/errors.ts';
+import { limits } from '../../../shared/limits.ts';
 import type { AssistantCaller } from '../gate/call.ts';
 import type { Gateway } from '../gateway.ts';
 import { offersOf, readableOffers, type Offer, type Target } from './offers.ts';
@@ -41,10 +42,16 @@ function valuesFor(declared: PromptFields['arguments'], args: Arguments): Map<st
 /** In one pass, so a value is never taken for a placeholder. Braces around anything undeclared stay. */
 function fillIn(prompt: PromptFields, args: Arguments): string {
   const values = valuesFor(prompt.arguments, args);
-  return prompt.content.replace(
-    /\{\{\s*([\w-]+)\s*\}\}/g,
-    (whole, name: string) => values.get(name) ?? whole,
-  );
+  let length = prompt.content.length;
+  return prompt.content.replace(/\{\{\s*([\w-]+)\s*\}\}/g, (whole, name: string) => {
+    const value = values.get(name) ?? whole;
+    length += value.length - whole.length;
+    if (length <= limits.requestBytes) return value;
+    throw new NovaError(
+      'payload_too_large',
+      'With these arguments the prompt is too long. Use shorter ones.',
+    );
+  });
 }
 
 /** Nova's prompt, the workspace's own, and those of the servers that a connection may read. */

@@ -1,10 +1,12 @@
 import { NovaError } from '../../../shared/errors.ts';
+import { KiB } from '../../../shared/limits.ts';
 import type { AssistantCaller } from '../gate/call.ts';
 import type { Gateway } from '../gateway.ts';
 import { isAtWork } from '../gate/hours.ts';
 import { mayRead, type Target } from './offers.ts';
 
 const SUBSCRIPTIONS_PER_CLIENT = 1000;
+const LONGEST_URI = 8 * KiB;
 
 interface Subscription {
   connectionId: string;
@@ -29,6 +31,12 @@ class Subscriber {
   }
 
   async add(caller: AssistantCaller, uri: string): Promise<void> {
+    if (uri.length > LONGEST_URI) {
+      throw new NovaError(
+        'payload_too_large',
+        `A URI to subscribe to can have at most ${LONGEST_URI} characters.`,
+      );
+    }
     const { resources, gate } = this.#gateway;
     const target = resources.locate(caller.connectionId, uri);
     // The manual never changes while Nova runs.
