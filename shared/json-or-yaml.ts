@@ -63,6 +63,8 @@ function assertBounded(root: unknown, allowance: number, label: string): void {
 
 export function parseJsonOrYaml(text: string, label: string): unknown {
   if (text.trim() === '') throw invalidField(label, 'is empty.');
+  if (/^\s*```/.test(text))
+    throw invalidField(label, 'is inside a Markdown code fence. Remove the ``` lines.');
   const root = /^\s*([{[]|\/[/*])/.test(text) ? parseJson(text, label) : parseYaml(text, label);
   assertBounded(root, Math.min(text.length * MAX_EXPANSION, limits.documentBytes), label);
   return root;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Api } from '../../shared/contract/apis.ts';
 import { NovaError } from '../../shared/errors.ts';
 import { accessTo } from '../sources/openapi/access.ts';
 import { fetchDocument } from '../sources/openapi/fetch-document.ts';
-import { readDocumentTask, unpackListing } from '../sources/openapi/tasks.ts';
+import { readDocumentTask, unpackListing, type DocumentContent } from '../sources/openapi/tasks.ts';
 import type { ApiRecord } from '../sources/types.ts';
 import type { Gateway } from './gateway.ts';
 
@@ -156,12 +156,11 @@ export class ApiDocuments {
 
   async #readPending(id: string, reading: Reading): Promise<void> {
     const pending = this.#fileOf(id, 'pending');
-    const document = await readFile(pending);
-    if (document.length === 0) {
+    if ((await stat(pending)).size === 0) {
       await this.#fetchAndRead(id, reading);
       await rm(pending);
     } else {
-      await this.#read(id, document, reading);
+      await this.#read(id, { file: pending }, reading);
       await rename(pending, this.#fileOf(id, 'document'));
     }
   }
@@ -183,14 +182,14 @@ export class ApiDocuments {
     await this.#save(id, 'document', document);
   }
 
-  async #read(id: string, document: Buffer, reading: Reading): Promise<void> {
+  async #read(id: string, content: DocumentContent, reading: Reading): Promise<void> {
     const { background, catalogue, finder, events, store, upstreams } = this.#gateway;
     const { signal } = reading.stop;
     const onProgress = (done: number, total: number): void => {
       reading.progress = { done, total };
       events.emit('changed', 'apis');
     };
-    const content = new Blob([document as Buffer<ArrayBuffer>]);
+
     const listing = await unpackListing(
       await background.run(readDocumentTask, content, { signal, onProgress }),
     );

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Api, ApiConfig, DocumentOutline } from '../../shared/contract/apis.ts';
 import { invalidField, NovaError } from '../../shared/errors.ts';
@@ -18,16 +19,19 @@ type Input<Action extends keyof Service<'apis'>> = Parameters<Service<'apis'>[Ac
 const ACCESS_FIELDS = ['baseUrl', 'auth', 'headers', 'allowPrivateNetwork'] as const;
 const PROBE_TIMEOUT_MS = 15 * SECOND;
 
-function suppliedDocument({
+async function suppliedDocument({
   document,
   documentUrl,
 }: {
   document?: string | null;
   documentUrl?: string | null;
-}): Buffer | undefined {
+}): Promise<Buffer | undefined> {
   if (!document) return undefined;
   if (documentUrl) throw invalidField('document', 'cannot be given together with documentUrl');
-  if (Buffer.byteLength(document) <= limits.documentBytes) return Buffer.from(document);
+  // Parsing a large request has just held the thread, and encoding will again: calls get a turn between.
+  await setImmediate();
+  const bytes = Buffer.from(document);
+  if (bytes.length <= limits.documentBytes) return bytes;
   const message = `document: is larger than ${limits.documentBytes / MiB} MiB. Remove the operations that you do not need.`;
   throw new NovaError('payload_too_large', message, { field: 'document' });
 }
@@ -117,7 +121,7 @@ export class Apis {
   }
 
   async #register({ document: text, ...config }: Input<'register'>, actor: Actor): Promise<Api> {
-    const document = suppliedDocument({ document: text, documentUrl: config.documentUrl });
+    const document = await suppliedDocument({ document: text, documentUrl: config.documentUrl });
     if (!document && !config.documentUrl) throw noDocument();
     const api: ApiRecord = {
       kind: 'api',
@@ -143,7 +147,7 @@ export class Apis {
 
   async #update({ id, document: text, ...fields }: Input<'update'>, actor: Actor): Promise<Api> {
     const api = this.#sources.find(id, actor);
-    const document = suppliedDocument({ document: text, documentUrl: fields.documentUrl });
+    const document = await suppliedDocument({ document: text, documentUrl: fields.documentUrl });
     const stored = document || fields.documentUrl === null ? await this.#documents.content(id) : undefined;
     if (fields.documentUrl === null && !document && !stored) throw noDocument();
     const isNew = document !== undefined && !stored?.equals(document);
@@ -172,17 +176,13 @@ export class Apis {
   async #inspect(input: Input<'inspect'>, { signal }: Actor): Promise<DocumentOutline> {
     const { background, outbound } = this.#gateway;
     const { documentUrl, allowPrivateNetwork } = input;
-    let document = suppliedDocument(input);
+    let document = await suppliedDocument(input);
     if (!document) {
       if (!documentUrl) throw noDocument();
       await outbound.checkUrl(documentUrl, { allowPrivateNetwork }, 'documentUrl');
       document = await fetchDocument(outbound, { documentUrl, allowPrivateNetwork, signal });
     }
-    return background.run(
-      outlineDocumentTask,
-      { content: new Blob([document as Buffer<ArrayBuffer>]), documentUrl },
-      { signal },
-    );
+    return background.run(outlineDocumentTask, { content: document, documentUrl }, { signal });
   }
 
   async #test(api: ApiRecord): Promise<void> {

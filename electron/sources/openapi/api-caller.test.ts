@@ -27,7 +27,7 @@ afterEach(() => Promise.all([outbound.close(), server.close()]));
 
 /** Calls the document's first operation. */
 async function callerOf(document: string, config: Partial<ApiRecord> = {}) {
-  const { operations } = await unpackListing(await readDocumentTask.run(new Blob([document]), () => {}));
+  const { operations } = await unpackListing(await readDocumentTask.run(Buffer.from(document), () => {}));
   const routes = operations.map(({ http }) => http!);
   const caller = new ApiCaller({
     clock: systemClock,

@@ -6,7 +6,7 @@ import { bodyOf, openApi, parameter } from '../../../tests/support/api-server.ts
 import { outlineDocumentTask, readDocumentTask, unpackListing } from './tasks.ts';
 
 async function read(content: string | Buffer<ArrayBuffer>, report = (_done: number, _total: number) => {}) {
-  return unpackListing(await readDocumentTask.run(new Blob([content]), report));
+  return unpackListing(await readDocumentTask.run(Buffer.from(content), report));
 }
 
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
@@ -197,6 +197,7 @@ describe('schemas', () => {
   it.each<[string, object, unknown[], unknown[]]>([
     ['nullable', { type: 'string', enum: ['a'], nullable: true }, ['a', null], ['b']],
     ['a nullable reference', { allOf: [ref('Text')], nullable: true }, ['a', null], [1]],
+    ['a bound in quotes', { minimum: '1' }, [1], [0]],
     ['an exclusive bound as a flag', { minimum: 1, exclusiveMinimum: true }, [2], [1]],
     [
       'a read-only property',
@@ -294,6 +295,7 @@ describe('documents', () => {
     ['swagger: "1.2"', 'is of version 1.2'],
     ['openapi: 3.1.0\npaths: []', 'at /paths'],
     [' ', 'is empty'],
+    ['```yaml\nopenapi: 3.0.0\n```', 'code fence'],
     [`{"a":${'['.repeat(300)}${']'.repeat(300)}}`, 'more than 200 levels'],
     [['a0: &a0 x', ...aliases].join('\n'), 'aliases'],
     [Buffer.from(`\uFEFF${json}`, 'utf16le'), 'Save it as UTF-8'],
@@ -307,7 +309,7 @@ describe('documents', () => {
 
 describe('the outline', () => {
   const outline = (text: string, documentUrl?: string) =>
-    outlineDocumentTask.run({ content: new Blob([text]), documentUrl }, () => {});
+    outlineDocumentTask.run({ content: Buffer.from(text), documentUrl }, () => {});
 
   it('has the base URLs and the ways to authenticate that Nova supports', async () => {
     const servers = [

@@ -48,18 +48,25 @@ function choicesOf(schema: JsonObject, types: string[]): unknown[] {
   return [...new Set(choices.length > 0 && isNullable(schema) ? [...choices, null] : choices)];
 }
 
-function boundsOf(schema: JsonObject): JsonObject {
-  const bounds: JsonObject = {};
+/** A number may have been saved in quotes. Anything else is NaN. */
+function numberIn(value: unknown): number {
+  return Number(textIn(value) || Number.NaN);
+}
+
+function limitsOf(schema: JsonObject): JsonObject {
+  const limits: JsonObject = {};
+  const keepIf = (isValid: (value: number) => boolean, key: string, keyword = key): void => {
+    const value = numberIn(schema[key]);
+    if (isValid(value)) limits[keyword] = value;
+  };
+  for (const key of COUNTS) keepIf((count) => Number.isInteger(count) && count >= 0, key);
   for (const [inclusive, exclusive] of BOUNDS) {
-    if (Number.isFinite(schema[inclusive])) {
-      bounds[schema[exclusive] === true ? exclusive : inclusive] = schema[inclusive];
-    }
-    if (Number.isFinite(schema[exclusive])) bounds[exclusive] = schema[exclusive];
+    keepIf(Number.isFinite, inclusive, schema[exclusive] === true ? exclusive : inclusive);
+    keepIf(Number.isFinite, exclusive);
   }
   // A fractional step would refuse good values, such as 0.07 for 0.01, through rounding.
-  if (Number.isInteger(schema.multipleOf) && Number(schema.multipleOf) > 0)
-    bounds.multipleOf = schema.multipleOf;
-  return bounds;
+  keepIf((step) => Number.isInteger(step) && step > 0, 'multipleOf');
+  return limits;
 }
 
 function isShortExample(value: unknown): boolean {
@@ -77,10 +84,8 @@ export function plainKeywords(schema: JsonObject): JsonObject {
   if (choices.length > 0) kept.enum = choices;
   for (const key of ['const', 'default']) if (schema[key] !== undefined) kept[key] = schema[key];
   for (const key of FLAGS) if (schema[key] === true) kept[key] = true;
-  for (const key of COUNTS)
-    if (Number.isInteger(schema[key]) && Number(schema[key]) >= 0) kept[key] = schema[key];
   if (isPattern(schema.pattern)) kept.pattern = schema.pattern;
   const example = schema.example ?? listIn(schema.examples)[0];
   if (choices.length === 0 && isShortExample(example)) kept.examples = [example];
-  return Object.assign(kept, boundsOf(schema));
+  return Object.assign(kept, limitsOf(schema));
 }

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import type { DocumentOutline } from '../../../shared/contract/apis.ts';
 import { KiB } from '../../../shared/limits.ts';
@@ -5,7 +6,10 @@ import type { Task } from '../../platform/background.ts';
 import type { Listing, OperationDefinition } from '../types.ts';
 import type { ApiDocument } from './document.ts';
 
-/** Documents and operations cross between threads as Blobs, which are shared instead of copied. */
+/** A document that is on disk already need not be copied to the worker. */
+export type DocumentContent = Uint8Array | { file: string };
+
+/** Operations come back from the worker as Blobs, which are shared instead of copied. */
 interface PackedListing extends Pick<Listing, 'about' | 'withheld'> {
   /** JSON lists of operations, each small enough to parse without a noticeable pause. */
   batches: Blob[];
@@ -14,10 +18,10 @@ interface PackedListing extends Pick<Listing, 'about' | 'withheld'> {
 const BATCH_CHARS = 256 * KiB;
 
 /** The parsers are imported here so that only the worker ever loads them. */
-async function open(content: Blob): Promise<ApiDocument> {
+async function open(content: DocumentContent): Promise<ApiDocument> {
   const { ApiDocument } = await import('./document.ts');
   const { decodeText } = await import('../../../shared/json-or-yaml.ts');
-  return new ApiDocument(decodeText(await content.bytes(), 'document'));
+  return new ApiDocument(decodeText('file' in content ? await readFile(content.file) : content, 'document'));
 }
 
 function* inBatches(definitions: string[]): Generator<Blob> {
@@ -32,7 +36,7 @@ function* inBatches(definitions: string[]): Generator<Blob> {
   }
 }
 
-export const readDocumentTask: Task<Blob, PackedListing> = {
+export const readDocumentTask: Task<DocumentContent, PackedListing> = {
   name: 'read-document',
   async run(content, report) {
     const { readOperations } = await import('./read-operations.ts');
@@ -41,13 +45,14 @@ export const readDocumentTask: Task<Blob, PackedListing> = {
   },
 };
 
-export const outlineDocumentTask: Task<{ content: Blob; documentUrl?: string }, DocumentOutline> = {
-  name: 'outline-document',
-  async run({ content, documentUrl }) {
-    const { outlineOf } = await import('./outline.ts');
-    return outlineOf(await open(content), documentUrl);
-  },
-};
+export const outlineDocumentTask: Task<{ content: DocumentContent; documentUrl?: string }, DocumentOutline> =
+  {
+    name: 'outline-document',
+    async run({ content, documentUrl }) {
+      const { outlineOf } = await import('./outline.ts');
+      return outlineOf(await open(content), documentUrl);
+    },
+  };
 
 /** Lets the thread answer calls between batches. */
 export async function unpackListing({ batches, ...rest }: PackedListing): Promise<Listing> {
