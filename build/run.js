@@ -6,15 +6,21 @@ import { join } from 'node:path';
 import * as setup from './setup.js';
 
 const [task, ...args] = process.argv.slice(2);
+const parent = process.ppid;
 
 /** Runs a program to its end. If it fails, so does this process. */
 async function run(command, ...commandArgs) {
   const child = spawn(command, commandArgs, { cwd: setup.root, stdio: 'inherit' });
-  const forward = (signal) => child.kill(signal);
-  process.on('SIGINT', forward).on('SIGTERM', forward);
+  // Ctrl+C reaches the child too, and a second signal would cut its shutdown short, so it gets a head start.
+  let stopping;
+  const stop = () => (stopping ??= setTimeout(() => child.kill(), 2000));
+  process.on('SIGINT', stop).on('SIGTERM', stop);
+  // A signal to npm ends only the shell between us.
+  const watch = setInterval(() => process.ppid !== parent && stop(), 500);
   const [status] = await once(child, 'exit');
-  process.off('SIGINT', forward).off('SIGTERM', forward);
-  if (status !== 0) process.exit(status ?? 1);
+  clearInterval(watch);
+  process.off('SIGINT', stop).off('SIGTERM', stop);
+  if (status !== 0 || stopping) process.exit(status ?? 1);
 }
 
 /** Runs a package's script with Node itself, since on Windows its launcher would need a shell. */

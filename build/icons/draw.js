@@ -35,13 +35,20 @@ const badges = {
 const notch = (x, y, radius) =>
   `<mask id="notch"><rect width="32" height="32" fill="#fff"/><circle cx="${x}" cy="${y}" r="${radius}"/></mask>`;
 
-for (const [panel, ink] of Object.entries({ light: '#3f46c9', dark: '#dfe1ff' })) {
-  draw(`tray/running-${panel}`, 32, '0 0 32 32', star(16, 16, 15.5, `fill="${ink}"`));
+for (const [panel, ink] of Object.entries({ light: '#4a52dc', dark: '#dfe1ff' })) {
+  // Linux does not say what colour its panel is, so the pale star has an edge that shows on a light one.
+  const paint = `fill="${ink}" stroke="#4a52dc" stroke-width=".1" stroke-linejoin="round"`;
+  draw(`tray/running-${panel}`, 32, '0 0 32 32', star(16, 16, 15, paint));
   for (const [state, badge] of Object.entries(badges)) {
     // Only macOS uses this state's icon; elsewhere it is a count.
     if (state === 'waiting' && panel === 'dark') continue;
-    const mark = `<g mask="url(#notch)">${star(13, 13, 13, `fill="${ink}"`)}</g>`;
-    draw(`tray/${state}-${panel}`, 32, '0 0 32 32', notch(24, 24, 9.5) + mark + badge(ink));
+    const mark = `<g mask="url(#notch)">${star(13, 13, 12.5, paint)}</g>`;
+    draw(
+      `tray/${state}-${panel}`,
+      32,
+      '0 0 32 32',
+      notch(24, 24, 9.5) + mark + badge(panel === 'dark' ? '#9aa0fa' : ink),
+    );
   }
 }
 

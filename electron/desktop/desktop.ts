@@ -1,5 +1,6 @@
 import { nativeTheme, powerMonitor } from 'electron';
 import type { ResourceName } from '../../shared/contract/routes.ts';
+import type { Overview } from '../../shared/contract/settings.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Notice, Place } from '../../shared/events.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
@@ -8,7 +9,7 @@ import type { Core } from './core.ts';
 import { answerRequests, send } from './ipc.ts';
 import type { Launcher } from './launcher.ts';
 import { MainWindow } from './main-window.ts';
-import { approvalMessage, Notifications, type Message } from './notifications.ts';
+import { approvalMessage, extensionMessage, Notifications, type Message } from './notifications.ts';
 import { servePages } from './pages.ts';
 import { PromptWindow } from './prompt-window.ts';
 import { requestHandlers } from './requests.ts';
@@ -144,11 +145,16 @@ export class Desktop {
         return this.#core.asPerson('connections.update', { id, paused: action.paused }, workspaceId);
       }
       case 'extendHours':
-        return Promise.all(
-          action.assistants.map(({ id, workspaceId }) =>
-            this.#core.asPerson('connections.extendHours', { id }, workspaceId),
-          ),
-        );
+        return this.#extendHours(action.assistants);
     }
+  }
+
+  async #extendHours(assistants: Overview['assistants']): Promise<void> {
+    const extended = await Promise.all(
+      assistants.map(({ id, workspaceId }) =>
+        this.#core.asPerson('connections.extendHours', { id }, workspaceId),
+      ),
+    );
+    await this.#notify('hours', extensionMessage(extended), () => this.open({ screen: 'hours' }));
   }
 }

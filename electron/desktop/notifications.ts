@@ -1,5 +1,6 @@
 import { Notification } from 'electron';
 import type { Approval } from '../../shared/contract/approvals.ts';
+import type { Connection } from '../../shared/contract/connections.ts';
 import { operationTitle } from '../../shared/titles.ts';
 import { appIcon } from './icons.ts';
 import { plainLine } from './plain-text.ts';
@@ -16,6 +17,15 @@ export function approvalMessage(approval: Approval, othersWaiting: number): Mess
     title: `${approval.connectionName} asks for your approval`,
     body: `${plainLine(operationTitle({ title: approval.title, name: approval.operationName }), 80)} in ${approval.sourceName}.${others}`,
   };
+}
+
+export function extensionMessage(connections: Connection[]): Message {
+  const sentences = connections.map(({ name, hoursExtendedUntil: until }) =>
+    until
+      ? `${name} may work until ${new Date(until).toLocaleTimeString(undefined, { timeStyle: 'short' })}.`
+      : `${name} may already work at any hour.`,
+  );
+  return { title: 'One more hour', body: sentences.join(' ') };
 }
 
 /** Linux's notification servers read the body as markup. */

@@ -189,6 +189,29 @@ test.describe('on a whole desktop', () => {
     expect([hasFile(QUIT_FILE), hasFile(ADDRESS_FILE)]).toEqual([true, false]);
   });
 
+  test('the tray gives an assistant one more hour, and pauses it', async ({ launch, session }) => {
+    const { admin } = await launch({ args: ['--hidden'] });
+    const workingHours = { timeZone: 'UTC', windows: [] };
+    const { id } = await admin.connections.create({
+      name: 'Codex',
+      permissions: ['mcp:connect'],
+      workingHours,
+    });
+    // The menu is drawn a moment after the change.
+    await expect(async () => {
+      await useTrayMenu(session, 'Up', 'Up', 'Up', 'Up', 'Return');
+      await expect
+        .poll(() => admin.connections.get({ id }), { timeout: 5000 })
+        .toMatchObject({ insideHours: true });
+    }).toPass();
+    await expect
+      .poll(() => windowsTitled(session, 'Dunst'), 'a notification says until when')
+      .toHaveLength(1);
+
+    await useTrayMenu(session, 'Down', 'Down', 'Right', 'Return');
+    await expect.poll(() => admin.connections.get({ id })).toMatchObject({ paused: true });
+  });
+
   test('a taken port is a question, and its answer starts Nova on a free one', async ({ session }) => {
     const { port } = await takePort();
     session.spawn(electronPath, [root, ...session.switches(), '--hidden', `--port=${port}`]);
