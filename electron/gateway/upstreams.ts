@@ -1,11 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { NovaError } from '../../shared/errors.ts';
 import type { JsonObject } from '../../shared/json.ts';
+import { connectsAlike } from '../sources/mcp/connection-settings.ts';
 import { ToolServerPool } from '../sources/mcp/pool.ts';
 import { SignIns } from '../sources/oauth/sign-ins.ts';
 import { ApiCaller } from '../sources/openapi/api-caller.ts';
 import type { Caller, Health, SourceRecord, ToolServerRecord } from '../sources/types.ts';
-import { destinationOf, type Operation } from './catalogue/operation.ts';
+import type { Operation } from './catalogue/operation.ts';
 import type { AdmittedCall } from './gate/call.ts';
 import { causeOf } from './gate/upstream-failure.ts';
 import type { Foundations, Gateway } from './gateway.ts';
@@ -83,7 +84,7 @@ export class Upstreams {
     const { store, catalogue, finder } = this.#gateway;
     const current = (): ToolServerRecord | undefined => {
       const source = store.sources.get(server.id);
-      return source?.kind === 'mcp' && destinationOf(source) === destinationOf(server) ? source : undefined;
+      return source?.kind === 'mcp' && connectsAlike(source, server) ? source : undefined;
     };
     try {
       const listing = await this.pool.probe(server);

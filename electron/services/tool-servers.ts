@@ -1,28 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { ToolServer, ToolServerConfig } from '../../shared/contract/tool-servers.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { connectsAlike } from '../sources/mcp/connection-settings.ts';
 import type { ToolServerRecord } from '../sources/types.ts';
 import { given, type Service } from './service.ts';
 import { SourceManagement } from './source-management.ts';
 import { sourceState } from './source-views.ts';
-
-/** A change to any of these ends the connection; the rest is policy, and leaves a running server alone. */
-const connectionFields = [
-  'transport',
-  'url',
-  'command',
-  'args',
-  'env',
-  'cwd',
-  'isolation',
-  'idleStopMs',
-  'auth',
-  'headers',
-  'allowPrivateNetwork',
-  'allowSampling',
-  'protocolVersion',
-  'enabled',
-] as const;
 
 /** What the other kind of transport leaves behind when a PATCH switches to this one. */
 function leftoversFor(transport: ToolServerConfig['transport'] | undefined): Partial<ToolServerConfig> {
@@ -61,7 +43,7 @@ export function toolServersService(gateway: Gateway): Service<'toolServers'> {
         ...leftoversFor(fields.transport),
         ...given(fields),
       });
-      if (connectionFields.some((field) => !isDeepStrictEqual(before[field], after[field]))) {
+      if (!connectsAlike(before, after)) {
         await upstreams.forget(id);
         upstreams.discoverLater(after);
       }

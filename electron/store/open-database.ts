@@ -49,7 +49,7 @@ export function openDatabase({
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     chmodSync(dataDir, 0o700);
     lock = lockFolder(dataDir);
-    if (restoreFrom) restoreBackup(dataDir, restoreFrom, now);
+    if (restoreFrom) restoreBackup(dataDir, restoreFrom, migrations.length, now);
     const found = inspect(dataDir, migrations.length);
     const recovery = found === 'damaged' ? setDamageAside(dataDir, now) : standingOffer(dataDir, now);
     const version = found === 'damaged' ? 0 : found;

@@ -1,6 +1,8 @@
 import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { DAY } from '../../shared/limits.ts';
+import { StartError } from '../platform/start-error.ts';
 import { databaseFile, listBackups, type Backup } from './backups.ts';
 
 /** After this long the person has started afresh. The files stay, for restoring by hand. */
@@ -35,12 +37,33 @@ export function standingOffer(dataDir: string, now: number): Recovery | null {
   };
 }
 
-export function restoreBackup(dataDir: string, backupFile: string, now: number): void {
+export function restoreBackup(dataDir: string, backupFile: string, knownVersion: number, now: number): void {
   const incoming = join(dataDir, 'restoring');
   copyFileSync(backupFile, incoming);
+  if (!isUsable(incoming, knownVersion)) {
+    rmSync(incoming);
+    throw new StartError(
+      'storage',
+      `${backupFile} is not a backup that this Nova can read. Nothing has been changed.`,
+    );
+  }
   setAside(dataDir, 'replaced', now);
   renameSync(incoming, databaseFile(dataDir));
   if (standingOffer(dataDir, now)?.backup?.file === resolve(backupFile)) rmSync(backupFile);
+}
+
+function isUsable(file: string, knownVersion: number): boolean {
+  const database = new Sqlite(file);
+  try {
+    const version = Number(database.pragma('user_version', { simple: true }));
+    return (
+      version > 0 && version <= knownVersion && database.pragma('quick_check(1)', { simple: true }) === 'ok'
+    );
+  } catch {
+    return false;
+  } finally {
+    database.close();
+  }
 }
 
 /** Moves the database to a name that nothing has yet, and returns that name. */

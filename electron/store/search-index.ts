@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import Database from 'better-sqlite3';
+import { createPrivately } from './open-database.ts';
 
 export const FIELDS = ['name', 'title', 'description', 'parameters', 'source'] as const;
 export type Field = (typeof FIELDS)[number];
@@ -26,7 +27,8 @@ const FIELD_NUMBER = `CASE col ${FIELDS.map((field, at) => `WHEN '${field}' THEN
 
 /** Whether the fault lies with the file or its disk, as opposed to what was being put into it. */
 export function isIndexFailure(error: unknown): boolean {
-  return error instanceof Database.SqliteError || error instanceof SyntaxError;
+  const fromFileSystem = error instanceof Error && 'syscall' in error;
+  return fromFileSystem || error instanceof Database.SqliteError || error instanceof SyntaxError;
 }
 
 /**
@@ -39,6 +41,7 @@ export class SearchIndex {
 
   /** Throws on a file that is damaged or of another format. With no file, the index lives in memory. */
   constructor(file = ':memory:') {
+    if (file !== ':memory:') createPrivately(file);
     this.#db = new Database(file);
     try {
       this.#db.exec(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startNova, type Nova, type NovaOptions } from '../../electron/nova.ts';
 import { createClient, type InputOf, type NovaClient } from '../../shared/client.ts';
+import { ADMIN_KEY, EVERYTHING } from './constants.ts';
 
-export const ADMIN_KEY = 'test-admin-key-0123456789';
-export const EVERYTHING = ['mcp:connect', '*:read', '*:write'];
+export { ADMIN_KEY, EVERYTHING };
 
 /** A real gateway in a scratch folder, on a free port, with a home folder of its own and no DNS. */
 export class TestNova {

@@ -112,10 +112,10 @@ export class Keyring {
     }
     const key = newKey();
     const wrapped = await this.#wrapper.wrap(key.toString('base64')).catch((error: unknown) => {
-      throw new NovaError(
-        'secrets_locked',
-        `Nova cannot protect a new secret: ${messageOf(error)}. Unlock the keychain and try again.`,
-      );
+      const cause = `Nova cannot protect a new secret: ${messageOf(error)}.`;
+      throw this.#preferred === 'key-file'
+        ? new NovaError('storage_unavailable', `${cause} Its disk may be full or read-only.`)
+        : new NovaError('secrets_locked', `${cause} Unlock the keychain and try again.`);
     });
     const { id } = this.#store.vaultKeys.put({
       id: newId('key'),

@@ -1,3 +1,5 @@
+import { unescape } from 'node:querystring';
+
 const MASK = '[secret]';
 /** Anything shorter turns up in ordinary text, where masking it would garble results and give it away. */
 const SHORTEST_MASKED = 4;
@@ -8,12 +10,7 @@ export class Masker {
   #longestFirst: string[] | undefined;
 
   add(value: string): void {
-    // A credential kept with its scheme is often echoed without it.
-    for (const form of new Set([
-      value,
-      value.trim(),
-      value.trim().replace(/^(bearer|basic|token)\s+/i, ''),
-    ])) {
+    for (const form of new Set([value, ...partsOf(value.trim())])) {
       if (form.length >= SHORTEST_MASKED) for (const spelling of spellingsOf(form)) this.#remember(spelling);
     }
   }
@@ -32,6 +29,12 @@ export class Masker {
     this.#spellings.add(spelling);
     this.#longestFirst = undefined;
   }
+}
+
+/** A credential that is kept with its scheme, in an option or in a URL is often echoed alone. */
+function partsOf(value: string): string[] {
+  const [, afterLabel = ''] = /^(?:(?:bearer|basic|token)\s+|-{0,2}[\w.-]+=)(.{8,})$/is.exec(value) ?? [];
+  return [value, afterLabel, unescape(URL.parse(value)?.password ?? '')];
 }
 
 function spellingsOf(value: string): string[] {
