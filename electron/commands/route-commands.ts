@@ -1,17 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { listAll, type NovaClient } from '../../shared/client.ts';
+import { listAll } from '../../shared/client.ts';
 import type { Api } from '../../shared/contract/apis.ts';
 import type { Page, Route } from '../../shared/contract/route.ts';
 import { routes, type ResourceName } from '../../shared/contract/routes.ts';
-import { invalidField, NovaError } from '../../shared/errors.ts';
+import { invalidField } from '../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { isNamedResource } from './directory.ts';
 import { flagFor, kebabCase, type Flag } from './flags.ts';
 import { readData, readSecretValue } from './input.ts';
 import { show } from './output.ts';
 import type { OpenSession, Session } from './session.ts';
+import { whenRead } from './when-read.ts';
 
 type Send = (input: JsonObject) => Promise<JsonObject>;
 
@@ -36,18 +36,6 @@ const TOPICS: Record<ResourceName, string> = {
 };
 /** These lists have no useful end, so they show one page. */
 const ENDLESS = new Set<ResourceName>(['activity', 'approvals', 'registry']);
-const READING_CHECK_MS = 100;
-
-/** Waits for an API's document to be read, so that the command can say how that went. */
-export async function whenRead(nova: NovaClient, api: Api): Promise<Api> {
-  let latest = api;
-  while (latest.status === 'processing') {
-    await sleep(READING_CHECK_MS);
-    latest = await nova.apis.get({ id: api.id });
-  }
-  if (api.status !== 'processing' || latest.status !== 'unavailable') return latest;
-  throw new NovaError('document_not_processed', `${api.name} is saved, but not usable. ${latest.problem}`);
-}
 
 /** One route as a command: its path's fields are arguments, and the rest of its input is flags. */
 class RouteCommand {

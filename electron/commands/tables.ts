@@ -72,7 +72,9 @@ export function details(item: JsonObject): string {
   const width = Math.max(...fields.map(([field]) => words(field).length)) + GAP.length;
   const line = ([field, value]: [string, unknown]): string => {
     const asTable = (field === 'tools' || field === 'buckets') && isRecordList(value);
-    const text = asTable ? table(value) : asText(field, value);
+    const short = asTable ? table(value) : asText(field, value);
+    const unfold = isJsonObject(value) && short.length > MAX_CELL_CHARS;
+    const text = unfold ? JSON.stringify(value, null, 2) : short;
     return words(field).padEnd(width) + text.replaceAll('\n', `\n${' '.repeat(width)}`);
   };
   return fields.map(line).join('\n');

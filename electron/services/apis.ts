@@ -36,6 +36,10 @@ async function suppliedDocument({
   throw new NovaError('payload_too_large', message, { field: 'document' });
 }
 
+function differ(before: ApiConfig, after: ApiConfig, fields: readonly (keyof ApiConfig)[]): boolean {
+  return fields.some((field) => !isDeepStrictEqual(before[field], after[field]));
+}
+
 function noDocument(): NovaError {
   return invalidField('document', 'is required, unless documentUrl is given');
 }
@@ -158,19 +162,23 @@ export class Apis {
       ...(leavesSample && { sample: false }),
     };
     const { before, after } = await this.#sources.update(id, actor, patch, isNew);
-    const differs = (field: keyof ApiConfig): boolean => !isDeepStrictEqual(before[field], after[field]);
-    const { problem, processing } = this.#documents.stateOf(id);
     if (leavesSample) await this.#samples.remove(id);
-    if (ACCESS_FIELDS.some(differs)) await this.#gateway.upstreams.forget(id);
-    // A reading that failed or is under way may have been for the settings that were just changed.
-    const again =
-      (problem !== undefined || processing) && [...ACCESS_FIELDS, 'documentUrl' as const].some(differs);
-    if (after.documentUrl !== null) {
-      if (again || differs('documentUrl')) await this.#documents.supply(after);
-    } else if (isNew || again || (document && (problem !== undefined || differs('documentUrl')))) {
-      await this.#documents.supply(after, document ?? (await this.#documents.content(id)));
+    if (differ(before, after, ACCESS_FIELDS)) await this.#gateway.upstreams.forget(id);
+    if (isNew || this.#needsReading(before, after, Boolean(document ?? fields.documentUrl))) {
+      const content =
+        after.documentUrl === null ? (document ?? (await this.#documents.content(id))) : undefined;
+      await this.#documents.supply(after, content);
     }
     return this.#present(this.#sources.find(id, actor));
+  }
+
+  /** `given` is whether the change has a document or its URL. The same one again is read only if it had failed. */
+  #needsReading(before: ApiRecord, after: ApiRecord, given: boolean): boolean {
+    const { problem, processing } = this.#documents.stateOf(after.id);
+    const failed = problem !== undefined;
+    if (given && (failed || before.documentUrl !== after.documentUrl)) return true;
+    // Such a reading was for settings that no longer hold.
+    return (failed || processing) && differ(before, after, [...ACCESS_FIELDS, 'documentUrl']);
   }
 
   async #inspect(input: Input<'inspect'>, { signal }: Actor): Promise<DocumentOutline> {

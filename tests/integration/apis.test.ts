@@ -5,6 +5,7 @@ import type { InputOf } from '../../shared/client.ts';
 import { answerWith, openApi, startApiServer, type ApiServer } from '../support/api-server.ts';
 import { connectClient, errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
 import { ADMIN_KEY, startTestNova, type TestNova } from '../support/nova.ts';
+import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
 
 const pets = (summary = 'Get a pet') =>
   openApi({
@@ -198,6 +199,14 @@ describe('changing', () => {
     expect(await test.admin.apis.acceptChanges({ id })).toMatchObject({ pendingChanges: 0 });
   });
 
+  it('fetches a document that was refused again once the credentials are there', async () => {
+    server.respond = (response, { headers }) => response.writeHead(headers['x-key'] ? 200 : 401).end(pets());
+    const { id, problem } = await settled(await register({ documentUrl: server.url }));
+    expect(problem).toContain('401');
+    const api = await settled(await test.admin.apis.update({ id, headers: { 'X-Key': 'open' } }));
+    expect(api).toMatchObject({ status: 'ready', toolCount: 3, faults: [] });
+  });
+
   it('tells in a test that the API is down', async () => {
     const api = await register({ document: pets() });
     await server.close();
@@ -261,6 +270,23 @@ describe('an assistant', () => {
     expect(errorOf(result).code).toBe('upstream_auth_required');
     expect(textOf(result)).toContain('Bad Basic');
     expect(textOf(result)).not.toContain(server.last().headers.authorization!.slice('Basic '.length));
+  });
+
+  it('is told to have the person sign in, and then calls with their token', async () => {
+    const service = await startProtectedToolServer();
+    const addresses = {
+      authorizationUrl: `${service.issuer}/authorize`,
+      tokenUrl: `${service.issuer}/token`,
+    };
+    const { id } = await settled(
+      await register({ document: pets(), auth: { type: 'oauth', clientId: 'own', ...addresses } }),
+    );
+    await using ai = await assistant();
+    expect(errorOf(await ai.call('get_pet', { id: 1 })).code).toBe('upstream_auth_required');
+    await consentAt((await test.admin.apis.signIn({ id })).authorizationUrl!);
+    await ai.call('get_pet', { id: 1 });
+    expect(service.accessTokens).toContain(server.last().headers.authorization!.replace('Bearer ', ''));
+    await service.close();
   });
 
   it('gets an image as an image, and the wait of a 429', async () => {

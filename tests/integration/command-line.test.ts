@@ -110,6 +110,17 @@ describe('the management commands', () => {
     expect(JSON.parse(json.stdout).data[0].title).toBe(summary);
   });
 
+  it('add an API as the manual shows', async () => {
+    writeFileSync(join(test.root, 'pets.yaml'), 'openapi: 3.1.0\npaths:\n  /pets:\n    get: {}\n');
+    const manual = readFileSync(new URL('../../docs/apis.md', import.meta.url), 'utf8');
+    let last = '';
+    for (const [, line] of manual.matchAll(/^nova ([^<\n]+)/gm)) last = (await nova(line!, 'a-key')).stdout;
+    expect(last).toContain('get_pets');
+    expect((await test.admin.apis.list()).data).toMatchObject([
+      { auth: { type: 'header', name: 'X-Api-Key' } },
+    ]);
+  });
+
   it('show and approve a waiting call', async () => {
     await test.admin.apis.addSample();
     const { token } = await test.addConnection({ approvalWaitMs: 60_000, jobAfterMs: 60_000 });

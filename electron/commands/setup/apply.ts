@@ -6,7 +6,7 @@ import type { Secret } from '../../../shared/contract/secrets.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import type { Named } from '../directory.ts';
-import { whenRead } from '../route-commands.ts';
+import { whenRead } from '../when-read.ts';
 import { mapSecrets, mapUrls, valueAt, WITHHELD, withheldUrl, type SourceEntry } from './credentials.ts';
 import { readCurrent, type Current } from './current.ts';
 import { entries, entryOf, type Setup } from './setup-file.ts';

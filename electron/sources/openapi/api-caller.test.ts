@@ -387,6 +387,12 @@ describe('responses', () => {
     expect(server.requests).toHaveLength(1);
   });
 
+  it('that are cut off are asked for once more, if the call only reads', async () => {
+    server.respond = (response) =>
+      server.requests.length === 1 ? response.destroy() : response.end('again');
+    expect(await (await callerOf(get('/x')))()).toMatchObject({ content: [{ text: 'again' }] });
+  });
+
   it('that never come leave a write in doubt', async () => {
     server.respond = (response) => response.destroy();
     await expect((await callerOf(post()))()).rejects.toMatchObject({ detail: { may_have_run: true } });

@@ -33,7 +33,13 @@ function bindingOf({ name, http }: OperationDefinition): HttpBinding {
   return http;
 }
 
-/** Turns a call into one HTTP request, and the response into a tool result. */
+function wasCutOff(error: unknown): boolean {
+  return (
+    error instanceof NovaError && error.code === 'upstream_unavailable' && error.detail.may_have_run === true
+  );
+}
+
+/** Turns a call into an HTTP request, and the response into a tool result. */
 export class ApiCaller {
   readonly #using: Dependencies;
   readonly #tables = new WeakMap<readonly HttpRoute[], RouteTable>();
@@ -60,7 +66,11 @@ export class ApiCaller {
         may_have_run: false,
       });
     }
-    const response = await this.#sendSignedIn(api, call, signal);
+    const response = await this.#sendSignedIn(api, call, signal).catch((error: unknown) => {
+      // A kept-alive socket may close just as it is reused. Only a read can safely go again.
+      if (call.readOnly && wasCutOff(error)) return this.#sendSignedIn(api, call, signal);
+      throw error;
+    });
     if (!succeeded(response)) throw toFailure(api.name, response, this.#using.clock.now());
     return toResult(response, `nova://api/${api.name}/${percentEncode(call.definition.name)}`);
   }
