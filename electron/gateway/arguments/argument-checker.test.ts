@@ -73,6 +73,12 @@ test.each<[string, JsonObject, unknown, unknown]>([
     { w: 1 },
   ],
   ['conditionals', holding({ if: number, else: text }), 1, true],
+  [
+    'properties that only an if names',
+    holding({ type: 'object', if: holding(text), unevaluatedProperties: false }),
+    { v: '' },
+    1,
+  ],
   ['not', holding({ not: { const: 'root' } }), 'web', 'root'],
   ["OpenAPI's nullable", holding({ ...text, enum: ['a'], nullable: true }), null, 'b'],
   [

@@ -35,10 +35,11 @@ const STEPS_PER_BRANCH = 10;
 const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 const COUNTS = ['Length', 'Items', 'Properties', 'Contains'].flatMap((what) => [`min${what}`, `max${what}`]);
-const SUBSCHEMAS = ['items', 'contains', 'propertyNames', 'not', 'then', 'else', 'unevaluatedItems'];
+const SUBSCHEMAS = ['items', 'contains', 'propertyNames', 'not', 'then', 'else'];
 const OTHER_PROPERTIES = ['additionalProperties', 'unevaluatedProperties'];
+const UNCHECKED = ['$dynamicRef', '$recursiveRef', 'unevaluatedItems'];
 /** These refuse more when a subschema accepts more, so they go as soon as anything was left out. */
-const INVERTING = ['not', 'if', 'then', 'else', 'maxContains', 'unevaluatedProperties', 'unevaluatedItems'];
+const INVERTING = ['not', 'if', 'then', 'else', 'maxContains', 'unevaluatedProperties'];
 
 /** Keeps what can be checked safely. Leaving the rest out only ever lets more arguments through. */
 export function toPlainSchemas(root: JsonObject, patterns: Patterns): Map<string, PlainSchema> {
@@ -68,8 +69,10 @@ class Translation {
         this.#fill(plain, source, typeof source.$id === 'string' ? source : resource);
       else this.#keep(source === true);
     }
-    if (this.#leftOut) {
-      for (const { plain } of this.#queue) for (const keyword of INVERTING) delete plain[keyword];
+    // ajv overlooks the properties that an `if` has evaluated, and would refuse them.
+    const misjudged = this.#queue.some(({ plain }) => plain.if) ? ['unevaluatedProperties'] : [];
+    for (const { plain } of this.#queue) {
+      for (const keyword of this.#leftOut ? INVERTING : misjudged) delete plain[keyword];
     }
     return this.#definitions;
   }
@@ -106,7 +109,7 @@ class Translation {
     copy('uniqueItems', uniqueItems, typeof uniqueItems === 'boolean');
     for (const keyword of [...BOUNDS, ...COUNTS])
       copy(keyword, schema[keyword], Number.isFinite(schema[keyword]));
-    this.#keep(schema.$dynamicRef === undefined && schema.$recursiveRef === undefined);
+    this.#keep(UNCHECKED.every((keyword) => schema[keyword] === undefined));
   }
 
   #copyProperties(plain: PlainSchema, schema: JsonObject, resource: JsonObject): void {

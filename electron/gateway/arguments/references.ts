@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 /** Finds what a `$ref` names within its own schema. Nothing is fetched, and no other schema is seen. */
 export class References {
   readonly #root: JsonObject;
-  #named: Map<string, JsonObject> | undefined;
+  #named: Map<string, JsonObject | undefined> | undefined;
 
   constructor(root: JsonObject) {
     this.#root = root;
@@ -29,8 +29,11 @@ export class References {
   }
 }
 
-function namedSchemas(root: JsonObject): Map<string, JsonObject> {
-  const named = new Map<string, JsonObject>();
+function namedSchemas(root: JsonObject): Map<string, JsonObject | undefined> {
+  const named = new Map<string, JsonObject | undefined>();
+  // A name that two subschemas claim leads nowhere, which is safer than to the wrong one.
+  const claim = (name: string, schema: JsonObject): unknown =>
+    named.set(name, named.has(name) ? undefined : schema);
   const found = new Set<object>([root]);
   for (const value of found) {
     for (const child of Object.values(value) as unknown[]) {
@@ -38,8 +41,8 @@ function namedSchemas(root: JsonObject): Map<string, JsonObject> {
     }
     if (!isJsonObject(value)) continue;
     const id = value.$id ?? value.id;
-    if (typeof id === 'string') named.set(id.replace(/#$/, ''), value);
-    if (typeof value.$anchor === 'string') named.set(`#${value.$anchor}`, value);
+    if (typeof id === 'string') claim(id.replace(/#$/, ''), value);
+    if (typeof value.$anchor === 'string') claim(`#${value.$anchor}`, value);
   }
   return named;
 }
