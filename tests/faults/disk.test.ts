@@ -49,7 +49,9 @@ test.for([
     const nova = new ServedNova();
     const tools = [{ name: 'pay' }, { name: 'statement', readOnly: true, run: () => 'x'.repeat(100_000) }];
     const upstream = await startToolServer({ tools });
-    onTestFinished(async () => void (await Promise.all([nova.close(), upstream.close()])));
+    onTestFinished(async () => {
+      await Promise.all([nova.close(), upstream.close()]);
+    });
     await nova.start({ wrapper: fault.wrapper(nova) });
     await nova.addServer('bank', upstream.url);
     const free = await nova.addConnection({ dailyCredits: 10 });

@@ -84,3 +84,12 @@ export function samples<Value>(arbitrary: fc.Arbitrary<Value>, count: number) {
   const seed = Number(process.env.JUNK_SEED ?? 6682);
   return fc.sample(fc.noBias(arbitrary), { seed, numRuns: count });
 }
+
+export function asText(value: unknown) {
+  return (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')).toWellFormed();
+}
+
+export function asQuery(fields: object) {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([field, value]) => [field, asText(value)])).toString();
+}

@@ -32,7 +32,9 @@ async function setUp() {
     startToolServer({ tools, token: TOKEN }),
     startToolServer({ tools }),
   ]);
-  onTestFinished(async () => void (await Promise.all([nova.close(), crm.close(), notes.close()])));
+  onTestFinished(async () => {
+    await Promise.all([nova.close(), crm.close(), notes.close()]);
+  });
   const secret = await nova.admin.secrets.create({ name: 'CRM', value: TOKEN });
   await nova.addServer('crm', crm.url, { auth: { type: 'bearer', secretId: secret.id } });
   await nova.addServer('notes', notes.url);

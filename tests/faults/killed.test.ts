@@ -19,7 +19,9 @@ test('killed under writes fifty times, Nova sends no write twice and logs every 
     return 'paid';
   };
   const upstream = await startToolServer({ tools: [{ name: 'pay', run: pay }] });
-  onTestFinished(async () => void (await Promise.all([nova.close(), upstream.close()])));
+  onTestFinished(async () => {
+    await Promise.all([nova.close(), upstream.close()]);
+  });
   await nova.start();
   await nova.addServer('bank', upstream.url);
   const free = await nova.addConnection({ dailyCredits: CREDITS });
@@ -42,7 +44,8 @@ test('killed under writes fifty times, Nova sends no write twice and logs every 
       const id = String(error.detail.approval_id);
       if (error.detail.why === 'uncertain_write') {
         stoppedRepeats++;
-        return void (await nova.admin.approvals.deny({ id }));
+        await nova.admin.approvals.deny({ id });
+        return;
       }
       await nova.admin.approvals.approve({ id });
       await write(token, serial);

@@ -25,7 +25,7 @@ export class World {
   /** Writes stay running until a step finishes them. */
   readonly #running = new Map<() => void, Request>();
   #upstream!: TestToolServer;
-  #handshake: PromiseWithResolvers<void> | undefined;
+  #handshake: { promise: Promise<void>; resolve(): void } | undefined;
   #stepBegan = START;
   #events = 0;
 

@@ -2,167 +2,13 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { routeTable } from '../../shared/contract/routes.ts';
-import { openApi, startApiServer } from '../support/api-server.ts';
-import { gateScene, refusalOf } from '../support/gate-scene.ts';
+import { expect, test, vi } from 'vitest';
 import { initialize, rawClient } from '../support/mcp-scene.ts';
 import { ADMIN_KEY } from '../support/nova.ts';
-import { brokenBodies, junkText, samples, spoiled } from './junk.ts';
+import { junkScene, READ, SEND, type Scene } from './junk-scene.ts';
+import { asQuery, brokenBodies, junkText, samples, spoiled } from './junk.ts';
 
 vi.setConfig({ testTimeout: 240_000 });
-
-const READ = 'mcp__billing__list_invoices';
-const SEND = 'mcp__billing__send_invoice';
-
-/** A Nova with no DNS, whose every address is one of this test's own servers. */
-async function setUp() {
-  const scene = await gateScene({ connection: { callsPerMinute: null }, source: { resultCapBytes: 1024 } });
-  const { nova } = scene;
-  const elsewhere = await startApiServer();
-  onTestFinished(() => elsewhere.close());
-  await nova.restart({ registryUrl: elsewhere.url });
-  const faults: string[] = [];
-  const statuses = new Set<number>();
-
-  async function judge(what: unknown, answer: Promise<Response>) {
-    const response = await answer;
-    const body = await response.text();
-    statuses.add(response.status);
-    const trace = nova.logged.splice(0).join('\n');
-    if (response.status === 500 || /"internal_error"|"code":-32603/.test(body) || trace) {
-      faults.push(
-        `${JSON.stringify(what).replaceAll(/x{99,}/g, 'x…')} -> ${response.status} ${body.slice(0, 200)} ${trace.slice(0, 400)}`,
-      );
-    }
-  }
-
-  function send(method: string, path: string, bearer: string, body?: BodyInit) {
-    const headers = { authorization: `Bearer ${bearer}`, 'content-type': 'application/json' };
-    return judge(
-      [method, path, String(body).slice(0, 900)],
-      fetch(nova.url + path, { method, headers, body, redirect: 'manual' }),
-    );
-  }
-
-  async function expectUnharmed(...statusesSeen: number[]) {
-    expect([...faults, ...nova.logged]).toEqual([]);
-    expect([...statuses]).toEqual(expect.arrayContaining(statusesSeen));
-    expect(Object.keys(Object.prototype)).toEqual([]);
-    // Whatever was accepted must also be readable by the next start.
-    await nova.restart();
-    await nova.nova.asPerson('settings.overview', {});
-    expect(nova.logged).toEqual([]);
-  }
-
-  return { ...scene, elsewhere, judge, send, expectUnharmed };
-}
-
-type Scene = Awaited<ReturnType<typeof setUp>>;
-
-/** For each resource, the id of a real one and a value that its routes accept for each field. */
-async function goodInputs({
-  nova,
-  elsewhere,
-  upstream,
-  server,
-  connection,
-  call,
-}: Scene): Promise<Record<string, any>> {
-  const { admin } = nova;
-  const reach = { allowPrivateNetwork: true };
-  const secret = await admin.secrets.create({ name: 'Key', value: 'a-secret-value' });
-  const policy = {
-    ...reach,
-    headers: { 'x-key': { secretId: secret.id } },
-    overrides: { a: { readOnly: true } },
-    metadata: { a: 'b' },
-  };
-  const api = { name: 'shop', baseUrl: elsewhere.url, document: openApi({ '/a': { get: {} } }), ...policy };
-  const terms = {
-    conditions: [{ argument: 'amount', test: 'below', value: 5 }],
-    expiresAt: '2030-01-01T00:00:00Z',
-  };
-  const rule = { connectionId: connection.id, operationIds: ['mcp__billing__void_invoice'], ...terms };
-  const skill = { name: 'billing', description: 'How to bill', content: 'Carefully.' };
-  const prompt = {
-    name: 'remind',
-    description: 'Remind',
-    content: 'Remind {{who}}',
-    arguments: [{ name: 'who' }],
-  };
-  const webhook = { name: 'Hook', url: elsewhere.url, ...reach };
-  const workingHours = {
-    timeZone: 'Europe/Berlin',
-    daysOff: ['2027-01-01'],
-    windows: [{ days: ['mon'], start: '09:00', end: '17:00' }],
-  };
-  const approvalId = (await refusalOf(call(SEND))).detail.approval_id;
-  const made = async (fields: any, create: (fields: any) => Promise<{ id: string }>) => ({
-    ...fields,
-    id: (await create(fields)).id,
-  });
-  return {
-    workspaces: await made({ name: 'Other' }, admin.workspaces.create),
-    connections: await made(
-      { name: 'Other', permissions: ['billing:read'], workingHours },
-      admin.connections.create,
-    ),
-    toolServers: await made(
-      { ...upstream.registration, name: 'other', ...policy },
-      admin.toolServers.register,
-    ),
-    apis: await made(api, admin.apis.register),
-    secrets: await made({ name: 'Other', value: 'another-value' }, admin.secrets.create),
-    rules: await made(rule, admin.rules.create),
-    webhooks: await made(webhook, admin.webhooks.create),
-    skills: await made(skill, admin.skills.create),
-    prompts: await made(prompt, admin.prompts.create),
-    approvals: { id: approvalId, ids: [approvalId], decision: 'deny', rule: terms },
-    activity: {
-      id: (await admin.activity.list()).data[0]!.id,
-      since: '2027-03-10T00:00:00Z',
-      bucketMs: 60_000,
-      buckets: 5,
-    },
-    operations: { id: READ, arguments: { to: 'a' }, source: server.name, query: 'invoice' },
-    assistants: { id: 'cursor', servers: [{ assistantId: 'cursor', name: 'a' }] },
-    registry: { query: 'billing' },
-  };
-}
-
-test('every REST route answers spoiled input without a server error', async () => {
-  const scene = await setUp();
-  const inputs = await goodInputs(scene);
-  const onRest = [...routeTable].filter(([, route]) => route.audience !== 'window');
-  const deletionsLast = onRest.toSorted(
-    ([, a], [, b]) => Number(a.method === 'DELETE') - Number(b.method === 'DELETE'),
-  );
-  let serial = 0;
-
-  for (const [name, { method, path, input, audience }] of deletionsLast) {
-    const bearer = audience === 'assistant' ? scene.connection.token : ADMIN_KEY;
-    // A folder's name would have Nova write there.
-    const fields = Object.keys(input.shape).filter((field) => field !== 'projectDir');
-    const known = { id: 'none', ...inputs[name.split('.')[0]!] };
-    const good = Object.fromEntries(Object.entries(known).filter(([field]) => fields.includes(field)));
-
-    for (const message of await samples(spoiled(good, fields), 10 + 6 * fields.length)) {
-      if (typeof good.name === 'string' && message.name === good.name && method === 'POST')
-        message.name += ++serial;
-      const filled = path.replaceAll(/:(\w+)/g, (_, field) => {
-        const segment = encodeURIComponent(asText(message[field])) || '%';
-        delete message[field];
-        return segment;
-      });
-      if (method === 'GET') await scene.send(method, `${filled}?${asQuery(message)}`, bearer);
-      else await scene.send(method, filled, bearer, JSON.stringify(message));
-    }
-    const plainPath = path.replaceAll(/:\w+/g, known.id);
-    if (method !== 'GET') for (const body of brokenBodies) await scene.send(method, plainPath, bearer, body);
-  }
-  await scene.expectUnharmed(200, 201, 202, 400, 404, 409);
-});
 
 async function goodMessages({ call }: Scene) {
   const { resultId: result_id } = (await call(READ, { text: 'x'.repeat(2000) }))._meta['nova/overflow'];
@@ -207,7 +53,7 @@ async function goodMessages({ call }: Scene) {
 }
 
 test('/mcp answers spoiled messages of either era without a server error', async () => {
-  const scene = await setUp();
+  const scene = await junkScene();
   const client = rawClient(scene.nova.url, scene.connection.token);
   const session = await client.openSession();
   const era = {
@@ -236,7 +82,7 @@ test('/mcp answers spoiled messages of either era without a server error', async
 });
 
 test('/sse takes spoiled messages without a server error, and its stream goes on', async () => {
-  const scene = await setUp();
+  const scene = await junkScene();
   const { token } = scene.connection;
   const stream = await fetch(`${scene.nova.url}/sse`, {
     headers: { authorization: `Bearer ${token}`, accept: 'text/event-stream' },
@@ -265,7 +111,7 @@ test('/sse takes spoiled messages without a server error, and its stream goes on
 });
 
 test('the sign-in endpoints answer spoiled input without a server error', async () => {
-  const scene = await setUp();
+  const scene = await junkScene();
   const { url } = scene.nova;
   const redirect_uri = `${scene.elsewhere.url}/back`;
   const registration = {
@@ -301,7 +147,7 @@ test('the sign-in endpoints answer spoiled input without a server error', async 
 });
 
 test('broken HTTP, and clients that hang up half-way, do no harm', async () => {
-  const scene = await setUp();
+  const scene = await junkScene();
   const { port } = scene.nova.nova;
   const anyRequest = fc.record({
     method: fc.constantFrom('GET', 'POST', 'POST', 'DELETE', 'HEAD', 'OPTIONS', 'TRACE', 'PATCH', 'post'),
@@ -357,12 +203,3 @@ test('broken HTTP, and clients that hang up half-way, do no harm', async () => {
   await scene.call(READ);
   await scene.expectUnharmed();
 });
-
-function asText(value: unknown) {
-  return (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')).toWellFormed();
-}
-
-function asQuery(fields: object) {
-  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return new URLSearchParams(given.map(([field, value]) => [field, asText(value)])).toString();
-}
