@@ -14,8 +14,11 @@ export function nestsTooDeep(value: unknown, levelsLeft: number = limits.jsonDep
 
 /** Everything downstream may recurse through a value that has passed this. */
 export function assertShallow(value: unknown): void {
-  if (!nestsTooDeep(value)) return;
-  throw new NovaError(
+  if (nestsTooDeep(value)) throw tooDeep();
+}
+
+export function tooDeep(): NovaError {
+  return new NovaError(
     'invalid_request_error',
     `The JSON is nested more than ${limits.jsonDepth} levels deep. Send a flatter value.`,
   );

@@ -1,7 +1,9 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { messageOf, NovaError } from '../../shared/errors.ts';
-import { assertShallow } from '../../shared/json.ts';
+import { inexactInteger, textNestsDeeperThan } from '../../shared/json-text.ts';
+import { tooDeep } from '../../shared/json.ts';
 import { limits, MiB } from '../../shared/limits.ts';
+import { shorten } from '../../shared/text.ts';
 
 /** A way into Nova. The server has checked Host and Origin before it is asked. */
 export interface Endpoint {
@@ -46,10 +48,10 @@ export function readBody(request: IncomingMessage, maxBytes: number = limits.req
 export async function readJson(request: IncomingMessage, maxBytes?: number): Promise<unknown> {
   const body = await readBody(request, maxBytes);
   if (body.length === 0) return undefined;
-  let value: unknown;
   try {
-    value = JSON.parse(utf8.decode(body));
+    return parseExactly(utf8.decode(body));
   } catch (error) {
+    if (error instanceof NovaError) throw error;
     // V8 quotes the text around a fault, which may be a secret.
     const place = /at position \d+.*$/.exec(messageOf(error))?.[0];
     throw new NovaError(
@@ -57,8 +59,14 @@ export async function readJson(request: IncomingMessage, maxBytes?: number): Pro
       `The body is not valid JSON in UTF-8${place ? ` ${place}` : ''}.`,
     );
   }
-  assertShallow(value);
-  return value;
+}
+
+function parseExactly(text: string): unknown {
+  if (textNestsDeeperThan(text, limits.jsonDepth)) throw tooDeep();
+  const inexact = inexactInteger(text);
+  if (inexact === undefined) return JSON.parse(text);
+  const message = `The number ${shorten(inexact, 40)} has more digits than Nova can pass on unchanged, so nothing was sent. Send it as a string.`;
+  throw new NovaError('invalid_request_error', message);
 }
 
 export function sendJson(

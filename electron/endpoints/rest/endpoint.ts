@@ -9,6 +9,7 @@ import { sha256 } from '../../platform/ids.ts';
 import type { Management } from '../../services/management.ts';
 import type { Actor } from '../../services/service.ts';
 import { bearerToken, readJson, sendJson, type Endpoint } from '../http.ts';
+import { Backlog } from '../mcp/backlog.ts';
 import { openApiDocument } from './openapi.ts';
 import { matchRoute } from './router.ts';
 
@@ -19,6 +20,15 @@ export function createRestEndpoint(
   adminKey: string | undefined,
 ): Omit<Endpoint, 'serves'> {
   const digest = (text: string): Buffer => Buffer.from(sha256(text));
+
+  const backlogs = new Map<string | undefined, Backlog>();
+  gateway.events.on('credentialRevoked', (connectionId) => backlogs.delete(connectionId));
+
+  function backlogOf({ connection }: Actor): Backlog {
+    const backlog = backlogs.get(connection?.id) ?? new Backlog(gateway.clock);
+    backlogs.set(connection?.id, backlog);
+    return backlog;
+  }
 
   function authenticate(request: IncomingMessage, response: ServerResponse): Actor {
     const token = bearerToken(request);
@@ -44,6 +54,7 @@ export function createRestEndpoint(
       management.authorize(route, actor);
       const fields =
         route.method === 'GET' ? Object.fromEntries(url.searchParams) : await readFields(request, route);
+      backlogOf(actor).assertRoom();
       const gone = new AbortController();
       response.on('close', () => response.writableFinished || gone.abort());
       // Asked again, since the token may have been revoked while the body arrived.
@@ -54,6 +65,7 @@ export function createRestEndpoint(
       );
       if (route.output === download) await sendDownload(response, output as Download);
       else sendJson(response, 'job_id' in output ? 202 : (route.status ?? 200), output);
+      backlogOf(actor).watch(response);
     },
   };
 }

@@ -7,6 +7,7 @@ import {
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import type { NovaError } from '../../../shared/errors.ts';
+import { textNestsDeeperThan } from '../../../shared/json-text.ts';
 import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
 import { failure, letGo } from '../failures.ts';
 import { SessionLost } from './session-lost.ts';
@@ -25,7 +26,7 @@ export interface Flight {
 
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return textNestsDeeperThan(text, DEEPEST_PARSED) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -1,0 +1,25 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { inexactInteger, textNestsDeeperThan } from './json-text.ts';
+import { nestsTooDeep } from './json.ts';
+
+test('the depth of a text is the depth of its value, whatever its strings hold', () => {
+  const stringUnit = fc.constantFrom('[', '}', '"', '\\', 'a');
+  const property = fc.property(
+    fc.jsonValue({ stringUnit, depthSize: 'large' }),
+    fc.nat(4),
+    (value, levels) => {
+      expect(textNestsDeeperThan(JSON.stringify(value), levels)).toBe(nestsTooDeep(value, levels));
+    },
+  );
+  fc.assert(property, { seed: 3, numRuns: 500 });
+});
+
+test.each([
+  ['{"id": 9007199254740993}', '9007199254740993'],
+  ['[1, -1234567890123456789]', '-1234567890123456789'],
+  ['{"id": 9007199254740991, "wei": 1000000000000000000}', undefined],
+  ['{"id": ":9007199254740993", "ratio": 1234567890123456.789}', undefined],
+])('in %s the integer that would change is %s', (text, expected) => {
+  expect(inexactInteger(text)).toBe(expected);
+});

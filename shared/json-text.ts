@@ -1,0 +1,38 @@
+/** Checks on JSON that have to be made on its text, because parsing would cost too much or lose the evidence. */
+
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+const OPENERS = new Set([0x5b, 0x7b]);
+const CLOSERS = new Set([0x5d, 0x7d]);
+
+/** Megabytes of brackets take gigabytes to parse, so depth is measured first. */
+export function textNestsDeeperThan(text: string, levels: number): boolean {
+  if (text.length <= levels) return false;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = closingQuote(text, at);
+    else if (CLOSERS.has(code)) depth--;
+    else if (OPENERS.has(code) && ++depth > levels) return true;
+  }
+  return false;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+/** The first whole number that would come out of `JSON.parse` as another, such as a 64-bit id. */
+export function inexactInteger(text: string): string | undefined {
+  if (!/[:,[]\s{0,100}-?\d{16}/.test(text)) return undefined;
+  let found: string | undefined;
+  JSON.parse(text, (_key, value: unknown, { source = '' }: { source?: string } = {}) => {
+    if (/^-?\d{16,}$/.test(source) && String(value) !== source) found ??= source;
+    return value;
+  });
+  return found;
+}
