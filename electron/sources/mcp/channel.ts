@@ -24,6 +24,9 @@ export interface Flight {
   abort?: () => void;
 }
 
+/** Far past the limit on nesting, which is applied after parsing so that one deep tool costs only itself. */
+const DEEPEST_PARSED = 100_000;
+
 export function parseJson(text: string): unknown {
   try {
     return textNestsDeeperThan(text, DEEPEST_PARSED) ? undefined : JSON.parse(text);

@@ -35,8 +35,9 @@ function launch(args: string[], env: Record<string, string> = {}, stderr: 'inher
     output: child.stdout,
     residentMegabytes: () => status('VmRSS'),
     peakMegabytes: () => status('VmHWM'),
-    async stop() {
-      child.kill('SIGKILL');
+    pid: child.pid,
+    async stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
       await once(child, 'exit');
       running.delete(child);
     },
@@ -56,8 +57,10 @@ export const startUpstream = () => launchServer([join(import.meta.dirname, 'upst
 export const startFloor = (upstreamUrl: string) =>
   launchServer([join(import.meta.dirname, 'floor.ts'), upstreamUrl]);
 
-/** The built `nova serve`. `nodeFlags` is for profiling. */
-export async function startNova(dataDir = newFolder(), nodeFlags: string[] = []) {
+/** The built `nova serve`. With BENCH_PROFILES naming a folder, it leaves a CPU profile there. */
+export async function startNova(dataDir = newFolder()) {
+  const profiles = process.env.BENCH_PROFILES;
+  const nodeFlags = profiles ? ['--cpu-prof', '--cpu-prof-interval=250', `--cpu-prof-dir=${profiles}`] : [];
   const env = { NOVA_ADMIN_KEY: ADMIN_KEY, NOVA_MASTER_KEY: ADMIN_KEY };
   const program = await launchServer([...nodeFlags, CLI, 'serve', '--port', '0', '--data-dir', dataDir], env);
   const admin = () => createClient({ url: program.url, token: ADMIN_KEY });
@@ -104,7 +107,8 @@ export async function startHub(cli: string, servers: Record<string, string>) {
     try {
       wire ??= await connectSse(url);
       await wire.ask('tools/call', { name, arguments: { message: 'Ready?' } });
-      return { ...program, url, wire };
+      // Shutting down by itself takes it minutes once it has had many sessions.
+      return { ...program, url, wire, stop: () => program.stop('SIGKILL') };
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
