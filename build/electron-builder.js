@@ -4,21 +4,23 @@ import { join } from 'node:path';
 const unpackedElectron = process.env.ELECTRON_OVERRIDE_DIST_PATH;
 const command = (file) => [{ from: `build/command/${file}`, to: `bin/${file}` }];
 
+const filesFor = (platform) => [
+  'dist',
+  'docs/*.md',
+  'build/icons/{app,tray}/*.png',
+  'LICENSE',
+  '!dist/{types,client.js}',
+  // Zod is bundled, and a dependency only for the client's types. SQLite comes compiled.
+  '!node_modules/{zod,node-addon-api}/**',
+  '!node_modules/better-sqlite3/{deps,src,build}/**',
+  `!node_modules/better-sqlite3/prebuilds/!(${platform}-*)`,
+];
+
 /** @type {import('electron-builder').Configuration} */
 export default {
   appId: 'app.nova.desktop',
   artifactName: 'Nova-${version}-${os}-${arch}.${ext}',
   directories: { output: 'release' },
-  files: [
-    'dist',
-    'docs/*.md',
-    'build/icons/{app,tray}/*.png',
-    'LICENSE',
-    '!dist/{types,client.js}',
-    // Zod is bundled, and a dependency only for the client's types. SQLite comes compiled.
-    '!node_modules/{zod,node-addon-api}',
-    '!node_modules/better-sqlite3/{deps,src,build}',
-  ],
   // SQLite's addon is built on Node-API, so the same file loads in Node and in Electron.
   npmRebuild: false,
   electronLanguages: ['en', 'en-US'],
@@ -41,6 +43,7 @@ export default {
   },
   // Signed when CSC_LINK is set, and notarized when APPLE_ID and its companions are.
   mac: {
+    files: filesFor('darwin'),
     target: [{ target: 'dmg', arch: ['arm64', 'x64'] }],
     icon: 'build/icons/mac.png',
     category: 'public.app-category.productivity',
@@ -51,11 +54,13 @@ export default {
     extraResources: command('nova'),
   },
   win: {
+    files: filesFor('win32'),
     target: 'nsis',
     icon: 'build/icons/app/256x256.png',
     extraResources: command('nova.cmd'),
   },
   linux: {
+    files: filesFor('linux'),
     target: ['AppImage', 'deb', 'tar.gz'],
     // `nova` is the command.
     executableName: 'nova-desktop',
