@@ -3,15 +3,17 @@ import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { serveCommand, type ServeFlags, type Serving } from './commands/serve.ts';
 import { plain } from './commands/terminal.ts';
+import { cacheCompiledCode, keepHeapSmall } from './platform/runtime.ts';
 import { StartError } from './platform/start-error.ts';
 
 async function start(flags: ServeFlags): Promise<Serving> {
-  const [{ startNova }, { optionsFromEnvironment }] = await Promise.all([
-    import('./nova.ts'),
-    import('./environment.ts'),
-  ]);
+  const { optionsFromEnvironment } = await import('./environment.ts');
+  const options = optionsFromEnvironment(process.env, flags);
+  cacheCompiledCode(options.dataDir);
+  const { startNova } = await import('./nova.ts');
+  keepHeapSmall();
   return startNova({
-    ...optionsFromEnvironment(process.env, flags),
+    ...options,
     restoreBackup: flags.restoreBackup,
     issueFirstToken: true,
     openBrowser: async (url) => console.error(`To sign in, open this address in a browser:\n${plain(url)}`),

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
@@ -32,20 +33,25 @@ const routes = new Map<string, Route>([
 ]);
 
 /** Nova's own authorization server, for assistants that were given only its URL. */
-export function createOAuthEndpoint(gateway: Gateway): Endpoint {
+export function createOAuthEndpoint(gateway: Gateway): Omit<Endpoint, 'serves'> {
   return {
-    serves: (pathname) => routes.has(pathname),
     async handle(request, response) {
       // The issuer is whichever of Nova's own names the client used; the server has checked that it is one.
       const url = new URL(request.url ?? '', `http://${request.headers.host}`);
-      const [method, handle] = routes.get(url.pathname) ?? [];
+      const route = routes.get(url.pathname);
+      if (!route)
+        throw new NovaError(
+          'route_not_found',
+          'Nothing is here. See /.well-known/oauth-authorization-server.',
+        );
+      const [method, handle] = route;
       response.setHeader('cache-control', 'no-store').setHeader('referrer-policy', 'no-referrer');
       if (request.method !== method) {
         const refusal = new OAuthError('invalid_request', `This address takes ${method} only.`);
         return sendJson(response, 405, refusal.toFields(), { allow: method });
       }
       try {
-        await handle?.({ gateway, url, request, response });
+        await handle({ gateway, url, request, response });
       } catch (error) {
         if (error instanceof OAuthError) return sendJson(response, 400, error.toFields());
         const { status, message } = gateway.explain(error);
