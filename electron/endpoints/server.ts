@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { NovaError } from '../../shared/errors.ts';
 import { MINUTE } from '../../shared/limits.ts';
+import { createServer } from '../platform/node-http.ts';
 import { StartError } from '../platform/start-error.ts';
 import { sendError, type Endpoint } from './http.ts';
 

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { createServer } from '../../platform/node-http.ts';
 
 /** Fixed where it is free, since some providers want the exact redirect address of the person's own client. */
 const USUAL_PORT = 16682;

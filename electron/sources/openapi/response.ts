@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { STATUS_CODES } from 'node:http';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
+import { STATUS_CODES } from '../../platform/node-http.ts';
 import { failure } from '../failures.ts';
 import type { OutboundResponse } from '../outbound.ts';
 
