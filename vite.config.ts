@@ -17,6 +17,10 @@ function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): En
         external,
         output: {
           format,
+          // V8 keeps all source in memory, at twice the size once it holds one wide character.
+          // Names and lines stay, for stack traces.
+          minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+          comments: false,
           entryFileNames: format === 'cjs' ? '[name].cjs' : '[name].js',
           chunkFileNames: '[name]-[hash].js',
         },

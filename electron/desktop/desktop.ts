@@ -18,6 +18,8 @@ import { TrayIcon } from './tray.ts';
 
 /** Under load every call is a change, so they are gathered for this long. */
 const GATHER_MS = 50;
+/** Showing a notification holds up this thread, so the prompt paints first. A burst also becomes one. */
+const NOTIFY_AFTER_MS = 500;
 
 interface Parts {
   core: Core;
@@ -37,6 +39,7 @@ export class Desktop {
   readonly #tray = new TrayIcon((action) => void this.#act(action));
   readonly #changed = new Set<ResourceName>();
   #cancelHoursTimer: CancelTimer | undefined;
+  #cancelNotification: CancelTimer | undefined;
 
   constructor({ core, clock, launcher, savePort }: Parts) {
     this.#core = core;
@@ -48,7 +51,7 @@ export class Desktop {
     installAppMenu({ openSettings: () => this.open({ screen: 'settings' }), quit: () => launcher.quit() });
     core.events
       .on('changed', (resource) => this.#gather(resource))
-      .on('approvalRequested', () => void this.#askForApproval())
+      .on('approvalRequested', () => this.#askForApproval())
       .on('consentRequested', () => this.open())
       .on('notice', (notice) => void this.#tell(notice));
     powerMonitor.on('resume', () => void core.wake()).on('unlock-screen', () => void core.wake());
@@ -57,7 +60,7 @@ export class Desktop {
   async start(): Promise<void> {
     await this.#render();
     const { pendingApprovals } = await this.#core.asPerson('settings.overview');
-    if (pendingApprovals > 0) await this.#askForApproval();
+    if (pendingApprovals > 0) this.#askForApproval();
   }
 
   open(place?: Place): void {
@@ -69,6 +72,7 @@ export class Desktop {
     this.#core.events.removeAllListeners();
     this.#changed.clear();
     this.#cancelHoursTimer?.();
+    this.#cancelNotification?.();
     this.#notifications.withdraw('approvals');
   }
 
@@ -101,8 +105,13 @@ export class Desktop {
     }
   }
 
-  async #askForApproval(): Promise<void> {
-    await this.#prompt.show();
+  #askForApproval(): void {
+    void this.#prompt.show();
+    this.#cancelNotification ??= this.#clock.after(NOTIFY_AFTER_MS, () => void this.#notifyOfApprovals());
+  }
+
+  async #notifyOfApprovals(): Promise<void> {
+    this.#cancelNotification = undefined;
     const { data: pending } = await this.#core.asPerson('approvals.inbox');
     const newest = pending.at(-1);
     if (!newest) return;

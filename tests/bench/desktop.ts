@@ -28,28 +28,25 @@ function megabytes(pid: number): number {
 /** Makes a started app ready, and answers with how to open and close its window. */
 type Drive = (url: string) => Promise<{ open(): unknown; close(): Promise<unknown> }>;
 
-async function measure(script: string, drive: Drive) {
+async function start(script: string, drive: Drive) {
   const session = await DesktopSession.start();
-  try {
-    const args = [join(import.meta.dirname, 'desktop/probed-app.js'), ...session.switches(), '--hidden'];
-    const env = { MAIN_SCRIPT: script, NOVA_ADMIN_KEY: ADMIN_KEY };
-    const app = session.spawn(electronPath, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
-    const lines = createInterface(app.stdout!)[Symbol.asyncIterator]();
-    const window = await drive((await lines.next()).value.split(' ').at(-1));
-    await sleep(SETTLE_MS);
-    const memory = megabytes(app.pid!);
-    const paints: number[] = [];
-    while (paints.length < WINDOWS_A_ROUND) {
-      const start = Date.now();
-      window.open();
-      paints.push(Number((await lines.next()).value) - start);
-      await window.close();
+  const args = [join(import.meta.dirname, 'desktop/probed-app.js'), ...session.switches(), '--hidden'];
+  const env = { MAIN_SCRIPT: script, NOVA_ADMIN_KEY: ADMIN_KEY };
+  const app = session.spawn(electronPath, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const lines = createInterface(app.stdout!)[Symbol.asyncIterator]();
+  const window = await drive((await lines.next()).value.split(' ').at(-1));
+  return {
+    megabytes: () => megabytes(app.pid!),
+    async timeToPaint() {
       await sleep(1000);
-    }
-    return { memory, firstPaint: paints[0]!, paint: median(paints.slice(1)) };
-  } finally {
-    await session.close();
-  }
+      const asked = Date.now();
+      window.open();
+      const painted = Number((await lines.next()).value);
+      await window.close();
+      return painted - asked;
+    },
+    close: () => session.close(),
+  };
 }
 
 const driveEmpty: Drive = async (url) => ({ open: () => fetch(`${url}/open`), close: () => fetch(url) });
@@ -68,30 +65,40 @@ const driveNova: Drive = async (url) => {
   };
 };
 
+const starters = {
+  nova: () => start(join(root, 'dist/main.js'), driveNova),
+  empty: () => start(join(import.meta.dirname, 'desktop/empty-app.js'), driveEmpty),
+};
+const sides = ['nova', 'empty'] as const;
+const samples = () => ({ nova: [] as number[], empty: [] as number[] });
+const [memory, firstPaint, laterPaint] = [samples(), samples(), samples()];
+
 ensureDesktop();
 const notes = await startNotes();
-const rounds = [];
-while (rounds.length < ROUNDS) {
-  rounds.push({
-    empty: await measure(join(import.meta.dirname, 'desktop/empty-app.js'), driveEmpty),
-    nova: await measure(join(root, 'dist/main.js'), driveNova),
-  });
+for (let round = 0; round < ROUNDS; round++) {
+  // One at a time, since two Electrons would share their pages.
+  for (const side of sides) {
+    const app = await starters[side]();
+    await sleep(SETTLE_MS);
+    memory[side].push(app.megabytes());
+    await app.close();
+  }
+  const apps = { nova: await starters.nova(), empty: await starters.empty() };
+  for (let window = 0; window < WINDOWS_A_ROUND; window++) {
+    for (const side of sides)
+      (window === 0 ? firstPaint : laterPaint)[side].push(await apps[side].timeToPaint());
+  }
+  for (const side of sides) await apps[side].close();
 }
 await notes.close();
 
-const rows = {
-  memory: 'Idle in the tray, one server connected (MB, PSS)',
-  firstPaint: 'Held call to painted prompt, first of a run (ms)',
-  paint: 'Held call to painted prompt, later ones (ms)',
-};
-const table: Record<string, object> = {};
-for (const [key, label] of Object.entries(rows) as [keyof typeof rows, string][]) {
-  const nova = median(rounds.map((round) => round.nova[key]));
-  const empty = median(rounds.map((round) => round.empty[key]));
-  table[label] = {
-    Nova: Math.round(nova),
-    'Empty app': Math.round(empty),
-    Ratio: Number((nova / empty).toFixed(2)),
-  };
-}
-console.table(table);
+const row = ({ nova, empty }: typeof memory) => ({
+  Nova: Math.round(median(nova)),
+  'Empty app': Math.round(median(empty)),
+  Ratio: Number((median(nova) / median(empty)).toFixed(2)),
+});
+console.table({
+  'Idle in the tray, one server connected (MB, PSS)': row(memory),
+  'Held call to painted prompt, first of a run (ms)': row(firstPaint),
+  'Held call to painted prompt, later ones (ms)': row(laterPaint),
+});
