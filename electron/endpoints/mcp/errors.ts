@@ -8,20 +8,13 @@ import {
 } from '@modelcontextprotocol/server';
 import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { envelop } from '../../gateway/results/envelope.ts';
 import { sendJson } from '../http.ts';
 
 /** JSON-RPC's range for errors of the server's own. */
 export const REFUSED = -32000;
 
 export function errorResult(error: NovaError): CallToolResult {
-  const body = error.toBody();
-  const { upstream_data: data } = error.detail;
-  // The gate leaves as data what a client could act on. This client could not, so a model will read it.
-  if (typeof data === 'object') {
-    body.error.detail = { ...error.detail, upstream_data: envelop('tool server', JSON.stringify(data)) };
-  }
-  return { isError: true, content: [{ type: 'text', text: JSON.stringify(body) }] };
+  return { isError: true, content: [{ type: 'text', text: JSON.stringify(error.toBody()) }] };
 }
 
 function codeOf({ status }: NovaError): number {

@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { canCarry, isOver, type Backlog } from './backlog.ts';
+import { canCarry, isOver, type Backlog } from '../backlog.ts';
 import type { Outlet } from './channel.ts';
 import { serialize } from './serialize.ts';
 

@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { JSONRPCMessage, JSONRPCResponse } from '@modelcontextprotocol/server';
 import { SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
-import { isOver, type Backlog } from './backlog.ts';
+import { isOver, type Backlog } from '../backlog.ts';
 import { sendChallenge, type Challenge } from './challenges.ts';
 import type { Reply } from './channel.ts';
 import { EventStream } from './event-stream.ts';

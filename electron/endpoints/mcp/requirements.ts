@@ -10,8 +10,7 @@ import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 /** Two errors of a tool server say what the client should do before it tries again. */
 
 function upstreamData(error: NovaError, code: ProtocolErrorCode): JsonObject {
-  const { upstream_code, upstream_data } = error.detail;
-  return upstream_code === code && isJsonObject(upstream_data) ? upstream_data : {};
+  return error.detail.upstream_code === code && isJsonObject(error.cause) ? error.cause : {};
 }
 
 /** The pages that the person must visit first, if the client can show them. */

@@ -4,7 +4,7 @@ import { NovaError } from '../../../shared/errors.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { PassThrough } from '../../gateway/passthrough/pass-through.ts';
 import { readJson } from '../http.ts';
-import { Backlog } from './backlog.ts';
+import { Backlog } from '../backlog.ts';
 import { admit } from './challenges.ts';
 import { Channel } from './channel.ts';
 import { interruption, REFUSED, Rejection } from './errors.ts';

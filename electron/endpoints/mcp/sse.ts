@@ -1,6 +1,6 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import type { Clock } from '../../platform/clock.ts';
-import { canCarry } from './backlog.ts';
+import { canCarry } from '../backlog.ts';
 import { methodNotAllowed } from './errors.ts';
 import { keepAlive } from './event-stream.ts';
 import { SSE_MESSAGES_PATH } from './paths.ts';

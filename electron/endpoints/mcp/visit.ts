@@ -7,7 +7,7 @@ import {
   type JSONRPCMessage,
 } from '@modelcontextprotocol/server';
 import { KiB, limits } from '../../../shared/limits.ts';
-import type { Backlog } from './backlog.ts';
+import type { Backlog } from '../backlog.ts';
 import type { Sender } from './challenges.ts';
 import { Rejection } from './errors.ts';
 

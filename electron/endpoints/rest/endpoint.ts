@@ -9,7 +9,7 @@ import { sha256 } from '../../platform/ids.ts';
 import type { Management } from '../../services/management.ts';
 import type { Actor } from '../../services/service.ts';
 import { bearerToken, readJson, sendJson, type Endpoint } from '../http.ts';
-import { Backlog } from '../mcp/backlog.ts';
+import { Backlog } from '../backlog.ts';
 import { openApiDocument } from './openapi.ts';
 import { matchRoute } from './router.ts';
 

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
-import { NovaError } from '../../../shared/errors.ts';
-import { KiB, limits, MiB, MINUTE, SECOND } from '../../../shared/limits.ts';
-import type { Clock } from '../../platform/clock.ts';
+import { NovaError } from '../../shared/errors.ts';
+import { KiB, limits, MiB, MINUTE, SECOND } from '../../shared/limits.ts';
+import type { Clock } from '../platform/clock.ts';
 
 const NEGLIGIBLE_BYTES = 64 * KiB;
 const CONGESTED_BYTES = 4 * MiB;
