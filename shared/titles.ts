@@ -1,4 +1,4 @@
-const initialisms = /\b(id|url|uri|api|html|sql|uid)\b/g;
+const initialisms = /\b(id|url|uri|api|html|sql|uid)(?=s?\b)/g;
 
 /** `send_invoice` and `sendInvoice` become "Send invoice". Anything odder stays exactly as it is. */
 export function humanize(name: string): string {

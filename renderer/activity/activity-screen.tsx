@@ -107,7 +107,7 @@ export function ActivityScreen(): ReactNode {
     >
       {any ? (
         <div className="fill">
-          <search className="cluster activity-filters">
+          <search className="cluster wrap activity-filters">
             <SearchField label="Search calls" onSearch={setQuery} />
             <Select
               bare

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { humanize, splitOperationId } from '../../shared/titles.ts';
+import { deciderName } from '../approvals/wording.ts';
 import { useRoute } from '../data/queries.ts';
 import { InfoDialog } from '../ui/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
@@ -54,7 +55,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
             timeStyle: 'medium',
           }),
           Took: row.durationMs !== null && duration(row.durationMs),
-          'Approved by': row.approvedBy,
+          'Approved by': deciderName(row.approvedBy),
         }}
       />
       <Kept title="Details of the request" text={row.arguments} />

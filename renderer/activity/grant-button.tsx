@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ActivityRow } from '../../shared/contract/activity.ts';
-import { describePermission } from '../assistants/grants.ts';
+import { splitOperationId } from '../../shared/titles.ts';
+import { describePermission, hasAccess } from '../assistants/grants.ts';
 import { useAction } from '../data/actions.ts';
 import { useAssistantConnections } from '../data/lists.ts';
 import { Button } from '../ui/button.tsx';
@@ -8,7 +9,11 @@ import { revealed } from '../ui/hidden-characters.ts';
 import { insist, toast } from '../ui/overlays.tsx';
 
 /** Grants exactly what a refused call lacked. Shows nothing once that is granted. */
-export function GrantButton({ row: { connectionId, missingPermissions } }: { row: ActivityRow }): ReactNode {
+export function GrantButton({
+  row: { connectionId, operationId, write, missingPermissions },
+}: {
+  row: ActivityRow;
+}): ReactNode {
   const connection = useAssistantConnections()?.find(({ id }) => id === connectionId);
   const missing = missingPermissions.filter((permission) => !connection?.permissions.includes(permission));
   const grant = useAction(async (call) => {
@@ -24,6 +29,11 @@ export function GrantButton({ row: { connectionId, missingPermissions } }: { row
     await call('connections.update', { id: connectionId, permissions: [...permissions, ...missing] });
     toast(`Granted. Ask ${name} to try again.`);
   });
-  if (!connection || missing.length === 0) return null;
+  const covered = hasAccess(
+    connection?.permissions ?? [],
+    splitOperationId(operationId).source ?? '',
+    write ? 'write' : 'read',
+  );
+  if (!connection || covered || missing.length === 0) return null;
   return <Button onClick={() => grant.run()}>Grant…</Button>;
 }

@@ -13,7 +13,7 @@ import { moment } from '../ui/words.ts';
 import { RequestDetails, Stakes } from './request-view.tsx';
 import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-draft.ts';
 import { RuleFields } from './rule-fields.tsx';
-import { statuses, titleOf } from './wording.ts';
+import { deciderName, statuses, titleOf } from './wording.ts';
 
 export function rowOf(approval: Approval): { title: ReactNode; detail: ReactNode } {
   return {
@@ -92,7 +92,7 @@ export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => voi
         facts={{
           Outcome: <Badge {...statuses[approval.status]} />,
           Decided: approval.decidedAt && moment(approval.decidedAt),
-          'Decided by': approval.decidedBy,
+          'Decided by': deciderName(approval.decidedBy),
           Reason: approval.reason,
         }}
       />

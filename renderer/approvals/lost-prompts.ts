@@ -8,7 +8,7 @@ type Override = SourcePolicy['overrides'][string];
 
 /** From the least asking to the most. `write` depends on the assistant's "ask before changes". */
 const strictness = ['never', 'once', 'write', 'always'] as const;
-export type AskLevel = (typeof strictness)[number];
+type AskLevel = (typeof strictness)[number];
 
 export function overrideOf({ overrides }: Asking, tool: string): Override {
   return (Object.hasOwn(overrides, tool) && overrides[tool]) || {};

@@ -4,6 +4,7 @@ import { DataView } from '../ui/data-view.tsx';
 import { holdsHidden } from '../ui/hidden-characters.ts';
 import { Callout } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
+import { besidesTitle } from '../ui/words.ts';
 import { effects, reasons } from './wording.ts';
 
 /** What a request would do and why Nova asks. */
@@ -24,24 +25,32 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
   );
 }
 
+/** Where an API's payload is all that is sent, the word "Body" above it says nothing. */
+export function Arguments({ approval: { operationId, arguments: sent } }: { approval: Approval }): ReactNode {
+  const onlyPayload = operationId.startsWith('api__') && Object.keys(sent).join() === 'body';
+  return <DataView value={onlyPayload ? sent.body : sent} />;
+}
+
 /** Everything that would be sent, then what the source says of the tool. */
 export function RequestDetails({ approval }: { approval: Approval }): ReactNode {
+  const summary = besidesTitle(approval.summary, approval.title);
   return (
     <>
       <div className="card padded">
         {Object.keys(approval.arguments).length > 0 ? (
-          <DataView value={approval.arguments} />
+          <Arguments approval={approval} />
         ) : (
           <p className="soft">No details are sent with this request.</p>
         )}
       </div>
       <p className="hint">
+        Tool:{' '}
         <code>
           <Visible text={approval.operationName} />
         </code>
-        {approval.summary && (
+        {summary && (
           <>
-            , as {approval.sourceName} describes it: “<Visible text={approval.summary} shape="block" />”
+            , as {approval.sourceName} describes it: “<Visible text={summary} shape="block" />”
           </>
         )}
       </p>

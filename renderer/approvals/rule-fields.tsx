@@ -9,6 +9,11 @@ import { argumentLabel, tests } from './wording.ts';
 
 const testOptions = (['equals', 'under', 'below'] as const).map((test) => [test, tests[test]] as const);
 
+const absolutePath = {
+  pattern: String.raw`\s*([A-Za-z]:)?[\/\\].*`,
+  title: 'A full path, such as /home/me/notes or C:\\Notes',
+};
+
 interface ConditionRowProps {
   condition: ConditionDraft;
   candidates: Candidate[];
@@ -48,6 +53,7 @@ function ConditionRow({ condition, candidates, onChange, onRemove }: ConditionRo
         required={condition.test !== 'equals'}
         type={condition.test === 'below' ? 'number' : 'text'}
         step="any"
+        {...(condition.test === 'under' && absolutePath)}
         value={condition.text}
         onChange={(text) => onChange({ ...condition, text })}
       />
@@ -68,6 +74,11 @@ export function RuleFields({ rule, candidates, onChange }: RuleFieldsProps): Rea
     candidates[0];
   return (
     <>
+      <Callout tone="warn" title="Nova will not ask">
+        {conditions.length > 0
+          ? 'while the conditions hold, whatever the other details are.'
+          : 'while this rule stands, whatever the details are.'}
+      </Callout>
       <Select
         label="How long"
         value={rule.lasts}
@@ -94,11 +105,6 @@ export function RuleFields({ rule, candidates, onChange }: RuleFieldsProps): Rea
           </Button>
         </div>
       )}
-      <Callout tone="warn" title="Nova will not ask">
-        {conditions.length > 0
-          ? 'while these conditions hold, whatever the other details are.'
-          : 'while this rule stands, whatever the details are.'}
-      </Callout>
     </>
   );
 }

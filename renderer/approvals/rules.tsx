@@ -89,7 +89,7 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
   const revoke = useAction((call) => call('rules.delete', { id: rule.id }));
   const tools = rule.operationIds
     .map(splitOperationId)
-    .map(({ source, name }) => `${humanize(name)} in ${source}`);
+    .map(({ source, name }) => `“${humanize(name)}” in ${source}`);
   const terms =
     rule.conditions.length > 0
       ? `Only when ${listed(rule.conditions.map(describeCondition))}`
@@ -134,7 +134,7 @@ export function Rules(): ReactNode {
       ) : (
         <Section
           title="Allowed without asking"
-          hint="Nova still asks outside working hours, for a changed tool, and for a tool set to ask every time."
+          hint="Working hours still apply. A changed tool, or one set to ask every time, still asks."
           action={add}
         >
           <Rows>

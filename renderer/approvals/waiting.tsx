@@ -7,7 +7,6 @@ import { usePlace } from '../data/place.ts';
 import { useList } from '../data/queries.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Button } from '../ui/button.tsx';
-import { DataView } from '../ui/data-view.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
 import { holdsHidden, revealed } from '../ui/hidden-characters.ts';
 import { Empty, Row, RowContent, Rows, Section } from '../ui/layout.tsx';
@@ -15,6 +14,7 @@ import { Badge, Callout } from '../ui/marks.tsx';
 import { insist } from '../ui/overlays.tsx';
 import { count, moment } from '../ui/words.ts';
 import { rowOf } from './approval-dialog.tsx';
+import { Arguments } from './request-view.tsx';
 import { effects, reasons, titleOf } from './wording.ts';
 import './approvals.css';
 
@@ -88,7 +88,7 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & Opens): ReactNod
             </RowContent>
             <div className="request-arguments stack tight">
               {!approval.ruleWouldApply && <p className="soft">{reasons[approval.why]}</p>}
-              <DataView value={approval.arguments} />
+              <Arguments approval={approval} />
             </div>
           </li>
         ))}

@@ -32,6 +32,18 @@ export const statuses: Record<ApprovalStatus, Labelled> = {
   void: { label: 'Withdrawn after a change', tone: 'neutral' },
 };
 
+const deciders = new Map([
+  ['person', 'You'],
+  ['rule', 'A standing rule'],
+  ['hook', 'The approval hook'],
+  ['session', 'You, earlier in the session'],
+]);
+
+/** Anything else is the name of a management token. */
+export function deciderName(by: string | null): string | null {
+  return by && (deciders.get(by) ?? by);
+}
+
 export function titleOf(approval: Approval): string {
   return operationTitle({ title: approval.title, name: approval.operationName });
 }

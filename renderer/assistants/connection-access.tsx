@@ -24,10 +24,19 @@ export function ConnectionAccess({
   const rotate = useAction(async (call) => {
     await insist({
       title: `Replace ${name}’s token?`,
-      body: ['The old token stops working at once. The assistant is shut out until you give it the new one.'],
+      body: [
+        'The old token stops working at once.',
+        link
+          ? 'Nova writes the new one into its settings.'
+          : 'The assistant is shut out until you give it the new one.',
+      ],
       confirm: 'Replace token',
     });
-    setToken((await call('connections.rotate', { id })).token);
+    const rotated = await call('connections.rotate', { id });
+    if (!link) return setToken(rotated.token);
+    // Connecting again repairs a config whose token no longer works.
+    await call('assistants.connect', { id: link.assistant.id, projectDir: link.projectDir ?? undefined });
+    return toast(`The token is replaced. ${link.assistant.restartHint}`);
   });
   const removal = link
     ? {

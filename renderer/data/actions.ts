@@ -26,7 +26,7 @@ async function allowKeyFile(): Promise<void> {
 }
 
 /** Runs routes in the workspace on show. Each answers once the screen shows its effect. */
-export function useCall(): Call {
+function useCall(): Call {
   const current = useWorkspaceId();
   const cache = useQueryClient();
   return async (name, input, workspaceId) => {

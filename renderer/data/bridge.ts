@@ -1,11 +1,21 @@
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
 import type { ErrorBody, ErrorCode, ErrorDetail } from '../../shared/errors.ts';
 import type { IpcRequests, NovaBridge } from '../../shared/ipc.ts';
+import { humanize } from '../../shared/titles.ts';
 
 declare global {
   interface Window {
     nova: NovaBridge;
   }
+}
+
+export const PRIVATE_NETWORK = 'It is on this computer or my private network';
+
+/** Messages name fields as a script would; the window has labels for them. */
+function inWindowWords(message: string): string {
+  return message
+    .replace(/^[a-z]\w*(?=: )/, humanize)
+    .replaceAll('allowPrivateNetwork', `“${PRIVATE_NETWORK}” ticked`);
 }
 
 /** A refusal from the main process. Not a `NovaError`, whose module would bring zod into the prompt. */
@@ -14,7 +24,7 @@ export class Refusal extends Error {
   readonly detail: ErrorDetail;
 
   constructor({ error }: ErrorBody) {
-    super(error.message);
+    super(inWindowWords(error.message));
     this.code = error.code;
     this.detail = error.detail;
   }

@@ -1,7 +1,7 @@
 import { createContext, use } from 'react';
 import type { Place } from '../../shared/events.ts';
 
-export interface Whereabouts extends Place {
+interface Whereabouts extends Place {
   workspaceId: string;
   go: (place: Place) => void;
 }

@@ -69,7 +69,7 @@ export function useList<Name extends ListName>(
   }).data;
 }
 
-export interface Pages<Item> {
+interface Pages<Item> {
   items: Item[] | undefined;
   loadMore: () => void;
   /** Lets go of all but the first page. */

@@ -1,6 +1,5 @@
 import { FlaskConical } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Place } from '../../shared/events.ts';
 import { FoundAssistants } from '../assistants/found-assistants.tsx';
 import { useAction } from '../data/actions.ts';
 import { request } from '../data/bridge.ts';
@@ -22,17 +21,17 @@ export function FirstRun(): ReactNode {
   const [toured, setToured] = useState(false);
   const tour = useAction(async (call) => setTourId(await startTour(call)));
   const finish = useAction(async (call) => {
-    const screen: Place['screen'] = toured ? 'activity' : 'sources';
-    await request('setStartAtLogin', startAtLogin);
-    go({ screen });
     await call('settings.update', { firstRunDone: true });
+    go({ screen: toured ? 'activity' : 'sources' });
+    await request('setStartAtLogin', startAtLogin);
   });
-  const endTour = useAction(async (call, id: string) => {
+  const endTour = useAction(async (call, [id, completed]: [string, boolean]) => {
     await call('connections.delete', { id });
     setTourId(null);
-    setToured(true);
+    setToured(toured || completed);
   });
-  if (tourId) return <SampleTour connectionId={tourId} onDone={() => endTour.run(tourId)} />;
+  if (tourId)
+    return <SampleTour connectionId={tourId} onDone={(completed) => endTour.run([tourId, completed])} />;
   return (
     <div className="screen first-run">
       <header className="welcome">

@@ -88,11 +88,12 @@ export function SampleTour({
   onDone,
 }: {
   connectionId: string;
-  onDone: () => void;
+  onDone: (completed: boolean) => void;
 }): ReactNode {
   const read = useAttempt(connectionId, 'list_accounts', {});
   const write = useAttempt(connectionId, 'create_quote', { body: quote });
   const denied = isRefusal(write.error, 'approval_denied');
+  const completed = write.result !== undefined || denied;
   return (
     <div className="first-run tour">
       <Screen
@@ -136,8 +137,8 @@ export function SampleTour({
           </Step>
         </ol>
         <footer>
-          <Button kind={write.result || denied ? 'primary' : 'quiet'} onClick={onDone}>
-            {write.result || denied ? 'Continue' : 'Back'}
+          <Button kind={completed ? 'primary' : 'quiet'} onClick={() => onDone(completed)}>
+            {completed ? 'Continue' : 'Back'}
           </Button>
         </footer>
       </Screen>

@@ -60,7 +60,7 @@ function RightNow({
       action={actions}
     >
       {hoursExtendedUntil && `Extended until ${moment(hoursExtendedUntil)}.`}
-      {!insideHours && nextAllowedAt && `Back at ${moment(nextAllowedAt)}.`}
+      {!insideHours && nextAllowedAt && `Next opening: ${moment(nextAllowedAt)}.`}
     </Callout>
   );
 }

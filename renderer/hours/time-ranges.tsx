@@ -72,7 +72,7 @@ export function TimeRanges({
   return (
     <div className="stack tight">
       {windows.map((window, index) => (
-        <fieldset key={index} className="cluster" aria-label={`Time range ${index + 1}`}>
+        <fieldset key={index} className="cluster wrap" aria-label={`Time range ${index + 1}`}>
           <Range window={window} onChange={(changed) => onChange(windows.with(index, changed))} />
           <IconButton
             label="Remove this range"

@@ -4,7 +4,7 @@ export const DAY_MINUTES = 24 * 60;
 const WEEK_MINUTES = 7 * DAY_MINUTES;
 
 /** Minutes of one day, from `start` up to but not including `end`. */
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }

@@ -1,4 +1,3 @@
-import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Connection } from '../../shared/contract/connections.ts';
 import { permissionsFor, routeTable } from '../../shared/contract/routes.ts';
@@ -9,9 +8,10 @@ import { Button } from '../ui/button.tsx';
 import { useDraft } from '../ui/draft.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Row } from '../ui/layout.tsx';
 import { Badge, Callout } from '../ui/marks.tsx';
 import { count, moment } from '../ui/words.ts';
+import { Collection } from './collection.tsx';
 import { DeleteButton, RotateButton, ShownOnce } from './row-actions.tsx';
 import './settings.css';
 
@@ -89,31 +89,22 @@ function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): ReactNode
 
 export function ManagementTokens(): ReactNode {
   const tokens = useList('connections.list')?.filter(({ manages }) => manages);
-  const [editing, setEditing] = useState<{ token?: Connection } | null>(null);
   const [shown, setShown] = useState<string | null>(null);
   return (
-    <Section
-      title="Management tokens"
-      hint="For your scripts and the nova command. They manage Nova, and cannot use tools."
-      action={
-        <Button icon={Plus} onClick={() => setEditing({})}>
-          New token
-        </Button>
-      }
-    >
-      <Rows empty="No tokens. Nova leaves none on disk, so that an assistant cannot approve its own requests.">
-        {tokens?.map((token) => (
+    <>
+      <Collection
+        title="Management tokens"
+        noun="token"
+        hint="For your scripts and the nova command. They manage Nova, and cannot use tools."
+        empty="No tokens. Nova leaves none on disk, so that an assistant cannot approve its own requests."
+        items={tokens}
+        row={(token, edit) => (
           <Row
-            key={token.id}
-            title={
-              <>
-                {token.name}
-                {isAdministrator(token.permissions) && <Badge label="Administrator access" tone="danger" />}
-              </>
-            }
+            title={token.name}
             detail={`${count(token.permissions.length, 'permission')} · ${token.lastSeenAt ? `last used ${moment(token.lastSeenAt)}` : 'never used'}`}
-            onOpen={() => setEditing({ token })}
+            onOpen={edit}
           >
+            {isAdministrator(token.permissions) && <Badge label="Administrator access" tone="danger" />}
             <RotateButton from="connections" item={token} onRotated={setShown} />
             <DeleteButton
               from="connections"
@@ -121,9 +112,9 @@ export function ManagementTokens(): ReactNode {
               consequence="Scripts that use it stop working at once."
             />
           </Row>
-        ))}
-      </Rows>
-      {editing && <TokenDialog {...editing} onCreated={setShown} onClose={() => setEditing(null)} />}
+        )}
+        dialog={(token, onClose) => <TokenDialog token={token} onCreated={setShown} onClose={onClose} />}
+      />
       {shown && (
         <ShownOnce
           title="Management token"
@@ -132,6 +123,6 @@ export function ManagementTokens(): ReactNode {
           onClose={() => setShown(null)}
         />
       )}
-    </Section>
+    </>
   );
 }

@@ -1,12 +1,13 @@
-import { Plus, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
 import type { Prompt, PromptFields } from '../../shared/contract/prompts.ts';
 import { useList } from '../data/queries.ts';
-import { Button, IconButton } from '../ui/button.tsx';
+import { IconButton } from '../ui/button.tsx';
 import { useDraft } from '../ui/draft.tsx';
 import { Check, TextArea, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Collection } from './collection.tsx';
 import { DeleteButton } from './row-actions.tsx';
 
 type Arguments = PromptFields['arguments'];
@@ -88,31 +89,19 @@ function PromptDialog({ prompt, onClose }: { prompt?: Prompt; onClose: () => voi
 }
 
 export function Prompts(): ReactNode {
-  const prompts = useList('prompts.list');
-  const [editing, setEditing] = useState<{ prompt?: Prompt } | null>(null);
   return (
-    <Section
+    <Collection
       title="Prompts"
-      hint="Ready-made requests. Most assistants offer them as slash commands."
-      action={
-        <Button icon={Plus} onClick={() => setEditing({})}>
-          New prompt
-        </Button>
-      }
-    >
-      <Rows empty="No prompts yet. Write one for a request that you type often.">
-        {prompts?.map((prompt) => (
-          <Row
-            key={prompt.id}
-            title={prompt.name}
-            detail={prompt.description}
-            onOpen={() => setEditing({ prompt })}
-          >
-            <DeleteButton from="prompts" item={prompt} consequence="Assistants will no longer offer it." />
-          </Row>
-        ))}
-      </Rows>
-      {editing && <PromptDialog {...editing} onClose={() => setEditing(null)} />}
-    </Section>
+      noun="prompt"
+      hint="Ready-made requests. Many assistants offer them as slash commands."
+      empty="No prompts yet. Write one for a request that you type often."
+      items={useList('prompts.list')}
+      row={(prompt, edit) => (
+        <Row title={prompt.name} detail={prompt.description} onOpen={edit}>
+          <DeleteButton from="prompts" item={prompt} consequence="Assistants will no longer offer it." />
+        </Row>
+      )}
+      dialog={(prompt, onClose) => <PromptDialog prompt={prompt} onClose={onClose} />}
+    />
   );
 }

@@ -1,4 +1,4 @@
-import { KeyRound, Plus } from 'lucide-react';
+import { KeyRound } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Secret } from '../../shared/contract/secrets.ts';
 import type { Overview } from '../../shared/contract/settings.ts';
@@ -6,9 +6,10 @@ import { useList, useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { TextArea, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Row } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
 import { listed, moment } from '../ui/words.ts';
+import { Collection } from './collection.tsx';
 import { DeleteButton } from './row-actions.tsx';
 
 const protections: Record<Overview['secretProtection'], string> = {
@@ -45,38 +46,30 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
 }
 
 export function Secrets(): ReactNode {
-  const secrets = useList('secrets.list');
   const protection = useRoute('settings.overview', {})?.secretProtection ?? 'none';
-  const [editing, setEditing] = useState<{ secret?: Secret } | null>(null);
   return (
-    <Section
+    <Collection
       title="Secrets"
+      noun="secret"
       hint={`${protections[protection]} No assistant, log or export sees a value.`}
-      action={
-        <Button icon={Plus} onClick={() => setEditing({})}>
-          New secret
-        </Button>
-      }
-    >
-      <Rows empty="None in this workspace. Tokens and keys land here when you add a source that needs one.">
-        {secrets?.map((secret) => (
-          <Row
-            key={secret.id}
-            leading={<Avatar of={KeyRound} tone="neutral" />}
-            title={secret.name}
-            detail={`${secret.usedBy.length > 0 ? `Used by ${listed(secret.usedBy)}` : 'Not in use'} · set ${moment(secret.rotatedAt ?? secret.createdAt)}`}
-          >
-            {secret.locked && <Badge label="Locked" tone="warn" />}
-            <Button kind="quiet" onClick={() => setEditing({ secret })}>
-              Replace…
-            </Button>
-            {secret.usedBy.length === 0 && (
-              <DeleteButton from="secrets" item={secret} consequence="Its value cannot be recovered." />
-            )}
-          </Row>
-        ))}
-      </Rows>
-      {editing && <SecretDialog {...editing} onClose={() => setEditing(null)} />}
-    </Section>
+      empty="None in this workspace. Tokens and keys land here when you add a source that needs one."
+      items={useList('secrets.list')}
+      row={(secret, edit) => (
+        <Row
+          leading={<Avatar of={KeyRound} tone="neutral" />}
+          title={secret.name}
+          detail={`${secret.usedBy.length > 0 ? `Used by ${listed(secret.usedBy)}` : 'Not in use'} · set ${moment(secret.rotatedAt ?? secret.createdAt)}`}
+        >
+          {secret.locked && <Badge label="Locked" tone="warn" />}
+          <Button kind="quiet" onClick={edit}>
+            Replace…
+          </Button>
+          {secret.usedBy.length === 0 && (
+            <DeleteButton from="secrets" item={secret} consequence="Its value cannot be recovered." />
+          )}
+        </Row>
+      )}
+      dialog={(secret, onClose) => <SecretDialog secret={secret} onClose={onClose} />}
+    />
   );
 }

@@ -1,15 +1,14 @@
-import { Plus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Skill } from '../../shared/contract/skills.ts';
 import { MiB } from '../../shared/limits.ts';
 import { useAction } from '../data/actions.ts';
 import { useList } from '../data/queries.ts';
-import { Button } from '../ui/button.tsx';
 import { useDraft } from '../ui/draft.tsx';
 import { TextArea, TextField } from '../ui/fields.tsx';
 import { FileButton, readText } from '../ui/file-button.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Collection } from './collection.tsx';
 import { DeleteButton } from './row-actions.tsx';
 
 function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => void }): ReactNode {
@@ -37,46 +36,29 @@ function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => void })
 }
 
 export function Skills(): ReactNode {
-  const skills = useList('skills.list');
-  const [editing, setEditing] = useState<{ skill?: Skill } | null>(null);
   const importFile = useAction(async (call, file: File) =>
     call('skills.import', { markdown: await readText(file, MiB) }),
   );
   return (
-    <Section
+    <Collection
       title="Skills"
+      noun="skill"
       hint="Instructions that an assistant loads before it works. A source can require one."
+      empty="No skills yet. One might say how your invoices are numbered, or which branch to leave alone."
       action={
-        <div className="cluster">
-          <FileButton
-            label="Import SKILL.md…"
-            accept=".md"
-            busy={importFile.busy}
-            onChoose={importFile.run}
-          />
-          <Button icon={Plus} onClick={() => setEditing({})}>
-            New skill
-          </Button>
-        </div>
+        <FileButton label="Import SKILL.md…" accept=".md" busy={importFile.busy} onChoose={importFile.run} />
       }
-    >
-      <Rows empty="No skills yet. One might say how your invoices are numbered, or which branch to leave alone.">
-        {skills?.map((skill) => (
-          <Row
-            key={skill.id}
-            title={skill.name}
-            detail={skill.description}
-            onOpen={() => setEditing({ skill })}
-          >
-            <DeleteButton
-              from="skills"
-              item={skill}
-              consequence="A source that requires it cannot be used until you change that."
-            />
-          </Row>
-        ))}
-      </Rows>
-      {editing && <SkillDialog {...editing} onClose={() => setEditing(null)} />}
-    </Section>
+      items={useList('skills.list')}
+      row={(skill, edit) => (
+        <Row title={skill.name} detail={skill.description} onOpen={edit}>
+          <DeleteButton
+            from="skills"
+            item={skill}
+            consequence="A source that requires it cannot be used until you change that."
+          />
+        </Row>
+      )}
+      dialog={(skill, onClose) => <SkillDialog skill={skill} onClose={onClose} />}
+    />
   );
 }

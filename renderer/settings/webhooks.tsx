@@ -1,14 +1,13 @@
-import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Webhook } from '../../shared/contract/webhooks.ts';
 import { SECOND } from '../../shared/limits.ts';
 import { useList } from '../data/queries.ts';
 import { PrivateNetworkCheck } from '../sources/reach/reach-fields.tsx';
-import { Button } from '../ui/button.tsx';
 import { useDraft } from '../ui/draft.tsx';
 import { NumberField, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Collection } from './collection.tsx';
 import { DeleteButton, RotateButton, ShownOnce } from './row-actions.tsx';
 
 interface WebhookDialogProps {
@@ -47,27 +46,17 @@ function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProps): Rea
 }
 
 export function Webhooks(): ReactNode {
-  const webhooks = useList('webhooks.list');
-  const [editing, setEditing] = useState<{ webhook?: Webhook } | null>(null);
   const [signingSecret, setSigningSecret] = useState<string | null>(null);
   return (
-    <Section
-      title="Webhooks"
-      hint="Your own service can decide approvals or receive large results."
-      action={
-        <Button icon={Plus} onClick={() => setEditing({})}>
-          New webhook
-        </Button>
-      }
-    >
-      <Rows empty="No webhooks. Add one here, then choose it in an assistant’s settings.">
-        {webhooks?.map((webhook) => (
-          <Row
-            key={webhook.id}
-            title={webhook.name}
-            detail={webhook.url}
-            onOpen={() => setEditing({ webhook })}
-          >
+    <>
+      <Collection
+        title="Webhooks"
+        noun="webhook"
+        hint="Your own service can decide approvals or receive large results."
+        empty="No webhooks. Add one here, then choose it in an assistant’s settings."
+        items={useList('webhooks.list')}
+        row={(webhook, edit) => (
+          <Row title={webhook.name} detail={webhook.url} onOpen={edit}>
             <RotateButton from="webhooks" item={webhook} onRotated={setSigningSecret} />
             <DeleteButton
               from="webhooks"
@@ -75,11 +64,11 @@ export function Webhooks(): ReactNode {
               consequence="Its signing secret is deleted with it."
             />
           </Row>
-        ))}
-      </Rows>
-      {editing && (
-        <WebhookDialog {...editing} onCreated={setSigningSecret} onClose={() => setEditing(null)} />
-      )}
+        )}
+        dialog={(webhook, onClose) => (
+          <WebhookDialog webhook={webhook} onCreated={setSigningSecret} onClose={onClose} />
+        )}
+      />
       {signingSecret && (
         <ShownOnce
           title="Signing secret"
@@ -88,6 +77,6 @@ export function Webhooks(): ReactNode {
           onClose={() => setSigningSecret(null)}
         />
       )}
-    </Section>
+    </>
   );
 }

@@ -32,8 +32,13 @@ function ErrorOutput({ id }: { id: string }): ReactNode {
 function Health({ source }: { source: Source }): ReactNode {
   const signIn = useAction(async (call) => {
     const { id, auth } = source;
-    if (auth.type === 'none') await call(`${routesOf(source)}.update`, { id, auth: { type: 'oauth' } });
-    const { authorizationUrl } = await call(`${routesOf(source)}.signIn`, { id });
+    const routes = routesOf(source);
+    // A server added with no auth may turn out to offer a sign-in. If it does not, it is left as it was.
+    if (auth.type === 'none') await call(`${routes}.update`, { id, auth: { type: 'oauth' } });
+    const { authorizationUrl } = await call(`${routes}.signIn`, { id }).catch(async (error: unknown) => {
+      if (auth.type === 'none') await call(`${routes}.update`, { id, auth });
+      throw error;
+    });
     toast(authorizationUrl ? 'Finish signing in, in your browser.' : 'You are signed in.');
   });
   const problem = source.problem && <Visible text={source.problem} shape="block" />;
@@ -68,6 +73,9 @@ function Health({ source }: { source: Source }): ReactNode {
       }
     >
       {problem}
+      {source.auth.type !== 'oauth' && (
+        <p className="hint">If you have a token or key, enter it under Connection.</p>
+      )}
     </Callout>
   );
 }

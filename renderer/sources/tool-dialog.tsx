@@ -12,6 +12,7 @@ import { FormDialog } from '../ui/form-dialog.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { ResultView } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
+import { besidesTitle } from '../ui/words.ts';
 import { ArgumentFields } from './argument-fields.tsx';
 import { inputsOf, toArguments } from './argument-inputs.ts';
 import { withOverride } from './tool-policy.ts';
@@ -86,6 +87,7 @@ export function ToolDialog({
   const [answer, setAnswer] = useState<OutputOf<'connections.tryCall'> | null>(null);
   if (!tool || !connections) return null;
   const connectionId = chosenId ?? connections[0]?.id;
+  const description = besidesTitle(tool.definition.description, tool.title);
   const inputs = inputsOf(tool.definition.inputSchema);
   return (
     <FormDialog
@@ -113,9 +115,9 @@ export function ToolDialog({
           );
       }}
     >
-      {tool.definition.description && (
+      {description && (
         <div>
-          <LongText text={tool.definition.description} />
+          <LongText text={description} />
         </div>
       )}
       <ToolOptions source={source} tool={tool} change={change} />

@@ -9,7 +9,7 @@ import { Badge } from '../ui/marks.tsx';
 import { SearchField } from '../ui/search-field.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { count } from '../ui/words.ts';
+import { besidesTitle } from '../ui/words.ts';
 import { ToolDialog } from './tool-dialog.tsx';
 import { stanceOf, takeStance } from './tool-policy.ts';
 import { useToolChange } from './use-tool-change.ts';
@@ -33,7 +33,7 @@ export function ToolList({ source }: { source: Source }): ReactNode {
   return (
     <div className="fill">
       <div className="cluster">
-        <SearchField label={`Search ${count(source.toolCount, 'tool')}`} onSearch={setQuery} />
+        <SearchField label="Search tools" onSearch={setQuery} />
         <p className="hint">Open a tool to try it.</p>
       </div>
       {items.length === 0 ? (
@@ -42,15 +42,20 @@ export function ToolList({ source }: { source: Source }): ReactNode {
         <VirtualList label="Tools" items={items} rowHeight={60} onNearEnd={loadMore}>
           {(tool) => (
             <RowContent
-              title={
-                <>
-                  <Visible text={operationTitle(tool)} /> <Badge {...effectOf(tool)} />
-                  {tool.review !== 'accepted' && <Badge label="To review" tone="warn" />}
-                </>
+              title={<Visible text={operationTitle(tool)} />}
+              detail={
+                <Visible
+                  text={
+                    besidesTitle(tool.summary, tool.title) ||
+                    (tool.method ? `${tool.method} ${tool.path}` : tool.name)
+                  }
+                  shape="block"
+                />
               }
-              detail={<Visible text={tool.summary || tool.name} shape="block" />}
               onOpen={() => setOpenName(tool.name)}
             >
+              {tool.review !== 'accepted' && <Badge label="To review" tone="warn" />}
+              <Badge {...effectOf(tool)} />
               <Segmented
                 label={revealed(operationTitle(tool))}
                 value={stanceOf(source, tool)}

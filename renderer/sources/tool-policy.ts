@@ -2,7 +2,7 @@ import type { SourceOperation, SourcePolicy } from '../../shared/contract/source
 import { askLevel, overrideOf } from '../approvals/lost-prompts.ts';
 import { toggled } from '../ui/arrays.ts';
 
-export type Stance = 'allow' | 'ask' | 'block';
+type Stance = 'allow' | 'ask' | 'block';
 export type ToolPolicy = Pick<
   SourcePolicy,
   'allowedTools' | 'blockedTools' | 'approval' | 'gatedTools' | 'overrides'

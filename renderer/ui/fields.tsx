@@ -39,51 +39,28 @@ function Field({
   );
 }
 
-export function TextField({
-  label,
-  hint,
-  bare,
-  onChange,
+function textControl<Props extends Named & { className?: string; onChange: (text: string) => void }>({
+  label: _label,
+  hint: _hint,
+  bare: _bare,
   className = '',
+  onChange,
   ...rest
-}: Controlled<'input', string>): ReactNode {
-  return (
-    <Field {...{ label, hint, bare }}>
-      {(wiring) => (
-        <input
-          className={`input ${className}`}
-          spellCheck={false}
-          onChange={(event) => onChange(event.target.value)}
-          {...wiring}
-          {...rest}
-        />
-      )}
-    </Field>
-  );
+}: Props): object {
+  return {
+    className: `input ${className}`,
+    spellCheck: false,
+    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
+    ...rest,
+  };
 }
 
-export function TextArea({
-  label,
-  hint,
-  bare,
-  onChange,
-  className = '',
-  ...rest
-}: Controlled<'textarea', string>): ReactNode {
-  return (
-    <Field {...{ label, hint, bare }}>
-      {(wiring) => (
-        <textarea
-          className={`input ${className}`}
-          spellCheck={false}
-          rows={3}
-          onChange={(event) => onChange(event.target.value)}
-          {...wiring}
-          {...rest}
-        />
-      )}
-    </Field>
-  );
+export function TextField(props: Controlled<'input', string>): ReactNode {
+  return <Field {...props}>{(wiring) => <input {...wiring} {...textControl(props)} />}</Field>;
+}
+
+export function TextArea(props: Controlled<'textarea', string>): ReactNode {
+  return <Field {...props}>{(wiring) => <textarea rows={3} {...wiring} {...textControl(props)} />}</Field>;
 }
 
 /** Empty is null. `unit` is how many of the stored unit make one that is shown, such as 1000 ms to a second. */

@@ -1,4 +1,4 @@
-export type Piece = { text: string } | { hidden: string };
+type Piece = { text: string } | { hidden: string };
 
 /** Draws nothing, passes for a space, or reorders the text around it. */
 const unseen = String.raw`[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC]--[ ]]`;

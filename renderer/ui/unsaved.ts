@@ -7,7 +7,9 @@ export function useUnsavedMark(unsaved: boolean): void {
   useEffect(() => {
     if (!unsaved) return undefined;
     unsavedForms++;
-    return () => void unsavedForms--;
+    return () => {
+      unsavedForms--;
+    };
   }, [unsaved]);
 }
 

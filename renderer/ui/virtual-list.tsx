@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { memo, useEffect, useRef, type ReactNode } from 'react';
 
 const LOOK_AHEAD_ROWS = 30;
 
@@ -11,6 +11,13 @@ interface VirtualListProps<Item> {
   onScrolledAway?: (away: boolean) => void;
   children: (item: Item) => ReactNode;
 }
+
+function Drawn<Item>({ item, render }: { item: Item; render: (item: Item) => ReactNode }): ReactNode {
+  return render(item);
+}
+
+/** Scrolling does not draw again the rows that stay in sight. */
+const Content = memo(Drawn) as typeof Drawn;
 
 /** Draws only the rows in sight, and asks for more as the end comes near. */
 export function VirtualList<Item extends { id: string }>({
@@ -50,7 +57,7 @@ export function VirtualList<Item extends { id: string }>({
                 aria-setsize={-1}
                 style={{ height: rowHeight, top: start }}
               >
-                {children(item)}
+                <Content item={item} render={children} />
               </li>
             )
           );

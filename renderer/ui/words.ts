@@ -6,6 +6,12 @@ export function listed(items: string[]): string {
   return new Intl.ListFormat('en').format(items);
 }
 
+/** An API's description starts with its title, which is already on screen. */
+export function besidesTitle(description: string, title: string | null): string {
+  const [firstLine = ''] = description.split('\n', 1);
+  return firstLine === title ? description.slice(firstLine.length).trim() : description;
+}
+
 /** A time of day, with the date unless it is today. Never "2 minutes ago", which would go stale on screen. */
 export function moment(iso: string): string {
   const date = new Date(iso);

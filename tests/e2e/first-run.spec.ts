@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { audit, expect, goTo, press, test, writeConfig } from './scene.ts';
+import { audit, expect, goTo, openTab, press, test, writeConfig } from './scene.ts';
 
 test('someone with no account sees a read, an approval and its result', async ({ launch }) => {
   const nova = await launch();
@@ -47,16 +47,23 @@ test('an installed assistant is connected, its server brought in, and everything
   await expect(page.getByText('Now in Nova')).toBeVisible();
   await audit(page, 'connected');
 
-  const { mcpServers } = JSON.parse(readFileSync(config, 'utf8'));
-  expect(Object.keys(mcpServers)).toEqual(['nova']);
-  await connect(nova.url, /nova_[\w-]+/.exec(JSON.stringify(mcpServers.nova))![0]);
+  const servers = () => JSON.parse(readFileSync(config, 'utf8')).mcpServers;
+  const tokenInConfig = () => servers().nova.headers.Authorization.replace('Bearer ', '');
+  expect(Object.keys(servers())).toEqual(['nova']);
+  const firstToken = tokenInConfig();
+  await connect(nova.url, firstToken);
   await expect(page.getByText('Cursor has made its first request.')).toBeVisible();
   await press(page, 'Done');
   await press(page, 'Open Nova');
 
   await goTo(page, 'Assistants');
   await press(page, /^Cursor May use/);
-  await page.getByRole('tab', { name: 'Connection' }).click();
+  await openTab(page, 'Connection');
+  await press(page, 'Replace…');
+  await press(page, 'Replace token');
+  await expect(page.getByText('The token is replaced.')).toBeVisible();
+  await expect(connect(nova.url, firstToken)).rejects.toThrow();
+  await connect(nova.url, tokenInConfig());
   await press(page, 'Disconnect and restore…');
   await press(page, 'Disconnect and restore');
   await expect(page.getByRole('heading', { name: 'Still bypassing Nova' })).toBeVisible();

@@ -1,6 +1,19 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Page } from '@playwright/test';
+import type { LaunchedNova } from '../support/electron.ts';
 import { errorOf, textOf } from '../support/mcp-client.ts';
-import { addServer, audit, email, EVERYTHING, expect, mailTools, press, test as base } from './scene.ts';
+import type { TestToolServer } from '../support/tool-server.ts';
+import {
+  addServer,
+  audit,
+  email,
+  EVERYTHING,
+  expect,
+  mailTools,
+  press,
+  test as base,
+  unlessClosed,
+} from './scene.ts';
 
 const disguisedTool = {
   name: 'tidy',
@@ -8,28 +21,30 @@ const disguisedTool = {
   description: '<img src=x onerror=alert(1)>',
 };
 
-async function setUp({
-  launch,
-  serve,
-  connect,
-}: Pick<Parameters<Parameters<typeof base>[2]>[0], 'launch' | 'serve' | 'connect'>) {
-  const server = await serve({ tools: [...mailTools, disguisedTool] });
-  const nova = await launch();
-  await addServer(nova, 'mail', server);
-  const { token } = await nova.admin.connections.create({
-    name: 'Claude Code',
-    permissions: EVERYTHING,
-    approvalWaitMs: 55_000,
-    jobAfterMs: 120_000,
-  });
-  const client = await connect(nova.url, token);
-  const call = (tool: string, input: Record<string, unknown>) =>
-    client.callTool({ name: `mcp__mail__${tool}`, arguments: input });
-  return { nova, server, call };
+interface Scene {
+  nova: LaunchedNova;
+  server: TestToolServer;
+  call: (tool: string, input: Record<string, unknown>) => Promise<CallToolResult>;
 }
 
-const test = base.extend<{ scene: Awaited<ReturnType<typeof setUp>> }>({
-  scene: async ({ launch, serve, connect }, use) => use(await setUp({ launch, serve, connect })),
+const test = base.extend<{ scene: Scene }>({
+  async scene({ launch, serve, connect }, use) {
+    const server = await serve({ tools: [...mailTools, disguisedTool] });
+    const nova = await launch();
+    await addServer(nova, 'mail', server);
+    const { token } = await nova.admin.connections.create({
+      name: 'Claude Code',
+      permissions: EVERYTHING,
+      approvalWaitMs: 55_000,
+      jobAfterMs: 120_000,
+    });
+    const client = await connect(nova.url, token);
+    await use({
+      nova,
+      server,
+      call: (tool, input) => client.callTool({ name: `mcp__mail__${tool}`, arguments: input }),
+    });
+  },
 });
 
 const denyButton = (prompt: Page) => prompt.getByRole('button', { name: 'Deny', exact: true });
@@ -40,9 +55,7 @@ test('requests are decided by keyboard alone, starting from the safe button', as
   const first = call('send_email', email);
   const prompt = await nova.promptWindow();
   await expect(denyButton(prompt)).toBeFocused();
-  await prompt.evaluate(() => (document.activeElement as HTMLElement).blur());
   await audit(prompt, 'prompt');
-  await denyButton(prompt).focus();
   const second = call('empty_trash', {});
   await expect(prompt.getByText('1 of 2')).toBeVisible();
 
@@ -55,7 +68,7 @@ test('requests are decided by keyboard alone, starting from the safe button', as
   for (const key of ['Tab', 'Tab', 'Enter']) await prompt.keyboard.press(key);
   await prompt.keyboard.type('Not before the audit');
   await audit(prompt, 'prompt-deny');
-  await prompt.keyboard.down('Enter');
+  await prompt.keyboard.press('Enter').catch(unlessClosed);
   expect(errorOf(await second)).toMatchObject({
     code: 'approval_denied',
     detail: { reason: 'Not before the audit' },
@@ -129,6 +142,7 @@ test('HTML, direction-changing characters and a 200 KB argument leave the prompt
   await expect(prompt.locator('body :is(b, img, script)')).toHaveCount(0);
   expect(await prompt.locator('body').textContent()).not.toMatch(/[\u200B\u202E]/);
   await expect(denyButton(prompt)).toBeEnabled();
+  await expect(prompt.getByText('More below')).toBeVisible();
   await audit(prompt, 'prompt-hostile');
 
   await press(prompt, `Show all ${input.note.length.toLocaleString('en')} characters`);

@@ -110,10 +110,20 @@ export async function goTo(page: Page, screen: string) {
   await expect(page.getByRole('heading', { level: 1, name: screen })).toBeVisible();
 }
 
+export async function openTab(page: Page, name: string) {
+  await page.getByRole('tab', { name }).click();
+  await expect(page.getByRole('tabpanel', { name })).toBeVisible();
+}
+
+/** The prompt closes at its last decision, sometimes before Playwright hears that the input arrived. */
+export function unlessClosed(error: Error) {
+  if (!error.message.includes('has been closed')) throw error;
+}
+
 /** Presses a button of the topmost dialog, or of the page if none is open. */
 export async function press(page: Page, name: string | RegExp) {
   const scope = page.locator('body, dialog[open]').last();
-  await scope.getByRole('button', { name, exact: true }).first().click();
+  await scope.getByRole('button', { name, exact: true }).first().click().catch(unlessClosed);
 }
 
 export function writeConfig(home: string, path: string, content: unknown) {

@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
+import { databaseFile, takeBackup } from '../../electron/store/backups.ts';
 import {
   addServer,
   audit,
@@ -10,6 +12,7 @@ import {
   pastFirstRun,
   press,
   test,
+  unlessClosed,
   writeConfig,
 } from './scene.ts';
 
@@ -99,7 +102,9 @@ test('every screen of a Nova in use passes axe, in light and dark', async ({
   await writing.callTool({ name: 'mcp__mail__empty_trash', arguments: { older_than_days: 30 } });
   await reading.callTool({ name: 'mcp__mail__search_messages', arguments: { query: 'cooler' } });
   await reading.callTool({ name: 'mcp__mail__save_draft', arguments: {} });
-  await (await nova.promptWindow()).keyboard.down('Escape');
+  const prompt = await nova.promptWindow();
+  await prompt.getByRole('button', { name: 'Later' }).waitFor();
+  await Promise.all([prompt.waitForEvent('close'), prompt.keyboard.press('Escape').catch(unlessClosed)]);
   const windows = [
     { days: ['mon', 'tue', 'wed', 'thu', 'fri'], start: '09:00', end: '17:30' },
     { days: ['sat'], start: '22:00', end: '04:00' },
@@ -141,4 +146,25 @@ test('every screen of a Nova in use passes axe, in light and dark', async ({
 
   await goTo(page, 'Activity');
   await auditDialog(page, /^Search messages/, 'call');
+});
+
+test('a damaged database is announced, and its backup restored from the banner', async ({
+  launch,
+  session: { dataDir },
+}) => {
+  const before = await launch();
+  await before.admin.connections.create({ name: 'Claude', permissions: EVERYTHING });
+  await pastFirstRun(before);
+  await before.quit();
+  takeBackup({ dataDir, now: Date.now() });
+  writeFileSync(databaseFile(dataDir), 'not a database'.repeat(1000));
+
+  const page = await (await launch()).mainWindow();
+  await expect(page.getByRole('alert')).toContainText('database was damaged');
+  await audit(page, 'damaged');
+  await press(page, 'Restore backup…');
+  await press(page, 'Restore and restart');
+  await goTo(page, 'Assistants');
+  await expect(page.getByRole('button', { name: /^Claude May use/ })).toBeVisible();
+  await expect(page.getByRole('alert')).toBeHidden();
 });

@@ -11,7 +11,7 @@ import {
   type Setting,
 } from '../reach/reach.ts';
 
-export type DocumentSource = { document: string } | { documentUrl: string };
+type DocumentSource = { document: string } | { documentUrl: string };
 
 /** A source as far as Nova could work it out, for the person to check and complete. */
 export interface Start {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { PRIVATE_NETWORK } from '../../data/bridge.ts';
 import type { Draft } from '../../ui/draft.tsx';
 import { Check, Select, TextField } from '../../ui/fields.tsx';
 import { AuthFields } from './auth-fields.tsx';
@@ -11,11 +12,7 @@ export function PrivateNetworkCheck(props: {
   onChange: (checked: boolean) => void;
 }): ReactNode {
   return (
-    <Check
-      label="It is on this computer or my private network"
-      hint="Otherwise Nova reaches only public HTTPS addresses."
-      {...props}
-    />
+    <Check label={PRIVATE_NETWORK} hint="Otherwise Nova reaches only public HTTPS addresses." {...props} />
   );
 }
 
@@ -30,7 +27,7 @@ export function ReachFields({
   const name = (
     <TextField
       label="Name"
-      hint="Letters, digits, - and _. Assistants see it in tool names."
+      hint="Letters, digits, - and _."
       required
       maxLength={56}
       pattern="(?!.*__)[\w\-]+"

@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { meetsConditions } from '../../shared/conditions.ts';
+import { candidatesInArguments, conditionOn, toTerms } from './rule-draft.ts';
+
+test('conditions taken from a request cover that request, with its types kept', () => {
+  const input = { 'a/b~': '007', body: { amount: 7, urgent: false, tags: ['x'], note: null } };
+  const candidates = candidatesInArguments(input);
+  const { conditions, expiresAt } = toTerms(
+    { conditions: candidates.map(conditionOn), lasts: 1000 },
+    candidates,
+    0,
+  );
+  expect(conditions.map(({ value }) => value)).toEqual(['007', 7, false, ['x'], null]);
+  expect(meetsConditions(conditions, input)).toBe(true);
+  expect(meetsConditions(conditions, { ...input, body: { ...input.body, amount: 8 } })).toBe(false);
+  expect(expiresAt).toBe('1970-01-01T00:00:01.000Z');
+});
