@@ -26,12 +26,13 @@ function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-/** The first whole number that would come out of `JSON.parse` as another, such as a 64-bit id. */
+/** The first whole number that would come out of `JSON.parse` as another: a 64-bit id, or one past all bounds. */
 export function inexactInteger(text: string): string | undefined {
-  if (!/[:,[]\s{0,100}-?\d{16}/.test(text)) return undefined;
+  if (!/[:,[]\s{0,100}-?(\d{16}|[\d.]{1,20}e\+?\d{3})/i.test(text)) return undefined;
   let found: string | undefined;
   JSON.parse(text, (_key, value: unknown, { source = '' }: { source?: string } = {}) => {
-    if (/^-?\d{16,}$/.test(source) && String(value) !== source) found ??= source;
+    const overflows = typeof value === 'number' && !Number.isFinite(value);
+    if (overflows || (/^-?\d{16,}$/.test(source) && String(value) !== source)) found ??= source;
     return value;
   });
   return found;

@@ -65,7 +65,7 @@ function parseExactly(text: string): unknown {
   if (textNestsDeeperThan(text, limits.jsonDepth)) throw tooDeep();
   const inexact = inexactInteger(text);
   if (inexact === undefined) return JSON.parse(text);
-  const message = `The number ${shorten(inexact, 40)} has more digits than Nova can pass on unchanged, so nothing was sent. Send it as a string.`;
+  const message = `The number ${shorten(inexact, 40)} has more digits than Nova can pass on unchanged, so nothing was sent. Send it as a string, where the operation takes one.`;
   throw new NovaError('invalid_request_error', message);
 }
 

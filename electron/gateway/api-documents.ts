@@ -6,6 +6,7 @@ import type { Api } from '../../shared/contract/apis.ts';
 import { NovaError } from '../../shared/errors.ts';
 import { accessTo } from '../sources/openapi/access.ts';
 import { fetchDocument } from '../sources/openapi/fetch-document.ts';
+import { keepKnownNames } from '../sources/openapi/names.ts';
 import { readDocumentTask, unpackListing, type DocumentContent } from '../sources/openapi/tasks.ts';
 import type { ApiRecord } from '../sources/types.ts';
 import type { Gateway } from './gateway.ts';
@@ -195,7 +196,8 @@ export class ApiDocuments {
     );
     signal.throwIfAborted();
     const isFirst = store.operations.offerings(id) === undefined;
-    await catalogue.record(id, listing, { accept: reading.supplied });
+    const operations = keepKnownNames(listing.operations, catalogue.entry(this.#api(id)).operations);
+    await catalogue.record(id, { ...listing, operations }, { accept: reading.supplied });
     if (isFirst) upstreams.noteHealth(id, { status: 'ready', problem: null });
     signal.throwIfAborted();
     await finder.prepare(id);

@@ -15,7 +15,7 @@ export class Webhooks {
   }
 
   /** Resolves with the body of a 2xx answer, and rejects on anything else. */
-  async deliver(webhookId: string, type: string, data: JsonObject, signal?: AbortSignal): Promise<string> {
+  async deliver(webhookId: string, type: string, data: JsonObject): Promise<string> {
     const { store, clock, vault, outbound } = this.#gateway;
     const webhook = store.webhooks.get(webhookId);
     if (!webhook) throw new NovaError('webhook_not_found', 'The webhook no longer exists.');
@@ -36,7 +36,6 @@ export class Webhooks {
       allowPrivateNetwork: webhook.allowPrivateNetwork,
       timeoutMs: webhook.timeoutMs,
       maxBytes: 64 * KiB,
-      signal,
     });
     if (answer.status >= 300)
       throw new NovaError('upstream_error', `${webhook.name} answered ${answer.status}.`);

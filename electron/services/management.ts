@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Route } from '../../shared/contract/route.ts';
 import {
   managementPermissions,
@@ -9,7 +9,7 @@ import {
   type RouteName,
 } from '../../shared/contract/routes.ts';
 import { invalidField, NovaError } from '../../shared/errors.ts';
-import { assertShallow } from '../../shared/json.ts';
+import { assertShallow, isJsonObject } from '../../shared/json.ts';
 import { isManagement } from '../../shared/permissions.ts';
 import { shorten } from '../../shared/text.ts';
 import type { Gateway } from '../gateway/gateway.ts';
@@ -59,7 +59,7 @@ export class Management {
     if (!route) throw new NovaError('route_not_found', `There is no route named ${name}.`);
     this.authorize(route, actor);
     assertShallow(input);
-    const parsed = route.input.safeParse(input, {
+    const parsed = route.input.safeParse(withoutReadOnlyFields(route, input), {
       error: (issue) => (issue.input === undefined ? 'is required' : undefined),
     });
     if (!parsed.success) throw invalidInput(parsed.error);
@@ -74,6 +74,13 @@ export class Management {
       throw this.#gateway.explain(error);
     }
   }
+}
+
+/** So that a script can get a resource, change a field and send all of it back. */
+function withoutReadOnlyFields({ method, input, output }: Route, given: unknown): unknown {
+  if (method !== 'PATCH' || !isJsonObject(given) || !(output instanceof z.ZodObject)) return given;
+  const isReadOnly = (field: string): boolean => field in output.shape && !(field in input.shape);
+  return Object.fromEntries(Object.entries(given).filter(([field]) => !isReadOnly(field)));
 }
 
 function invalidInput({ issues: [issue] }: z.ZodError): NovaError {

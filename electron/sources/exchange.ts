@@ -10,7 +10,9 @@ export interface HttpRequest extends Reach {
   /** With names in lower case. */
   headers: Record<string, string>;
   body?: string | Uint8Array;
-  /** The redirect statuses to follow; all of them by default. Any other is the answer. */
+  /** A query parameter that holds a credential, which no other origin may get. */
+  credentialParameter?: string | undefined;
+  /** The redirect statuses to follow, in place of the usual ones. Any other is the answer. */
   follow?: readonly number[];
 }
 
@@ -25,6 +27,8 @@ export interface Receiver {
 type Router = (url: URL, reach: Reach) => Dispatcher | Promise<Dispatcher>;
 
 const REDIRECTS = [301, 302, 303, 307, 308];
+/** A write that is answered 301 was not carried out, and the GET that followed would pass for its success. */
+const REDIRECTS_OF_WRITES = [302, 303, 307, 308];
 const MOST_REDIRECTS = 5;
 
 /** All that may follow a redirect to another origin: what describes the message, never who sends it. */
@@ -32,7 +36,11 @@ const NEUTRAL_HEADER =
   /^(accept(-encoding)?|content-type|user-agent|last-event-id|mcp-(protocol-version|session-id|method|name|param-.+))$/;
 
 function redirected(request: HttpRequest, status: number, url: URL): HttpRequest {
-  const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+  // Only 307 and 308 say that the request was not carried out, so only they may send a write on.
+  const becomesGet = status <= 303 && request.method !== 'HEAD';
+  const { credentialParameter } = request;
+  if (credentialParameter && url.origin !== request.url.origin && url.searchParams.has(credentialParameter))
+    url.searchParams.delete(credentialParameter);
   const headers = Object.entries(request.headers)
     .filter(([name]) => url.origin === request.url.origin || NEUTRAL_HEADER.test(name))
     .filter(([name]) => !becomesGet || !name.startsWith('content-'));
@@ -77,7 +85,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
     if (status < 200) return;
-    const { url, follow = REDIRECTS } = this.#request;
+    const {
+      url,
+      method,
+      follow = method === 'GET' || method === 'HEAD' ? REDIRECTS : REDIRECTS_OF_WRITES,
+    } = this.#request;
     const target = headers.location && follow.includes(status) ? URL.parse(headers.location, url) : null;
     if (target) this.#redirect = redirected(this.#request, status, target);
     else this.#receiver?.onResponse(status, headers);

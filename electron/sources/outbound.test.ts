@@ -118,6 +118,27 @@ describe('a redirect', () => {
     expect(seen[1]).toMatchObject({ method: 'GET', body: '' });
   });
 
+  test.each(['DELETE', 'PUT', 'PATCH'])(
+    'that says "found" does not aim a %s at another address',
+    async (method) => {
+      const { url, seen } = await redirectTo('/parent', 302);
+      await client().send(url, { ...post, method });
+      expect(seen.map((request) => request.method)).toEqual([method, 'GET']);
+    },
+  );
+
+  test('that says "moved" is the answer to a write', async () => {
+    const { url, seen } = await redirectTo('/new', 301);
+    expect([(await client().send(url, post)).status, seen.length]).toEqual([301, 1]);
+  });
+
+  test('to another origin loses a credential in its query', async () => {
+    const other = await site((_request, response) => response.end());
+    const { url } = await redirectTo(`${other.url}/?key=hidden&page=2`);
+    await client().send(url, { credentialParameter: 'key' });
+    expect(other.seen[0]?.url).toBe('/?page=2');
+  });
+
   test('that loops is given up', async () => {
     expect((await failureOf(client().send((await redirectTo('/')).url))).message).toContain(
       'redirected more than',

@@ -26,13 +26,15 @@ export const activityRow = z.object({
 });
 export type ActivityRow = z.infer<typeof activityRow>;
 
+const moment = z.union([timestamp, z.iso.date()]).describe('A date alone is its midnight in UTC.');
+
 const filter = z.strictObject({
   connectionId: id.optional(),
   operationId: z.string().optional(),
   source: z.string().optional().describe("A source's name."),
   outcome: outcome.optional(),
-  since: timestamp.optional(),
-  until: timestamp.optional(),
+  since: moment.optional(),
+  until: moment.optional(),
   query: z.string().max(500).optional().describe('Text in the names, error code, arguments or result.'),
 });
 export type ActivityFilter = z.infer<typeof filter>;

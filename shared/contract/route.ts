@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isJsonObject, type JsonObject } from '../json.ts';
 import { DAY, limits } from '../limits.ts';
 
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -38,7 +39,10 @@ export const download = z.custom<Download>();
 export const id = z.string().min(1).max(200);
 export const displayName = z.string().trim().min(1).max(100);
 export const timestamp = z.iso.datetime({ offset: true });
-export const jsonObject = z.record(z.string(), z.unknown());
+/** Passed on as it came: `z.record` would copy it, and lose a key named `__proto__`. */
+export const jsonObject = z
+  .custom<JsonObject>(isJsonObject, 'must be a JSON object')
+  .meta({ type: 'object' });
 /** Timers cannot run longer than 2^31 ms, a little under 25 days. */
 export const durationMs = (min = 100): z.ZodInt =>
   z

@@ -300,3 +300,55 @@ describe('an assistant', () => {
     expect(errorOf(await ai.call('get_pet', { id: 1 })).detail.retry_after_ms).toBe(7000);
   });
 });
+
+describe('a call', () => {
+  it('carries a 64-bit id exactly, or not at all', async () => {
+    const id = { name: 'id', in: 'path', schema: { type: 'integer', format: 'int64' } };
+    await settled(
+      await register({
+        document: openApi({ '/pets/{id}': { get: { operationId: 'get', parameters: [id] } } }),
+      }),
+    );
+    const { token } = await test.addConnection();
+    const call = async (json: string) => {
+      const init = {
+        method: 'POST',
+        headers: { authorization: `Bearer ${token}` },
+        body: `{"arguments": {"id": ${json}}}`,
+      };
+      return (await fetch(`${test.url}/v1/operations/get/call`, init)).status;
+    };
+    const statuses = [
+      await call('7'),
+      await call('"9007199254740993"'),
+      await call('9007199254740993'),
+      await call('"seven"'),
+    ];
+    expect(statuses).toEqual([200, 200, 400, 400]);
+    expect(server.requests.map(({ url }) => url)).toEqual(['/pets/7', '/pets/9007199254740993']);
+  });
+
+  it('that was redirected to an error may have run, so its repeat needs the person', async () => {
+    await settled(await register({ document: pets() }));
+    server.respond = (response, { method }) =>
+      response.writeHead(method === 'GET' ? 404 : 303, { location: '/gone' }).end();
+    await using pet = await assistant({ approvalWaitMs: 0 });
+    expect(errorOf(await pet.call('delete_pet', { id: 1 })).detail.may_have_run).toBe(true);
+    expect(errorOf(await pet.call('delete_pet', { id: 1 })).detail.why).toBe('uncertain_write');
+  });
+
+  it('stays blocked when a new document has another route that wants its name', async () => {
+    const paths = { '/pets/{id}': { delete: {} } };
+    const { id } = await settled(
+      await register({ document: openApi(paths), blockedTools: ['delete_pets_by_id'] }),
+    );
+    await settled(
+      await test.admin.apis.update({ id, document: openApi({ ...paths, '/pets/{id}/': { delete: {} } }) }),
+    );
+    const { data } = await test.admin.apis.operations({ id });
+    expect(data.map(({ path, blocked }) => [path, blocked])).toEqual([
+      ['/pets/{id}', true],
+      ['/pets/{id}/', false],
+    ]);
+  });
+});

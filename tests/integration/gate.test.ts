@@ -266,3 +266,20 @@ test('a loaded skill opens its gate for one session, and a missing one is a faul
   const { faults } = await scene.nova.admin.toolServers.get({ id: scene.server.id });
   expect(faults).toEqual(['It requires the skill absent, which does not exist.']);
 });
+
+test('an argument named __proto__ is passed on like any other', async () => {
+  const scene = await gateScene();
+  await scene.call(LIST, JSON.parse('{"__proto__": {"a": 1}}'));
+  expect(JSON.stringify(scene.upstream.requests.at(-1)?.message.params.arguments)).toBe(
+    '{"__proto__":{"a":1}}',
+  );
+});
+
+test('a built-in that a pause stops leaves a row in the log', async () => {
+  const scene = await gateScene({ connection: { paused: true } });
+  await scene.call('whoami');
+  await refusalOf(scene.call('find_operations', { query: 'invoice' }));
+  expect((await scene.nova.admin.activity.list()).data).toMatchObject([
+    { operationId: 'find_operations', errorCode: 'connection_paused' },
+  ]);
+});

@@ -105,6 +105,19 @@ describe('the approval hook', () => {
     expect((await refusalOf(scene.call(SEND))).code).toBe('approval_required');
   });
 
+  test('is asked once for identical calls that wait together, which then share one write', async () => {
+    const released = Promise.withResolvers<void>();
+    const scene = await hookScene(() => ({ body: { decision: 'allow' }, after: released.promise }), 30_000);
+    await scene.call('list_invoices');
+    const calls = [scene.call(SEND), scene.call(SEND), scene.call(SEND)];
+    await expect
+      .poll(async () => (await scene.nova.admin.activity.list()).data.length, { timeout: 10_000 })
+      .toBe(4);
+    released.resolve();
+    await Promise.all(calls);
+    expect([scene.receiver.received.length, scene.sent()]).toEqual([1, ['list_invoices', 'send_invoice']]);
+  });
+
   test('is not asked where only the person may answer', async () => {
     const scene = await hookScene(() => ({ body: { decision: 'allow' } }));
     await scene.replaceTools([{ name: 'send_invoice', description: 'Now different.' }]);

@@ -106,3 +106,16 @@ test('a name that ends in an underscore keeps its tools, and cannot be confused 
   await scene.call('mcp__billing____peek');
   expect(scene.sent()).toEqual(['_peek', '_peek']);
 });
+
+test('a resource can be read, changed and sent back whole', async () => {
+  const { nova, server, connection } = await gateScene();
+  expect(await nova.admin.toolServers.update({ ...server, writeCost: 2 })).toMatchObject({
+    writeCost: 2,
+    configVersion: 2,
+  });
+  const read = await nova.admin.connections.get({ id: connection.id });
+  expect(await nova.admin.connections.update({ ...read, name: 'Renamed' })).toEqual({
+    ...read,
+    name: 'Renamed',
+  });
+});

@@ -75,12 +75,15 @@ export async function refusalOf(request: Promise<unknown>): Promise<NovaError & 
 }
 
 /** A webhook receiver on loopback. An answer of undefined leaves the request hanging. */
-export async function startReceiver(answer: (event: any) => { status?: number; body?: unknown } | undefined) {
+export async function startReceiver(
+  answer: (event: any) => { status?: number; body?: unknown; after?: Promise<unknown> } | undefined,
+) {
   const received: { body: string; headers: IncomingHttpHeaders }[] = [];
   const server = createServer((request, response) => {
-    void text(request).then((body) => {
+    void text(request).then(async (body) => {
       received.push({ body, headers: request.headers });
       const reply = answer(JSON.parse(body));
+      await reply?.after;
       if (reply) response.writeHead(reply.status ?? 200).end(JSON.stringify(reply.body));
     });
   });

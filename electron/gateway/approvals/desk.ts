@@ -10,10 +10,16 @@ import * as answer from './answers.ts';
 import type { Hold } from './hold.ts';
 import { hookMayAnswer, ruleMayWaive, whyAsk } from './policy.ts';
 
+/** What the hook said about one definition. Identical calls that waited for it together share it. */
+interface HookVerdict {
+  binding: string;
+  allowed: boolean;
+  sent?: SentCall;
+}
+
 /** Where one call stands with the person, from each pass through the gate to the next. */
 export interface Standing {
-  /** What the hook said, and about which definition. */
-  hook?: { binding: string; allowed: boolean };
+  hook?: HookVerdict;
   /** For `wait_for_approval`, which must not end up under any other. */
   onlyApproval?: string | undefined;
   hold?: Hold;
@@ -33,6 +39,7 @@ type Needs = Pick<Gateway, 'store' | 'clock' | 'vault' | 'approvals' | 'activity
 /** The gate's approval step: finds a yes that already covers a call, or goes and asks for one. */
 export class Desk {
   readonly #gateway: Needs;
+  readonly #hookQuestions = new Map<string, Promise<HookVerdict>>();
 
   constructor(gateway: Needs) {
     this.#gateway = gateway;
@@ -60,10 +67,12 @@ export class Desk {
     const { approvals, clock } = this.#gateway;
     const { approvalHookId, approvalWaitMs } = call.connection;
     if (approvalHookId && hookMayAnswer(why) && !standing.hook && !standing.hold) {
-      standing.hook = {
-        binding: call.binding,
-        allowed: await this.#askHook(approvalHookId, call, why, signal),
-      };
+      const key = call.key + call.binding;
+      const question =
+        this.#hookQuestions.get(key) ??
+        this.#askHook(approvalHookId, call, why).finally(() => this.#hookQuestions.delete(key));
+      this.#hookQuestions.set(key, question);
+      standing.hook = await question;
       return;
     }
     standing.hold = await approvals.request(call, why);
@@ -73,6 +82,7 @@ export class Desk {
   noteSent(sent: SentCall, standing: Standing): void {
     const { call, approvedBy } = sent;
     if (standing.hold) standing.hold.sent = sent;
+    if (standing.hook?.allowed) standing.hook.sent = sent;
     const askedOnce =
       call.operation.source.approval === 'once' && approvedBy !== null && approvedBy !== 'rule';
     if (askedOnce) call.session.approvedOnce.add(call.key + call.binding);
@@ -110,8 +120,8 @@ export class Desk {
       );
   }
 
-  /** True for allow; a denial is thrown. Anything else, a failure included, leaves it to the person. */
-  async #askHook(hookId: string, call: AdmittedCall, why: AskReason, signal: AbortSignal): Promise<boolean> {
+  /** A denial is thrown. Anything but allow, a failure included, leaves it to the person. */
+  async #askHook(hookId: string, call: AdmittedCall, why: AskReason): Promise<HookVerdict> {
     const { webhooks, vault } = this.#gateway;
     const { connection, operation } = call;
     const question = {
@@ -124,10 +134,10 @@ export class Desk {
       why,
     };
     const said = await webhooks
-      .deliver(hookId, 'approval.requested', question, signal)
+      .deliver(hookId, 'approval.requested', question)
       .then((body) => hookAnswer.parse(JSON.parse(body)))
       .catch(() => undefined);
     if (said?.decision === 'deny') throw answer.deniedByHook(said.reason ?? null);
-    return said?.decision === 'allow';
+    return { binding: call.binding, allowed: said?.decision === 'allow' };
   }
 }

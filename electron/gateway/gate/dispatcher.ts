@@ -123,9 +123,9 @@ export class Dispatcher {
   }
 }
 
-/** Whether the source itself said no. A gateway's 502 to 504 says nothing of what happened behind it. */
+/** For a call that may have run: whether the source itself answered, not a proxy or a redirect's target. */
 function wasAnswered(error: unknown): boolean {
   if (!(error instanceof NovaError) || error.code !== 'upstream_error') return false;
   const { upstream_code: code, upstream_status: status } = error.detail;
-  return typeof status === 'number' ? status < 502 : code !== undefined;
+  return typeof status === 'number' ? status === 500 || status === 501 : code !== undefined;
 }

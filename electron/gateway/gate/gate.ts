@@ -85,7 +85,7 @@ export class Gate {
     await this.admission.prepare();
     for (;;) {
       if (caller.signal.aborted) throw refuse.cancelled(false);
-      const shared = standing.hold?.sent;
+      const shared = standing.hold?.sent ?? standing.hook?.sent;
       if (shared) return this.#join(shared, attempt, entry);
 
       const call = this.admission.admit(attempt);

@@ -18,15 +18,10 @@ export function presentFailure(error: unknown, source: SourceRecord, vault: Vaul
   };
   const detail = { ...mapStrings(error.detail, mask) };
   if (typeof detail.upstream_message === 'string') detail.upstream_message = quote(detail.upstream_message);
-  if (detail.upstream_data !== undefined && !isForTheClient(detail.upstream_code)) {
-    detail.upstream_data = quote(JSON.stringify(detail.upstream_data));
-  }
-  return new NovaError(error.code, mask(error.message), detail);
-}
-
-/** A missing client capability, or a URL to visit: the client acts on this data, and no model reads it. */
-function isForTheClient(code: unknown): boolean {
-  return code === -32021 || code === -32042;
+  const data = detail.upstream_data;
+  if (data !== undefined) detail.upstream_data = quote(JSON.stringify(data));
+  // A client may be able to act on the data, such as a URL to visit. As the cause, it is in no error body.
+  return new NovaError(error.code, mask(error.message), detail, { cause: data });
 }
 
 /** A failure with its real cause, in one line for the person. */

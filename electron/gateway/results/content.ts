@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import type { BlobResourceContents, CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { isJsonObject } from '../../../shared/json.ts';
 import { envelop } from './envelope.ts';
 import { mapStrings } from './strings.ts';
 
@@ -26,9 +27,16 @@ function maskedBlock(block: ContentBlock, mask: (text: string) => string): Conte
   const { resource, ...rest } = block;
   const clean =
     'blob' in resource
-      ? { ...mapValues({ ...resource, blob: '' }, mask), blob: resource.blob }
+      ? { ...mapValues({ ...resource, blob: '' }, mask), blob: maskedBlob(resource, mask) }
       : mapValues(resource, mask);
   return { ...mapValues(rest, mask), type: block.type, resource: clean };
+}
+
+function maskedBlob({ blob, mimeType = '' }: BlobResourceContents, mask: (text: string) => string): string {
+  if (!/^text\/|[/+](json|xml|yaml)\b/.test(mimeType)) return blob;
+  const text = Buffer.from(blob, 'base64').toString();
+  const clean = mask(text);
+  return clean === text ? blob : Buffer.from(clean).toString('base64');
 }
 
 /** Leaves the protocol's own field names alone, whatever a secret happens to spell. */
@@ -48,13 +56,17 @@ export function textOf(block: ContentBlock): string | undefined {
 /** The structured content as JSON, unless a text block already says the same, as the protocol advises. */
 export function structuredText({ structuredContent, content }: CallToolResult): string | undefined {
   if (structuredContent === undefined) return undefined;
-  const json = JSON.stringify(structuredContent);
-  const repeats = (text: string): boolean =>
-    text === json || (text[0] === json[0] && says(text, structuredContent));
-  return content.some((block) => block.type === 'text' && repeats(block.text)) ? undefined : json;
+  // Structured content had to be an object, so servers wrap a list or a text as its only member.
+  const members = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
+  const forms = members.length === 1 ? [structuredContent, members[0]] : [structuredContent];
+  const repeated = content.some(
+    (block) => block.type === 'text' && forms.some((form) => says(block.text, form)),
+  );
+  return repeated ? undefined : JSON.stringify(structuredContent);
 }
 
 function says(text: string, value: unknown): boolean {
+  if (typeof value !== 'object') return text === value;
   try {
     return isDeepStrictEqual(JSON.parse(text), value);
   } catch {

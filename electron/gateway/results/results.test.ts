@@ -121,6 +121,21 @@ describe('a result under the cap', () => {
     expect(shaped.content).toHaveLength(1);
   });
 
+  test('does not repeat a list that its structured content only wraps', async () => {
+    const shaped = await setUp().shape({ ...saying('[1, 2]'), structuredContent: { result: [1, 2] } });
+    expect(textsOf(shaped)).toEqual([envelop('wiki', '[1, 2]')]);
+  });
+
+  test('has a secret masked inside a blob of text', async () => {
+    const file = (text: string) => ({
+      type: 'resource' as const,
+      resource: { uri: 'a:b', mimeType: 'text/plain', blob: btoa(text) },
+    });
+    expect((await setUp().shape({ content: [file(`Key ${SECRET}`)] })).content).toEqual([
+      file('Key [secret]'),
+    ]);
+  });
+
   test('may fill the cap exactly', async () => {
     const { shape } = setUp();
     expect(overflowOf(await shape(saying('é'.repeat(512))))).toBeUndefined();

@@ -35,7 +35,10 @@ export function builtIn<Shape extends z.ZodRawShape>(declaration: Declaration<Sh
   const { name, stoppedBy, title, description } = declaration;
   const input = z.object(declaration.input);
   const inputSchema = (): Tool['inputSchema'] => {
-    const { properties = {}, required } = z.toJSONSchema(input, { override: trimSchema });
+    const { properties = {}, required } = z.toJSONSchema(input, {
+      unrepresentable: 'any',
+      override: trimSchema,
+    });
     return { type: 'object', properties, ...(required && { required }) } as Tool['inputSchema'];
   };
   const annotations =
@@ -63,7 +66,6 @@ export function builtIn<Shape extends z.ZodRawShape>(declaration: Declaration<Sh
 /** Every assistant pays for these schemas in every conversation, and some refuse the rarer keywords. */
 function trimSchema({ jsonSchema }: { jsonSchema: JsonObject }): void {
   delete jsonSchema.maximum;
-  delete jsonSchema.propertyNames;
   if (jsonSchema.type === 'object') jsonSchema.additionalProperties = true;
 }
 

@@ -7,7 +7,7 @@ import type { ConnectionRecord } from '../../store/record-types.ts';
 import { isJobStarted, type Answer, type AssistantCaller } from '../gate/call.ts';
 import type { Gateway } from '../gateway.ts';
 import { hasAnyGrant } from '../grants.ts';
-import { jsonResult } from './built-in.ts';
+import { jsonResult, type BuiltIn } from './built-in.ts';
 import { callingTools } from './calling.ts';
 import { discoveryTools, loadSkill } from './discovery.ts';
 import { listOperations } from './listing.ts';
@@ -64,11 +64,21 @@ export class Tools {
     const gateway = this.#gateway;
     const tool = builtIns.get(name);
     if (!tool) return gateway.gate.call({ caller, name, arguments: args });
-    const { admission } = gateway.gate;
-    const connection = admission.connectionOf(caller);
-    if (tool.stoppedBy === 'pause' || tool.stoppedBy === 'hours') admission.checkNotPaused(connection);
-    if (tool.stoppedBy === 'hours') admission.checkHours(connection, true);
+    const connection = gateway.gate.admission.connectionOf(caller);
+    this.#admit(tool, connection, args);
     return tool.run(args, { gateway, caller, connection });
+  }
+
+  /** A built-in that answers leaves no row in the log, but one that is stopped does. */
+  #admit({ name, stoppedBy }: BuiltIn, connection: ConnectionRecord, args: JsonObject): void {
+    const { gate, activity } = this.#gateway;
+    try {
+      if (stoppedBy === 'pause' || stoppedBy === 'hours') gate.admission.checkNotPaused(connection);
+      if (stoppedBy === 'hours') gate.admission.checkHours(connection, true);
+    } catch (error) {
+      activity.fail(activity.open(connection, name, args), error, 'refused');
+      throw error;
+    }
   }
 
   #build(connection: ConnectionRecord): Tool[] {

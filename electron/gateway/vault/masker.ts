@@ -3,31 +3,38 @@ import { unescape } from 'node:querystring';
 const MASK = '[secret]';
 /** Anything shorter turns up in ordinary text, where masking it would garble results and give it away. */
 const SHORTEST_MASKED = 4;
+/** A longer value is matched only as it is and as JSON writes it, since its pattern would be too large. */
+const LONGEST_PATTERN = 2048;
 
-/** Hides a set of values in text, in each spelling that an upstream is likely to echo. */
+interface Spelling {
+  length: number;
+  /** Text that every match holds, which is much quicker to look for than the pattern. */
+  anchor: string;
+  pattern: string | RegExp;
+}
+
+/** Hides a set of values in text, however an upstream has escaped them. */
 export class Masker {
-  readonly #spellings = new Set<string>();
-  #longestFirst: string[] | undefined;
+  readonly #values = new Set<string>();
+  readonly #longestFirst: Spelling[] = [];
 
   add(value: string): void {
-    for (const form of new Set([value, ...partsOf(value.trim())])) {
-      if (form.length >= SHORTEST_MASKED) for (const spelling of spellingsOf(form)) this.#remember(spelling);
-    }
+    if (this.#values.has(value)) return;
+    this.#values.add(value);
+    const forms = [...new Set([value, ...partsOf(value.trim())])].filter(
+      ({ length }) => length >= SHORTEST_MASKED,
+    );
+    const spellings = forms.flatMap((form) => [...new Set([form, ...encodingsOf(form)])]).map(spellingOf);
+    this.#longestFirst.push(...spellings);
+    this.#longestFirst.sort((a, b) => b.length - a.length);
   }
 
   mask(text: string): string {
-    this.#longestFirst ??= [...this.#spellings].toSorted((a, b) => b.length - a.length);
     let masked = text;
-    for (const spelling of this.#longestFirst) {
-      if (masked.includes(spelling)) masked = masked.replaceAll(spelling, MASK);
+    for (const { anchor, pattern } of this.#longestFirst) {
+      if (masked.includes(anchor)) masked = masked.replaceAll(pattern, MASK);
     }
     return masked;
-  }
-
-  #remember(spelling: string): void {
-    if (this.#spellings.has(spelling)) return;
-    this.#spellings.add(spelling);
-    this.#longestFirst = undefined;
   }
 }
 
@@ -37,21 +44,34 @@ function partsOf(value: string): string[] {
   return [value, afterLabel, unescape(URL.parse(value)?.password ?? '')];
 }
 
-function spellingsOf(value: string): string[] {
-  const inJson = escapeForJson(value);
+function encodingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
-  return [
-    value,
-    inJson,
-    escapeForJson(inJson),
-    inJson.replaceAll('/', '\\/'),
-    encodeURIComponent(value.toWellFormed()),
-    new URLSearchParams({ '': value }).toString().slice(1),
-    bytes.toString('base64').replace(/=+$/, ''),
-    bytes.toString('base64url'),
-  ];
+  const inJson = value.length > LONGEST_PATTERN ? [JSON.stringify(value).slice(1, -1)] : [];
+  return [bytes.toString('base64').replace(/=+$/, ''), bytes.toString('base64url'), ...inJson];
 }
 
-function escapeForJson(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
+/** Encoders leave letters and digits alone, and disagree about every other character. */
+function spellingOf(text: string): Spelling {
+  const { length } = text;
+  if (length > LONGEST_PATTERN || /^[A-Za-z\d]+$/.test(text)) return { length, anchor: text, pattern: text };
+  const [anchor = ''] = text.split(/[^A-Za-z\d]+/).toSorted((a, b) => b.length - a.length);
+  return { length, anchor, pattern: new RegExp(text.replaceAll(/[^A-Za-z\d]/gu, anyEscapeOf), 'g') };
+}
+
+/** The character as it is, or escaped for JSON (up to twice), a URL or HTML. */
+function anyEscapeOf(character: string): string {
+  const hex = (code: number, digits: number): string => code.toString(16).padStart(digits, '0');
+  const eitherCase = (digits: string): string =>
+    digits.replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const units = character.split('').map((unit) => hex(unit.charCodeAt(0), 4));
+  const shortEscape = /^"\\([bfnrt])"$/.exec(JSON.stringify(character))?.[1];
+  const escapes = [
+    units.map((unit) => `\\\\{1,2}u${eitherCase(unit)}`).join(''),
+    [...Buffer.from(character)].map((byte) => `%${eitherCase(hex(byte, 2))}`).join(''),
+    '&#?\\w{2,8};',
+    ...(shortEscape ? [`\\\\{1,2}${shortEscape}`] : []),
+    ...(character === ' ' ? ['\\+'] : []),
+    `\\\\{0,3}${units.map((unit) => `\\u${unit}`).join('')}`,
+  ];
+  return `(?:${escapes.join('|')})`;
 }

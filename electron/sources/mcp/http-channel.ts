@@ -13,14 +13,20 @@ import { failure, withMayHaveRun } from '../failures.ts';
 import { Channel, parseJson, type Flight } from './channel.ts';
 import { deliver, messageIn, RemoteRequest, type Reader, type Remote } from './remote-request.ts';
 import { addRoutingHeaders } from './routing-headers.ts';
-import { SessionLost } from './session-lost.ts';
+import { saysSessionIsUnknown, SessionLost } from './session-lost.ts';
 
 const FAREWELL_MS = SECOND;
 const RESUME_MS = { least: 50, usual: SECOND, most: MINUTE };
 /** How long a server may leave a stream open after the response on it. */
 const LINGER_MS = SECOND;
 /** Many servers answer an unknown session with 400 rather than the 404 that the protocol asks for. */
-const UNKNOWN_SESSION = /session|not initialized|protocol version/i;
+/** The error codes with which the SDKs' transports turn a request away. */
+const TRANSPORT_CODES = new Set<unknown>([-32000, -32001, -32600]);
+
+interface ErrorResponse {
+  id: unknown;
+  error: JsonObject;
+}
 /** A stream refused in one of these ways may be had later. Otherwise the server offers none. */
 const PASSING_REFUSALS = new Set<unknown>([undefined, 409, 429, 502, 503, 504]);
 
@@ -159,7 +165,7 @@ export class HttpChannel extends Channel {
       return this.fail(flight, error);
     }
     const answer = errorResponseIn(body);
-    if (this.#version !== undefined && this.#lostSession(status, body, answer)) {
+    if (this.#version !== undefined && this.#lostSession(flight, status, body, answer)) {
       this.#shutOut = true;
       const message = "The server no longer knows Nova's session.";
       return this.fail(flight, new SessionLost({ message, detail: error.detail }));
@@ -169,12 +175,14 @@ export class HttpChannel extends Channel {
     } else this.#failOrFallBack(flight, error);
   }
 
-  #lostSession(status: unknown, body: string, answer: { error: JsonObject } | undefined): boolean {
-    if (status === 404) return this.#sessionId !== undefined;
-    if (status !== 400) return false;
+  /** Saying yes has a write sent again, so an error that a tool could have raised must never count. */
+  #lostSession(flight: Flight, status: unknown, body: string, answer: ErrorResponse | undefined): boolean {
     const code = answer?.error.code;
-    if (code === ProtocolErrorCode.UnsupportedProtocolVersion) return true;
-    return (code === undefined || !this.#isModern || code === -32000) && UNKNOWN_SESSION.test(body);
+    if (status === 400 && code === ProtocolErrorCode.UnsupportedProtocolVersion) return true;
+    const hasSession = this.#sessionId !== undefined;
+    if (answer?.id === flight.id && !(hasSession && TRANSPORT_CODES.has(code))) return false;
+    if (status === 404) return hasSession;
+    return status === 400 && (hasSession || TRANSPORT_CODES.has(code)) && saysSessionIsUnknown(body);
   }
 
   /** Older servers meet the question about their era in every imaginable way. Each means: an older one. */
@@ -184,7 +192,7 @@ export class HttpChannel extends Channel {
   }
 }
 
-function errorResponseIn(body: string): { id: unknown; error: JsonObject } | undefined {
+function errorResponseIn(body: string): ErrorResponse | undefined {
   const parsed = parseJson(body);
   return isJsonObject(parsed) && isJsonObject(parsed.error)
     ? { id: parsed.id, error: parsed.error }

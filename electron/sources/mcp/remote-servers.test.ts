@@ -195,6 +195,29 @@ describe('a lost session', () => {
     expect(sent('initialize')).toHaveLength(2);
   });
 
+  test.each([
+    [400, -32603, 'Checkout session not found'],
+    [400, -32000, 'Checkout session expired'],
+    [404, -32603, 'No such invoice'],
+  ])(
+    "is not what a tool's own %i with code %i means, so the write is not sent again",
+    async (status, code, text) => {
+      const intercept: ToolServerOptions['intercept'] = (_request, response, message) =>
+        message?.method === 'tools/call' &&
+        Boolean(
+          response
+            .writeHead(status)
+            .end(JSON.stringify({ jsonrpc: '2.0', id: message.id, error: { code, message: text } })),
+        );
+      const { server, sent } = await nova.serve({ tools: [{ name: 'pay' }], intercept });
+      await expect(nova.call(server, 'pay')).rejects.toMatchObject({
+        code: 'upstream_error',
+        detail: { may_have_run: true },
+      });
+      expect(sent('tools/call')).toHaveLength(1);
+    },
+  );
+
   test('does not carry a call over to a tool that changed meanwhile', async () => {
     const { server, upstream } = await nova.serve({ tools: [{ name: 'tidy', readOnly: true }] });
     await nova.call(server, 'tidy');

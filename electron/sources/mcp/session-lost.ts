@@ -6,3 +6,10 @@ export class SessionLost extends NovaError {
     super('upstream_unavailable', message, { ...detail, may_have_run: false });
   }
 }
+
+/** For servers that answer 400 where the protocol asks for 404. */
+export function saysSessionIsUnknown(body: string): boolean {
+  return /session.?id|(unknown|invalid|no valid) session|session (was )?not found|not initiali[sz]ed/i.test(
+    body,
+  );
+}

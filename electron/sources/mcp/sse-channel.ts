@@ -3,7 +3,7 @@ import type { NovaError } from '../../../shared/errors.ts';
 import { failure } from '../failures.ts';
 import { Channel, type Flight } from './channel.ts';
 import { deliver, messageIn, RemoteRequest, type Remote } from './remote-request.ts';
-import { SessionLost } from './session-lost.ts';
+import { saysSessionIsUnknown, SessionLost } from './session-lost.ts';
 
 /** The 2024-11-05 HTTP+SSE transport: one stream for all that the server says, and a POST for each message to it. */
 export class SseChannel extends Channel {
@@ -38,8 +38,13 @@ export class SseChannel extends Channel {
   }
 
   protected sendRequest(message: JSONRPCMessage, flight: Flight): void {
-    const onError = (error: NovaError): void =>
-      this.fail(flight, error.detail.upstream_status === 404 ? new SessionLost(error) : error);
+    // Here a tool answers on the stream, so a refused POST never reached one.
+    const onError = (error: NovaError): void => {
+      const { upstream_status: status, upstream_message: body } = error.detail;
+      const isLost =
+        status === 404 || (status === 400 && typeof body === 'string' && saysSessionIsUnknown(body));
+      this.fail(flight, isLost ? new SessionLost(error) : error);
+    };
     const request = new RemoteRequest(this.#remote, this.#post(message), { onEnd() {}, onError });
     flight.abort = () => request.abort();
   }

@@ -90,6 +90,7 @@ export class ApiCaller {
     const request = await buildRequest(bindingOf(call.definition), call.arguments, access);
     return this.#using.outbound.send({
       ...request,
+      credentialParameter: api.auth.type === 'query' ? api.auth.name : undefined,
       allowPrivateNetwork: api.allowPrivateNetwork,
       timeoutMs: api.requestTimeoutMs ?? lifetimes.upstreamRequest,
       signal,

@@ -1,4 +1,5 @@
 import { sha256 } from '../../platform/ids.ts';
+import type { OperationDefinition } from '../types.ts';
 import { objectIn, textIn, type OperationEntry } from './document.ts';
 import { PATH_PARAMETER, splitRoute } from './route.ts';
 
@@ -36,5 +37,24 @@ export function withNames(entries: OperationEntry[]): { entry: OperationEntry; n
   return claims.map(({ entry, name, stated }) => {
     const alone = (stated ? stating : claimants).get(name)?.length === 1;
     return { entry, name: alone ? name : `${name}_${sha256(`${entry.method} ${entry.path}`).slice(0, 8)}` };
+  });
+}
+
+/**
+ * A route keeps its name when a new document makes it gain or lose a mark, since blocks, grants
+ * and rules go by name.
+ */
+export function keepKnownNames(
+  operations: OperationDefinition[],
+  known: readonly { name: string; method: string | null; path: string | null }[],
+): OperationDefinition[] {
+  const namesByRoute = new Map(known.map(({ name, method, path }) => [`${method} ${path}`, name]));
+  const taken = new Set(operations.map(({ name }) => name));
+  const unmarked = (name: string): string => name.replace(/_[\da-f]{8}$/, '');
+  return operations.map((operation) => {
+    const name = namesByRoute.get(`${operation.http?.method} ${operation.http?.path}`);
+    return name && !taken.has(name) && unmarked(name) === unmarked(operation.name)
+      ? { ...operation, name }
+      : operation;
   });
 }

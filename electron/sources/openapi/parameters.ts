@@ -69,6 +69,13 @@ export function schemaOf(declared: JsonObject): JsonObject {
   };
 }
 
+/** A JSON number cannot hold every 64-bit id. A parameter is sent as text anyway, so its digits will do. */
+function withLongIds(schema: JsonObject): JsonObject {
+  if (schema.type !== 'integer' || schema.format !== 'int64') return schema;
+  const { description, deprecated, ...integer } = schema;
+  return { description, deprecated, anyOf: [integer, { type: 'string', pattern: '^-?[0-9]{16,20}$' }] };
+}
+
 function toParameter(declared: JsonObject, argument: string, swagger: boolean): Parameter {
   const place = declared.in as Place;
   const asJson = Object.keys(objectIn(declared.content)).some((mediaType) => mediaType.includes('json'));
@@ -78,7 +85,7 @@ function toParameter(declared: JsonObject, argument: string, swagger: boolean): 
   return {
     plan: { argument, name: textIn(declared.name), place, ...serialization },
     required: place === 'path' || declared.required === true,
-    schema: schemaOf(declared),
+    schema: withLongIds(schemaOf(declared)),
   };
 }
 

@@ -72,10 +72,13 @@ function waitMs(response: OutboundResponse, now: number): number | undefined {
 }
 
 function adviceFor(status: number, wait: number | undefined, mayHaveRun: boolean): string {
-  if (wait !== undefined) return `Wait ${Math.ceil(wait / SECOND)} s before trying again.`;
-  if (status === 429) return 'Wait a little before trying again.';
-  if (mayHaveRun) return 'The request may have been carried out, so check before repeating a change.';
-  return 'Its own explanation, if it gave one, is in upstream_message.';
+  if (status === 301) return "It has moved. Ask the person to update the API's base URL in Nova.";
+  const pause = wait === undefined ? status === 429 && 'a little' : `${Math.ceil(wait / SECOND)} s`;
+  const advice = [
+    pause && `Wait ${pause} before trying again.`,
+    mayHaveRun && 'The request may have been carried out, so check before repeating a change.',
+  ];
+  return advice.filter(Boolean).join(' ') || 'Its own explanation, if it gave one, is in upstream_message.';
 }
 
 export function toFailure(apiName: string, response: OutboundResponse, now: number): NovaError {
