@@ -105,9 +105,9 @@ function guessName(url: string | null, words: string[]): string {
     return LOCAL_HOST.test(host) ? 'local' : (host.split('.').at(-2) ?? host);
   }
   const program = words.find((word, at) => at > 0 && /mcp|server/i.test(word)) ?? words[0] ?? '';
-  const parts = program.replace(/(?<=.)@.*|\.\w+$/, '').split(/[\\/]/);
+  const parts = program.replace(/(?<=\w)@.*|\.\w+$/, '').split(/[\\/]/);
   const names = parts.map((part) => part.replaceAll(/(^|[-_])(mcp|server)(?=[-_]|$)/g, ''));
-  return names.findLast((name) => name !== '') ?? '';
+  return names.findLast((name) => !/^(|index|main|cli|dist|build|src|lib|bin)$/.test(name)) ?? '';
 }
 
 function commandLine({ command, args }: Entry): string[] {

@@ -176,3 +176,8 @@ test('a key in the path or query of a URL is noticed', () => {
   const urls = ['/s/9f8a7b6c5d4e3f2a1b0c9d8e7f6a/mcp', '/mcp?token=abc', '/v1/mcp?team=sales'];
   expect(urls.map((path) => urlHoldsCredential(`https://example.com${path}`))).toEqual([true, true, false]);
 });
+
+test('a server that is started by its path is named after its package', () => {
+  const snippet = '{"command": "node", "args": ["/app/node_modules/@scope/server-everything/dist/index.js"]}';
+  expect(parseServerSnippet(snippet)[0]?.name).toBe('everything');
+});

@@ -34,6 +34,7 @@ function describe({ method, path, input, exampleId, ...operation }: Operation): 
     summary: operation.summary,
     description: operation.description,
     'x-permissions': operation.permissions,
+    ...(method === 'POST' && { 'x-destructive': operation.destructive ?? false }),
     parameters: [...inPath, ...inQuery],
     ...(method !== 'GET' && fields.length > 0 && { requestBody }),
     responses: { [operation.status ?? 200]: { description: 'Done.', content: { 'application/json': {} } } },

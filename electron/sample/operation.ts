@@ -28,6 +28,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject> {
   summary: string;
   description?: string;
   permissions: string[];
+  /** For a POST that cannot be undone. */
+  destructive?: true;
   /** A value for the path's parameter that works on the opening books. */
   exampleId?: string;
   status?: 201;

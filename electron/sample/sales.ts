@@ -161,6 +161,7 @@ export const sales = [
     summary: 'Void an agreement',
     description: "Cancels a customer's maintenance contract. This cannot be undone.",
     permissions: ['agreements.void'],
+    destructive: true,
     exampleId: 'agr_5001',
     input: z.strictObject({ reason: z.string().optional() }),
     run({ books, id, input }) {

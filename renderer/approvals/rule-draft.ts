@@ -1,4 +1,6 @@
 import type { Condition, RuleTerms } from '../../shared/contract/rules.ts';
+import { pointerTo } from '../../shared/json-pointer.ts';
+import { isJsonObject } from '../../shared/json.ts';
 import { DAY, HOUR } from '../../shared/limits.ts';
 
 export interface ConditionDraft {
@@ -33,17 +35,9 @@ export const newRule: RuleDraft = { conditions: [], lasts: HOUR };
 
 const NESTING_OFFERED = 3;
 
-function pointerTo(parent: string, key: string): string {
-  return `${parent}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function candidatesInArguments(value: Record<string, unknown>, parent = '', depth = 1): Candidate[] {
   return Object.entries(value).flatMap(([key, example]) =>
-    isRecord(example) && depth < NESTING_OFFERED
+    isJsonObject(example) && depth < NESTING_OFFERED
       ? candidatesInArguments(example, pointerTo(parent, key), depth + 1)
       : [{ argument: pointerTo(parent, key), isText: typeof example === 'string', example }],
   );
@@ -54,8 +48,8 @@ export function candidatesInSchema(
   parent = '',
   depth = 1,
 ): Candidate[] {
-  return Object.entries(isRecord(properties) ? properties : {}).flatMap(([key, schema]) => {
-    if (!isRecord(schema)) return [];
+  return Object.entries(isJsonObject(properties) ? properties : {}).flatMap(([key, schema]) => {
+    if (!isJsonObject(schema)) return [];
     if (schema.properties && depth < NESTING_OFFERED)
       return candidatesInSchema(schema, pointerTo(parent, key), depth + 1);
     const isText = !['number', 'integer', 'boolean', 'array', 'object'].includes(String(schema.type));

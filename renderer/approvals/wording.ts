@@ -2,6 +2,7 @@ import { CircleHelp, Eye, PenLine, Trash2, type LucideIcon } from 'lucide-react'
 import type { Approval, ApprovalStatus, AskReason } from '../../shared/contract/approvals.ts';
 import type { Condition } from '../../shared/contract/rules.ts';
 import { humanize, operationTitle } from '../../shared/titles.ts';
+import { pointerKeys } from '../../shared/json-pointer.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
 export const effects: Record<Approval['effect'], Labelled & { icon: LucideIcon }> = {
@@ -56,9 +57,7 @@ export const tests: Record<Condition['test'], string> = {
 
 /** `/body/amount` reads "Body › Amount". */
 export function argumentLabel(argument: string): string {
-  if (!argument.startsWith('/')) return humanize(argument);
-  const keys = argument.slice(1).split('/');
-  return keys.map((key) => humanize(key.replaceAll('~1', '/').replaceAll('~0', '~'))).join(' › ');
+  return (pointerKeys(argument) ?? [argument]).map(humanize).join(' › ');
 }
 
 export function describeCondition({ argument, test, value }: Condition): string {

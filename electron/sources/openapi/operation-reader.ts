@@ -9,9 +9,10 @@ import { leavesItsSegment, parametersIn, splitRoute } from './route.ts';
 import { bundle } from './schema-bundle.ts';
 import { SchemaConverter } from './schema-converter.ts';
 
-function annotationsOf(method: string): JsonObject {
+function annotationsOf(method: string, operation: JsonObject): JsonObject {
   if (method === 'GET' || method === 'HEAD') return { readOnlyHint: true };
-  return method === 'DELETE' ? { readOnlyHint: false, destructiveHint: true } : { readOnlyHint: false };
+  const destructiveHint = method === 'DELETE' || operation['x-destructive'];
+  return { readOnlyHint: false, ...(typeof destructiveHint === 'boolean' && { destructiveHint }) };
 }
 
 /** A list that cannot be read must not leave the operation needing less than its author meant. */
@@ -74,7 +75,7 @@ export class OperationReader {
       title: textIn(operation.summary) || undefined,
       description: descriptionOf(operation, entry),
       inputSchema: this.#inputSchema(parameters, body),
-      annotations: annotationsOf(method),
+      annotations: annotationsOf(method, operation),
       http: { method, path, pathParams, permissions: permissionsOf(operation), plan },
     };
   }

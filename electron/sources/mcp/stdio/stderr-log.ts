@@ -6,13 +6,21 @@ const KEPT_CHARS = 64 * KiB;
 /** The end of what a local server wrote to its error output, across its restarts. */
 export class StderrLog {
   readonly #mask: (text: string) => string;
+  readonly #whole: StderrLog | undefined;
   #text = '';
 
-  constructor(mask: (text: string) => string) {
+  constructor(mask: (text: string) => string, whole?: StderrLog) {
     this.#mask = mask;
+    this.#whole = whole;
+  }
+
+  /** The log of one process, which also writes into this one. */
+  forOneRun(): StderrLog {
+    return new StderrLog(this.#mask, this);
   }
 
   append(text: string): void {
+    this.#whole?.append(text);
     this.#text += text;
     if (this.#text.length > 2 * KEPT_CHARS) this.#text = this.read();
   }

@@ -25,12 +25,11 @@ export class StdioChannel extends Channel {
   #endTree: (() => Promise<void>) | undefined;
   #line: Buffer[] = [];
   #lineBytes = 0;
-  #stderrChars = 0;
 
   constructor(launch: Launch, log: StderrLog) {
     super();
     this.#launch = launch;
-    this.#log = log;
+    this.#log = log.forOneRun();
   }
 
   async start(): Promise<void> {
@@ -48,9 +47,7 @@ export class StdioChannel extends Channel {
 
   /** What the process has lately written to its error output. */
   lastWords(): string {
-    return this.#stderrChars === 0
-      ? ''
-      : this.#log.read(Math.min(this.#stderrChars, QUOTED_STDERR_CHARS)).trim();
+    return this.#log.read(QUOTED_STDERR_CHARS).trim();
   }
 
   protected sendRequest(message: JSONRPCMessage, flight: Flight): void {
@@ -81,13 +78,8 @@ export class StdioChannel extends Channel {
     child.on('exit', finishSoon).on('close', finish);
     child.stdin.on('error', finishSoon);
     child.stdout.on('end', finishSoon).on('data', (chunk: Buffer) => this.#read(chunk));
-    child.stderr.setEncoding('utf8').on('data', (text: string) => this.#note(text));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.#log.append(text));
     return child;
-  }
-
-  #note(text: string): void {
-    this.#stderrChars += text.length;
-    this.#log.append(text);
   }
 
   #read(chunk: Buffer): void {
@@ -109,7 +101,7 @@ export class StdioChannel extends Channel {
     this.#lineBytes = 0;
     const payload = parseJson(text.trimStart());
     // Servers print banners and logs to the wrong stream.
-    if (payload === undefined) this.#note(text);
+    if (payload === undefined) this.#log.append(text);
     else this.receive(payload);
   }
 
