@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { inexactInteger, textNestsDeeperThan } from './json-text.ts';
 import { nestsTooDeep } from './json.ts';
 
-test('the depth of a text is the depth of its value, whatever its strings hold', () => {
+test('the depth of a text is the depth of its value, whatever its strings hold', async () => {
   const stringUnit = fc.constantFrom('[', '}', '"', '\\', 'a');
   const property = fc.property(
     fc.jsonValue({ stringUnit, depthSize: 'large' }),
@@ -12,7 +12,7 @@ test('the depth of a text is the depth of its value, whatever its strings hold',
       expect(textNestsDeeperThan(JSON.stringify(value), levels)).toBe(nestsTooDeep(value, levels));
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
 test.each([

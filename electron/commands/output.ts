@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { details, table } from './tables.ts';
 import { plain, print, printJson, remark } from './terminal.ts';
 
-export function isPage(answer: JsonObject): answer is JsonObject & Page<JsonObject> {
+function isPage(answer: JsonObject): answer is JsonObject & Page<JsonObject> {
   return answer.object === 'list';
 }
 

@@ -28,8 +28,6 @@ import { Upstreams } from './upstreams.ts';
 import type { Vault } from './vault/vault.ts';
 import { Webhooks } from './webhooks.ts';
 
-export type { AssistantCaller } from './gate/call.ts';
-
 /** Servers are connected to a moment after the start, so that the first calls do not queue behind them. */
 const RESUME_AFTER_MS = 2 * SECOND;
 

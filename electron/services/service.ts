@@ -19,7 +19,7 @@ export interface Actor {
   signal?: AbortSignal;
 }
 
-export type Handler<Declared> =
+type Handler<Declared> =
   Declared extends Route<infer Input, infer Output>
     ? (input: z.output<Input>, actor: Actor) => z.output<Output> | Promise<z.output<Output>>
     : never;

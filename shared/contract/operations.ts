@@ -24,7 +24,6 @@ export const callResult = z.object({
   structuredContent: z.unknown().optional(),
   _meta: jsonObject.optional(),
 });
-export type CallResult = z.infer<typeof callResult>;
 
 export const jobStarted = z.object({ job_id: id, status: z.literal('running'), next_step: z.string() });
 export type JobStarted = z.infer<typeof jobStarted>;

@@ -79,9 +79,7 @@ export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.out
   });
 }
 
-export function deleted<Name extends string>(
-  object: Name,
-): z.ZodType<{ id: string; object: Name; deleted: true }> {
+function deleted<Name extends string>(object: Name): z.ZodType<{ id: string; object: Name; deleted: true }> {
   return z.object({ id, object: z.literal(object), deleted: z.literal(true) });
 }
 

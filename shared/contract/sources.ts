@@ -9,7 +9,7 @@ export const sourceName = z
   .regex(/^[A-Za-z0-9_-]{1,56}$/, 'must be 1 to 56 letters, digits, _ or -')
   .refine((name) => !name.includes('__'), 'must not contain __');
 
-export const secretRef = z.strictObject({ secretId: id });
+const secretRef = z.strictObject({ secretId: id });
 export const textOrSecret = z.union([
   z.string().regex(/^[^\0]*$/, 'must not contain a NUL character'),
   secretRef,

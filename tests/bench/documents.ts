@@ -12,11 +12,11 @@ import { createClient, listAll, type NovaClient } from '../../shared/client.ts';
 import type { Api } from '../../shared/contract/apis.ts';
 import { startApiServer, type ApiServer } from '../support/api-server.ts';
 import { startServing } from '../support/command.ts';
+import { ADMIN_KEY } from '../support/constants.ts';
 import { connectClient, jsonOf } from '../support/mcp-client.ts';
 import { dereferencedDocument, loadDocuments, realDocuments } from './documents/real-documents.ts';
 import { assertRequest, exampleOf, operationsIn, type RawOperation } from './documents/requests.ts';
 
-const ADMIN_KEY = 'bench-admin-key-0123456789';
 const SEARCHES = 300;
 
 interface Assistant {

@@ -27,7 +27,7 @@ function withChange(document: unknown, { keys: [key, ...below], value }: Change)
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-export function isSameValue(one: unknown, other: unknown): boolean {
+function isSameValue(one: unknown, other: unknown): boolean {
   return stringify(one) === stringify(other);
 }
 

@@ -12,7 +12,7 @@ export interface Slot {
 }
 
 export const WITHHELD = 'WITHHELD';
-export const URL_FIELDS = ['url', 'baseUrl', 'documentUrl'] as const;
+const URL_FIELDS = ['url', 'baseUrl', 'documentUrl'] as const;
 
 const HARMLESS_NAME =
   /^(accept(-language)?|content-type|user-agent|node_env|lang|tz|path|(.*[_-])?(log[_-]level|region|version))$/i;

@@ -10,7 +10,7 @@ test('a legal id is kept, and an alias keeps as much of the tool name as fits', 
   );
 });
 
-test('any names become legal and stay distinct', () => {
+test('any names become legal and stay distinct', async () => {
   const names = fc.uniqueArray(
     fc.oneof(fc.string({ unit: 'binary', minLength: 1 }), fc.stringMatching(/^x{80}[.: _]{1,3}$/)),
   );
@@ -27,5 +27,5 @@ test('any names become legal and stay distinct', () => {
       }
     },
   );
-  fc.assert(property, { seed: 7 });
+  await fc.assert(property, { seed: 7 });
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { MINUTE } from '../../../shared/limits.ts';
 import { RateLimiter } from './rate-limiter.ts';
 
-test('agrees with counting the last minute by hand, and names the exact wait', () => {
+test('agrees with counting the last minute by hand, and names the exact wait', async () => {
   const property = fc.property(
     fc.integer({ min: 1, max: 6 }),
     fc.array(fc.nat(25_000), { size: 'medium' }),
@@ -20,7 +20,7 @@ test('agrees with counting the last minute by hand, and names the exact wait', (
       }
     },
   );
-  fc.assert(property, { seed: 11 });
+  await fc.assert(property, { seed: 11 });
 });
 
 test('keeps connections apart', () => {

@@ -42,7 +42,7 @@ function toTool(
   name: string,
 ): Tool {
   const { source } = operation;
-  const { title, description, inputSchema, annotations, icons } = catalogue.definition(operation);
+  const { title, description, inputSchema, annotations, icons, _meta } = catalogue.definition(operation);
   const deferred = connection.toolLoading === 'deferred' && source.defer !== false;
   const notes = [
     deferred && 'Get its arguments with load_tools first.',
@@ -59,5 +59,6 @@ function toTool(
     inputSchema: deferred ? DEFERRED_SCHEMA : inputSchema,
     ...(hints && { annotations: hints }),
     ...(icons && !deferred && { icons }),
+    ...(_meta && { _meta }),
   } as Tool;
 }

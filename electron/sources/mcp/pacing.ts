@@ -6,7 +6,7 @@ const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 5 * MINUTE;
 
 /** Doubles with each try, with some spread so that servers that failed together do not return together. */
-export function backOff(tries: number): number {
+function backOff(tries: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** tries, LONGEST_DELAY_MS) * (0.8 + 0.2 * Math.random());
 }
 

@@ -9,7 +9,7 @@ const NOTES = new Set(['description', 'default', 'examples', 'deprecated', 'read
 const HOLDS_SCHEMAS = ['allOf', 'anyOf', 'prefixItems', 'items', 'additionalProperties'];
 const HOLDS_NAMED_SCHEMAS = ['properties', 'patternProperties'];
 
-export function fileSchema(description?: unknown): JsonObject {
+function fileSchema(description?: unknown): JsonObject {
   const howTo = 'A file: its text, or an object with its bytes in base64.';
   return {
     type: ['string', 'object'],

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { whenRead } from '../../../electron/commands/when-read.ts';
 import type { InputOf, NovaClient } from '../../../shared/client.ts';
+import { cacheFolder } from '../../support/outside-packages.ts';
 
 export interface RealDocument {
   /** Fit to be a source's name. */
@@ -11,7 +11,7 @@ export interface RealDocument {
   file: string;
 }
 
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'nova-documents');
+const CACHE = cacheFolder('nova-documents');
 
 /** Takes some of an npm package's files, once and outside the checkout. None of its code runs. */
 function unpack(spec: string, ...paths: string[]): string[] {
