@@ -58,6 +58,8 @@ export default defineConfig(({ mode }) => ({
     ...(mode === 'real-clients'
       ? { include: ['tests/real-clients/**/*.test.ts'] }
       : { include: ['{electron,renderer,shared,tests}/**/*.test.ts'], exclude: ['tests/real-clients/**'] }),
+    // The tests mostly wait on sockets and processes, so no core needs to be left free.
+    maxWorkers: '100%',
     testTimeout: 30_000,
     hookTimeout: 60_000,
   },
