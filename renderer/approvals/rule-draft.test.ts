@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { meetsConditions } from '../../shared/conditions.ts';
-import { candidatesInArguments, conditionOn, toTerms } from './rule-draft.ts';
+import { candidatesInArguments, conditionOn, toTerms, withTest } from './rule-draft.ts';
 
 test('conditions taken from a request cover that request, with its types kept', () => {
   const input = { 'a/b~': '007', body: { amount: 7, urgent: false, tags: ['x'], note: null } };
@@ -14,4 +14,20 @@ test('conditions taken from a request cover that request, with its types kept', 
   expect(meetsConditions(conditions, input)).toBe(true);
   expect(meetsConditions(conditions, { ...input, body: { ...input.body, amount: 8 } })).toBe(false);
   expect(expiresAt).toBe('1970-01-01T00:00:01.000Z');
+});
+
+test.each([
+  ['/home/me/notes/plan.md', '/home/me/notes'],
+  ['C:\\Notes\\plan.md', 'C:\\Notes'],
+  ['/home/me/notes', '/home/me/notes'],
+  ['/home/me/.ssh', '/home/me/.ssh'],
+  ['/plan.md', '/plan.md'],
+  ['C:\\plan.md', 'C:\\plan.md'],
+])('a folder condition on %s starts from %s, unless the person has typed one', (path, folder) => {
+  const candidates = candidatesInArguments({ path });
+  const exact = conditionOn(candidates[0]!);
+  const inFolder = withTest(exact, 'under', candidates);
+  expect(inFolder.text).toBe(folder);
+  expect(withTest(inFolder, 'equals', candidates)).toEqual(exact);
+  expect(withTest({ ...exact, text: '/typed/a.md' }, 'under', candidates).text).toBe('/typed/a.md');
 });

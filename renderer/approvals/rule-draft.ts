@@ -61,6 +61,20 @@ export function conditionOn({ argument, example = '' }: Candidate): ConditionDra
   return { argument, test: 'equals', text: typeof example === 'string' ? example : JSON.stringify(example) };
 }
 
+/** A request names a file, so a folder condition on it starts from that file's folder, though never from a root. */
+export function withTest(
+  condition: ConditionDraft,
+  test: Condition['test'],
+  candidates: Candidate[],
+): ConditionDraft {
+  const { example } = candidates.find(({ argument }) => argument === condition.argument) ?? {};
+  if (typeof example !== 'string') return { ...condition, test };
+  const folder = /^(.*[^:/\\])[/\\][^/\\]+\.\w+$/.exec(example)?.[1] ?? example;
+  const isUntouched = condition.text === (condition.test === 'under' ? folder : example);
+  if (!isUntouched) return { ...condition, test };
+  return { ...condition, test, text: test === 'under' ? folder : example };
+}
+
 function toCondition({ argument, test, text }: ConditionDraft, candidates: Candidate[]): Condition {
   if (test === 'below') return { argument, test, value: Number(text) };
   if (test === 'under') return { argument, test, value: text.trim() };

@@ -4,7 +4,14 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Select, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { Callout } from '../ui/marks.tsx';
-import { conditionOn, lifetimes, type Candidate, type ConditionDraft, type RuleDraft } from './rule-draft.ts';
+import {
+  conditionOn,
+  lifetimes,
+  withTest,
+  type Candidate,
+  type ConditionDraft,
+  type RuleDraft,
+} from './rule-draft.ts';
 import { argumentLabel, tests } from './wording.ts';
 
 const testOptions = (['equals', 'under', 'below'] as const).map((test) => [test, tests[test]] as const);
@@ -43,7 +50,7 @@ function ConditionRow({ condition, candidates, onChange, onRemove }: ConditionRo
           label="Comparison"
           value={condition.test}
           options={testOptions}
-          onChange={(test) => onChange({ ...condition, test })}
+          onChange={(test) => onChange(withTest(condition, test, candidates))}
         />
         <IconButton label="Remove condition" icon={X} onClick={onRemove} />
       </div>

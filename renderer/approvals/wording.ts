@@ -51,7 +51,7 @@ export function titleOf(approval: Approval): string {
 
 export const tests: Record<Condition['test'], string> = {
   equals: 'is exactly',
-  under: 'is inside the folder',
+  under: 'is in the folder',
   below: 'is less than',
 };
 

@@ -23,6 +23,11 @@ export function AssistantsScreen(): ReactNode {
   if (!connections) return null;
   const open = connections.find((connection) => connection.id === id);
   if (open) return <ConnectionScreen connection={open} found={found ?? []} />;
+  const broken = new Set(
+    found?.flatMap(({ links }) =>
+      links.filter(({ problem }) => problem).map(({ connectionId }) => connectionId),
+    ),
+  );
   return (
     <Screen
       title="Assistants"
@@ -49,7 +54,11 @@ export function AssistantsScreen(): ReactNode {
               detail={`${summarizeGrant(connection.permissions)} · ${connection.askBeforeWrites ? 'asks' : 'does not ask'} before changes`}
               onOpen={() => go({ screen: 'assistants', id: connection.id })}
             >
-              <Status {...standingOf(connection)} />
+              {broken.has(connection.id) ? (
+                <Status label="Needs connecting again" tone="warn" />
+              ) : (
+                <Status {...standingOf(connection)} />
+              )}
             </Row>
           ))}
         </Rows>

@@ -1,7 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
+import type { OutputOf } from '../../shared/contract/routes.ts';
 import type { Call } from '../data/actions.ts';
 import { callRoute, request } from '../data/bridge.ts';
 import { usePlace } from '../data/place.ts';
@@ -16,14 +17,20 @@ import { GrantChoice } from './grant-choice.tsx';
 import { fullGrant } from './grants.ts';
 import { userLink } from './links.ts';
 
-function Preview({ target }: { target: { id: string; projectDir?: string } }): ReactNode {
+type PreviewQuery = UseQueryResult<OutputOf<'assistants.preview'>>;
+
+function usePreview(target: { id: string; projectDir?: string }, enabled: boolean): PreviewQuery {
   const { workspaceId } = usePlace();
-  const { data, error } = useQuery({
+  return useQuery({
     queryKey: ['preview', target],
     queryFn: () => callRoute('assistants.preview', target, workspaceId),
     meta: { showsOwnError: true },
     gcTime: 0,
+    enabled,
   });
+}
+
+function Preview({ query: { data, error } }: { query: PreviewQuery }): ReactNode {
   if (!data) return <Problem error={error} />;
   return (
     <div className="stack tight">
@@ -57,6 +64,7 @@ export function ConnectDialog({
   const importable =
     projectDir || needsProject ? [] : assistant.bypassing.filter((server) => !server.cannotImport);
   const ready = !needsProject || projectDir !== undefined;
+  const preview = usePreview({ id, projectDir }, ready && !outcomes);
 
   const connect = async (call: Call): Promise<void> => {
     const servers = importable
@@ -89,7 +97,7 @@ export function ConnectDialog({
       staysOpen
       title={`Connect ${name}`}
       submit="Connect"
-      disabled={!ready}
+      disabled={!preview.data}
       onSubmit={connect}
       onClose={onClose}
     >
@@ -119,7 +127,7 @@ export function ConnectDialog({
             {projectDir ? (
               <code>{projectDir}</code>
             ) : needsProject ? (
-              'choose a project folder'
+              'in one project folder, with permissions of its own'
             ) : (
               'in every project'
             )}
@@ -133,11 +141,11 @@ export function ConnectDialog({
             icon={FolderOpen}
             onClick={() => void request('chooseFolder').then((folder) => folder && setProjectDir(folder))}
           >
-            Only in one folder…
+            {projectDir ? 'Choose another…' : needsProject ? 'Choose a folder…' : 'Only in one folder…'}
           </Button>
         </div>
       )}
-      {ready && <Preview target={{ id, projectDir }} />}
+      {ready && <Preview query={preview} />}
     </FormDialog>
   );
 }

@@ -6,6 +6,7 @@ import { Button } from '../ui/button.tsx';
 import { Facts, Row } from '../ui/layout.tsx';
 import { insist, toast } from '../ui/overlays.tsx';
 import { listed, moment } from '../ui/words.ts';
+import { disconnectEffect, targetOf } from './links.ts';
 import { SetupDialog } from './manual-dialog.tsx';
 
 /** How the assistant got in, and the ways to shut it out. */
@@ -35,13 +36,13 @@ export function ConnectionAccess({
     const rotated = await call('connections.rotate', { id });
     if (!link) return setToken(rotated.token);
     // Connecting again repairs a config whose token no longer works.
-    await call('assistants.connect', { id: link.assistant.id, projectDir: link.projectDir ?? undefined });
+    await call('assistants.connect', targetOf(link.assistant, link));
     return toast(`The token is replaced. ${link.assistant.restartHint}`);
   });
   const removal = link
     ? {
         label: 'Disconnect and restore',
-        effect: `Takes Nova out of ${link.assistant.name}’s settings, and puts back the servers that were brought in.`,
+        effect: disconnectEffect(link.assistant),
       }
     : {
         label: 'Remove',
@@ -54,11 +55,7 @@ export function ConnectionAccess({
       confirm: removal.label,
       destructive: true,
     });
-    if (link)
-      await call('assistants.disconnect', {
-        id: link.assistant.id,
-        projectDir: link.projectDir ?? undefined,
-      });
+    if (link) await call('assistants.disconnect', targetOf(link.assistant, link));
     else await call('connections.delete', { id });
     toast(`${name} is disconnected.`);
   });

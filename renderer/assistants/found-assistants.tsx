@@ -4,10 +4,10 @@ import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Row, Rows } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
-import { toast } from '../ui/overlays.tsx';
+import { insist, toast } from '../ui/overlays.tsx';
 import { count } from '../ui/words.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
-import { userLink, type Link } from './links.ts';
+import { disconnectEffect, targetOf, userLink, type Link } from './links.ts';
 
 function describe(assistant: Assistant): string {
   if (assistant.problem) return assistant.problem;
@@ -18,23 +18,30 @@ function describe(assistant: Assistant): string {
   const own = assistant.bypassing.length;
   if (link)
     return own > 0 ? `Still reaches ${count(own, 'server')} without Nova` : 'Reaches its tools through Nova';
-  return own > 0 ? `Has ${count(own, 'server')} of its own to bring in` : 'Not connected';
+  if (assistant.links.length > 0) return `Connected in ${count(assistant.links.length, 'project folder')}`;
+  return own > 0 ? `Has ${count(own, 'server')} of its own to bring in` : 'Not connected to this workspace';
 }
 
-function RepairButtons({
-  assistant: { id, restartHint },
-  link,
-}: {
-  assistant: Assistant;
-  link: Link;
-}): ReactNode {
-  const target = { id, projectDir: link.projectDir ?? undefined };
-  const connect = useAction((call) => call('assistants.connect', target).then(() => toast(restartHint)));
-  const disconnect = useAction((call) => call('assistants.disconnect', target));
+function RepairButtons({ assistant, link }: { assistant: Assistant; link: Link }): ReactNode {
+  const target = targetOf(assistant, link);
+  const connect = useAction((call) =>
+    call('assistants.connect', target).then(() =>
+      toast(`${assistant.name} is set up again. ${assistant.restartHint}`),
+    ),
+  );
+  const disconnect = useAction(async (call) => {
+    await insist({
+      title: `Disconnect ${assistant.name}?`,
+      body: [disconnectEffect(assistant)],
+      confirm: 'Disconnect and restore',
+      destructive: true,
+    });
+    await call('assistants.disconnect', target);
+  });
   return (
     <>
       <Button kind="quiet" busy={disconnect.busy} onClick={() => disconnect.run()}>
-        Disconnect and restore
+        Disconnect and restore…
       </Button>
       <Button busy={connect.busy} onClick={() => connect.run()}>
         Connect again
@@ -71,11 +78,11 @@ export function FoundAssistants({ assistants }: { assistants: Assistant[] }): Re
               {!broken && (!link || assistant.supportsProjects) && (
                 <Button
                   kind={link ? 'quiet' : 'primary'}
-                  aria-label={link ? `Add a project for ${assistant.name}` : `Connect ${assistant.name}`}
+                  aria-label={link ? `Connect a folder for ${assistant.name}` : `Connect ${assistant.name}`}
                   disabled={assistant.problem !== null}
                   onClick={() => setConnectingId(assistant.id)}
                 >
-                  {link ? 'Add a project' : 'Connect'}
+                  {link ? 'Connect a folder' : 'Connect'}
                 </Button>
               )}
             </Row>

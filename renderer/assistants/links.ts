@@ -6,3 +6,12 @@ export type Link = Assistant['links'][number];
 export function userLink(assistant: Assistant): Link | undefined {
   return assistant.links.find((link) => link.projectDir === null);
 }
+
+/** How the routes for connecting and disconnecting name a link. */
+export function targetOf({ id }: Assistant, { projectDir }: Link): { id: string; projectDir?: string } {
+  return { id, projectDir: projectDir ?? undefined };
+}
+
+export function disconnectEffect({ name }: Assistant): string {
+  return `Takes Nova out of ${name}’s settings, and puts back the servers that were brought in.`;
+}

@@ -51,7 +51,7 @@ export function Banners({ overview }: { overview: Overview }): ReactNode {
     const { secretProblem } = await call('settings.unlockSecrets', {});
     if (!secretProblem) return toast('Secrets are unlocked.');
     await insist({
-      title: 'The keychain still does not give the key',
+      title: 'Secrets are still locked',
       body: ['Unlock the keychain, then restart Nova so that it can ask afresh. No secret is lost.'],
       confirm: 'Restart Nova',
     });

@@ -15,7 +15,7 @@ import { PolicyForm } from './policy-form.tsx';
 import { ReviewDialog } from './review-dialog.tsx';
 import { SourceConnection } from './source-connection.tsx';
 import { ToolList } from './tool-list.tsx';
-import { addressOf, healths } from './wording.ts';
+import { addressOf, canSignIn, healthOf } from './wording.ts';
 
 function ErrorOutput({ id }: { id: string }): ReactNode {
   const output = useRoute('toolServers.stderr', { id });
@@ -58,14 +58,12 @@ function Health({ source }: { source: Source }): ReactNode {
       </Callout>
     );
   if (source.status !== 'auth_required') return null;
-  const canSignIn =
-    source.auth.type === 'oauth' || (source.auth.type === 'none' && source.object === 'tool_server');
   return (
     <Callout
       tone="warn"
       role="status"
       action={
-        canSignIn && (
+        canSignIn(source) && (
           <Button kind="primary" icon={LogIn} busy={signIn.busy} onClick={() => signIn.run()}>
             Sign in
           </Button>
@@ -74,7 +72,11 @@ function Health({ source }: { source: Source }): ReactNode {
     >
       {problem}
       {source.auth.type !== 'oauth' && (
-        <p className="hint">If you have a token or key, enter it under Connection.</p>
+        <p className="hint">
+          {source.auth.type === 'none'
+            ? 'If you have a token or key, enter it under Connection.'
+            : 'To replace them, open Connection and choose “Enter a new one” under Stored secret.'}
+        </p>
       )}
     </Callout>
   );
@@ -98,7 +100,7 @@ export function SourceScreen({ source }: { source: Source }): ReactNode {
       }
       lead={
         <div className="cluster">
-          <Status {...healths[source.status]} />·
+          <Status {...healthOf(source)} />·
           <span className="truncate">
             <Visible text={addressOf(source)} />
           </span>

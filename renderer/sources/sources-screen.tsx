@@ -10,7 +10,7 @@ import { Visible } from '../ui/visible.tsx';
 import { count } from '../ui/words.ts';
 import { AddSourceDialog } from './add/add-source-dialog.tsx';
 import { SourceScreen } from './source-screen.tsx';
-import { addressOf, healths } from './wording.ts';
+import { addressOf, healthOf } from './wording.ts';
 
 function iconOf(source: Source): LucideIcon {
   if (source.object === 'api') return Braces;
@@ -84,7 +84,7 @@ export function SourcesScreen(): ReactNode {
           >
             {source.pendingChanges > 0 && <Badge label={`${source.pendingChanges} to review`} tone="warn" />}
             {source.faults.length > 0 && <Badge label={count(source.faults.length, 'fault')} tone="warn" />}
-            <Status {...healths[source.status]} />
+            <Status {...healthOf(source)} />
           </Row>
         ))}
       </Rows>

@@ -2,7 +2,7 @@ import type { SourceOperation, SourceStatus } from '../../shared/contract/source
 import type { Source } from '../data/lists.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
-export const healths: Record<SourceStatus, Labelled> = {
+const healths: Record<SourceStatus, Labelled> = {
   unknown: { label: 'Not tested yet', tone: 'neutral' },
   processing: { label: 'Reading its document', tone: 'accent' },
   ready: { label: 'Working', tone: 'good' },
@@ -10,6 +10,16 @@ export const healths: Record<SourceStatus, Labelled> = {
   auth_required: { label: 'Needs sign-in', tone: 'warn' },
   disabled: { label: 'Turned off', tone: 'neutral' },
 };
+
+export function canSignIn(source: Source): boolean {
+  return source.auth.type === 'oauth' || (source.auth.type === 'none' && source.object === 'tool_server');
+}
+
+export function healthOf(source: Source): Labelled {
+  if (source.status === 'auth_required' && !canSignIn(source))
+    return { label: 'Access refused', tone: 'warn' };
+  return healths[source.status];
+}
 
 export function effectOf({ readOnly, destructive }: SourceOperation): Labelled {
   if (readOnly) return { label: 'Reads', tone: 'neutral' };

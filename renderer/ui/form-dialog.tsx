@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useAction, type Call } from '../data/actions.ts';
 import { Button } from './button.tsx';
 import { Problem } from './marks.tsx';
@@ -11,6 +11,8 @@ interface FormDialogProps extends Omit<ModalProps, 'footer' | 'onSubmit'> {
   /** A failure is shown with everything typed still there. Success closes the dialog, unless it leads to another step. */
   onSubmit: (call: Call) => Promise<unknown>;
   staysOpen?: boolean;
+  /** For a dialog that holds several forms: a failure shows only with the one that was sent. */
+  form?: string;
 }
 
 export function FormDialog({
@@ -19,9 +21,12 @@ export function FormDialog({
   disabled,
   onSubmit,
   staysOpen,
+  form,
   ...modal
 }: FormDialogProps): ReactNode {
+  const [sentForm, setSentForm] = useState(form);
   const action = useAction(async (call) => {
+    setSentForm(form);
     await onSubmit(call);
     if (!staysOpen) modal.onClose();
   }, 'inline');
@@ -31,7 +36,7 @@ export function FormDialog({
       onSubmit={() => action.run()}
       footer={
         <>
-          <Problem error={action.error} />
+          <Problem error={sentForm === form ? action.error : null} />
           <Button onClick={modal.onClose}>{cancel}</Button>
           <Button type="submit" kind="primary" busy={action.busy} disabled={disabled}>
             {submit}

@@ -16,10 +16,12 @@ export function besidesTitle(description: string, title: string | null): string 
 export function moment(iso: string): string {
   const date = new Date(iso);
   const now = new Date();
+  const isToday = date.toDateString() === now.toDateString();
   return date.toLocaleString(undefined, {
     hour: 'numeric',
     minute: '2-digit',
-    ...(date.toDateString() !== now.toDateString() && { month: 'short', day: 'numeric' }),
+    ...(!isToday && { month: 'short', day: 'numeric' }),
+    ...(!isToday && date > now && { weekday: 'short' }),
     ...(date.getFullYear() !== now.getFullYear() && { year: 'numeric' }),
   });
 }

@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { audit, expect, goTo, openTab, press, test, writeConfig } from './scene.ts';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { audit, expect, goTo, openTab, pastFirstRun, press, test, writeConfig } from './scene.ts';
 
 test('someone with no account sees a read, an approval and its result', async ({ launch }) => {
   const nova = await launch();
@@ -68,4 +69,46 @@ test('an installed assistant is connected, its server brought in, and everything
   await press(page, 'Disconnect and restore');
   await expect(page.getByRole('heading', { name: 'Still bypassing Nova' })).toBeVisible();
   expect(readFileSync(config, 'utf8')).toBe(original);
+});
+
+test('an assistant reaches a second workspace from a project folder, and a lost entry is written back', async ({
+  launch,
+  session,
+}) => {
+  const config = writeConfig(session.home, '.claude.json', {});
+  const folder = join(session.home, 'shop');
+  mkdirSync(folder);
+  const nova = await launch();
+  await nova.app.evaluate(
+    ({ dialog }, chosen) =>
+      void (dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] })),
+    folder,
+  );
+  await nova.admin.assistants.connect({ id: 'claude-code' });
+  const page = await pastFirstRun(nova);
+  await press(page, 'Workspace Personal');
+  await page.getByRole('menuitem', { name: 'New workspace' }).click();
+  await page.getByLabel('Name').fill('Client A');
+  await press(page, 'Create');
+  await expect(page.getByRole('button', { name: 'Workspace Client A' })).toBeVisible();
+
+  await goTo(page, 'Assistants');
+  await press(page, 'Connect Claude Code');
+  await expect(page.getByRole('alert')).toContainText('connected to another workspace');
+  await expect(page.getByRole('button', { name: 'Connect', exact: true })).toBeDisabled();
+  await press(page, 'Only in one folder…');
+  await press(page, 'Connect');
+  await press(page, 'Done');
+  await expect(page.getByText('Connected in 1 project folder')).toBeVisible();
+
+  writeConfig(session.home, '.claude.json', {});
+  await goTo(page, 'Sources');
+  await goTo(page, 'Assistants');
+  await expect(page.getByText('Needs connecting again')).toBeVisible();
+  await audit(page, 'connect-again');
+  await press(page, 'Disconnect and restore…');
+  await press(page, 'Cancel');
+  await press(page, 'Connect again');
+  await expect(page.getByText('Connected in 1 project folder')).toBeVisible();
+  expect(JSON.parse(readFileSync(config, 'utf8')).projects[folder].mcpServers).toHaveProperty('nova');
 });

@@ -36,6 +36,9 @@ test("a README's JSON becomes a source, with its key in a secret once the person
   await pasted.fill('{"mcpServers": {"local": ');
   await press(page, 'Continue');
   await expect(page.getByRole('alert')).toContainText('not valid JSON');
+  await page.getByRole('radio', { name: 'Command' }).click();
+  await expect(page.getByRole('alert')).toBeHidden();
+  await page.getByRole('radio', { name: 'Paste JSON' }).click();
 
   await pasted.fill(
     JSON.stringify({
@@ -168,13 +171,11 @@ test('an OpenAPI file fills in the form, and thousands of operations can be sear
   await nova.admin.connections.create({ name: 'Claude', permissions: EVERYTHING, askBeforeWrites: false });
 
   await startAdding(page, 'OpenAPI');
-  await page
-    .locator('input[type=file]')
-    .setInputFiles({
-      name: 'shop.json',
-      mimeType: 'application/json',
-      buffer: Buffer.from(`\uFEFF${document}`, 'utf16le'),
-    });
+  await page.locator('input[type=file]').setInputFiles({
+    name: 'shop.json',
+    mimeType: 'application/json',
+    buffer: Buffer.from(`\uFEFF${document}`, 'utf16le'),
+  });
   await press(page, 'Continue');
   await expect(page.getByText('Big Shop has 3,000 operations.')).toBeVisible();
   await expect(page.getByLabel('Header name')).toHaveValue('X-Shop-Key');
@@ -215,4 +216,23 @@ test('a server that wants a sign-in offers one, and works after it', async ({ la
   await consentAt(await opened);
   await expect(stance(page, 'Send email', 'Ask')).toBeChecked();
   await guarded.close();
+});
+
+test('a wrong token is told apart from a missing sign-in, and can be replaced', async ({ launch, serve }) => {
+  const server = await serve({ token: 'the-right-token' });
+  const page = await pastFirstRun(await launch());
+  await startAdding(page, 'URL');
+  await page.getByLabel('Server URL').fill(server.url);
+  await press(page, 'Continue');
+  await page.getByLabel('Authentication').selectOption('Token');
+  await page.getByLabel('Token', { exact: true }).fill('a-wrong-token');
+  await press(page, 'Add source');
+  await expect(page.getByText('Access refused')).toBeVisible();
+
+  await openTab(page, 'Connection');
+  await page.getByLabel('Stored secret').selectOption('Enter a new one');
+  await page.getByLabel('Token', { exact: true }).fill('the-right-token');
+  await press(page, 'Save changes');
+  await expect(page.getByText('Working', { exact: true })).toBeVisible();
+  await audit(page, 'token-replaced');
 });

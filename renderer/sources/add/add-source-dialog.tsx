@@ -47,7 +47,10 @@ function ChooseDialog({
   };
 
   const proceed = async (call: Call): Promise<void> => {
-    if (way === 'registry') return setFound((await call('registry.search', { query: text, limit: 30 })).data);
+    if (way === 'registry') {
+      setFound(undefined);
+      return setFound((await call('registry.search', { query: text, limit: 30 })).data);
+    }
     if (way === 'url') return onStart([startFromUrl(text)]);
     if (way === 'command') return onStart([startFromCommand(text, windows)]);
     if (way === 'snippet') return onStart(parseServerSnippet(text).map(startFromDraft));
@@ -65,6 +68,7 @@ function ChooseDialog({
     <FormDialog
       wide
       staysOpen
+      form={way}
       title="Add a source"
       lead="Start from whatever its instructions give you."
       submit={way === 'registry' ? 'Search' : 'Continue'}
