@@ -42,7 +42,9 @@ function Preview({ query: { data, error } }: { query: PreviewQuery }): ReactNode
         {data.removed && <del>{data.removed}</del>}
         <ins>{data.added}</ins>
       </pre>
-      <p className="hint">Everything else in the file stays as it is, and disconnecting puts it back.</p>
+      <p className="hint">
+        Apart from servers that you bring in, the rest stays as it is. Disconnecting puts it back.
+      </p>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant } from '../../shared/contract/assistants.ts';
 import { useAction } from '../data/actions.ts';
+import { useList } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Row, Rows } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
@@ -9,7 +10,7 @@ import { count } from '../ui/words.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { disconnectEffect, targetOf, userLink, type Link } from './links.ts';
 
-function describe(assistant: Assistant): string {
+function describe(assistant: Assistant, severalWorkspaces: boolean): string {
   if (assistant.problem) return assistant.problem;
   const link = userLink(assistant);
   const broken = assistant.links.find(({ problem }) => problem);
@@ -19,7 +20,8 @@ function describe(assistant: Assistant): string {
   if (link)
     return own > 0 ? `Still reaches ${count(own, 'server')} without Nova` : 'Reaches its tools through Nova';
   if (assistant.links.length > 0) return `Connected in ${count(assistant.links.length, 'project folder')}`;
-  return own > 0 ? `Has ${count(own, 'server')} of its own to bring in` : 'Not connected to this workspace';
+  if (own > 0) return `Has ${count(own, 'server')} of its own to bring in`;
+  return severalWorkspaces ? 'Not connected to this workspace' : 'Not connected';
 }
 
 function RepairButtons({ assistant, link }: { assistant: Assistant; link: Link }): ReactNode {
@@ -52,6 +54,7 @@ function RepairButtons({ assistant, link }: { assistant: Assistant; link: Link }
 
 export function FoundAssistants({ assistants }: { assistants: Assistant[] }): ReactNode {
   const [connectingId, setConnectingId] = useState<string | null>(null);
+  const severalWorkspaces = (useList('workspaces.list') ?? []).length > 1;
   const connecting = assistants.find(({ id }) => id === connectingId);
   const installed = assistants.filter((assistant) => assistant.installed || assistant.links.length > 0);
   return (
@@ -65,7 +68,7 @@ export function FoundAssistants({ assistants }: { assistants: Assistant[] }): Re
               key={assistant.id}
               leading={<Avatar of={assistant.name} tone="neutral" />}
               title={assistant.name}
-              detail={describe(assistant)}
+              detail={describe(assistant, severalWorkspaces)}
             >
               {broken && <RepairButtons assistant={assistant} link={broken} />}
               {link &&

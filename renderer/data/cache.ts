@@ -39,5 +39,7 @@ export function createLiveCache(): QueryClient {
     },
   });
   window.nova.on('changed', (changed) => void refresh(cache, changed));
+  // Assistants' settings are edited in other programs, which send no event.
+  window.addEventListener('focus', () => void refresh(cache, ['assistants']));
   return cache;
 }

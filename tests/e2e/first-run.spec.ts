@@ -102,8 +102,7 @@ test('an assistant reaches a second workspace from a project folder, and a lost 
   await expect(page.getByText('Connected in 1 project folder')).toBeVisible();
 
   writeConfig(session.home, '.claude.json', {});
-  await goTo(page, 'Sources');
-  await goTo(page, 'Assistants');
+  await page.evaluate('window.dispatchEvent(new Event("focus"))');
   await expect(page.getByText('Needs connecting again')).toBeVisible();
   await audit(page, 'connect-again');
   await press(page, 'Disconnect and restore…');
