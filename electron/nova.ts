@@ -3,6 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutputOf, RouteName } from '../shared/contract/routes.ts';
+import type { Overview } from '../shared/contract/settings.ts';
 import type { NovaEvents } from '../shared/events.ts';
 import { SECOND } from '../shared/limits.ts';
 import { ADDRESS_FILE, type AddressFile } from '../shared/locations.ts';
@@ -17,6 +18,7 @@ import { firstWorkspace } from './gateway/workspaces.ts';
 import { Background } from './platform/background.ts';
 import { systemClock, type Clock } from './platform/clock.ts';
 import type { Management } from './services/management.ts';
+import { overviewOf } from './services/overview.ts';
 import { Services } from './services/services.ts';
 import { Outbound, type Resolver } from './sources/outbound.ts';
 import { Store } from './store/store.ts';
@@ -52,6 +54,8 @@ export interface Nova {
     input: unknown,
     workspaceId?: string | null,
   ): Promise<OutputOf<Name>>;
+  /** The same as the route `settings.overview`, without loading the table of routes. */
+  overview(): Overview;
   wake(): void;
   close(): Promise<void>;
 }
@@ -160,6 +164,7 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
     events: gateway.events,
     gateway,
     asPerson,
+    overview: () => overviewOf(gateway),
     wake: () => gateway.wake(),
     close: () => (closing ??= shutDown()),
   };

@@ -12,7 +12,7 @@ type Call<Name extends RouteName> =
     : (input: InputOf<Name>) => Promise<OutputOf<Name>>;
 
 /** The routes as methods, grouped by resource. */
-export type BoundRoutes<Names extends RouteName = RouteName> = {
+type BoundRoutes<Names extends RouteName> = {
   [Resource in keyof Routes]: {
     [Name in Names as Name extends `${Resource}.${infer Action}` ? Action : never]: Call<Name>;
   };
@@ -21,15 +21,15 @@ export type BoundRoutes<Names extends RouteName = RouteName> = {
 type WindowOnly = 'connections.tryCall' | 'approvals.inbox' | 'settings.overview';
 export type NovaClient = BoundRoutes<Exclude<RouteName, WindowOnly>>;
 
-export type SendRoute = (name: RouteName, input: JsonObject, route: Route) => Promise<unknown>;
+type SendRoute = (route: Route, input: JsonObject) => Promise<unknown>;
 
-export function bindRoutes(send: SendRoute): BoundRoutes {
+function bindRoutes(send: SendRoute): NovaClient {
   const bound: Record<string, Record<string, (input?: JsonObject) => Promise<unknown>>> = {};
   for (const [name, route] of routeTable) {
     const [resource = '', action = ''] = name.split('.');
-    (bound[resource] ??= {})[action] = (input = {}) => send(name, input, route);
+    (bound[resource] ??= {})[action] = (input = {}) => send(route, input);
   }
-  return bound as unknown as BoundRoutes;
+  return bound as unknown as NovaClient;
 }
 
 export interface ClientOptions {
@@ -41,7 +41,7 @@ export interface ClientOptions {
 
 /** A client of Nova's REST API. A refusal is thrown as a `NovaError`. */
 export function createClient({ url, token, fetch: send = fetch }: ClientOptions): NovaClient {
-  return bindRoutes(async (_name, input, { method, path }) => {
+  return bindRoutes(async ({ method, path }, input) => {
     const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
     const filledPath = path.replaceAll(/:(\w+)/g, (_match, field: string) => {
       const value = String(fields.get(field));

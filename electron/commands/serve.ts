@@ -14,6 +14,7 @@ export interface Serving {
   url: string;
   firstToken: string | null;
   asPerson<Name extends RouteName>(name: Name, input: unknown): Promise<OutputOf<Name>>;
+  overview(): Overview;
   close(): Promise<void>;
 }
 
@@ -51,7 +52,7 @@ function stopRequested(): Promise<void> {
 async function announce(nova: Serving, { sample }: ServeFlags): Promise<void> {
   if (nova.firstToken) console.log(`Management token, shown only now: ${nova.firstToken}`);
   if (sample) await nova.asPerson('apis.addSample', {});
-  for (const warning of warnings(await nova.asPerson('settings.overview', {}))) console.error(warning);
+  for (const warning of warnings(nova.overview())) console.error(warning);
   console.log(`Nova listening on ${nova.url}`);
 }
 

@@ -20,8 +20,7 @@ export function systemKeychain(): Keychain | undefined {
     async wrap(key) {
       const wrapped = await encrypt(key);
       if (wrapped && !(isLinux && wrapped.toString('latin1').startsWith(UNPROTECTED))) return wrapped;
-      const remedy = isLinux ? ' (if none is installed, start Nova with --password-store=basic)' : '';
-      throw new Error(`the keychain did not answer, and is asked again when Nova restarts${remedy}`);
+      throw new Error('the keychain did not answer, and is asked again when Nova restarts');
     },
     async unwrap(wrapped) {
       return hasAsyncMethods()

@@ -128,7 +128,8 @@ export class Gateway {
 
   secretsOpened(): void {
     this.upstreams.pool.retryNow();
-    for (const resource of ['secrets', 'settings'] as const) this.events.emit('changed', resource);
+    for (const resource of ['secrets', 'settings', 'toolServers', 'apis'] as const)
+      this.events.emit('changed', resource);
   }
 
   /** After sleep or a change of network: timers have stood still, and sockets may be dead. */

@@ -11,7 +11,7 @@ const readers: Record<RecordTable, ResourceName[]> = {
   visits: ['connections', 'assistants'],
   sources: ['toolServers', 'apis', 'connections', 'rules', 'secrets', 'settings'],
   vault_keys: ['settings'],
-  secrets: ['secrets', 'settings'],
+  secrets: ['secrets', 'settings', 'toolServers', 'apis'],
   sign_ins: [],
   approvals: ['approvals', 'settings'],
   rules: ['rules'],

@@ -1,9 +1,5 @@
-import manifest from '../../package.json' with { type: 'json' };
-import type { Overview } from '../../shared/contract/settings.ts';
-import { isAtWork, nextAllowedAt, workEndsAt } from '../gateway/gate/hours.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { manages } from '../gateway/grants.ts';
-import { isoTime } from '../platform/clock.ts';
+import { overviewOf } from './overview.ts';
 import { given, type Service } from './service.ts';
 
 export function settingsService(gateway: Gateway): Service<'settings'> {
@@ -20,56 +16,6 @@ export function settingsService(gateway: Gateway): Service<'settings'> {
     async unlockSecrets() {
       await gateway.unlockSecrets();
       return vault.status();
-    },
-  };
-}
-
-function overviewOf({
-  store,
-  clock,
-  vault,
-  approvals,
-  consents,
-  upstreams,
-  url,
-  dataDir,
-}: Gateway): Overview {
-  const now = clock.now();
-  const assistants = store.connections.all().filter((connection) => !manages(connection));
-  const turns = assistants.flatMap(
-    (it) => (isAtWork(it, now) ? workEndsAt(it, now) : nextAllowedAt(it, now)) ?? [],
-  );
-  const { recovery } = store;
-  return {
-    version: manifest.version,
-    url,
-    dataDir,
-    paused: store.settings().paused,
-    pendingApprovals: approvals.pending().length,
-    pendingConsents: consents.pending().length,
-    assistants: assistants.map((connection) => {
-      const { id, workspaceId, name, paused, workingHours } = connection;
-      return {
-        id,
-        workspaceId,
-        name,
-        paused,
-        hasHours: workingHours !== null,
-        insideHours: isAtWork(connection, now),
-      };
-    }),
-    hoursChangeAt: turns.length > 0 ? isoTime(Math.min(...turns)) : null,
-    troubledSources: store.sources.all().flatMap(({ id, workspaceId, name, enabled }) => {
-      const health = upstreams.healthOf(id);
-      return enabled && health && health.status !== 'ready'
-        ? { id, workspaceId, name, problem: health.problem ?? '' }
-        : [];
-    }),
-    ...vault.status(),
-    storageProblem: store.database.problem?.message ?? null,
-    recovery: recovery && {
-      damagedFile: recovery.damagedFile,
-      backup: recovery.backup && { file: recovery.backup.file, takenAt: isoTime(recovery.backup.takenAt) },
     },
   };
 }

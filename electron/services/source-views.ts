@@ -10,7 +10,8 @@ import { summarize, type Operation } from '../gateway/catalogue/operation.ts';
 import { requiredSkillsOf } from '../gateway/gate/admission.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { isoTime } from '../platform/clock.ts';
-import type { OperationDefinition, SourceRecord } from '../sources/types.ts';
+import type { Health, OperationDefinition, SourceRecord } from '../sources/types.ts';
+import { secretsOf } from './source-rules.ts';
 
 /** How sources and their operations read back to the person. */
 
@@ -18,10 +19,22 @@ const FAULTS_SHOWN = 100;
 
 export type SourceState = z.infer<z.ZodObject<typeof stateFields>>;
 
-export function sourceState({ store, catalogue, upstreams }: Gateway, source: SourceRecord): SourceState {
+/** A source whose secret is locked cannot work, whether or not anyone has tried it yet. */
+export function healthOf({ store, vault, upstreams }: Gateway, source: SourceRecord): Health | undefined {
+  if (!source.enabled) return undefined;
+  const locked = secretsOf(source)
+    .map(([, id]) => store.secrets.get(id))
+    .find((secret) => secret && vault.isLocked(secret));
+  return locked
+    ? { status: 'unavailable', problem: `Its secret "${locked.name}" is locked.` }
+    : upstreams.healthOf(source.id);
+}
+
+export function sourceState(gateway: Gateway, source: SourceRecord): SourceState {
+  const { store, catalogue } = gateway;
   const { id, workspaceId, configVersion, enabled } = source;
   const { operations, offerings } = catalogue.entry(source);
-  const health = enabled ? upstreams.healthOf(id) : undefined;
+  const health = healthOf(gateway, source);
   const untried: SourceStatus = offerings ? 'ready' : 'unknown';
   const skills = new Set(store.skills.in(workspaceId).map(({ name }) => name));
   const faults = [

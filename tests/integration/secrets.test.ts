@@ -88,8 +88,13 @@ test('a rotated secret is used from the next request, and one in use cannot be d
   expect((await secrets.delete({ id })).deleted).toBe(true);
 });
 
-test('the desktop uses a key file only once the person has allowed it', async () => {
-  const nova = await startTestNova({ askBeforeKeyFile: true });
+const noService = () => Promise.reject(new Error('no such service'));
+
+test.each([
+  ['no keychain', undefined],
+  ['one that never answers', { wrap: noService, unwrap: noService }],
+])('with %s, the desktop uses a key file only once the person has allowed it', async (_name, keychain) => {
+  const nova = await startTestNova({ askBeforeKeyFile: true, keychain });
   onTestFinished(() => nova.close());
   const create = () => nova.admin.secrets.create({ name: 'key', value: PLANTED });
   expect((await refusalOf(create())).code).toBe('key_file_consent_required');
@@ -101,7 +106,15 @@ test('secrets under a master key are locked without it, and open again with it',
   const nova = await startTestNova({ masterKey: 'the right one' });
   onTestFinished(() => nova.close());
   const { id } = await nova.admin.secrets.create({ name: 'key', value: PLANTED });
+  const server = await nova.admin.toolServers.register({
+    name: 'local',
+    transport: 'stdio',
+    command: process.execPath,
+    args: ['--version'],
+    env: { KEY: { secretId: id } },
+  });
   await nova.restart({ masterKey: 'another' });
+  expect((await nova.admin.toolServers.get({ id: server.id })).problem).toBe('Its secret "key" is locked.');
   expect((await nova.admin.settings.unlockSecrets()).secretProblem).toContain('NOVA_MASTER_KEY');
   await nova.restart({ masterKey: 'the right one' });
   expect(nova.gateway.vault.reveal({ secretId: id })).toBe(PLANTED);

@@ -90,10 +90,14 @@ export class Approvals {
     const waiting = this.pending().filter(({ connectionId }) => connectionId === call.connection.id);
     if (waiting.length >= limits.pendingApprovals) throw tooManyPending();
     const approval = newRequest(call, why, masked.length, this.#gateway.clock.now());
-    store.database.write(() => {
-      this.#save(approval);
-      store.approvalArguments.put(approval.id, { masked, sealed });
-    });
+    // The prompt does not wait for the disk: a request lost to a power cut is simply made again.
+    store.database.write(
+      () => {
+        this.#save(approval);
+        store.approvalArguments.put(approval.id, { masked, sealed });
+      },
+      { durable: false },
+    );
     events.emit('approvalRequested', approval.id);
     return this.holdOn(approval);
   }

@@ -19,12 +19,6 @@ interface Results {
   'completion/complete': CompleteResult;
 }
 
-const RESULT_TYPES = {
-  'resources/read': 'ReadResourceResult',
-  'prompts/get': 'GetPromptResult',
-  'completion/complete': 'CompleteResult',
-} as const;
-
 /** Finds what a request is for. A name that leads nowhere is refused through the gate, so a pause comes first and the log has it. */
 export async function locateFor(
   { gate }: Gateway,
@@ -53,8 +47,8 @@ export function askUpstream<Method extends keyof Results>(
     { label: `${method} ${server.name}: ${name}`, params },
     async () => {
       const result = await gateway.upstreams.pool.request(server, method, params, relayed(gateway, caller));
-      const { isSpecType } = await import('@modelcontextprotocol/server');
-      if (isSpecType[RESULT_TYPES[method]](result)) return result as Results[Method];
+      const { resultShapes } = await import('./result-shapes.ts');
+      if (resultShapes[method](result)) return result as Results[Method];
       const message = `${server.name} answered ${method} with something that is not valid MCP.`;
       throw new NovaError('upstream_error', message, { may_have_run: true });
     },

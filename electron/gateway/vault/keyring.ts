@@ -31,21 +31,21 @@ const whyLocked: Record<Protector, string> = {
  */
 export class Keyring {
   readonly #store: Store;
-  readonly #keychains: Partial<Record<Protector, Keychain>>;
-  readonly #preferred: Protector;
-  readonly #wrapper: Keychain;
+  readonly #keychains: Partial<Record<Protector, Keychain>> & { 'key-file': Keychain };
   readonly #askBeforeKeyFile: boolean;
   readonly #open = new Map<string, Buffer>();
-  #creating: Promise<string> | undefined;
+  #preferred: Protector;
+  #choosing: Promise<string> | undefined;
 
   constructor(store: Store, { dataDir, masterKey, keychain, askBeforeKeyFile = false }: KeyOptions) {
     this.#store = store;
-    const fromMasterKey = masterKey ? masterKeyKeychain(masterKey) : undefined;
-    const fromFile = keyFileKeychain(join(dataDir, 'secrets.key'));
-    this.#keychains = { 'master-key': fromMasterKey, keychain, 'key-file': fromFile };
+    this.#keychains = {
+      'master-key': masterKey ? masterKeyKeychain(masterKey) : undefined,
+      keychain,
+      'key-file': keyFileKeychain(join(dataDir, 'secrets.key')),
+    };
     this.#preferred =
       (['master-key', 'keychain'] as const).find((name) => this.#keychains[name]) ?? 'key-file';
-    this.#wrapper = fromMasterKey ?? keychain ?? fromFile;
     this.#askBeforeKeyFile = askBeforeKeyFile;
   }
 
@@ -79,9 +79,7 @@ export class Keyring {
   }
 
   async seal(text: string): Promise<string> {
-    const keyId =
-      this.#currentKeyId() ??
-      (await (this.#creating ??= this.#createKey().finally(() => (this.#creating = undefined))));
+    const keyId = await (this.#choosing ??= this.#currentKeyId().finally(() => (this.#choosing = undefined)));
     return `${keyId}.${encrypt(this.#key(keyId), text).toString('base64')}`;
   }
 
@@ -96,30 +94,41 @@ export class Keyring {
     return key;
   }
 
-  #currentKeyId(): string | undefined {
-    return this.#store.vaultKeys
-      .all()
-      .find(({ id, protector }) => protector === this.#preferred && this.#open.has(id))?.id;
+  async #currentKeyId(): Promise<string> {
+    const ofProtector = this.#store.vaultKeys.all().filter(({ protector }) => protector === this.#preferred);
+    const usable = ofProtector.find(({ id }) => this.#open.has(id));
+    if (usable) return usable.id;
+    try {
+      return await this.#createKey();
+    } catch (error) {
+      if (error instanceof NovaError) throw error;
+      const cause = `Nova cannot protect a new secret: ${messageOf(error)}.`;
+      if (this.#preferred === 'key-file')
+        throw new NovaError('storage_unavailable', `${cause} Its disk may be full or read-only.`);
+      if (ofProtector.length > 0 || !this.#askBeforeKeyFile)
+        throw new NovaError('secrets_locked', `${cause} Unlock the keychain and try again.`);
+      // Linux desktops name a keychain whether or not one is installed. One that has never answered counts as none.
+      this.#preferred = 'key-file';
+      return this.#currentKeyId();
+    }
   }
 
   async #createKey(): Promise<string> {
     if (this.protection === 'none') {
       throw new NovaError(
         'key_file_consent_required',
-        'This computer has no keychain, so the key for secrets would lie in a file that your own programs can read. ' +
-          "Allow that in Nova's window (the allowKeyFile setting), or install a keychain.",
+        'No keychain answers on this computer, so the key for secrets would lie in a file that your own programs can read. ' +
+          "Allow that in Nova's window (the allowKeyFile setting), or install or unlock a keychain and restart Nova.",
       );
     }
     const key = newKey();
-    const wrapped = await this.#wrapper.wrap(key.toString('base64')).catch((error: unknown) => {
-      const cause = `Nova cannot protect a new secret: ${messageOf(error)}.`;
-      throw this.#preferred === 'key-file'
-        ? new NovaError('storage_unavailable', `${cause} Its disk may be full or read-only.`)
-        : new NovaError('secrets_locked', `${cause} Unlock the keychain and try again.`);
-    });
+    const protector = this.#preferred;
+    const wrapped = await (this.#keychains[protector] ?? this.#keychains['key-file']).wrap(
+      key.toString('base64'),
+    );
     const { id } = this.#store.vaultKeys.put({
       id: newId('key'),
-      protector: this.#preferred,
+      protector,
       wrapped: wrapped.toString('base64'),
     });
     this.#open.set(id, key);
