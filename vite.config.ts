@@ -17,8 +17,6 @@ function forNode(input: Record<string, string>, format: 'es' | 'cjs' = 'es'): En
         external,
         output: {
           format,
-          // Libraries' comments are a third of the bundle, and would be read at every start.
-          comments: false,
           // V8 keeps all source in memory, at twice the size once it holds one wide character.
           // Names and lines stay, for stack traces.
           minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
