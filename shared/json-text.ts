@@ -28,12 +28,16 @@ function closingQuote(text: string, opening: number): number {
 
 /** The first whole number that would come out of `JSON.parse` as another: a 64-bit id, or one past all bounds. */
 export function inexactInteger(text: string): string | undefined {
-  if (!/[:,[]\s{0,100}-?(\d{16}|[\d.]{1,20}e\+?\d{3})/i.test(text)) return undefined;
-  let found: string | undefined;
-  JSON.parse(text, (_key, value: unknown, { source = '' }: { source?: string } = {}) => {
-    const overflows = typeof value === 'number' && !Number.isFinite(value);
-    if (overflows || (/^-?\d{16,}$/.test(source) && String(value) !== source)) found ??= source;
-    return value;
-  });
-  return found;
+  const tokens = /"|-?\d[\d.]*(?:e[+-]?\d+)?/gi;
+  for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
+    const [source] = token;
+    if (source === '"') tokens.lastIndex = closingQuote(text, token.index) + 1;
+    else if (source.length > 4 && wouldChange(source)) return source;
+  }
+  return undefined;
+}
+
+function wouldChange(number: string): boolean {
+  const value = Number(number);
+  return Math.abs(value) === Infinity || (/^-?\d{16,}$/.test(number) && String(value) !== number);
 }

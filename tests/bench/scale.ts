@@ -1,5 +1,6 @@
 /** Ten times the operations, activity rows or result size should take about ten times the time and memory. */
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Store } from '../../electron/store/store.ts';
 import { DAY, HOUR, MiB } from '../../shared/limits.ts';
 import { medianMilliseconds, millisecondsOf, report } from './gateway/measures.ts';
@@ -18,6 +19,9 @@ async function operations(count: number): Promise<Figures> {
   const first = await millisecondsOf(async () =>
     assert.ok((await wire.ask('tools/list')).tools.length >= count),
   );
+  // Nova lists the server once more as it connects, which is not what is being measured.
+  await wire.ask('tools/call', { name: 'mcp__bench__echo', arguments: { message: 'Ready?' } });
+  await sleep(5000);
   const call = await medianMilliseconds(300, () =>
     wire.ask('tools/call', { name: 'mcp__bench__echo', arguments: { message: 'Hello' } }),
   );
@@ -106,7 +110,7 @@ async function result(megabytes: number): Promise<Figures> {
   const call = (repeat: number) =>
     wire.ask('tools/call', { name: 'mcp__bench__echo', arguments: { message: 'sixteen letters ', repeat } });
   await call(10_000);
-  const time = await millisecondsOf(async () =>
+  const time = await medianMilliseconds(3, async () =>
     assert.equal((await call((megabytes * MiB) / 16))._meta['nova/overflow'].bytes, megabytes * MiB),
   );
   const peak = nova.peakMegabytes();

@@ -10,7 +10,8 @@ export interface Wire {
   close(): Promise<void>;
 }
 
-const agent = new Agent({ keepAlive: true });
+// Idle sockets go before mcp-hub's five seconds are up, or a request could meet one that is closing.
+const agent = new Agent({ keepAlive: true, timeout: 3000 });
 const clientInfo = { name: 'bench', version: '1.0.0' };
 
 function send(url: URL, method: string, headers: Record<string, string>, message?: object) {
