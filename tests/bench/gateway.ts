@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { installOutside } from '../support/outside-packages.ts';
 import { interleaved, medianMilliseconds, millisecondsOf, perSecond, report } from './gateway/measures.ts';
 import { newFolder, startFloor, startHub, startNova, startUpstream } from './gateway/programs.ts';
-import { connectSse, connectStreamable, eras, type Era, type Wire } from './gateway/wire.ts';
+import { connectStreamable, eras, type Era, type Wire } from './gateway/wire.ts';
 
 const hubCli = join(installOutside('nova-rival', ['mcp-hub@4.2.1']), 'mcp-hub/dist/cli.js');
 
@@ -107,20 +107,16 @@ async function start(era: Era) {
   report(`Start to first call, 100 servers, ${era}`, 'ms', time.nova!, ['mcp-hub', time.hub!], { atMost: 1 });
 }
 
-/** Resident memory after each quarter of 200,000 calls and 2,000 sessions, half of which are abandoned. */
+/** Resident memory after each quarter of 200,000 calls, with `between` run before each reading. */
 async function memoryOver(
   program: { wire: Wire; residentMegabytes(): number },
-  connect: () => Promise<Wire>,
   tool: string,
+  between = async () => {},
 ) {
   const readings: number[] = [];
   while (readings.length < 4) {
-    await perSecond(49_500, 16, caller(program.wire, tool));
-    for (let index = 0; index < 500; index++) {
-      const wire = await connect();
-      await caller(wire, tool)();
-      if (index % 2 === 0) await wire.close();
-    }
+    await perSecond(50_000, 16, caller(program.wire, tool));
+    await between();
     await sleep(1000);
     readings.push(program.residentMegabytes());
   }
@@ -132,19 +128,19 @@ let hubMemory: number[] | undefined;
 async function memory(era: Era) {
   if (!hubMemory) {
     const hub = await startHub(hubCli, { bench: serverAt(eras[0]) });
-    // An SSE session cannot be abandoned without its socket closing, so mcp-hub is told of every end.
-    const connect = async () => {
-      const wire = await connectSse(hub.url);
-      return {
-        ask: (...request: Parameters<Wire['ask']>) => wire.ask(...request).finally(() => void wire.close()),
-        close: async () => {},
-      };
-    };
-    hubMemory = await memoryOver(hub, connect, 'bench__echo');
+    // It is spared the sessions: closing each one overflows its stack, and 2,000 take many minutes.
+    hubMemory = await memoryOver(hub, 'bench__echo');
     await hub.stop();
   }
   const nova = await novaWith(era);
-  const readings = await memoryOver(nova, nova.connect, 'mcp__bench__echo');
+  const readings = await memoryOver(nova, 'mcp__bench__echo', async () => {
+    for (let index = 0; index < 500; index++) {
+      const wire = await nova.connect();
+      await caller(wire, 'mcp__bench__echo')();
+      // The other half are abandoned.
+      if (index % 2 === 0) await wire.close();
+    }
+  });
   report(`Memory after load, ${era}`, 'MB', readings.at(-1)!, ['mcp-hub', hubMemory.at(-1)!], { atMost: 1 });
   console.log(
     `  by quarters: Nova ${readings.map(Math.round).join(', ')}; mcp-hub ${hubMemory.map(Math.round).join(', ')}`,
