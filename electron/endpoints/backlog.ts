@@ -16,6 +16,13 @@ export function canCarry(response: ServerResponse, message: object): boolean {
   return !isOver(response) && ('id' in message || response.writableLength <= CONGESTED_BYTES);
 }
 
+/** Calls back if the connection breaks before all that was written to the response so far has left. */
+export function ifCutOff({ req: { socket } }: ServerResponse, react: () => void): void {
+  if (!socket.writable) react();
+  // An empty write takes its place in the queue, and ends when those before it have.
+  else if (socket.writableLength > 0) socket.write('', (error) => (error || socket.destroyed) && react());
+}
+
 /** What one connection's clients have been sent and have not read. It keeps that memory bounded. */
 export class Backlog {
   readonly #clock: Clock;

@@ -133,13 +133,7 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
     },
 
     tryCall({ id, operationId, arguments: args }, actor) {
-      return callAs(
-        gateway,
-        owned(store.connections, 'connection', id, actor),
-        operationId,
-        args,
-        actor.signal,
-      );
+      return callAs(gateway, owned(store.connections, 'connection', id, actor), operationId, args, actor);
     },
   };
 }

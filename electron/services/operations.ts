@@ -25,9 +25,14 @@ export async function callAs(
   connection: ConnectionRecord,
   name: string,
   args: JsonObject,
-  signal: AbortSignal = new AbortController().signal,
+  { signal = new AbortController().signal, ifAnswerIsLost }: Actor,
 ): Promise<Answer> {
-  const caller = { connectionId: connection.id, tokenVersion: connection.tokenVersion, signal };
+  const caller = {
+    connectionId: connection.id,
+    tokenVersion: connection.tokenVersion,
+    signal,
+    ifAnswerIsLost,
+  };
   return tools.answer(caller, tools.isBuiltIn(name) ? name : names.widen(connection, name), args);
 }
 
@@ -50,7 +55,7 @@ export function operationsService(gateway: Gateway): Service<'operations'> {
         ...summarize(operation),
       }));
     },
-    call: ({ id, arguments: args }, actor) => callAs(gateway, assistantOf(actor), id, args, actor.signal),
+    call: ({ id, arguments: args }, actor) => callAs(gateway, assistantOf(actor), id, args, actor),
   };
 }
 

@@ -3,6 +3,7 @@ import type { Page, Paging, Route } from '../../shared/contract/route.ts';
 import type { ResourceName, Routes } from '../../shared/contract/routes.ts';
 import { invalidField, NovaError, type ErrorCode } from '../../shared/errors.ts';
 import { limits } from '../../shared/limits.ts';
+import type { AssistantCaller } from '../gateway/gate/call.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
 import type { Records, StoredRecord } from '../store/records.ts';
 
@@ -17,6 +18,7 @@ export interface Actor {
   connection?: ConnectionRecord;
   /** Aborted when they stop waiting for the answer. */
   signal?: AbortSignal;
+  ifAnswerIsLost?: AssistantCaller['ifAnswerIsLost'];
 }
 
 type Handler<Declared> =

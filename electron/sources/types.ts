@@ -35,6 +35,8 @@ export interface Caller {
   onLog?: (message: LoggingMessageNotificationParams) => void;
   /** Asks the client for one round of input. The answers come back under the same keys. */
   requestInput?: (requests: InputRequests) => Promise<InputResponses>;
+  /** The server has what it sent the person to a URL for. This may come long after the call has ended. */
+  onVisitComplete?: (elicitationId: string) => void;
 }
 
 /** What a source has besides its operations. */

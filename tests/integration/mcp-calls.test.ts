@@ -318,3 +318,39 @@ test("a server's demand to visit a URL reaches a client that can show one", asyn
   const { detail } = errorOf(await (await connect()).callTool({ name: 'mcp__crm__sync' }));
   expect(detail.upstream_data).toMatch(/^<untrusted-data.*crm\.example/s);
 });
+
+test.each(['in the call', 'by its failure'])(
+  'the end of a visit that was asked for %s is told to that client alone',
+  async (how) => {
+    const { addServer, addConnection } = await startScene();
+    const params = {
+      mode: 'url',
+      elicitationId: 'one',
+      url: 'https://crm.example/connect',
+      message: 'Connect.',
+    };
+    const run: TestTool['run'] = async (_, { mcpReq }) => {
+      if (how === 'in the call') return JSON.stringify(await mcpReq.elicitInput(params as any));
+      throw Object.assign(new Error('Connect first.'), { code: -32042, data: { elicitations: [params] } });
+    };
+    const crm = await addServer('crm', { tools: [{ name: 'sync', readOnly: true, run }] });
+    const told: string[] = [];
+    const connectAs = async (name: string) =>
+      (await addConnection({ name })).connect({
+        capabilities: { elicitation: { url: {} } },
+        prepare(client) {
+          client.setRequestHandler('elicitation/create', () => ({ action: 'accept' }));
+          client.setNotificationHandler('notifications/elicitation/complete', (message) => {
+            told.push(`${name} ${message.params.elicitationId}`);
+          });
+        },
+      });
+    const [visitor] = await Promise.all([connectAs('visitor'), connectAs('bystander')]);
+    await visitor.callTool({ name: 'mcp__crm__sync' }).catch(() => {});
+
+    for (const elicitationId of ['unknown', 'one', 'one']) await crm.visitComplete(elicitationId);
+    await eventually(() => expect(told).not.toEqual([]));
+    await settle();
+    expect(told).toEqual(['visitor one']);
+  },
+);

@@ -167,6 +167,8 @@ export async function startToolServer(options: ToolServerOptions = {}) {
       modern.notify.resourceUpdated(uri);
       await tellSessions((server) => server.sendResourceUpdated({ uri }));
     },
+    visitComplete: (elicitationId: string) =>
+      tellSessions((server) => server.createElicitationCompletionNotifier(elicitationId)()),
     /** As after a restart: every session id is answered with a bare 404. */
     forgetSessions: () => sessions.clear(),
     cutConnections: () => http.closeAllConnections(),

@@ -23,6 +23,11 @@ export interface Services {
   passThrough: PassThrough;
 }
 
+export type ClientTraits = Pick<
+  AssistantCaller,
+  'capabilities' | 'logLevel' | 'requestInput' | 'onVisitComplete'
+>;
+
 const CAPABILITIES = {
   tools: { listChanged: true },
   prompts: { listChanged: true },
@@ -51,9 +56,7 @@ export abstract class AssistantServer extends Server {
   }
 
   /** What the client said of itself, and how it can be asked for input: the part that differs by era. */
-  protected abstract clientOf(
-    context: ServerContext,
-  ): Pick<AssistantCaller, 'capabilities' | 'logLevel' | 'requestInput'>;
+  protected abstract clientOf(context: ServerContext): ClientTraits;
 
   protected abstract perform<Result>(
     context: ServerContext,
@@ -62,14 +65,15 @@ export abstract class AssistantServer extends Server {
 
   protected callerOf(context: ServerContext): AssistantCaller {
     const { mcpReq } = context;
-    const { sender } = this.channel.requestOf(mcpReq.id);
+    const open = this.channel.requestOf(mcpReq.id);
     const { progressToken, ...meta } = mcpReq._meta ?? {};
     const client = this.clientOf(context);
     const caller: AssistantCaller = {
-      ...sender,
+      ...open.sender,
       ...client,
       sessionId: context.sessionId,
       signal: mcpReq.signal,
+      ifAnswerIsLost: (react) => (open.onLost = react),
     };
     const ownMeta = Object.entries(meta).filter(([key]) => !key.startsWith('io.modelcontextprotocol/'));
     if (ownMeta.length > 0) caller.meta = Object.fromEntries(ownMeta);

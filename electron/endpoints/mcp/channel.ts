@@ -19,7 +19,7 @@ export interface Outlet {
 /** Where the answer to a request goes, and whatever is sent on its behalf before that. */
 export interface Reply extends Outlet {
   /** Called once for each request; without an answer if it was cancelled. */
-  finish(answer?: JSONRPCResponse): void;
+  finish(answer?: JSONRPCResponse, onLost?: () => void): void;
   /** Answers with an HTTP challenge instead, if that is still possible. */
   challenge?(challenge: Challenge): void;
 }
@@ -29,6 +29,8 @@ interface OpenRequest {
   request: JSONRPCRequest;
   sender: Sender;
   reply: Reply;
+  /** To be called if the answer is cut off on its way. */
+  onLost?: () => void;
 }
 
 export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
@@ -94,7 +96,7 @@ export class Channel implements Transport {
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (!('method' in message)) {
       const open = this.#take(message.id);
-      return open?.reply.finish({ ...message, id: open.request.id });
+      return open?.reply.finish({ ...message, id: open.request.id }, open.onLost);
     }
     const related = options?.relatedRequestId;
     const reply = related === undefined ? undefined : this.#open.get(related)?.reply;

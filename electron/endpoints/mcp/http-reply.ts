@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { JSONRPCMessage, JSONRPCResponse } from '@modelcontextprotocol/server';
 import { SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
-import { isOver, type Backlog } from '../backlog.ts';
+import { ifCutOff, isOver, type Backlog } from '../backlog.ts';
 import { sendChallenge, type Challenge } from './challenges.ts';
 import type { Reply } from './channel.ts';
 import { EventStream } from './event-stream.ts';
@@ -27,6 +27,7 @@ export class HttpReply implements Reply {
   readonly #options: ReplyOptions;
   readonly #cancelEarlyStream: CancelTimer;
   readonly #answers: JSONRPCResponse[] = [];
+  readonly #onLost: (() => void)[] = [];
   #unanswered: number;
   #stream: EventStream | undefined;
 
@@ -41,21 +42,26 @@ export class HttpReply implements Reply {
     return this.#openStream()?.send(message) ?? false;
   }
 
-  finish(answer?: JSONRPCResponse): void {
+  finish(answer?: JSONRPCResponse, onLost?: () => void): void {
+    if (onLost) this.#onLost.push(onLost);
     if (answer && this.#stream) this.#stream.send(answer);
     else if (answer) this.#answers.push(answer);
     if (--this.#unanswered > 0) return;
     this.#cancelEarlyStream();
-    if (isOver(this.#response)) return;
-    if (!this.#stream && this.#answers.length > 0) this.#sendAnswers();
-    else if (this.#openStream()) this.#response.end();
-    else this.#response.writeHead(202).end();
+    if (!isOver(this.#response)) this.#end();
+    for (const react of this.#onLost) ifCutOff(this.#response, react);
   }
 
   challenge(challenge: Challenge): void {
     if (this.#options.batchSize === undefined && !this.#response.headersSent) {
       sendChallenge(this.#response, challenge);
     }
+  }
+
+  #end(): void {
+    if (!this.#stream && this.#answers.length > 0) this.#sendAnswers();
+    else if (this.#openStream()) this.#response.end();
+    else this.#response.writeHead(202).end();
   }
 
   #openStream(): EventStream | undefined {

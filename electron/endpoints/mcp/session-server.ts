@@ -6,9 +6,8 @@ import {
 } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
 import { lifetimes } from '../../../shared/limits.ts';
-import type { AssistantCaller } from '../../gateway/gate/call.ts';
 import type { Work } from '../../gateway/passthrough/parked-call.ts';
-import { AssistantServer, ignoreGoneClient, type Services } from './assistant-server.ts';
+import { AssistantServer, ignoreGoneClient, type ClientTraits, type Services } from './assistant-server.ts';
 import type { Channel } from './channel.ts';
 import { protocolError } from './errors.ts';
 import { requiredVisits } from './requirements.ts';
@@ -42,14 +41,16 @@ export class SessionServer extends AssistantServer {
     });
   }
 
-  protected clientOf(
-    context: ServerContext,
-  ): Pick<AssistantCaller, 'capabilities' | 'logLevel' | 'requestInput'> {
+  protected clientOf(context: ServerContext): ClientTraits {
     return {
       capabilities: this.getClientCapabilities(),
       // The SDK holds back what is below the level that this session has set.
       logLevel: 'debug',
       requestInput: (requests) => this.#ask(context, requests),
+      onVisitComplete: (elicitationId) => {
+        const message = { method: 'notifications/elicitation/complete', params: { elicitationId } };
+        this.notification(message).catch(ignoreGoneClient);
+      },
     };
   }
 

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import type { NovaError } from '../../../shared/errors.ts';
+import { ifCutOff } from '../backlog.ts';
 import type { Services } from './assistant-server.ts';
 import { Channel, type Outlet } from './channel.ts';
 import { SessionServer } from './session-server.ts';
@@ -24,6 +25,13 @@ export class Session implements Outlet {
 
   get isListening(): boolean {
     return this.#listener !== undefined;
+  }
+
+  /** Sends an answer on the stream, as the HTTP+SSE transport does. */
+  answer(message: JSONRPCMessage, onLost?: () => void): void {
+    const stream = this.send(message) && this.#listener?.response;
+    if (!stream) onLost?.();
+    else if (onLost) ifCutOff(stream, onLost);
   }
 
   /** A newer stream replaces an older one, which a client that reconnects may never have closed. */

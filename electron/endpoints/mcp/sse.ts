@@ -19,9 +19,7 @@ export async function serveSse(visit: Visit, sessions: Sessions, clock: Clock): 
   classify(visit);
   session.channel.receive(messagesOf(visit), visit.sender, {
     send: (message) => session.send(message),
-    finish: (answer) => {
-      if (answer) session.send(answer);
-    },
+    finish: (answer, onLost) => answer && session.answer(answer, onLost),
   });
   response.writeHead(202).end();
 }

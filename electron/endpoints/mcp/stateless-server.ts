@@ -17,10 +17,9 @@ import {
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { limits, SECOND } from '../../../shared/limits.ts';
-import type { AssistantCaller } from '../../gateway/gate/call.ts';
 import type { Work } from '../../gateway/passthrough/parked-call.ts';
 import { UnknownTicket } from '../../gateway/passthrough/parked-calls.ts';
-import { AssistantServer, ignoreGoneClient, type Services } from './assistant-server.ts';
+import { AssistantServer, ignoreGoneClient, type ClientTraits, type Services } from './assistant-server.ts';
 import type { Channel } from './channel.ts';
 import { protocolError } from './errors.ts';
 import { requiredCapabilities, requiredVisits } from './requirements.ts';
@@ -48,7 +47,7 @@ export class StatelessServer extends AssistantServer {
     );
   }
 
-  protected clientOf({ mcpReq }: ServerContext): Pick<AssistantCaller, 'capabilities' | 'logLevel'> {
+  protected clientOf({ mcpReq }: ServerContext): ClientTraits {
     const envelope: Envelope = mcpReq.envelope ?? {};
     return { capabilities: envelope[CLIENT_CAPABILITIES_META_KEY], logLevel: envelope[LOG_LEVEL_META_KEY] };
   }

@@ -9,7 +9,7 @@ import { sha256 } from '../../platform/ids.ts';
 import type { Management } from '../../services/management.ts';
 import type { Actor } from '../../services/service.ts';
 import { bearerToken, readJson, sendJson, type Endpoint } from '../http.ts';
-import { Backlog } from '../backlog.ts';
+import { Backlog, ifCutOff } from '../backlog.ts';
 import { openApiDocument } from './openapi.ts';
 import { matchRoute } from './router.ts';
 
@@ -57,15 +57,21 @@ export function createRestEndpoint(
       backlogOf(actor).assertRoom();
       const gone = new AbortController();
       response.on('close', () => response.writableFinished || gone.abort());
+      const onLost: (() => void)[] = [];
       // Asked again, since the token may have been revoked while the body arrived.
       const output = await management.invoke(
         name,
         { ...fields, ...params },
-        { ...authenticate(request, response), signal: gone.signal },
+        {
+          ...authenticate(request, response),
+          signal: gone.signal,
+          ifAnswerIsLost: (react) => onLost.push(react),
+        },
       );
       if (route.output === download) await sendDownload(response, output as Download);
       else sendJson(response, 'job_id' in output ? 202 : (route.status ?? 200), output);
       backlogOf(actor).watch(response);
+      for (const react of onLost) ifCutOff(response, react);
     },
   };
 }

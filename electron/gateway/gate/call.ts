@@ -14,6 +14,8 @@ export interface AssistantCaller extends Caller {
   sessionId?: string | undefined;
   /** Receives the check to run before a call that was parked for the client's input goes on. */
   onAdmitted?: (checkAgain: () => void) => void;
+  /** Receives what to do if the answer that is about to be returned does not reach the client. */
+  ifAnswerIsLost?: ((react: () => void) => void) | undefined;
 }
 
 export type Answer = CallToolResult | JobStarted;

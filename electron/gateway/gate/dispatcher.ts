@@ -27,6 +27,8 @@ export interface SentCall {
   call: AdmittedCall;
   flight: Flight;
   approvedBy: string | null;
+  /** Makes a write uncertain. */
+  doubt: () => void;
 }
 
 /** Sends a call that has passed the gate, at most once, and shapes what comes back. */
@@ -43,7 +45,7 @@ export class Dispatcher {
       send: (upstreamCaller) => this.#send(call, upstreamCaller, entry, refund),
       startJob: (result) => this.#gateway.jobs.follow(call, result),
     });
-    return { call, flight, approvedBy: clearance.approvedBy };
+    return { call, flight, approvedBy: clearance.approvedBy, doubt: () => this.#doubt(call, entry) };
   }
 
   /** The approval, the credit and the log row go in one transaction. If it fails, nothing is sent. */

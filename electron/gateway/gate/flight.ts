@@ -63,12 +63,13 @@ export class Flight {
   }
 
   #speakFor(first: Caller): Caller {
-    const { connectionId, capabilities, meta, logLevel } = first;
+    const { connectionId, capabilities, meta, logLevel, onVisitComplete } = first;
     return {
       connectionId,
       capabilities,
       meta,
       logLevel,
+      onVisitComplete,
       signal: this.#cancellation.signal,
       onProgress:
         first.onProgress && ((progress) => this.#waiting.forEach((it) => it.onProgress?.(progress))),

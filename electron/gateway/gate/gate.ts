@@ -26,7 +26,7 @@ export class Gate {
   }
 
   async call(request: CallRequest): Promise<Answer> {
-    const { activity } = this.#gateway;
+    const { activity, clock } = this.#gateway;
     const { caller } = request;
     const attempt: Attempt = { ...request };
     caller.onAdmitted?.(() => this.admission.admitAgain(attempt));
@@ -40,13 +40,15 @@ export class Gate {
       activity.fail(activity.identify(entry, attempt.operation), error, 'refused');
       throw attempt.operation ? this.#present(error, attempt.operation.source) : error;
     }
-    const { flight, call } = boarded;
+    const { flight, call, doubt } = boarded;
     const leave = (): void => this.#leave(caller);
     flight.result.then(leave, leave);
-    if (call.operation.source.asyncTools?.includes(call.operation.name)) return flight.leaveAsJob(caller);
-    const { clock } = this.#gateway;
     const elapsed = Math.max(clock.now() - entry.createdAt, 0);
-    return flight.wait(caller, clock, call.connection.jobAfterMs - elapsed);
+    const answer = call.operation.source.asyncTools?.includes(call.operation.name)
+      ? flight.leaveAsJob(caller)
+      : await flight.wait(caller, clock, call.connection.jobAfterMs - elapsed);
+    if (!call.operation.readOnly) caller.ifAnswerIsLost?.(doubt);
+    return answer;
   }
 
   /** Reads a resource or a prompt under the same pause, permission, hours and rate. A null source is Nova itself. */

@@ -39,6 +39,7 @@ export class ParkedCall<Result> {
   #early: InputResponses;
   #wake: (() => void) | undefined;
   #checkAgain: (() => void) | undefined;
+  #onAnswerLost: (() => void) | undefined;
   #settled = false;
 
   constructor(leg: Leg, work: Work<Result>) {
@@ -52,6 +53,7 @@ export class ParkedCall<Result> {
       onLog: caller.onLog && ((message) => this.leg.caller.onLog?.(message)),
       requestInput: (requests) => this.#ask(requests),
       onAdmitted: (checkAgain) => (this.#checkAgain = checkAgain),
+      ifAnswerIsLost: (react) => (this.#onAnswerLost = react),
     });
     const settle = (): void => {
       this.#settled = true;
@@ -84,12 +86,14 @@ export class ParkedCall<Result> {
       await new Promise<void>((resolve) => (this.#wake = resolve));
     }
     this.#dropQuestions();
+    if (this.#onAnswerLost) this.leg.caller.ifAnswerIsLost?.(this.#onAnswerLost);
     return { result: await this.#outcome };
   }
 
   /** The client has gone, or may not go on. A call that has already answered, as with a job, is left to run. */
   abandon(): void {
-    if (!this.#settled) this.#controller.abort();
+    if (this.#settled) this.#onAnswerLost?.();
+    else this.#controller.abort();
     this.#dropQuestions();
   }
 

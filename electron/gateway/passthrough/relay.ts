@@ -24,13 +24,14 @@ export function withoutSecrets<Value>({ vault }: Gateway, workspaceId: string, v
 
 /** The caller as an upstream gets it: what is sent back is masked, and only what the client can answer is asked. */
 export function relayed(gateway: Gateway, caller: AssistantCaller): AssistantCaller {
-  const { onProgress, onLog, requestInput, capabilities = {} } = caller;
+  const { onProgress, onLog, onVisitComplete, requestInput, capabilities = {} } = caller;
   const { workspaceId } = gateway.gate.admission.connectionOf(caller);
   const masked = <Value>(value: Value): Value => withoutSecrets(gateway, workspaceId, value);
   return {
     ...caller,
     onProgress: onProgress && ((progress) => onProgress(masked(progress))),
     onLog: onLog && ((message) => onLog(masked(message))),
+    onVisitComplete: onVisitComplete && ((id) => onVisitComplete(masked(id))),
     requestInput:
       requestInput &&
       (async (requests) => {

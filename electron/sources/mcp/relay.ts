@@ -6,6 +6,7 @@ import {
   type InputResponses,
   type RequestId,
 } from '@modelcontextprotocol/client';
+import { LRUCache } from 'lru-cache';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { MINUTE } from '../../../shared/limits.ts';
@@ -15,6 +16,7 @@ import type { Caller } from '../types.ts';
 
 /** For this long, a call that was given up may still be the one that is talking. */
 const AFTERMATH_MS = MINUTE;
+const REMEMBERED_VISITS = 64;
 const INPUT_METHODS: unknown[] = ['elicitation/create', 'roots/list', 'sampling/createMessage'];
 
 /** Takes what a server says during a call to the client that made the call, and to no other. */
@@ -28,6 +30,8 @@ export class Relay {
   readonly #givenUp = new Map<string, number>();
   /** Who is meant by each of the server's requests, from its arrival until the SDK hands it over. */
   readonly #addressees = new Map<unknown, Caller>();
+  /** Who was sent to each URL that the server has yet to report on. */
+  readonly #visitors = new LRUCache<string, (elicitationId: string) => void>({ max: REMEMBERED_VISITS });
   #nextCall = 0;
 
   constructor(clock: Clock, allowSampling: boolean) {
@@ -52,6 +56,7 @@ export class Relay {
   }
 
   observe({ id, method, params }: JsonObject, origin: RequestId | undefined): void {
+    if (method === 'notifications/elicitation/complete') return this.#completeVisit(params);
     if (id === undefined && method !== 'notifications/message') return;
     const caller = origin === undefined ? this.#onlyCaller() : this.#calls.get(origin);
     if (!caller) return;
@@ -96,10 +101,28 @@ export class Relay {
       throw refuse("The server asked to use the assistant's model, which needs allowSampling.");
     }
     if (!caller.requestInput) throw refuse('The server asked for input, which this client cannot give.');
+    for (const { params } of Object.values(requests as InputRequests)) this.#expectVisit(caller, params);
     return caller.requestInput(requests as InputRequests).catch((error: unknown) => {
       if (error instanceof NovaError) throw withMayHaveRun(error, true);
       throw refuse(`The server asked for input and got none: ${messageOf(error)}`);
     });
+  }
+
+  /** A server may also fail a call, and name the URLs to visit before it is tried again. */
+  noteFailure(caller: Caller, { detail: { upstream_data: data } }: NovaError): void {
+    if (!isJsonObject(data) || !Array.isArray(data.elicitations)) return;
+    for (const params of data.elicitations) this.#expectVisit(caller, params);
+  }
+
+  #expectVisit({ onVisitComplete }: Caller, params: unknown): void {
+    if (!onVisitComplete || !isSpecType.ElicitRequestURLParams(params)) return;
+    this.#visitors.set(params.elicitationId, onVisitComplete);
+  }
+
+  #completeVisit(params: unknown): void {
+    if (!isSpecType.ElicitationCompleteNotificationParams(params)) return;
+    this.#visitors.get(params.elicitationId)?.(params.elicitationId);
+    this.#visitors.delete(params.elicitationId);
   }
 
   /** Off a call's own stream, a message can be placed only while nobody else could have caused it. */

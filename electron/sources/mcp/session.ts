@@ -210,8 +210,9 @@ export class Session {
         );
       }
     } catch (error) {
-      mayStillRun =
-        error instanceof NovaError && (error.code === 'call_cancelled' || error.code === 'upstream_timeout');
+      if (!(error instanceof NovaError)) throw error;
+      mayStillRun = error.code === 'call_cancelled' || error.code === 'upstream_timeout';
+      this.#relay.noteFailure(caller, error);
       throw error;
     } finally {
       this.#relay.end(relatedRequestId, mayStillRun);
