@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inexactInteger, textNestsDeeperThan } from './json-text.ts';
+import { inexactInteger, parseKeepingDigits, textNestsDeeperThan } from './json-text.ts';
 import { nestsTooDeep } from './json.ts';
 
 test('the depth of a text is the depth of its value, whatever its strings hold', async () => {
@@ -23,4 +23,13 @@ test.each([
   ['{"id": ":9007199254740993", "ratio": 1234567890123456.789}', undefined],
 ])('in %s the integer that would change is %s', (text, expected) => {
   expect(inexactInteger(text)).toBe(expected);
+});
+
+test('whole numbers of any size come back with every digit', async () => {
+  const wide = fc.bigInt({ min: -(10n ** 20n), max: 10n ** 20n });
+  const property = fc.property(fc.array(wide), fc.string(), (numbers, note) => {
+    const text = `{"ids":[${numbers.join()}],"note":${JSON.stringify(note)},"ratio":0.5}`;
+    expect(JSON.stringify(parseKeepingDigits(text))).toBe(text);
+  });
+  await fc.assert(property, { seed: 3, numRuns: 300 });
 });

@@ -37,6 +37,14 @@ export function inexactInteger(text: string): string | undefined {
   return undefined;
 }
 
+/** As `JSON.parse`, but such a number stays as it was written, for `JSON.stringify` to write again. */
+export function parseKeepingDigits(text: string): unknown {
+  if (inexactInteger(text) === undefined) return JSON.parse(text);
+  return JSON.parse(text, (_key, value: unknown, { source = '' }) =>
+    typeof value === 'number' && wouldChange(source) ? JSON.rawJSON(source) : value,
+  );
+}
+
 function wouldChange(number: string): boolean {
   const value = Number(number);
   return Math.abs(value) === Infinity || (/^-?\d{16,}$/.test(number) && String(value) !== number);

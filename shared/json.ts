@@ -1,5 +1,7 @@
 import { NovaError } from './errors.ts';
+import { inexactInteger } from './json-text.ts';
 import { limits } from './limits.ts';
+import { shorten } from './text.ts';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -21,5 +23,15 @@ export function tooDeep(): NovaError {
   return new NovaError(
     'invalid_request_error',
     `The JSON is nested more than ${limits.jsonDepth} levels deep. Send a flatter value.`,
+  );
+}
+
+/** Another id would name another invoice, so a request's number is refused rather than rounded. */
+export function assertExactNumbers(json: string): void {
+  const inexact = inexactInteger(json);
+  if (inexact === undefined) return;
+  throw new NovaError(
+    'invalid_request_error',
+    `The number ${shorten(inexact, 40)} has more digits than Nova can pass on unchanged, so nothing was sent. Send it as a string, where the operation takes one.`,
   );
 }

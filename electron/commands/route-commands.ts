@@ -37,6 +37,15 @@ const TOPICS: Record<ResourceName, string> = {
 /** These lists have no useful end, so they show one page. */
 const ENDLESS = new Set<ResourceName>(['activity', 'approvals', 'registry']);
 
+/** JSON and YAML are read into floats, so a whole number past their range may no longer be what was typed. */
+function assertNothingRounded(value: unknown, path: string[]): void {
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
+    throw invalidField(path.join('.'), 'has more digits than a number can keep. Write it as a string.');
+  }
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, member] of Object.entries(value)) assertNothingRounded(member, [...path, key]);
+}
+
 /** One route as a command: its path's fields are arguments, and the rest of its input is flags. */
 class RouteCommand {
   readonly #resource: ResourceName;
@@ -97,6 +106,7 @@ class RouteCommand {
     }
     if (this.#takesSecret) input.value ??= await readSecretValue();
     if (this.#route === routes.toolServers.register) input.transport ??= input.command ? 'stdio' : 'http';
+    assertNothingRounded(input, []);
     return input;
   }
 

@@ -1,9 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { messageOf, NovaError } from '../../shared/errors.ts';
-import { inexactInteger, textNestsDeeperThan } from '../../shared/json-text.ts';
-import { tooDeep } from '../../shared/json.ts';
+import { textNestsDeeperThan } from '../../shared/json-text.ts';
+import { assertExactNumbers, tooDeep } from '../../shared/json.ts';
 import { limits, MiB } from '../../shared/limits.ts';
-import { shorten } from '../../shared/text.ts';
 
 /** A way into Nova. The server has checked Host and Origin before it is asked. */
 export interface Endpoint {
@@ -63,10 +62,8 @@ export async function readJson(request: IncomingMessage, maxBytes?: number): Pro
 
 function parseExactly(text: string): unknown {
   if (textNestsDeeperThan(text, limits.jsonDepth)) throw tooDeep();
-  const inexact = inexactInteger(text);
-  if (inexact === undefined) return JSON.parse(text);
-  const message = `The number ${shorten(inexact, 40)} has more digits than Nova can pass on unchanged, so nothing was sent. Send it as a string, where the operation takes one.`;
-  throw new NovaError('invalid_request_error', message);
+  assertExactNumbers(text);
+  return JSON.parse(text);
 }
 
 export function sendJson(

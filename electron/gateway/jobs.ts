@@ -4,6 +4,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
 import type { Job, JobStarted } from '../../shared/contract/operations.ts';
 import { NovaError } from '../../shared/errors.ts';
+import { parseKeepingDigits } from '../../shared/json-text.ts';
 import { lifetimes, MiB } from '../../shared/limits.ts';
 import { isoTime } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
@@ -91,7 +92,7 @@ export class Jobs {
   async resultOf({ id, resultBytes }: JobRecord): Promise<CallToolResult | null> {
     if (resultBytes === 0) return null;
     const json = this.#inMemory.get(id) ?? (await readFile(this.#fileOf(id), 'utf8').catch(() => null));
-    return json === null ? null : (JSON.parse(json) as CallToolResult);
+    return json === null ? null : (parseKeepingDigits(json) as CallToolResult);
   }
 
   async present(job: JobRecord): Promise<Job> {

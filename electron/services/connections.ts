@@ -6,8 +6,10 @@ import {
 import { invalidField } from '../../shared/errors.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import { isManagement } from '../../shared/permissions.ts';
+import { isJobStarted } from '../gateway/gate/call.ts';
 import { isAtWork, workEndsAt } from '../gateway/gate/hours.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { allBlocks, withContent } from '../gateway/results/content.ts';
 import { newId, newToken, sha256 } from '../platform/ids.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
 import { collection } from './collection.ts';
@@ -132,8 +134,11 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
       });
     },
 
-    tryCall({ id, operationId, arguments: args }, actor) {
-      return callAs(gateway, owned(store.connections, 'connection', id, actor), operationId, args, actor);
+    async tryCall({ id, operationId, arguments: args }, actor) {
+      const connection = owned(store.connections, 'connection', id, actor);
+      const answer = await callAs(gateway, connection, operationId, args, actor);
+      // The window shows blocks only, and IPC cannot carry a number that is kept as written.
+      return isJobStarted(answer) ? answer : withContent(answer, allBlocks(answer));
     },
   };
 }

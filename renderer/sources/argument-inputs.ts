@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { assertExactNumbers, isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { humanize } from '../../shared/titles.ts';
 
 /** One field of the form that a tool's input schema asks for. */
@@ -56,8 +56,9 @@ function valueOf(input: ArgumentInput, typed: ReadonlyMap<string, string>): unkn
   const text = typed.get(input.key);
   if (!text) return undefined;
   if (input.kind === 'text') return text;
-  if (input.kind === 'number') return Number(text);
   if (input.kind === 'lines') return text.split('\n').filter((line) => line.trim());
+  assertExactNumbers(text);
+  if (input.kind === 'number') return Number(text);
   try {
     return JSON.parse(text);
   } catch {

@@ -47,7 +47,7 @@ function labelled(value: object): [label: string, value: unknown][] {
 }
 
 function isPlain(value: unknown): boolean {
-  return typeof value !== 'object' || value === null;
+  return typeof value !== 'object' || value === null || JSON.isRawJSON(value);
 }
 
 function fitsBesideLabel(value: unknown): boolean {
@@ -92,6 +92,7 @@ function Entries({ value, depth }: { value: object; depth: number }): ReactNode 
 /** Any JSON value as readable fields. Words that stand for a value look different from text that spells them. */
 export function DataView({ value, depth = 0 }: { value: unknown; depth?: number }): ReactNode {
   if (typeof value === 'number') return <span className="data-number">{value}</span>;
+  if (JSON.isRawJSON(value)) return <span className="data-number">{value.rawJSON}</span>;
   if (typeof value === 'boolean') return <span className="data-word">{value ? 'yes' : 'no'}</span>;
   if (typeof value === 'string') {
     if (/[^ \n\t]/.test(value)) return <LongText text={value} />;

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract/routes.ts';
+import { parseKeepingDigits } from '../../shared/json-text.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { DataView } from './data-view.tsx';
 import { Callout } from './marks.tsx';
@@ -12,7 +13,7 @@ export function TextAsData({ text }: { text: string }): ReactNode {
   const inside = envelope.exec(text.trim())?.[1] ?? text;
   let value: unknown;
   try {
-    value = JSON.parse(inside);
+    value = parseKeepingDigits(inside);
   } catch {
     value = inside;
   }

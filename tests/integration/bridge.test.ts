@@ -181,6 +181,17 @@ test.each(['2024-11-05', '2025-03-26', '2025-06-18'])(
   },
 );
 
+test('a 64-bit id in a request is refused, not rounded on its way', async () => {
+  const { env, shop } = await setUp();
+  const bridge = rawBridge(env);
+  await bridge.initialize();
+  const message = request(1, 'tools/call', call('echo', { id: JSON.rawJSON('9007199254740993') }));
+  const answer = await bridge.ask(message);
+  expect(answer.id).toBe(1);
+  expect(JSON.stringify(answer)).toContain('The number 9007199254740993 has more digits');
+  expect(shop.calls).toEqual([]);
+});
+
 test('a second bridge carries on when the first is killed', async () => {
   const { bridge } = await setUp();
   const [first, second] = await Promise.all([bridge(), bridge()]);

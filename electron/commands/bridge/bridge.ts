@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { NovaError } from '../../../shared/errors.ts';
+import { parseKeepingDigits } from '../../../shared/json-text.ts';
 import type { Environment } from '../../../shared/locations.ts';
 import { Locator } from './locator.ts';
 import { INVALID_REQUEST, isMessage, PARSE_ERROR, type Message } from './messages.ts';
@@ -38,7 +39,7 @@ async function answerLine(relay: Relay, line: string): Promise<Message | Message
     isMessage(value) ? relay.handle(value) : rejection(INVALID_REQUEST, 'That is not a JSON-RPC message.');
   let received: unknown;
   try {
-    received = JSON.parse(line);
+    received = parseKeepingDigits(line);
   } catch {
     return rejection(PARSE_ERROR, 'That line is not JSON.');
   }

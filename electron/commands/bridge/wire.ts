@@ -1,8 +1,9 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
 import { errorBody, NovaError } from '../../../shared/errors.ts';
+import { parseKeepingDigits } from '../../../shared/json-text.ts';
 import { limits, SECOND } from '../../../shared/limits.ts';
 import { unreachable, type Locator } from './locator.ts';
 import { isMessage, type Deliver, type Message } from './messages.ts';
@@ -88,7 +89,9 @@ function refusal(status: number | undefined, body: unknown): NovaError {
 /** Hands over each message of a response, and resolves at its end. Throws if it is a refusal or breaks. */
 export async function readMessages(response: IncomingMessage, deliver: Deliver): Promise<void> {
   if (!response.headers['content-type']?.startsWith('text/event-stream')) {
-    const body = await json(response).catch(() => undefined);
+    const body = await text(response)
+      .then(parseKeepingDigits)
+      .catch(() => undefined);
     if (!response.complete) throw new CutOff();
     if (isMessage(body) && response.statusCode !== 401) deliver(body);
     else if (response.statusCode !== 202) throw refusal(response.statusCode, body);
@@ -96,7 +99,7 @@ export async function readMessages(response: IncomingMessage, deliver: Deliver):
   }
   const parser = createParser({
     onEvent: ({ data }) => {
-      const message: unknown = data && JSON.parse(data);
+      const message = data && parseKeepingDigits(data);
       if (isMessage(message)) deliver(message);
     },
   });

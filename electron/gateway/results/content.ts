@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BlobResourceContents, CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { parseKeepingDigits } from '../../../shared/json-text.ts';
 import { isJsonObject } from '../../../shared/json.ts';
 import { envelop } from './envelope.ts';
 import { mapStrings } from './strings.ts';
@@ -54,7 +55,7 @@ export function textOf(block: ContentBlock): string | undefined {
 }
 
 /** The structured content as JSON, unless a text block already says the same, as the protocol advises. */
-export function structuredText({ structuredContent, content }: CallToolResult): string | undefined {
+function structuredText({ structuredContent, content }: CallToolResult): string | undefined {
   if (structuredContent === undefined) return undefined;
   // Structured content had to be an object, so servers wrap a list or a text as its only member.
   const members = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
@@ -65,10 +66,16 @@ export function structuredText({ structuredContent, content }: CallToolResult): 
   return repeated ? undefined : JSON.stringify(structuredContent);
 }
 
+/** The content, followed by any structured content as text. */
+export function allBlocks(result: CallToolResult): ContentBlock[] {
+  const text = structuredText(result);
+  return text === undefined ? result.content : [...result.content, { type: 'text', text }];
+}
+
 function says(text: string, value: unknown): boolean {
   if (typeof value !== 'object') return text === value;
   try {
-    return isDeepStrictEqual(JSON.parse(text), value);
+    return isDeepStrictEqual(parseKeepingDigits(text), value);
   } catch {
     return false;
   }

@@ -5,7 +5,7 @@ import { KiB, limits, SECOND } from '../../../shared/limits.ts';
 import type { Background } from '../../platform/background.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
-import { envelopedBlock, masked, structuredText, textOf, withContent } from './content.ts';
+import { allBlocks, envelopedBlock, masked, textOf, withContent } from './content.ts';
 import { envelop } from './envelope.ts';
 import { FRAME_BYTES, overflowNotice, pageNotice, type Overflow, type ReadRequest } from './notices.ts';
 import { fittingHead, LONGEST_CHARACTER, pageOfBytes, type Page } from './pages.ts';
@@ -46,8 +46,7 @@ export class Results {
   shape(answer: CallToolResult, context: ResultContext): CallToolResult | Promise<CallToolResult> {
     const { name, trusted, resultCapBytes } = context.source;
     const result = masked(answer, context.mask);
-    const structured = structuredText(result);
-    const blocks = structured === undefined ? result.content : [...result.content, textBlock(structured)];
+    const blocks = allBlocks(result);
     const texts = blocks.map(textOf).filter((text) => text !== undefined);
     const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
     if (bytes > resultCapBytes) return this.#cap(result, texts.join('\n'), context);

@@ -4,7 +4,7 @@ import { isJsonObject } from '../../../shared/json.ts';
 export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
   if (typeof value === 'string') return change(value) as Value;
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as Value;
-  if (!isJsonObject(value)) return value;
+  if (!isJsonObject(value) || JSON.isRawJSON(value)) return value;
   const entries = Object.entries(value).map(([key, member]) => [change(key), mapStrings(member, change)]);
   return Object.fromEntries(entries) as Value;
 }

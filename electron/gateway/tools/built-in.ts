@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { JsonObject } from '../../../shared/json.ts';
+import { assertExactNumbers, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Answer, AssistantCaller } from '../gate/call.ts';
@@ -72,8 +72,10 @@ function trimSchema({ jsonSchema }: { jsonSchema: JsonObject }): void {
 /** Also takes the value's JSON as a string, as models often send it. */
 export function lenient<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
   return z.preprocess((value) => {
+    if (typeof value !== 'string') return value;
+    assertExactNumbers(value);
     try {
-      return typeof value === 'string' ? (JSON.parse(value) as unknown) : value;
+      return JSON.parse(value) as unknown;
     } catch {
       return value;
     }

@@ -7,7 +7,7 @@ import {
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import type { NovaError } from '../../../shared/errors.ts';
-import { textNestsDeeperThan } from '../../../shared/json-text.ts';
+import { inexactInteger, parseKeepingDigits, textNestsDeeperThan } from '../../../shared/json-text.ts';
 import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
 import { failure, letGo } from '../failures.ts';
 import { SessionLost } from './session-lost.ts';
@@ -29,7 +29,12 @@ const DEEPEST_PARSED = 100_000;
 
 export function parseJson(text: string): unknown {
   try {
-    return textNestsDeeperThan(text, DEEPEST_PARSED) ? undefined : JSON.parse(text);
+    if (textNestsDeeperThan(text, DEEPEST_PARSED)) return undefined;
+    const parsed: unknown = JSON.parse(text);
+    // An id in a result must keep its digits, whereas the bounds in a schema must stay numbers.
+    const hasData =
+      isJsonObject(parsed) && isJsonObject(parsed.result) && 'structuredContent' in parsed.result;
+    return hasData && inexactInteger(text) ? parseKeepingDigits(text) : parsed;
   } catch {
     return undefined;
   }
