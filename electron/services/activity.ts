@@ -1,6 +1,6 @@
 import type { ActivityBucket, ActivityFilter, ActivityRow } from '../../shared/contract/activity.ts';
 import { invalidField } from '../../shared/errors.ts';
-import { countOutcomes, readActivity } from '../gateway/activity/activity-reader.ts';
+import { countOutcomes, operationsShownAs, readActivity } from '../gateway/activity/activity-reader.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { isoTime } from '../platform/clock.ts';
 import { ACTIVITY_ID_PREFIX, type ActivityQuery } from '../store/activity-queries.ts';
@@ -19,6 +19,7 @@ export function activityService(gateway: Gateway): Service<'activity'> {
     { source, since, until, query, ...exact }: ActivityFilter,
     { workspaceId }: Actor,
   ): ActivityQuery {
+    const text = query?.trim() || undefined;
     return {
       ...exact,
       workspaceId,
@@ -26,7 +27,8 @@ export function activityService(gateway: Gateway): Service<'activity'> {
         source === undefined ? undefined : (gateway.catalogue.sourceNamed(workspaceId, source)?.id ?? ''),
       since: since === undefined ? undefined : Date.parse(since),
       until: until === undefined ? undefined : Date.parse(until),
-      text: query?.trim() || undefined,
+      text,
+      alsoMatching: text === undefined ? undefined : operationsShownAs(gateway, workspaceId, text),
     };
   }
 

@@ -110,7 +110,8 @@ export function assistantService(
   async function present(assistant: KnownAssistant, actor: Actor): Promise<Assistant> {
     const { id, name, project, restartHint } = assistant;
     const located = locate(host, assistant);
-    const { path, keys } = links.find(id, null) ?? located;
+    const userLink = links.find(id, null);
+    const { path, keys } = userLink ?? located;
     const visible = links.of(id).filter((link) => isVisible(link, actor));
     const { document, problem } = await readDocument(path).then(
       (found) => ({ document: found, problem: null }),
@@ -131,6 +132,7 @@ export function assistantService(
       restartHint,
       problem,
       links: await Promise.all(visible.map(presentLink)),
+      connectedElsewhere: userLink !== undefined && !isVisible(userLink, actor),
       bypassing: direct.map(({ draft: _draft, ...shown }) => shown),
     };
   }

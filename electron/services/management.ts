@@ -9,7 +9,7 @@ import {
   type RouteName,
 } from '../../shared/contract/routes.ts';
 import { invalidField, NovaError } from '../../shared/errors.ts';
-import { assertShallow, isJsonObject } from '../../shared/json.ts';
+import { assertShallow, isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { isManagement } from '../../shared/permissions.ts';
 import { shorten } from '../../shared/text.ts';
 import type { Gateway } from '../gateway/gateway.ts';
@@ -63,6 +63,7 @@ export class Management {
       error: (issue) => (issue.input === undefined ? 'is required' : undefined),
     });
     if (!parsed.success) throw invalidInput(parsed.error);
+    assertNoKeyLost(input, parsed.data);
     const [resource, action] = name.split('.') as [ResourceName, string];
     const handlers = (await this.#services.get(resource)) as Record<
       string,
@@ -81,6 +82,15 @@ function withoutReadOnlyFields({ method, input, output }: Route, given: unknown)
   if (method !== 'PATCH' || !isJsonObject(given) || !(output instanceof z.ZodObject)) return given;
   const isReadOnly = (field: string): boolean => field in output.shape && !(field in input.shape);
   return Object.fromEntries(Object.entries(given).filter(([field]) => !isReadOnly(field)));
+}
+
+/** zod leaves a key named `__proto__` out of a record, which could drop a restriction unseen. */
+function assertNoKeyLost(given: unknown, parsed: JsonObject): void {
+  const hasKey = (value: unknown): boolean => isJsonObject(value) && Object.hasOwn(value, '__proto__');
+  for (const [field, value] of Object.entries(isJsonObject(given) ? given : {})) {
+    if (hasKey(value) && !hasKey(parsed[field]))
+      throw invalidField(`${field}.__proto__`, 'is a reserved name');
+  }
 }
 
 function invalidInput({ issues: [issue] }: z.ZodError): NovaError {

@@ -14,6 +14,8 @@ export interface ActivityQuery {
   since?: number | undefined;
   until?: number | undefined;
   text?: string | undefined;
+  /** Ids of operations whose rows match `text` whatever they hold. */
+  alsoMatching?: string[] | undefined;
   afterId?: number | undefined;
   beforeId?: number | undefined;
 }
@@ -30,7 +32,7 @@ interface Reader {
 
 const searchedColumns = ['operation_id', 'connection_name', 'error_code', 'arguments', 'result'];
 
-const conditions: Record<keyof ActivityQuery, string> = {
+const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> = {
   workspaceId: 'workspace_id = @workspaceId',
   connectionId: 'connection_id = @connectionId',
   operationId: 'operation_id = @operationId',
@@ -38,7 +40,8 @@ const conditions: Record<keyof ActivityQuery, string> = {
   outcome: 'outcome = @outcome',
   since: 'created_at >= @since',
   until: 'created_at < @until',
-  text: `(${searchedColumns.map((column) => `${column} LIKE @text ESCAPE '\\'`).join(' OR ')})`,
+  text: `(${searchedColumns.map((column) => `${column} LIKE @text ESCAPE '\\'`).join(' OR ')}
+    OR operation_id IN (SELECT value FROM json_each(@alsoMatching)))`,
   afterId: 'activity.id > @afterId',
   beforeId: 'activity.id < @beforeId',
 };
@@ -51,10 +54,17 @@ function whereClause(query: ActivityQuery): string {
 }
 
 function bindings(query: ActivityQuery): object {
-  return { ...query, text: `%${query.text?.replaceAll(/[\\%_]/g, '\\$&')}%` };
+  return {
+    ...query,
+    text: `%${query.text?.replaceAll(/[\\%_]/g, '\\$&')}%`,
+    alsoMatching: JSON.stringify(query.alsoMatching ?? []),
+  };
 }
 
-type RawRow = Omit<ActivityRow, 'id' | 'object' | 'createdAt' | 'write' | 'missingPermissions'> & {
+/** A row as it is stored. Its title comes from the catalogue. */
+export type LoggedRow = Omit<ActivityRow, 'title'>;
+
+type RawRow = Omit<LoggedRow, 'id' | 'object' | 'createdAt' | 'write' | 'missingPermissions'> & {
   id: number;
   createdAt: number;
   write: number;
@@ -62,7 +72,7 @@ type RawRow = Omit<ActivityRow, 'id' | 'object' | 'createdAt' | 'write' | 'missi
 };
 
 /** Newest first. */
-export function findActivity(reader: Reader, query: ActivityQuery, limit: number): ActivityRow[] {
+export function findActivity(reader: Reader, query: ActivityQuery, limit: number): LoggedRow[] {
   return reader
     .sql<RawRow>(
       `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
@@ -101,7 +111,7 @@ function withReader<Result>(file: string, read: (reader: Reader) => Result): Res
   }
 }
 
-export const findActivityTask: Task<{ file: string; query: ActivityQuery; limit: number }, ActivityRow[]> = {
+export const findActivityTask: Task<{ file: string; query: ActivityQuery; limit: number }, LoggedRow[]> = {
   name: 'find-activity',
   run: ({ file, query, limit }) => withReader(file, (reader) => findActivity(reader, query, limit)),
 };

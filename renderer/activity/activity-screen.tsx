@@ -2,7 +2,7 @@ import { Activity, Download } from 'lucide-react';
 import { DropdownMenu as Menu } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import type { ActivityFilter, ActivityRow } from '../../shared/contract/activity.ts';
-import { humanize, splitOperationId } from '../../shared/titles.ts';
+import { operationTitle, splitOperationId } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { request } from '../data/bridge.ts';
 import { useAssistantConnections, useSources } from '../data/lists.ts';
@@ -29,7 +29,7 @@ function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: () => void }): Rea
   const { source, name } = splitOperationId(row.operationId);
   return (
     <RowContent
-      title={<Visible text={humanize(name)} />}
+      title={<Visible text={operationTitle({ title: row.title, name })} />}
       detail={<Visible text={source ? `${row.connectionName} · ${source}` : row.connectionName} />}
       onOpen={onOpen}
     >

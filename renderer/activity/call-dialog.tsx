@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { humanize, splitOperationId } from '../../shared/titles.ts';
+import { operationTitle, splitOperationId } from '../../shared/titles.ts';
 import { deciderName } from '../approvals/wording.ts';
 import { useRoute } from '../data/queries.ts';
 import { InfoDialog } from '../ui/form-dialog.tsx';
@@ -33,7 +33,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
   return (
     <InfoDialog
       wide
-      title={<Visible text={humanize(name)} />}
+      title={<Visible text={operationTitle({ title: row.title, name })} />}
       lead={
         <code>
           <Visible text={row.operationId} />

@@ -30,14 +30,19 @@ export function ImportReport({ outcomes }: { outcomes: ImportOutcome[] }): React
   );
 }
 
+function obstacleToImport(assistant: Assistant): string | null {
+  if (assistant.connectedElsewhere)
+    return `Bring it in from the workspace that ${assistant.name} is connected to.`;
+  return userLink(assistant) ? null : `Connect ${assistant.name} to bring it in.`;
+}
+
 export function Bypassing({ assistants }: { assistants: Assistant[] }): ReactNode {
   const [outcomes, setOutcomes] = useState<ImportOutcome[] | null>(null);
   const direct = assistants.flatMap((assistant) =>
     assistant.bypassing.map((server) => ({
       ...server,
       assistant,
-      obstacle:
-        server.cannotImport ?? (userLink(assistant) ? null : `Connect ${assistant.name} to bring it in.`),
+      obstacle: server.cannotImport ?? obstacleToImport(assistant),
     })),
   );
   const importable = direct.filter(({ obstacle }) => !obstacle);

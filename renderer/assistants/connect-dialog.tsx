@@ -15,7 +15,7 @@ import { Visible } from '../ui/visible.tsx';
 import { ImportReport } from './bypassing.tsx';
 import { GrantChoice } from './grant-choice.tsx';
 import { fullGrant } from './grants.ts';
-import { userLink } from './links.ts';
+import { connectsOnlyFolders } from './links.ts';
 
 type PreviewQuery = UseQueryResult<OutputOf<'assistants.preview'>>;
 
@@ -60,7 +60,7 @@ export function ConnectDialog({
   const [permissions, setPermissions] = useState(fullGrant);
   const [projectDir, setProjectDir] = useState<string>();
   const [skipped, setSkipped] = useState<string[]>([]);
-  const [needsProject] = useState(userLink(assistant) !== undefined);
+  const [needsProject] = useState(connectsOnlyFolders(assistant));
   const [outcomes, setOutcomes] = useState<ImportOutcome[] | null>(null);
   const link = assistant.links.find((each) => each.projectDir === (projectDir ?? null));
   const importable =

@@ -1,16 +1,15 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant } from '../../shared/contract/assistants.ts';
 import { useAction } from '../data/actions.ts';
-import { useList } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Row, Rows } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
 import { insist, toast } from '../ui/overlays.tsx';
 import { count } from '../ui/words.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
-import { disconnectEffect, targetOf, userLink, type Link } from './links.ts';
+import { connectsOnlyFolders, disconnectEffect, targetOf, userLink, type Link } from './links.ts';
 
-function describe(assistant: Assistant, severalWorkspaces: boolean): string {
+function describe(assistant: Assistant): string {
   if (assistant.problem) return assistant.problem;
   const link = userLink(assistant);
   const broken = assistant.links.find(({ problem }) => problem);
@@ -20,8 +19,9 @@ function describe(assistant: Assistant, severalWorkspaces: boolean): string {
   if (link)
     return own > 0 ? `Still reaches ${count(own, 'server')} without Nova` : 'Reaches its tools through Nova';
   if (assistant.links.length > 0) return `Connected in ${count(assistant.links.length, 'project folder')}`;
+  if (assistant.connectedElsewhere) return 'Connected to another workspace';
   if (own > 0) return `Has ${count(own, 'server')} of its own to bring in`;
-  return severalWorkspaces ? 'Not connected to this workspace' : 'Not connected';
+  return 'Not connected';
 }
 
 function RepairButtons({ assistant, link }: { assistant: Assistant; link: Link }): ReactNode {
@@ -54,7 +54,6 @@ function RepairButtons({ assistant, link }: { assistant: Assistant; link: Link }
 
 export function FoundAssistants({ assistants }: { assistants: Assistant[] }): ReactNode {
   const [connectingId, setConnectingId] = useState<string | null>(null);
-  const severalWorkspaces = (useList('workspaces.list') ?? []).length > 1;
   const connecting = assistants.find(({ id }) => id === connectingId);
   const installed = assistants.filter((assistant) => assistant.installed || assistant.links.length > 0);
   return (
@@ -62,13 +61,14 @@ export function FoundAssistants({ assistants }: { assistants: Assistant[] }): Re
       <Rows empty={`None found. Nova looks for ${assistants.map(({ name }) => name).join(', ')}.`}>
         {installed.map((assistant) => {
           const link = userLink(assistant);
+          const onlyFolders = connectsOnlyFolders(assistant);
           const broken = assistant.links.find(({ problem }) => problem);
           return (
             <Row
               key={assistant.id}
               leading={<Avatar of={assistant.name} tone="neutral" />}
               title={assistant.name}
-              detail={describe(assistant, severalWorkspaces)}
+              detail={describe(assistant)}
             >
               {broken && <RepairButtons assistant={assistant} link={broken} />}
               {link &&
@@ -78,14 +78,16 @@ export function FoundAssistants({ assistants }: { assistants: Assistant[] }): Re
                 ) : (
                   <Badge label="Waiting for its first request" tone="accent" />
                 ))}
-              {!broken && (!link || assistant.supportsProjects) && (
+              {!broken && (!onlyFolders || assistant.supportsProjects) && (
                 <Button
-                  kind={link ? 'quiet' : 'primary'}
-                  aria-label={link ? `Connect a folder for ${assistant.name}` : `Connect ${assistant.name}`}
+                  kind={onlyFolders ? 'quiet' : 'primary'}
+                  aria-label={
+                    onlyFolders ? `Connect a folder for ${assistant.name}` : `Connect ${assistant.name}`
+                  }
                   disabled={assistant.problem !== null}
                   onClick={() => setConnectingId(assistant.id)}
                 >
-                  {link ? 'Connect a folder' : 'Connect'}
+                  {onlyFolders ? 'Connect a folder' : 'Connect'}
                 </Button>
               )}
             </Row>

@@ -7,6 +7,11 @@ export function userLink(assistant: Assistant): Link | undefined {
   return assistant.links.find((link) => link.projectDir === null);
 }
 
+/** Its own settings already lead to Nova, so what is left to connect is a project folder. */
+export function connectsOnlyFolders(assistant: Assistant): boolean {
+  return assistant.connectedElsewhere || userLink(assistant) !== undefined;
+}
+
 /** How the routes for connecting and disconnecting name a link. */
 export function targetOf({ id }: Assistant, { projectDir }: Link): { id: string; projectDir?: string } {
   return { id, projectDir: projectDir ?? undefined };

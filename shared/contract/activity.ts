@@ -12,6 +12,7 @@ export const activityRow = z.object({
   connectionId: id,
   connectionName: z.string(),
   operationId: z.string(),
+  title: z.string().nullable().describe("The operation's title, while its source still has it."),
   write: z.boolean(),
   outcome,
   errorCode: z.string().nullable(),

@@ -29,6 +29,9 @@ export const assistant = z.object({
   restartHint: z.string(),
   problem: z.string().nullable().describe('Why its config cannot be read.'),
   links: z.array(link),
+  connectedElsewhere: z
+    .boolean()
+    .describe('Another workspace has it, so this one can connect it only for a project.'),
   bypassing: z.array(directServer).describe('Servers that it still reaches without Nova.'),
 });
 export type Assistant = z.infer<typeof assistant>;

@@ -134,3 +134,19 @@ test('details are bounded by size, and the space comes back', async () => {
   await expect.poll(() => scene.nova.gateway.store.activity.detailBytes()).toBeLessThanOrEqual(MiB);
   expect((await scene.nova.admin.activity.list()).data[0]?.arguments).toBe('{"index":499}');
 });
+
+test('a call is shown under, and found by, the name that the prompt gave it', async () => {
+  const tools = [
+    { name: 'listInvoices', readOnly: true },
+    { name: 'rpt_04', title: 'Yearly report', readOnly: true },
+  ];
+  const { nova, call } = await gateScene({ tools });
+  for (const { name } of tools) await call(name);
+  const find = async (query: string) => (await nova.admin.activity.list({ query })).data;
+  expect(await find('yearly rep')).toMatchObject([
+    { operationId: 'mcp__billing__rpt_04', title: 'Yearly report' },
+  ]);
+  expect(await find('List invoices')).toMatchObject([
+    { operationId: 'mcp__billing__listInvoices', title: null },
+  ]);
+});

@@ -167,11 +167,17 @@ test('another workspace neither sees a link nor takes it away', async () => {
   const nova = await startWithHome();
   const other = await nova.admin.workspaces.create({ name: 'Client A' });
   await nova.admin.assistants.connect({ id: 'cursor' });
-  expect((await nova.nova.asPerson('assistants.disconnect', { id: 'cursor' }, other.id)).links).toEqual([]);
+  expect(await nova.nova.asPerson('assistants.disconnect', { id: 'cursor' }, other.id)).toMatchObject({
+    links: [],
+    connectedElsewhere: true,
+  });
   await expect(nova.nova.asPerson('assistants.connect', { id: 'cursor' }, other.id)).rejects.toThrow(
     /another workspace/,
   );
-  expect((await nova.assistant('cursor')).links).toMatchObject([{ problem: null }]);
+  expect(await nova.assistant('cursor')).toMatchObject({
+    links: [{ problem: null }],
+    connectedElsewhere: false,
+  });
 });
 
 describe('for one project', () => {

@@ -60,6 +60,7 @@ test('a bad body is a 400 that names the field', async () => {
     ['resultCapBytes', { resultCapBytes: 1023 }],
     ['requestTimeoutMs', { requestTimeoutMs: 99 }],
     ['metadata.n', { metadata: { n: 1 } }],
+    ['overrides.__proto__', { overrides: { ['__proto__']: { approval: 'ask' } } }],
     ['alowedTools', { alowedTools: [] }],
   ];
   for (const [field, change] of cases) {

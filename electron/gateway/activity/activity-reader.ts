@@ -1,10 +1,12 @@
 import type { ActivityRow } from '../../../shared/contract/activity.ts';
+import { operationTitle } from '../../../shared/titles.ts';
 import {
   countActivity,
   countActivityTask,
   findActivity,
   findActivityTask,
   type ActivityQuery,
+  type LoggedRow,
   type OutcomeCount,
 } from '../../store/activity-queries.ts';
 import { databaseFile } from '../../store/backups.ts';
@@ -13,14 +15,31 @@ import type { Gateway } from '../gateway.ts';
 /** How many rows may be looked through without leaving the main thread. */
 const NEARBY_ROWS = 2000;
 
-type Needs = Pick<Gateway, 'dataDir' | 'store' | 'background' | 'activity'>;
+type Needs = Pick<Gateway, 'dataDir' | 'store' | 'background' | 'activity' | 'catalogue'>;
 
-/** Newest first. Most pages are filled from nearby rows; a search that has to go further goes to a worker. */
+/** Newest first. */
 export async function readActivity(
   gateway: Needs,
   query: ActivityQuery,
   limit: number,
 ): Promise<ActivityRow[]> {
+  return (await findRows(gateway, query, limit)).map((row) => ({
+    ...row,
+    title: gateway.catalogue.find(query.workspaceId, row.operationId)?.title ?? null,
+  }));
+}
+
+/** People search for an operation by the name that the window shows, which the log does not hold. */
+export function operationsShownAs({ catalogue }: Needs, workspaceId: string, text: string): string[] {
+  const wanted = text.toLowerCase();
+  return catalogue
+    .operations(workspaceId)
+    .filter((operation) => operationTitle(operation).toLowerCase().includes(wanted))
+    .map(({ id }) => id);
+}
+
+/** Most pages are filled from nearby rows; a search that has to go further goes to a worker. */
+async function findRows(gateway: Needs, query: ActivityQuery, limit: number): Promise<LoggedRow[]> {
   const { store, background, activity, dataDir } = gateway;
   activity.flush();
   const floor = (query.beforeId ?? store.activity.lastId()) - NEARBY_ROWS;
