@@ -1,6 +1,7 @@
 import type { Download, Page, Route } from './contract/route.ts';
 import { routeTable, type InputOf, type OutputOf, type RouteName, type Routes } from './contract/routes.ts';
-import { errorBody, NovaError } from './errors.ts';
+import { errorBody } from './contract/error-body.ts';
+import { NovaError } from './errors.ts';
 import type { JsonObject } from './json.ts';
 
 export { NovaError } from './errors.ts';

@@ -1,5 +1,3 @@
-import { z } from 'zod';
-
 /** Every error code with its HTTP status. Both are public contract. */
 export const errorStatuses = {
   invalid_request_error: 400,
@@ -61,15 +59,9 @@ export const errorStatuses = {
 export type ErrorCode = keyof typeof errorStatuses;
 export type ErrorDetail = Record<string, unknown>;
 
-export const errorBody = z.object({
-  error: z.object({
-    code: z.enum(Object.keys(errorStatuses) as [ErrorCode, ...ErrorCode[]]),
-    status: z.int(),
-    message: z.string(),
-    detail: z.record(z.string(), z.unknown()),
-  }),
-});
-export type ErrorBody = z.infer<typeof errorBody>;
+export interface ErrorBody {
+  error: { code: ErrorCode; status: number; message: string; detail: ErrorDetail };
+}
 
 /** A failure that is safe to show. Its message says what happened and what to do next. */
 export class NovaError extends Error {

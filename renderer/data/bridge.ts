@@ -1,5 +1,5 @@
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
-import type { ErrorBody, ErrorCode, ErrorDetail } from '../../shared/errors.ts';
+import { NovaError, type ErrorCode } from '../../shared/errors.ts';
 import type { IpcRequests, NovaBridge } from '../../shared/ipc.ts';
 import { humanize } from '../../shared/titles.ts';
 
@@ -18,20 +18,8 @@ function inWindowWords(message: string): string {
     .replaceAll('allowPrivateNetwork', `“${PRIVATE_NETWORK}” ticked`);
 }
 
-/** A refusal from the main process. Not a `NovaError`, whose module would bring zod into the prompt. */
-export class Refusal extends Error {
-  readonly code: ErrorCode;
-  readonly detail: ErrorDetail;
-
-  constructor({ error }: ErrorBody) {
-    super(inWindowWords(error.message));
-    this.code = error.code;
-    this.detail = error.detail;
-  }
-}
-
-export function isRefusal(error: unknown, code: ErrorCode): error is Refusal {
-  return error instanceof Refusal && error.code === code;
+export function isRefusal(error: unknown, code: ErrorCode): error is NovaError {
+  return error instanceof NovaError && error.code === code;
 }
 
 export async function request<Channel extends keyof IpcRequests>(
@@ -39,8 +27,9 @@ export async function request<Channel extends keyof IpcRequests>(
   ...args: Parameters<IpcRequests[Channel]>
 ): Promise<ReturnType<IpcRequests[Channel]>> {
   const reply = await window.nova.request(channel, ...args);
-  if ('error' in reply) throw new Refusal(reply);
-  return reply.value;
+  if ('value' in reply) return reply.value;
+  const { code, message, detail } = reply.error;
+  throw new NovaError(code, inWindowWords(message), detail);
 }
 
 export function callRoute<Name extends RouteName>(

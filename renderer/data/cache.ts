@@ -1,7 +1,7 @@
 import { QueryCache, QueryClient, type Query } from '@tanstack/react-query';
 import type { ResourceName } from '../../shared/contract/routes.ts';
+import { NovaError } from '../../shared/errors.ts';
 import { toast } from '../ui/overlays.tsx';
-import { Refusal } from './bridge.ts';
 
 /** What else reads differently once a resource has changed, such as a renamed source in a grant. */
 const dependents: Partial<Record<ResourceName, ResourceName[]>> = {
@@ -25,7 +25,7 @@ export async function refresh(cache: QueryClient, changed: ResourceName[]): Prom
 function report(error: Error, query: { meta?: Record<string, unknown> }): void {
   if (query.meta?.showsOwnError) return;
   // Something deleted a moment ago is about to leave the screen anyway.
-  if (error instanceof Refusal && error.code.endsWith('_not_found')) return;
+  if (error instanceof NovaError && error.code.endsWith('_not_found')) return;
   toast(error.message, 'danger');
 }
 

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Refusal } from '../data/bridge.ts';
+import { NovaError } from '../../shared/errors.ts';
 import { Visible } from './visible.tsx';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'danger';
@@ -88,7 +88,7 @@ export function Callout({
 /** A failure in Nova's words, then in the source's own if it gave any. */
 export function Problem({ error }: { error: Error | null }): ReactNode {
   if (!error) return null;
-  const upstream = error instanceof Refusal ? error.detail.upstream_message : undefined;
+  const upstream = error instanceof NovaError ? error.detail.upstream_message : undefined;
   return (
     <Callout tone="danger" role="alert">
       <Visible text={error.message} shape="block" />

@@ -4,7 +4,8 @@ import {
   type CallToolResult,
   type ClientCapabilities,
 } from '@modelcontextprotocol/client';
-import { errorBody, type ErrorBody } from '../../shared/errors.ts';
+import { errorBody } from '../../shared/contract/error-body.ts';
+import type { ErrorBody } from '../../shared/errors.ts';
 
 /** One revision of each protocol era: with sessions, and without. */
 export const eras = ['2025-11-25', '2026-07-28'] as const;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { download, type Route } from '../../../shared/contract/route.ts';
 import { permissionsFor } from '../../../shared/contract/routes.ts';
-import { errorBody } from '../../../shared/errors.ts';
+import { errorBody } from '../../../shared/contract/error-body.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { restRoutes } from './router.ts';
 
