@@ -38,6 +38,7 @@ export class Desktop {
   readonly #notifications = new Notifications();
   readonly #tray = new TrayIcon((action) => void this.#act(action));
   readonly #changed = new Set<ResourceName>();
+  #stopped = false;
   #cancelHoursTimer: CancelTimer | undefined;
   #cancelNotification: CancelTimer | undefined;
 
@@ -69,6 +70,7 @@ export class Desktop {
 
   /** Nothing asks the gateway for anything after this. */
   stop(): void {
+    this.#stopped = true;
     this.#core.events.removeAllListeners();
     this.#changed.clear();
     this.#cancelHoursTimer?.();
@@ -77,16 +79,19 @@ export class Desktop {
   }
 
   #gather(resource: ResourceName): void {
-    if (this.#changed.size === 0) this.#clock.after(GATHER_MS, () => this.#publish());
+    if (this.#changed.size === 0) this.#clock.after(GATHER_MS, () => void this.#publish());
     this.#changed.add(resource);
   }
 
-  #publish(): void {
+  async #publish(): Promise<void> {
     const resources = [...this.#changed];
     this.#changed.clear();
     send(this.#main.window, 'changed', resources);
     send(this.#prompt.window, 'changed', resources);
-    if (resources.some((resource) => resource !== 'activity')) void this.#render();
+    if (resources.every((resource) => resource === 'activity')) return;
+    // Redrawing the tray would hold up a prompt that is opening.
+    await this.#prompt.opened();
+    if (!this.#stopped) await this.#render();
   }
 
   async #render(): Promise<void> {

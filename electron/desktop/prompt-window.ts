@@ -15,6 +15,11 @@ export class PromptWindow {
     return this.#window;
   }
 
+  /** Resolves once no prompt is in the middle of opening. */
+  async opened(): Promise<void> {
+    await this.#loaded;
+  }
+
   /** Appears without taking the keyboard from whatever the person is typing. */
   async show(): Promise<void> {
     const window = await (this.#loaded ??= this.#create());

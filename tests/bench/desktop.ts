@@ -10,7 +10,7 @@ import { DesktopSession } from '../support/desktop-session.ts';
 import { ADMIN_KEY, electronPath } from '../support/electron.ts';
 import { connectClient } from '../support/mcp-client.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const WINDOWS_A_ROUND = 5;
 const SETTLE_MS = 8000;
 
