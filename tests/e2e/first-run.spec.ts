@@ -20,7 +20,7 @@ test('someone with no account sees a read, an approval and its result', async ({
 
   await press(page, 'Continue');
   await press(page, 'Open Nova');
-  await expect(page.getByRole('listitem').filter({ hasText: 'Create quote' })).toContainText('Done');
+  await expect(page.getByRole('listitem').filter({ hasText: 'Create a quote' })).toContainText('Done');
   expect((await nova.admin.connections.list({})).data).toEqual([]);
 });
 
@@ -93,10 +93,10 @@ test('an assistant reaches a second workspace from a project folder, and a lost 
   await expect(page.getByRole('button', { name: 'Workspace Client A' })).toBeVisible();
 
   await goTo(page, 'Assistants');
-  await press(page, 'Connect Claude Code');
-  await expect(page.getByRole('alert')).toContainText('connected to another workspace');
+  await expect(page.getByText('Connected to another workspace')).toBeVisible();
+  await press(page, 'Connect a folder for Claude Code');
   await expect(page.getByRole('button', { name: 'Connect', exact: true })).toBeDisabled();
-  await press(page, 'Only in one folder…');
+  await press(page, 'Choose a folder…');
   await press(page, 'Connect');
   await press(page, 'Done');
   await expect(page.getByText('Connected in 1 project folder')).toBeVisible();
