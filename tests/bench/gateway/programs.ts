@@ -89,7 +89,8 @@ export async function startNova(dataDir = newFolder()) {
   };
 }
 
-let nextHubPort = 37_373;
+/** Below the ports that the system hands to outgoing connections, any of which may be in use. */
+let nextHubPort = 17_373;
 
 /** Resolves once a call to the first server has been answered. */
 export async function startHub(cli: string, servers: Record<string, string>) {
