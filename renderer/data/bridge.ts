@@ -27,9 +27,10 @@ export async function request<Channel extends keyof IpcRequests>(
   ...args: Parameters<IpcRequests[Channel]>
 ): Promise<ReturnType<IpcRequests[Channel]>> {
   const reply = await window.nova.request(channel, ...args);
-  if ('value' in reply) return reply.value;
-  const { code, message, detail } = reply.error;
-  throw new NovaError(code, inWindowWords(message), detail);
+  if ('error' in reply) {
+    throw NovaError.fromBody({ error: { ...reply.error, message: inWindowWords(reply.error.message) } });
+  }
+  return reply.value;
 }
 
 export function callRoute<Name extends RouteName>(
