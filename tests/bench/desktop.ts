@@ -9,12 +9,11 @@ import { addNotes, startNotes, WRITE } from '../support/desktop-scenes.ts';
 import { DesktopSession } from '../support/desktop-session.ts';
 import { ADMIN_KEY, electronPath } from '../support/electron.ts';
 import { connectClient } from '../support/mcp-client.ts';
+import { median } from './gateway/measures.ts';
 
 const ROUNDS = 5;
 const WINDOWS_A_ROUND = 5;
 const SETTLE_MS = 8000;
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
 
 /** Proportional set size, of a process and all that descend from it. */
 function megabytes(pid: number): number {

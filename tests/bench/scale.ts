@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Store } from '../../electron/store/store.ts';
 import { DAY, HOUR, MiB } from '../../shared/limits.ts';
-import { interleaved, medianMilliseconds, millisecondsOf, report } from './gateway/measures.ts';
+import { medianMilliseconds, medianOf, millisecondsOf, report } from './gateway/measures.ts';
 import { newFolder, startNova, startUpstream } from './gateway/programs.ts';
 import { connectStreamable } from './gateway/wire.ts';
 
@@ -13,13 +13,11 @@ const upstream = await startUpstream();
 
 async function operations(count: number): Promise<Figures> {
   const server = `${upstream.url}/2025-11-25/${count}`;
-  const { loading } = await interleaved(5, {
-    async loading() {
-      const fresh = await startNova();
-      const time = await millisecondsOf(() => fresh.addServer('bench', server));
-      await fresh.stop();
-      return time;
-    },
+  const loading = await medianOf(5, async () => {
+    const fresh = await startNova();
+    const time = await millisecondsOf(() => fresh.addServer('bench', server));
+    await fresh.stop();
+    return time;
   });
   const nova = await startNova();
   await nova.addServer('bench', server);
@@ -37,7 +35,7 @@ async function operations(count: number): Promise<Figures> {
   const peak = nova.peakMegabytes();
   await nova.stop();
   return {
-    'register and index': [loading!, 'ms'],
+    'register and index': [loading, 'ms'],
     'first full list': [first, 'ms'],
     'one call': [call, 'ms'],
     'peak memory': [peak, 'MB'],

@@ -1,4 +1,4 @@
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
 }
 
@@ -8,10 +8,14 @@ export async function millisecondsOf(work: () => Promise<unknown>): Promise<numb
   return performance.now() - start;
 }
 
-export async function medianMilliseconds(count: number, work: () => Promise<unknown>): Promise<number> {
-  const times: number[] = [];
-  while (times.length < count) times.push(await millisecondsOf(work));
-  return median(times);
+export async function medianOf(count: number, measure: () => Promise<number>): Promise<number> {
+  const figures: number[] = [];
+  while (figures.length < count) figures.push(await measure());
+  return median(figures);
+}
+
+export function medianMilliseconds(count: number, work: () => Promise<unknown>): Promise<number> {
+  return medianOf(count, () => millisecondsOf(work));
 }
 
 export async function perSecond(
