@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { createServer as createPlainServer, type Server } from 'node:http';
+import { createServer } from 'node:https';
+import { connect, type AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream';
+import { getCACertificates, setDefaultCACertificates } from 'node:tls';
+import { generate } from 'selfsigned';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { DAY } from '../../shared/limits.ts';
+import { failureOf } from '../../tests/support/tool-server-pool.ts';
+import { Outbound } from './outbound.ts';
+
+const HOST = 'tools.example';
+
+async function listen(server: Server): Promise<number> {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return (server.address() as AddressInfo).port;
+}
+
+async function secureSite({ name = HOST, trusted = true, daysLeft = 1 } = {}) {
+  const { cert, private: key } = await generate([{ name: 'commonName', value: name }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    notBeforeDate: new Date(Date.now() - 2 * DAY),
+    notAfterDate: new Date(Date.now() + daysLeft * DAY),
+    extensions: [{ name: 'subjectAltName', altNames: [{ type: 2, value: name }] }],
+  });
+  const usual = getCACertificates('default');
+  if (trusted) setDefaultCACertificates([cert]);
+  onTestFinished(() => setDefaultCACertificates(usual));
+  const hosts: unknown[] = [];
+  const port = await listen(
+    createServer({ cert, key }, (request, response) => {
+      hosts.push(request.headers.host);
+      response.end('ok');
+    }),
+  );
+  return { port, hosts };
+}
+
+async function write(port: number, options: Partial<ConstructorParameters<typeof Outbound>[0]> = {}) {
+  const resolve = async () => ['127.0.0.1'];
+  const outbound = new Outbound({ ownPort: () => 1, env: {}, resolve, ...options });
+  onTestFinished(() => outbound.close());
+  const url = `https://${HOST}:${port}`;
+  return outbound.send({ url, method: 'POST', allowPrivateNetwork: true, timeoutMs: 20_000 });
+}
+
+/** The name never resolves, and the proxy tunnels only to loopback. */
+async function writeThroughProxy(port: number) {
+  const proxy = createPlainServer().on('connect', (_request, socket) => {
+    socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
+    pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
+  });
+  return write(port, {
+    env: { HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}` },
+    resolve: () => Promise.reject(Object.assign(new Error('No such host'), { code: 'ENOTFOUND' })),
+  });
+}
+
+describe.each([
+  ['dialled directly', write],
+  ['through a proxy', writeThroughProxy],
+])('HTTPS, %s', (_route, send) => {
+  test('reaches a server whose certificate is trusted for its name', async () => {
+    const { port, hosts } = await secureSite();
+    expect((await send(port)).status).toBe(200);
+    expect(hosts).toEqual([`${HOST}:${port}`]);
+  });
+
+  test.each([
+    ['is not trusted', { trusted: false }, 'DEPTH_ZERO_SELF_SIGNED_CERT'],
+    ['is for another name', { name: 'other.example' }, 'ERR_TLS_CERT_ALTNAME_INVALID'],
+    ['has expired', { daysLeft: -1 }, 'CERT_HAS_EXPIRED'],
+  ])('sends nothing to one whose certificate %s', async (_fault, certificate, code) => {
+    const { port, hosts } = await secureSite(certificate);
+    expect(await failureOf(send(port))).toMatchObject({
+      message: expect.stringContaining(`has a certificate that this computer does not trust (${code})`),
+      detail: { may_have_run: false },
+    });
+    expect(hosts).toEqual([]);
+  });
+
+  test('says so when the server speaks plain HTTP', async () => {
+    expect(await failureOf(send(await listen(createPlainServer())))).toMatchObject({
+      message: expect.stringContaining('Check that it serves HTTPS'),
+      detail: { may_have_run: false },
+    });
+  });
+});
