@@ -61,8 +61,8 @@ function bindings(query: ActivityQuery): object {
   };
 }
 
-/** A row as it is stored. Its title comes from the catalogue. */
-export type LoggedRow = Omit<ActivityRow, 'title'>;
+/** A row as it is stored. Its title and whether it is held are known only to the running gateway. */
+export type LoggedRow = Omit<ActivityRow, 'title' | 'held'>;
 
 type RawRow = Omit<LoggedRow, 'id' | 'object' | 'createdAt' | 'write' | 'missingPermissions'> & {
   id: number;

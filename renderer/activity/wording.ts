@@ -7,7 +7,7 @@ export const outcomes: Record<Outcome, Labelled> = {
   ok: { label: 'Done', tone: 'good' },
   refused: { label: 'Refused', tone: 'warn' },
   error: { label: 'Failed', tone: 'danger' },
-  running: { label: 'Running', tone: 'accent' },
+  running: { label: 'In progress', tone: 'accent' },
   cancelled: { label: 'Cancelled', tone: 'neutral' },
   interrupted: { label: 'Interrupted', tone: 'neutral' },
 };
@@ -32,7 +32,8 @@ const causes: Partial<Record<ErrorCode, string>> = {
 };
 
 /** The outcome, named by its cause where there is one. */
-export function outcomeOf({ outcome, errorCode }: ActivityRow): Labelled {
+export function outcomeOf({ outcome, held, errorCode }: ActivityRow): Labelled {
+  if (held) return { label: 'Awaiting approval', tone: outcomes.running.tone };
   if (!errorCode) return outcomes[outcome];
   return { label: causes[errorCode as ErrorCode] ?? humanize(errorCode), tone: outcomes[outcome].tone };
 }

@@ -15,6 +15,7 @@ export const activityRow = z.object({
   title: z.string().nullable().describe("The operation's title, while its source still has it."),
   write: z.boolean(),
   outcome,
+  held: z.boolean().describe('It is waiting for approval, and has not been sent.'),
   errorCode: z.string().nullable(),
   missingPermissions: z.array(z.string()),
   approvedBy: z.string().nullable(),

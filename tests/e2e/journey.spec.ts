@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
-import { email, expect, goTo, press, test } from './scene.ts';
+import { audit, email, expect, goTo, press, test } from './scene.ts';
 
 const DAY = 24 * 60 * 60 * 1000;
 
@@ -74,6 +74,11 @@ test('a call goes through the tray app, waits for a yes, keeps to hours, and all
     await expect(prompt.getByText(email.to)).toBeVisible();
     await expect(prompt.getByText(email.subject)).toBeVisible();
     expect(server.calls.map(({ name }) => name)).toEqual(['search_messages']);
+    await goTo(page, 'Activity');
+    await expect(page.getByRole('listitem').filter({ hasText: 'Send email' })).toContainText(
+      'Awaiting approval',
+    );
+    await audit(page, 'activity-held');
     await press(prompt, 'Approve');
     expect(textOf(await held)).toContain(`Sent to ${email.to}`);
   });

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { listAll } from '../../shared/client.ts';
 import { DAY, HOUR, MiB } from '../../shared/limits.ts';
 import { billingTools, gateScene, refusalOf } from '../support/gate-scene.ts';
@@ -18,6 +18,32 @@ function logReads({ nova, connection }: Scene, count: number, text: (index: numb
   }
   activity.flush();
 }
+
+test('a running call is marked as held only while it waits for approval', async () => {
+  const answer = Promise.withResolvers<{ content: [] }>();
+  const scene = await gateScene({
+    tools: [{ name: 'send_invoice', run: () => answer.promise }],
+    connection: { approvalWaitMs: 45_000 },
+  });
+  const { activity, approvals } = scene.nova.admin;
+  const newest = async () => (await activity.list()).data[0];
+  const pending = () =>
+    vi.waitUntil(async () => (await approvals.list({ status: 'pending' })).data[0], 20_000);
+
+  const denied = refusalOf(scene.call('send_invoice', { amount: 1 }));
+  await approvals.deny({ id: (await pending()).id });
+  await denied;
+  expect(await newest()).toMatchObject({ outcome: 'refused', held: false });
+
+  const approved = scene.call('send_invoice', { amount: 2 });
+  const { id } = await pending();
+  expect(await newest()).toMatchObject({ outcome: 'running', held: true });
+  await approvals.approve({ id });
+  await vi.waitUntil(() => scene.sent().length, 20_000);
+  expect(await newest()).toMatchObject({ outcome: 'running', held: false });
+  answer.resolve({ content: [] });
+  await approved;
+});
 
 test('every call and refusal is a row that can be filtered, searched and charted', async () => {
   const tools = [

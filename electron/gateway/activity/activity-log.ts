@@ -4,6 +4,7 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
 import type { CancelTimer } from '../../platform/clock.ts';
+import { ACTIVITY_ID_PREFIX } from '../../store/activity-queries.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Operation } from '../catalogue/operation.ts';
@@ -30,6 +31,8 @@ export class ActivityLog {
   readonly #unsaved = new Set<ActivityEntry>();
   /** Keys of writes that may or may not have run, with when that stops mattering. */
   readonly #uncertain = new Map<string, number>();
+  /** Ids of the rows whose calls are waiting for approval. */
+  readonly #held = new Set<string>();
   #nextId: number;
   #cancelFlush: CancelTimer | undefined;
   #closed = false;
@@ -74,6 +77,22 @@ export class ActivityLog {
     entry.sourceId = operation.source.id;
     entry.write = !operation.readOnly;
     return entry;
+  }
+
+  async showAsHeld(entry: ActivityEntry, wait: Promise<void>): Promise<void> {
+    const id = `${ACTIVITY_ID_PREFIX}${entry.id}`;
+    this.#held.add(id);
+    this.#touch(entry);
+    try {
+      await wait;
+    } finally {
+      this.#held.delete(id);
+      this.#touch(entry);
+    }
+  }
+
+  isHeld(rowId: string): boolean {
+    return this.#held.has(rowId);
   }
 
   /** Part of the write that sends a call; `sentKey` is null for a read. */

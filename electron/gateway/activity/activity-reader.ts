@@ -26,6 +26,7 @@ export async function readActivity(
   return (await findRows(gateway, query, limit)).map((row) => ({
     ...row,
     title: gateway.catalogue.find(query.workspaceId, row.operationId)?.title ?? null,
+    held: gateway.activity.isHeld(row.id),
   }));
 }
 

@@ -94,7 +94,7 @@ export class Gate {
       activity.identify(entry, call.operation);
       const clearance = this.#desk.clear(call, standing);
       if ('ask' in clearance) {
-        await this.#desk.ask(call, clearance.ask, standing, caller.signal);
+        await activity.showAsHeld(entry, this.#desk.ask(call, clearance.ask, standing, caller.signal));
         connected = false;
         continue;
       }
