@@ -23,6 +23,8 @@ export interface Postings {
   strengths: Float32Array;
   /** Its places in names, titles and descriptions, ascending. Neighbouring words have neighbouring places. */
   places: Int32Array;
+  /** A cell is one field of one document. These are the names and titles that hold it, once for each time. */
+  headingCells: Int32Array;
 }
 
 const FIELD_WEIGHTS: Record<Field, number> = {
@@ -48,9 +50,12 @@ export class Corpus<Entry extends Indexed> {
   readonly #starts = new Map<number, number>();
   /** What one occurrence counts for, in each field of each document (BM25F). */
   readonly #worth: Float32Array;
+  /** How many words each field of each document has. */
+  readonly #lengths: Int32Array;
   readonly #postings = new LRUCache<string, Postings>({
     maxSize: CACHED_NUMBERS,
-    sizeCalculation: ({ documents, places }) => 200 + 2 * documents.length + places.length,
+    sizeCalculation: ({ documents, places, headingCells }) =>
+      200 + 2 * documents.length + places.length + headingCells.length,
     memoMethod: (term) => this.#read(term),
   });
 
@@ -65,6 +70,7 @@ export class Corpus<Entry extends Indexed> {
       start += segment.entries.length;
     }
     this.#worth = new Float32Array(this.entries.length * FIELDS.length);
+    this.#lengths = new Int32Array(this.#worth.length);
     FIELDS.forEach((field, at) => {
       const lengths = this.entries.map((entry) => entry.lengths[at] ?? 0);
       const average =
@@ -72,6 +78,7 @@ export class Corpus<Entry extends Indexed> {
       lengths.forEach((length, document) => {
         const dilution = 1 - LENGTH_PENALTY + (LENGTH_PENALTY * length) / (average || 1);
         this.#worth[document * FIELDS.length + at] = FIELD_WEIGHTS[field] / dilution;
+        this.#lengths[document * FIELDS.length + at] = length;
       });
     });
   }
@@ -105,14 +112,9 @@ export class Corpus<Entry extends Indexed> {
     const covered = new Float32Array(this.entries.length * FIELDS.length);
     const shares = new Float32Array(this.entries.length);
     for (const [term, weight] of weights) {
-      for (const place of this.postings(term).places) {
-        const cell = Math.floor(place / PLACES_A_FIELD);
-        const field = cell % FIELDS.length;
-        if (field > LAST_HEADING) continue;
+      for (const cell of this.postings(term).headingCells) {
         const document = Math.floor(cell / FIELDS.length);
-        const words = this.entries[document]?.lengths[field] ?? 0;
-        if (place % PLACES_A_FIELD >= words) continue;
-        const share = (covered[cell] = (covered[cell] ?? 0) + weight / words);
+        const share = (covered[cell] = (covered[cell] ?? 0) + weight / (this.#lengths[cell] ?? 1));
         shares[document] = Math.max(share, shares[document] ?? 0);
       }
     }
@@ -120,7 +122,12 @@ export class Corpus<Entry extends Indexed> {
   }
 
   #read(term: string): Postings {
-    const [documents, counts, places]: [number[], number[], number[]] = [[], [], []];
+    const [documents, counts, places, headingCells]: [number[], number[], number[], number[]] = [
+      [],
+      [],
+      [],
+      [],
+    ];
     this.#index.forEachOccurrence(term, (segment, position, field, offset) => {
       const start = this.#starts.get(segment);
       if (start === undefined) return;
@@ -130,11 +137,13 @@ export class Corpus<Entry extends Indexed> {
       if (isNew) documents.push(document);
       counts.push((isNew ? 0 : (counts.pop() ?? 0)) + (this.#worth[cell] ?? 0));
       if (field <= LAST_PROSE) places.push(cell * PLACES_A_FIELD + offset);
+      if (field <= LAST_HEADING && offset < (this.#lengths[cell] ?? 0)) headingCells.push(cell);
     });
     return {
       documents: new Int32Array(documents),
       strengths: new Float32Array(counts.map((count) => count / (count + SATURATION))),
       places: new Int32Array(places),
+      headingCells: new Int32Array(headingCells),
     };
   }
 }

@@ -3,40 +3,64 @@ import type { Entry } from './documents.ts';
 const ROUTE =
   /^(?:(get|head|post|put|patch|delete|options)\s+)?(?:https?:\/\/[^/\s]+)?([^\s?#/]*\/[^\s?#]*)\S*$/;
 
-/** The operations that a query names by route, name, id or permission. */
-export function exactMatches(entries: Entry[], query: string, sourceName: (id: string) => string): Entry[] {
-  const text = query
-    .toLowerCase()
-    .trim()
-    .replace(/^["'`](.*)["'`]$/, '$1');
-  const qualified = /^(?:mcp|api)__(.+)$/.exec(text)?.[1];
-  const named = entries.filter(({ sourceId, name, permissions }) =>
-    qualified
-      ? qualified === `${sourceName(sourceId)}__${name}`.toLowerCase()
-      : sameText(text, name) || permissions.some((key) => namesPermission(text, key)),
-  );
-  const [, method, path] = ROUTE.exec(text) ?? [];
-  return named.length === 0 && path ? routeMatches(entries, method, segmentsOf(path)) : named;
+interface Route {
+  entry: Entry;
+  method: string | undefined;
+  template: string[];
 }
 
-function sameText(lowerCase: string, other: string): boolean {
-  return lowerCase.length === other.length && lowerCase === other.toLowerCase();
+/** Finds the operations that a query names by route, name, id or permission. */
+export class ExactMatcher {
+  readonly #entries: Entry[];
+  readonly #byName = new Map<string, Entry[]>();
+  /** Made when a query first looks like a route. */
+  #routes: Route[] | undefined;
+
+  constructor(entries: Entry[]) {
+    this.#entries = entries;
+    for (const entry of entries) {
+      for (const name of namesOf(entry)) {
+        const others = this.#byName.get(name);
+        if (others) others.push(entry);
+        else this.#byName.set(name, [entry]);
+      }
+    }
+  }
+
+  find(query: string, sourceName: (id: string) => string): readonly Entry[] {
+    const text = query
+      .toLowerCase()
+      .trim()
+      .replace(/^["'`](.*)["'`]$/, '$1');
+    const qualified = /^(?:mcp|api)__(.+)$/.exec(text)?.[1];
+    const named = qualified
+      ? this.#entries.filter(
+          ({ sourceId, name }) => qualified === `${sourceName(sourceId)}__${name}`.toLowerCase(),
+        )
+      : (this.#byName.get(text) ?? []);
+    const [, method, path] = ROUTE.exec(text) ?? [];
+    return named.length === 0 && path ? this.#atRoute(method, segmentsOf(path)) : named;
+  }
+
+  #atRoute(method: string | undefined, asked: string[]): Entry[] {
+    this.#routes ??= this.#entries.flatMap(routeOf);
+    const fitOf = (route: Route): number =>
+      !method || method === route.method ? routeFit(route.template, asked) : 0;
+    const fitting = this.#routes.filter((route) => fitOf(route) > 0);
+    const best = fitting.reduce((most, route) => Math.max(most, fitOf(route)), 0);
+    return fitting.filter((route) => fitOf(route) === best).map(({ entry }) => entry);
+  }
 }
 
 /** An API's own key, such as `agreements.void`, counts without the source's name in front. */
-function namesPermission(text: string, permission: string): boolean {
-  const keyStart = permission.length - text.length;
-  if (keyStart < 0 || (keyStart > 0 && permission.indexOf('.') !== keyStart - 1)) return false;
-  return sameText(text, permission.slice(keyStart));
+function namesOf({ name, permissions }: Entry): Set<string> {
+  const keys = permissions.map((permission) => permission.slice(permission.indexOf('.') + 1));
+  return new Set([name, ...permissions, ...keys].map((text) => text.toLowerCase()));
 }
 
-function routeMatches(entries: Entry[], method: string | undefined, asked: string[]): Entry[] {
-  const fits = entries
-    .filter((entry) => entry.path !== null && (!method || sameText(method, entry.method ?? '')))
-    .map((entry) => ({ entry, fit: routeFit(segmentsOf(entry.path?.toLowerCase() ?? ''), asked) }))
-    .filter(({ fit }) => fit > 0);
-  const best = fits.reduce((most, { fit }) => Math.max(most, fit), 0);
-  return fits.filter(({ fit }) => fit === best).map(({ entry }) => entry);
+function routeOf(entry: Entry): Route[] {
+  if (entry.path === null) return [];
+  return [{ entry, method: entry.method?.toLowerCase(), template: segmentsOf(entry.path.toLowerCase()) }];
 }
 
 /**

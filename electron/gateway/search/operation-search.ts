@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isIndexFailure, SearchIndex } from '../../store/search-index.ts';
 import { Corpus } from './corpus.ts';
 import type { Entry, SearchSource } from './documents.ts';
-import { exactMatches } from './exact-matches.ts';
+import { ExactMatcher } from './exact-matches.ts';
 import { dropSource, indexSource, readSegment } from './indexer.ts';
 import { QUERY_CHARS } from './query.ts';
 import { compareTies, rank } from './ranking.ts';
@@ -20,6 +20,12 @@ interface FindOptions {
   allows(sourceId: string, name: string): boolean;
 }
 
+/** What is kept in memory of one workspace's index. */
+interface Loaded {
+  corpus: Corpus<Entry>;
+  exactMatcher: ExactMatcher;
+}
+
 const FILE_ATTEMPTS = 2;
 
 /** Finds a workspace's operations by plain words, route, name or permission. */
@@ -28,7 +34,7 @@ export class OperationSearch {
   readonly #sources = new Map<string, SearchSource>();
   /** Each source's latest work on the index; earlier work finishes first. */
   readonly #work = new Map<string, Promise<unknown>>();
-  readonly #corpora = new Map<string, Promise<Corpus<Entry>>>();
+  readonly #loaded = new Map<string, Promise<Loaded>>();
   #index: SearchIndex | undefined;
   #failures = 0;
   #closed = false;
@@ -42,7 +48,7 @@ export class OperationSearch {
     const known = this.#sources.get(source.id);
     this.#sources.set(source.id, source);
     if (known?.revision !== source.revision || known.name !== source.name || known.about !== source.about) {
-      this.#corpora.delete(source.workspaceId);
+      this.#loaded.delete(source.workspaceId);
     }
     await this.#withIndex((index) => this.#inTurn(source.id, () => indexSource(index, source))).catch(ignore);
   }
@@ -50,14 +56,14 @@ export class OperationSearch {
   async remove(sourceId: string): Promise<void> {
     const source = this.#sources.get(sourceId);
     this.#sources.delete(sourceId);
-    if (source) this.#corpora.delete(source.workspaceId);
+    if (source) this.#loaded.delete(source.workspaceId);
     await this.#withIndex((index) => this.#inTurn(sourceId, () => dropSource(index, sourceId))).catch(ignore);
   }
 
   find(workspaceId: string, query: string, options: FindOptions): Promise<Found[]> {
     return this.#withIndex(async (index) => {
-      const corpus = await this.#corpusOf(index, workspaceId);
-      return this.#search(corpus, query.slice(0, QUERY_CHARS), options);
+      const loaded = await this.#loadedFor(index, workspaceId);
+      return this.#search(loaded, query.slice(0, QUERY_CHARS), options);
     });
   }
 
@@ -67,10 +73,10 @@ export class OperationSearch {
     await Promise.allSettled(this.#work.values());
   }
 
-  #search(corpus: Corpus<Entry>, query: string, options: FindOptions): Found[] {
+  #search({ corpus, exactMatcher }: Loaded, query: string, options: FindOptions): Found[] {
     const allowed = (entry: Entry): boolean => options.allows(entry.sourceId, entry.name);
     const sourceName = (id: string): string => this.#sources.get(id)?.name ?? '';
-    const exact = exactMatches(corpus.entries, query, sourceName).filter(allowed).sort(compareTies);
+    const exact = exactMatcher.find(query, sourceName).filter(allowed).sort(compareTies);
     // A bare word may be a name by chance, so only then do other operations follow an exact match.
     const settled = exact.length > 0 && /[/.:]|__/.test(query);
     const ranked = settled ? [] : rank(corpus, query, { limit: options.limit, allows: allowed });
@@ -78,21 +84,21 @@ export class OperationSearch {
     return [...found].slice(0, options.limit).map(({ sourceId, name }) => ({ sourceId, name }));
   }
 
-  async #corpusOf(index: SearchIndex, workspaceId: string): Promise<Corpus<Entry>> {
-    const loading = this.#corpora.get(workspaceId) ?? this.#load(index, workspaceId);
-    this.#corpora.set(workspaceId, loading);
+  async #loadedFor(index: SearchIndex, workspaceId: string): Promise<Loaded> {
+    const loading = this.#loaded.get(workspaceId) ?? this.#load(index, workspaceId);
+    this.#loaded.set(workspaceId, loading);
     try {
-      const corpus = await loading;
-      // A source that changed meanwhile has left this corpus behind.
-      if (this.#corpora.get(workspaceId) === loading) return corpus;
+      const loaded = await loading;
+      // A source that changed meanwhile has made this out of date.
+      if (this.#loaded.get(workspaceId) === loading) return loaded;
     } catch (error) {
-      this.#corpora.delete(workspaceId);
+      this.#loaded.delete(workspaceId);
       throw error;
     }
-    return this.#corpusOf(index, workspaceId);
+    return this.#loadedFor(index, workspaceId);
   }
 
-  async #load(index: SearchIndex, workspaceId: string): Promise<Corpus<Entry>> {
+  async #load(index: SearchIndex, workspaceId: string): Promise<Loaded> {
     const segments = [];
     for (const source of this.#sources.values()) {
       if (source.workspaceId !== workspaceId) continue;
@@ -101,7 +107,8 @@ export class OperationSearch {
       );
       await nextTurn();
     }
-    return new Corpus(index, segments);
+    const corpus = new Corpus(index, segments);
+    return { corpus, exactMatcher: new ExactMatcher(corpus.entries) };
   }
 
   #inTurn<Result>(sourceId: string, work: () => Promise<Result>): Promise<Result> {
@@ -124,7 +131,7 @@ export class OperationSearch {
         this.#failures++;
         this.#index?.close();
         this.#index = undefined;
-        this.#corpora.clear();
+        this.#loaded.clear();
       }
     }
   }
