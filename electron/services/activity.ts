@@ -3,16 +3,11 @@ import { invalidField } from '../../shared/errors.ts';
 import { countOutcomes, operationsShownAs, readActivity } from '../gateway/activity/activity-reader.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { isoTime } from '../platform/clock.ts';
-import { ACTIVITY_ID_PREFIX, type ActivityQuery } from '../store/activity-queries.ts';
+import { rowNumberOf, type ActivityQuery } from '../store/activity-queries.ts';
 import { exportFormats } from './activity-export.ts';
 import { notFound, rowsOf, type Actor, type Service } from './service.ts';
 
 const EXPORTED_AT_ONCE = 1000;
-
-function rowNumberOf(id: string): number | undefined {
-  const digits = id.slice(ACTIVITY_ID_PREFIX.length);
-  return id.startsWith(ACTIVITY_ID_PREFIX) && /^\d{1,15}$/.test(digits) ? Number(digits) : undefined;
-}
 
 export function activityService(gateway: Gateway): Service<'activity'> {
   function toQuery(

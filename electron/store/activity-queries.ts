@@ -3,7 +3,16 @@ import type { ActivityRow, Outcome } from '../../shared/contract/activity.ts';
 import type { Task } from '../platform/background.ts';
 import { isoTime } from '../platform/clock.ts';
 
-export const ACTIVITY_ID_PREFIX = 'act_';
+const ID_PREFIX = 'act_';
+
+export function activityId(rowNumber: number): string {
+  return `${ID_PREFIX}${rowNumber}`;
+}
+
+export function rowNumberOf(id: string): number | undefined {
+  const digits = id.slice(ID_PREFIX.length);
+  return id.startsWith(ID_PREFIX) && /^\d{1,15}$/.test(digits) ? Number(digits) : undefined;
+}
 
 export interface ActivityQuery {
   workspaceId: string;
@@ -84,7 +93,7 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
     .all({ ...bindings(query), limit })
     .map((row) => ({
       ...row,
-      id: `${ACTIVITY_ID_PREFIX}${row.id}`,
+      id: activityId(row.id),
       object: 'activity',
       createdAt: isoTime(row.createdAt),
       write: row.write === 1,

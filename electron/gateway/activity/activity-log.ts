@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
 import type { CancelTimer } from '../../platform/clock.ts';
-import { ACTIVITY_ID_PREFIX } from '../../store/activity-queries.ts';
+import { activityId } from '../../store/activity-queries.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Operation } from '../catalogue/operation.ts';
@@ -80,7 +80,7 @@ export class ActivityLog {
   }
 
   async showAsHeld(entry: ActivityEntry, wait: Promise<void>): Promise<void> {
-    const id = `${ACTIVITY_ID_PREFIX}${entry.id}`;
+    const id = activityId(entry.id);
     this.#held.add(id);
     this.#touch(entry);
     try {
