@@ -122,12 +122,10 @@ export class Corpus<Entry extends Indexed> {
   }
 
   #read(term: string): Postings {
-    const [documents, counts, places, headingCells]: [number[], number[], number[], number[]] = [
-      [],
-      [],
-      [],
-      [],
-    ];
+    const documents: number[] = [];
+    const counts: number[] = [];
+    const places: number[] = [];
+    const headingCells: number[] = [];
     this.#index.forEachOccurrence(term, (segment, position, field, offset) => {
       const start = this.#starts.get(segment);
       if (start === undefined) return;

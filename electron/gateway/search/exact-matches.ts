@@ -44,11 +44,11 @@ export class ExactMatcher {
 
   #atRoute(method: string | undefined, asked: string[]): Entry[] {
     this.#routes ??= this.#entries.flatMap(routeOf);
-    const fitOf = (route: Route): number =>
-      !method || method === route.method ? routeFit(route.template, asked) : 0;
-    const fitting = this.#routes.filter((route) => fitOf(route) > 0);
-    const best = fitting.reduce((most, route) => Math.max(most, fitOf(route)), 0);
-    return fitting.filter((route) => fitOf(route) === best).map(({ entry }) => entry);
+    const fits = this.#routes.map((route) =>
+      !method || method === route.method ? routeFit(route.template, asked) : 0,
+    );
+    const best = fits.reduce((most, fit) => Math.max(most, fit), 0);
+    return best === 0 ? [] : this.#routes.filter((_route, at) => fits[at] === best).map(({ entry }) => entry);
   }
 }
 
