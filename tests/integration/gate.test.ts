@@ -270,9 +270,8 @@ test('a loaded skill opens its gate for one session, and a missing one is a faul
 test('an argument named __proto__ is passed on like any other', async () => {
   const scene = await gateScene();
   await scene.call(LIST, JSON.parse('{"__proto__": {"a": 1}}'));
-  expect(JSON.stringify(scene.upstream.requests.at(-1)?.message.params.arguments)).toBe(
-    '{"__proto__":{"a":1}}',
-  );
+  const sent = scene.upstream.requests.find(({ message }) => message?.method === 'tools/call');
+  expect(JSON.stringify(sent?.message.params.arguments)).toBe('{"__proto__":{"a":1}}');
 });
 
 test('a built-in that a pause stops leaves a row in the log', async () => {
