@@ -1,22 +1,16 @@
-import { once } from 'node:events';
-import { createServer as createPlainServer, type Server } from 'node:http';
+import { createServer as createPlainServer } from 'node:http';
 import { createServer } from 'node:https';
-import { connect, type AddressInfo } from 'node:net';
+import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { getCACertificates, setDefaultCACertificates } from 'node:tls';
 import { generate } from 'selfsigned';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { DAY } from '../../shared/limits.ts';
+import { listenForTest } from '../../tests/support/loopback.ts';
 import { failureOf } from '../../tests/support/tool-server-pool.ts';
 import { Outbound } from './outbound.ts';
 
 const HOST = 'tools.example';
-
-async function listen(server: Server): Promise<number> {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return (server.address() as AddressInfo).port;
-}
 
 async function secureSite({ name = HOST, trusted = true, daysLeft = 1 } = {}) {
   const { cert, private: key } = await generate([{ name: 'commonName', value: name }], {
@@ -30,7 +24,7 @@ async function secureSite({ name = HOST, trusted = true, daysLeft = 1 } = {}) {
   if (trusted) setDefaultCACertificates([cert]);
   onTestFinished(() => setDefaultCACertificates(usual));
   const hosts: unknown[] = [];
-  const port = await listen(
+  const port = await listenForTest(
     createServer({ cert, key }, (request, response) => {
       hosts.push(request.headers.host);
       response.end('ok');
@@ -54,7 +48,7 @@ async function writeThroughProxy(port: number) {
     pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
   });
   return write(port, {
-    env: { HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}` },
+    env: { HTTPS_PROXY: `http://127.0.0.1:${await listenForTest(proxy)}` },
     resolve: () => Promise.reject(Object.assign(new Error('No such host'), { code: 'ENOTFOUND' })),
   });
 }
@@ -83,7 +77,7 @@ describe.each([
   });
 
   test('says so when the server speaks plain HTTP', async () => {
-    expect(await failureOf(send(await listen(createPlainServer())))).toMatchObject({
+    expect(await failureOf(send(await listenForTest(createPlainServer())))).toMatchObject({
       message: expect.stringContaining('Check that it serves HTTPS'),
       detail: { may_have_run: false },
     });

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { listenForTest } from '../../tests/support/loopback.ts';
 import { failureOf } from '../../tests/support/tool-server-pool.ts';
 import { Outbound, type OutboundRequest } from './outbound.ts';
 
@@ -18,9 +17,7 @@ async function site(answer: RequestListener = (_request, response) => response.e
     });
     answer(request, response);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const { port } = server.address() as AddressInfo;
+  const port = await listenForTest(server);
   return { server, port, url: `http://127.0.0.1:${port}`, seen };
 }
 

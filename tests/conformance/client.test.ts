@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json, text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { inspect, stripVTControlCharacters } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { listenForTest } from '../support/loopback.ts';
 import { drive, type Scenario } from './client-driver.ts';
 
 const HERE = new URL('.', import.meta.url);
@@ -21,9 +21,7 @@ async function startDriver(): Promise<string> {
       (error: unknown) => response.writeHead(500).end(inspect(error)),
     );
   });
-  await once(driver.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => driver.close().closeAllConnections());
-  return `http://127.0.0.1:${(driver.address() as AddressInfo).port}`;
+  return `http://127.0.0.1:${await listenForTest(driver)}`;
 }
 
 test.each([

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
+import { listenForTest } from '../support/loopback.ts';
 import { startTestNova } from '../support/nova.ts';
 
 const stdio = { type: 'stdio' };
@@ -76,14 +75,10 @@ async function setUp(reply?: { status: number; body: string }) {
     const metadata = { count: servers.length, nextCursor: last && `${last.name}:${last.version}` };
     response.end(JSON.stringify({ servers, metadata }));
   });
-  await once(registry.listen(0, '127.0.0.1'), 'listening');
   const nova = await startTestNova({
-    registryUrl: `http://127.0.0.1:${(registry.address() as AddressInfo).port}`,
+    registryUrl: `http://127.0.0.1:${await listenForTest(registry)}`,
   });
-  onTestFinished(async () => {
-    await nova.close();
-    registry.close();
-  });
+  onTestFinished(() => nova.close());
   return { search: nova.admin.registry.search, asked };
 }
 

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import type { InputOf, NovaError } from '../../shared/client.ts';
 import { TestClock } from './clock.ts';
+import { listenForTest } from './loopback.ts';
 import { connectClient, type ClientOptions } from './mcp-client.ts';
 import { startTestNova } from './nova.ts';
 import { startToolServer, type TestTool } from './tool-server.ts';
@@ -87,7 +86,5 @@ export async function startReceiver(
       if (reply) response.writeHead(reply.status ?? 200).end(JSON.stringify(reply.body));
     });
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`, received };
+  return { url: `http://127.0.0.1:${await listenForTest(server)}/hook`, received };
 }
