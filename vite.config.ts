@@ -51,7 +51,7 @@ export default defineConfig(({ mode }) => ({
     },
     node: forNode({ main: 'electron/main.ts', cli: 'electron/bin.ts', worker: 'electron/worker.ts' }),
     preload: forNode({ preload: 'electron/preload.ts' }, 'cjs'),
-    library: forNode({ client: 'shared/client.ts' }),
+    library: forNode({ client: 'shared/client/client.ts' }),
   },
   test: {
     // The real assistants are large downloads, so their tests run only when asked for.

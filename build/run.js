@@ -33,7 +33,9 @@ async function build() {
   await bundle();
   await runTool(
     'typescript/bin/tsc',
-    ...'shared/client.ts --ignoreConfig --noCheck --strict --module preserve --target esnext'.split(' '),
+    ...'shared/client/client.ts --ignoreConfig --noCheck --strict --module preserve --target esnext'.split(
+      ' ',
+    ),
     ...'--declaration --emitDeclarationOnly --outDir dist/types'.split(' '),
   );
 }
@@ -91,6 +93,10 @@ const tasks = {
     await runTool('oxfmt/bin/oxfmt', '--check');
     await runTool('oxlint/bin/oxlint', '--deny-warnings');
     await runTool('typescript/bin/tsc');
+    await runTool('dependency-cruiser/bin/dependency-cruiser.mjs', 'electron', 'renderer', 'shared');
+    await runTool('knip/bin/knip.js');
+    // Again without the tests, since code that only they use is dead too.
+    await runTool('knip/bin/knip.js', '--production', '--include', 'files,exports');
   },
 
   format: () => runTool('oxfmt/bin/oxfmt', ...args),

@@ -105,24 +105,24 @@ export function ensureElectron() {
     return join(process.env.ELECTRON_OVERRIDE_DIST_PATH, 'electron');
   }
   const own = join(root, 'node_modules', 'electron');
-  const standIn = join(cache, 'electron');
+  const fallback = join(cache, 'electron');
   const download = () => {
     console.error('Downloading Electron');
     return succeeds('node', [join(own, 'install.js')], { stdio: 'ignore' });
   };
-  if (existsSync(join(own, 'path.txt')) || (!existsSync(standIn) && download())) {
+  if (existsSync(join(own, 'path.txt')) || (!existsSync(fallback) && download())) {
     return join(own, 'dist', readFileSync(join(own, 'path.txt'), 'utf8'));
   }
-  if (!existsSync(standIn) && !electronFromCondaForge(standIn)) {
+  if (!existsSync(fallback) && !electronFromCondaForge(fallback)) {
     throw new Missing(
       'Electron could not be downloaded. Check the network and run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH to an unpacked Electron.',
     );
   }
   console.error(
-    `Electron's download was out of reach, so this is Electron 41, which is out of support. Delete ${standIn} to try again.`,
+    `Electron's download was out of reach, so this is Electron 41, which is out of support. Delete ${fallback} to try again.`,
   );
-  process.env.ELECTRON_OVERRIDE_DIST_PATH = standIn;
-  return join(standIn, 'electron');
+  process.env.ELECTRON_OVERRIDE_DIST_PATH = fallback;
+  return join(fallback, 'electron');
 }
 
 /** Installs Debian packages where that needs no password, and names them elsewhere. */

@@ -1,17 +1,20 @@
 import { homedir } from 'node:os';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { NovaError } from '../shared/errors.ts';
 import { serveCommand, type ServeFlags, type Serving } from './commands/serve.ts';
 import { plain } from './commands/terminal.ts';
-import { cacheCompiledCode, keepHeapSmall } from './platform/runtime.ts';
+import { optionsFromEnvironment } from './environment.ts';
+import { cacheCompiledCode, keepHeapSmall, letCallsDieYoung } from './platform/runtime.ts';
 import { StartError } from './platform/start-error.ts';
 
 async function start(flags: ServeFlags): Promise<Serving> {
-  const { optionsFromEnvironment } = await import('./environment.ts');
   const options = optionsFromEnvironment(process.env, flags);
   cacheCompiledCode(options.dataDir);
+  // Loaded only now, so that the cache applies to it, and so that `nova bridge` never loads it.
   const { startNova } = await import('./nova.ts');
   keepHeapSmall();
+  letCallsDieYoung();
   return startNova({
     ...options,
     restoreBackup: flags.restoreBackup,
@@ -45,13 +48,12 @@ program
 
 // The two long-running commands start sooner without the rest.
 if (!['serve', 'bridge'].includes(process.argv[2] ?? '')) {
-  (await import('./commands/management.ts')).addManagementCommands(program, process.env);
+  (await import('./commands/management/management.ts')).addManagementCommands(program, process.env);
 }
 
 try {
   await program.parseAsync(process.argv);
 } catch (error) {
-  const { NovaError } = await import('../shared/errors.ts');
   if (!(error instanceof StartError || error instanceof NovaError)) throw error;
   const asJson = program.opts().json === true && error instanceof NovaError;
   console.error(plain(asJson ? JSON.stringify(error.toBody()) : error.message));

@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { app, dialog } from 'electron';
 import { messageOf } from '../shared/errors.ts';
-import { Core, type Running, type StartOptions } from './desktop/core.ts';
+import { AppLog } from './desktop/app-log.ts';
+import { Core, type RunningNova, type StartOptions } from './desktop/core.ts';
 import { Desktop } from './desktop/desktop.ts';
 import { systemKeychain } from './desktop/keychain.ts';
 import { Launcher } from './desktop/launcher.ts';
 import { wasOpenedAtLogin } from './desktop/login-item.ts';
-import { declarePages } from './desktop/pages.ts';
+import { declarePages, logPageErrors } from './desktop/pages.ts';
 import { askForPort } from './desktop/port-choice.ts';
 import { openInBrowser } from './desktop/requests.ts';
 import { firstProxy } from './desktop/system-proxy.ts';
@@ -18,6 +19,8 @@ import { optionsFromEnvironment, savePort } from './environment.ts';
 import { startNova } from './nova.ts';
 import { systemClock } from './platform/clock.ts';
 import { StartError } from './platform/start-error.ts';
+
+const log = new AppLog((line) => console.error(line));
 
 /** Chromium's own switches are among the arguments, so unknown ones pass. */
 function readFlags(): { dataDir?: string; port?: string; hidden: boolean } {
@@ -44,33 +47,38 @@ async function main(): Promise<void> {
     console.error('Nova is already running.');
     return app.exit();
   }
+  log.open(dataDir, [adminKey, masterKey]);
   app.setAppUserModelId('app.nova.desktop');
   app.on('window-all-closed', () => {});
   declarePages();
+  logPageErrors(log);
   await app.whenReady();
 
   const launcher = new Launcher(dataDir);
-  const start = async (options: StartOptions): Promise<Running> => {
-    const nova = await startNova({
-      dataDir,
-      adminKey,
-      masterKey,
-      keychain: systemKeychain(),
-      askBeforeKeyFile: true,
-      systemProxy: async (url) => firstProxy(await app.resolveProxy(url.href)),
-      openBrowser: openInBrowser,
-      host: { home: homedir(), platform: process.platform, env: process.env, bridge: launcher.bridge },
-      ...options,
-    });
+  const start = async (options: StartOptions): Promise<RunningNova> => {
+    const nova = await log.whileStarting(() =>
+      startNova({
+        dataDir,
+        adminKey,
+        masterKey,
+        keychain: systemKeychain(),
+        askBeforeKeyFile: true,
+        systemProxy: async (url) => firstProxy(await app.resolveProxy(url.href)),
+        openBrowser: openInBrowser,
+        host: { home: homedir(), platform: process.platform, env: process.env, bridge: launcher.bridge },
+        log: (line) => log.error(line),
+        ...options,
+      }),
+    );
+    log.info(`Nova ${app.getVersion()} started on port ${nova.port}.`);
     console.log(`Nova listening on ${nova.url}`);
     return nova;
   };
-  const startOnFreePort = async (wanted: number): Promise<Running> => {
+  const startOnFreePort = async (wanted: number): Promise<RunningNova> => {
     try {
       return await start({ port: wanted });
     } catch (error) {
       if (!(error instanceof StartError) || error.reason !== 'port_taken') throw error;
-      console.error(error.message);
       const chosen = await askForPort(wanted);
       if (chosen === null) process.exit(1);
       if (chosen !== wanted) savePort(dataDir, chosen);
@@ -82,29 +90,41 @@ async function main(): Promise<void> {
   const desktop = new Desktop({
     core,
     launcher,
+    log,
     clock: systemClock,
     savePort: (chosen) => savePort(dataDir, chosen),
   });
-  onQuit(() => {
-    desktop.stop();
-    return core.close();
-  });
+  onQuit(
+    () => {
+      desktop.stop();
+      return core.close();
+    },
+    (error) => log.error(error),
+  );
   app.on('activate', () => desktop.open());
   app.on('second-instance', (_event, argv) => {
     if (!argv.includes('--hidden')) desktop.open();
   });
-  launcher.announce();
+  try {
+    launcher.announce();
+  } catch (error) {
+    log.error(new Error('Assistants will not be able to start Nova.', { cause: error }));
+  }
   await desktop.start();
   if (!flags.hidden && !wasOpenedAtLogin()) desktop.open();
 }
 
 // Electron's own handler is a dialog that would hold up every assistant until someone closed it.
-process.on('uncaughtException', (error) => console.error(error));
+process.on('uncaughtException', (error) => log.error(error));
+process.on('unhandledRejection', (error) => log.error(error));
 
 // Not awaited: Electron becomes ready only once this module has finished loading.
 main().catch(async (error: unknown) => {
-  console.error(error instanceof StartError ? error.message : error);
+  log.error(error);
   await app.whenReady();
-  dialog.showErrorBox('Nova cannot start', messageOf(error));
+  dialog.showErrorBox(
+    'Nova cannot start',
+    log.file ? `${messageOf(error)}\n\nNova's log is ${log.file}` : messageOf(error),
+  );
   app.exit(1);
 });

@@ -2,28 +2,28 @@ import type { EventEmitter } from 'node:events';
 import { rm, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { NovaEvents } from '../shared/contract/events.ts';
 import type { OutputOf, RouteName } from '../shared/contract/routes.ts';
 import type { Overview } from '../shared/contract/settings.ts';
-import type { NovaEvents } from '../shared/events.ts';
 import { SECOND } from '../shared/limits.ts';
 import { ADDRESS_FILE, type AddressFile } from '../shared/locations.ts';
 import type { AssistantHost } from './assistants/host.ts';
 import { lazyEndpoint } from './endpoints/http.ts';
-import { createMcpEndpoint } from './endpoints/mcp/endpoint.ts';
+import { isMcpPath } from './endpoints/mcp/paths.ts';
+import { createOAuthEndpoint } from './endpoints/oauth/endpoint.ts';
 import { LoopbackServer } from './endpoints/server.ts';
-import { Gateway } from './gateway/gateway.ts';
-import type { KeyOptions } from './gateway/vault/keyring.ts';
-import { Vault } from './gateway/vault/vault.ts';
-import { firstWorkspace } from './gateway/workspaces.ts';
 import { Background } from './platform/background.ts';
 import { systemClock, type Clock } from './platform/clock.ts';
-import type { Management } from './services/management.ts';
 import { overviewOf } from './services/overview.ts';
-import { Services } from './services/services.ts';
 import { Outbound, type Resolver } from './sources/outbound.ts';
 import { Store } from './store/store.ts';
+import type { KeyOptions } from './vault/keyring.ts';
+import { Vault } from './vault/vault.ts';
+import { hasWorkToResume, startParts, stopRecording, unlockSecrets, wakeParts } from './wiring/life.ts';
+import { buildParts, type Parts } from './wiring/parts.ts';
+import type { ManagementParts } from './wiring/services.ts';
 
-/** A locked keychain may wait for a password. Nova starts without it, and secrets open when it answers. */
+/** A locked keychain may wait for a password. After this long Nova starts anyway, and unlocks secrets later. */
 const KEYCHAIN_WAIT_MS = 3 * SECOND;
 
 export interface NovaOptions extends KeyOptions {
@@ -31,7 +31,7 @@ export interface NovaOptions extends KeyOptions {
   adminKey?: string | undefined;
   host: AssistantHost;
   openBrowser: (url: string) => Promise<void>;
-  /** Makes a management token where the database is new and there is no admin key. */
+  /** Creates a management token if the database is new and there is no admin key. */
   issueFirstToken?: boolean;
   /** A backup file to start from. */
   restoreBackup?: string | undefined;
@@ -47,20 +47,23 @@ export interface Nova {
   port: number;
   firstToken: string | null;
   events: EventEmitter<NovaEvents>;
-  gateway: Gateway;
+  /** For tests and benchmarks. */
+  gateway: Parts;
   /** Runs a route as the person, with every permission, in the given workspace or else the first. */
   asPerson<Name extends RouteName>(
     name: Name,
     input: unknown,
     workspaceId?: string | null,
   ): Promise<OutputOf<Name>>;
-  /** The same as the route `settings.overview`, without loading the table of routes. */
+  /** The same as the route `settings.overview`, without loading the services. */
   overview(): Overview;
+  /** Masks the secrets of every workspace in the text. */
+  mask(text: string): string;
   wake(): void;
   close(): Promise<void>;
 }
 
-/** Starts the gateway, for the desktop and for `nova serve` alike. What stops it is a `StartError`. */
+/** Starts the gateway, for both the desktop and `nova serve`. Throws a `StartError` if it cannot start. */
 export async function startNova(options: NovaOptions): Promise<Nova> {
   const {
     dataDir,
@@ -85,7 +88,7 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
   const outbound = new Outbound({ resolve, systemProxy, env: host.env, ownPort: () => port });
   const background = new Background(new URL(`worker${extname(import.meta.url)}`, import.meta.url));
   const docsDir = new URL('../docs/', import.meta.url);
-  const gateway = new Gateway({
+  const parts = buildParts({
     dataDir,
     docsDir,
     url,
@@ -98,57 +101,49 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
     env: host.env,
     log,
   });
-  const explain = gateway.explain.bind(gateway);
-  // A start that failed on its port leaves a database that nobody has used, so this is what makes one new.
+  const { explain } = parts;
+  // A start that could not get its port leaves an empty database file, so "new" means that it has no workspace.
   const isNew = store.workspaces.all().length === 0;
-  firstWorkspace(gateway);
-  // The backup cannot know which of its approvals have been used since.
-  if (options.restoreBackup) gateway.approvals.withdraw(() => true);
-  unlocking.then((opened) => opened && gateway.secretsOpened(), explain);
+  const cancelStart = startParts(parts, { isRestored: Boolean(options.restoreBackup) });
+  unlockSecrets(parts, unlocking).catch(explain);
 
-  const services = new Services(gateway, options);
-  let loading: Promise<Management> | undefined;
-  const management = (): Promise<Management> =>
-    (loading ??= import('./services/management.ts').then(
-      ({ Management }) => new Management(gateway, services),
-    ));
+  // No assistant's call needs the services or their routes, and loading them on first use shortens the start.
+  let loading: Promise<ManagementParts> | undefined;
+  const services = (): Promise<ManagementParts> =>
+    (loading ??= import('./wiring/services.ts').then(({ buildServices }) => buildServices(parts, options)));
   const asPerson: Nova['asPerson'] = async (name, input, workspaceId) => {
-    const loaded = await management();
-    return loaded.invoke(name, input, loaded.owner('person', workspaceId));
+    const { management } = await services();
+    return management.invoke(name, input, management.owner('person', workspaceId));
   };
-
   server.serve(
     [
-      createMcpEndpoint(gateway),
+      lazyEndpoint(isMcpPath, async () =>
+        (await import('./endpoints/mcp/endpoint.ts')).McpEndpoint.start(parts),
+      ),
       lazyEndpoint(
         (path) => path.startsWith('/v1/'),
-        async () =>
-          (await import('./endpoints/rest/endpoint.ts')).createRestEndpoint(
-            gateway,
-            await management(),
-            adminKey,
-          ),
+        async () => (await services()).rest,
       ),
-      lazyEndpoint(
-        (path) => path.startsWith('/oauth/') || path.startsWith('/.well-known/oauth-'),
-        async () => (await import('./endpoints/oauth/endpoint.ts')).createOAuthEndpoint(gateway),
-      ),
+      createOAuthEndpoint(parts),
     ],
     explain,
   );
 
-  await services.resume().catch(explain);
+  if (hasWorkToResume(parts)) await (await services()).resume().catch(explain);
   const addressFile = join(dataDir, ADDRESS_FILE);
   const address: AddressFile = { url, pid: process.pid };
   await writeFile(addressFile, JSON.stringify(address), { mode: 0o600 }).catch(explain);
 
   const shutDown = async (): Promise<void> => {
-    gateway.stopRecording();
+    cancelStart();
+    stopRecording(parts);
     for (const step of [
       () => rm(addressFile, { force: true }),
       () => server.close(),
-      () => services.close(),
-      () => gateway.close(),
+      async () => (await loading)?.close(),
+      () => parts.pool.close(),
+      () => parts.signIns.close(),
+      () => parts.finder.close(),
       () => outbound.close(),
       () => background.close(),
     ]) {
@@ -161,11 +156,12 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
     url,
     port,
     firstToken: options.issueFirstToken && isNew && !adminKey ? await issueFirstToken(asPerson) : null,
-    events: gateway.events,
-    gateway,
+    events: parts.events,
+    gateway: parts,
     asPerson,
-    overview: () => overviewOf(gateway),
-    wake: () => gateway.wake(),
+    overview: () => overviewOf(parts),
+    mask: (text) => vault.maskEverywhere(text),
+    wake: () => wakeParts(parts),
     close: () => (closing ??= shutDown()),
   };
 }

@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer } from 'electron';
-import { REQUEST_CHANNEL, type NovaBridge } from '../shared/ipc.ts';
+import { REQUEST_CHANNEL, type NovaBridge } from '../shared/contract/ipc.ts';
 
 const bridge: NovaBridge = {
   request: (channel, ...args) => ipcRenderer.invoke(REQUEST_CHANNEL, channel, ...args),

@@ -1,14 +1,11 @@
-import { scanResultTask } from './gateway/results/scan-task.ts';
 import { serveTasks } from './platform/background.ts';
-import { outlineDocumentTask, readDocumentTask } from './sources/openapi/tasks.ts';
-import { countActivityTask, findActivityTask } from './store/activity-queries.ts';
-import { backupTask } from './store/backups.ts';
 
-export default serveTasks([
-  readDocumentTask,
-  outlineDocumentTask,
-  scanResultTask,
-  findActivityTask,
-  countActivityTask,
-  backupTask,
-]);
+// A thread loads only the task that it is given, since the others' libraries would cost it time and memory.
+export default serveTasks({
+  'read-document': async () => (await import('./sources/openapi/tasks.ts')).readDocumentTask,
+  'outline-document': async () => (await import('./sources/openapi/tasks.ts')).outlineDocumentTask,
+  'scan-result': async () => (await import('./gateway/results/scan-task.ts')).scanResultTask,
+  'find-activity': async () => (await import('./store/activity-queries.ts')).findActivityTask,
+  'count-activity': async () => (await import('./store/activity-queries.ts')).countActivityTask,
+  backup: async () => (await import('./store/backups.ts')).backupTask,
+});

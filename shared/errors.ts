@@ -93,3 +93,6 @@ export function invalidField(field: string, problem: string): NovaError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Turns any failure into one that is safe to show. The details of an unexpected one go to the log. */
+export type Explain = (failure: unknown) => NovaError;

@@ -17,7 +17,7 @@ export function decodeText(bytes: Uint8Array, label: string): string {
   }
 }
 
-/** The slower way, which takes comments and trailing commas, and knows where a mistake is. */
+/** Slower than `JSON.parse`, but accepts comments and trailing commas, and says where a mistake is. */
 function parseEditedJson(text: string, label: string): unknown {
   try {
     const tree = parseJsonc(text);
@@ -46,7 +46,7 @@ function parseYaml(text: string, label: string): unknown {
   }
 }
 
-/** After this, the value can be walked and written out without a guard. */
+/** Limits depth and size, so that later code can recurse through the value and serialise it safely. */
 function assertBounded(root: unknown, allowance: number, label: string): void {
   let left = allowance;
   const walk = (value: unknown, depth: number): void => {

@@ -11,7 +11,7 @@ export function pointerTo(parent: string, key: string): string {
   return `${parent}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
 
-/** Sees only what the JSON itself holds, so `constructor` and `length` are ordinary names. */
+/** Reads own JSON members only, so `constructor` and `length` are ordinary names. */
 export function valueAt(root: unknown, keys: readonly string[]): unknown {
   return keys.reduce<unknown>((value, key) => {
     if (Array.isArray(value)) return /^(0|[1-9]\d*)$/.test(key) ? value[Number(key)] : undefined;

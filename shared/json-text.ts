@@ -1,4 +1,4 @@
-/** Checks on JSON that have to be made on its text, because parsing would cost too much or lose the evidence. */
+/** Checks made on JSON text, because parsing it first would use too much memory or round its numbers. */
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const OPENERS = new Set([0x5b, 0x7b]);
@@ -26,7 +26,7 @@ function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-/** The first whole number that would come out of `JSON.parse` as another: a 64-bit id, or one past all bounds. */
+/** The first number that `JSON.parse` would change: a long integer such as a 64-bit id, or an overflow. */
 export function inexactInteger(text: string): string | undefined {
   const tokens = /"|-?\d[\d.]*(?:e[+-]?\d+)?/gi;
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
@@ -37,7 +37,7 @@ export function inexactInteger(text: string): string | undefined {
   return undefined;
 }
 
-/** As `JSON.parse`, but such a number stays as it was written, for `JSON.stringify` to write again. */
+/** Like `JSON.parse`, but keeps the digits of a number that it would change, for `JSON.stringify` to write. */
 export function parseKeepingDigits(text: string): unknown {
   if (inexactInteger(text) === undefined) return JSON.parse(text);
   return JSON.parse(text, (_key, value: unknown, { source = '' }) =>

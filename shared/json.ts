@@ -14,7 +14,7 @@ export function nestsTooDeep(value: unknown, levelsLeft: number = limits.jsonDep
   return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeep(child, levelsLeft - 1));
 }
 
-/** Everything downstream may recurse through a value that has passed this. */
+/** Limits nesting, so that later code can recurse through the value without overflowing the stack. */
 export function assertShallow(value: unknown): void {
   if (nestsTooDeep(value)) throw tooDeep();
 }
@@ -26,7 +26,7 @@ export function tooDeep(): NovaError {
   );
 }
 
-/** Another id would name another invoice, so a request's number is refused rather than rounded. */
+/** Refuses a number that parsing would round, because a rounded id could name a different record. */
 export function assertExactNumbers(json: string): void {
   const inexact = inexactInteger(json);
   if (inexact === undefined) return;
@@ -34,4 +34,13 @@ export function assertExactNumbers(json: string): void {
     'invalid_request_error',
     `The number ${shorten(inexact, 40)} has more digits than Nova can pass on unchanged, so nothing was sent. Send it as a string, where the operation takes one.`,
   );
+}
+
+/** A copy of a JSON value with every string changed, keys included. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === 'string') return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as Value;
+  if (!isJsonObject(value) || JSON.isRawJSON(value)) return value;
+  const entries = Object.entries(value).map(([key, member]) => [change(key), mapStrings(member, change)]);
+  return Object.fromEntries(entries) as Value;
 }

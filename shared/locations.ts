@@ -13,17 +13,17 @@ export function defaultDataDir(platform: string, env: Environment, home: string)
   return [appDataDir(platform, env, home), 'Nova'].join(platform === 'win32' ? '\\' : '/');
 }
 
-/** In the data folder while Nova runs, so that the bridge and the `nova` command find its port. */
+/** This file is in the data folder while Nova runs, so that the bridge and the `nova` command can find the port. */
 export const ADDRESS_FILE = 'address.json';
 export const addressFile = z.object({ url: z.url(), pid: z.int().positive() });
 export type AddressFile = z.infer<typeof addressFile>;
 
-/** Left in the data folder by the desktop app: how the bridge can start it. */
+/** The desktop app writes this file to the data folder, to tell the bridge how to start the app. */
 export const LAUNCH_FILE = 'launch.json';
 export const launchFile = z.object({
   command: z.string().min(1),
   args: z.array(z.string()),
-  /** What it takes to reach the desktop session, such as DISPLAY: assistants pass few variables on. */
+  /** Variables that the desktop session needs, such as DISPLAY. Assistants pass few of them to the bridge. */
   env: z.record(z.string(), z.string()).optional(),
 });
 export type LaunchFile = z.infer<typeof launchFile>;

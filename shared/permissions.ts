@@ -9,7 +9,7 @@ export type Permission =
   | { kind: 'source'; source: string; access: Access }
   | { kind: 'operation'; source: string; key: string };
 
-/** Undefined for text that is no permission. Whether the source or resource exists is not checked here. */
+/** Undefined if the text is not a valid permission. Does not check that the source or resource exists. */
 export function parsePermission(text: string): Permission | undefined {
   if (text === CONNECT) return { kind: 'connect' };
   const [, resource, managed] = /^nova\/([a-z-]+):(read|write)$/.exec(text) ?? [];

@@ -1,6 +1,6 @@
 const initialisms = /\b(id|url|uri|api|html|sql|uid)(?=s?\b)/g;
 
-/** `send_invoice` and `sendInvoice` become "Send invoice". Anything odder stays exactly as it is. */
+/** `send_invoice` and `sendInvoice` become "Send invoice". A name of any other form is left unchanged. */
 export function humanize(name: string): string {
   if (!/^[a-z]([_/-]?[a-z\d]){0,100}$/i.test(name)) return name;
   const words = name

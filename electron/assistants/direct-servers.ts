@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path';
-import { urlHoldsCredential } from '../../shared/credential-hints.ts';
+import { urlHoldsCredential } from '../../shared/servers/credential-hints.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import {
@@ -8,7 +8,7 @@ import {
   readServerEntry,
   type DraftValue,
   type ServerDraft,
-} from '../../shared/server-entry.ts';
+} from '../../shared/servers/server-entry.ts';
 import { readDocument } from './config/config-file.ts';
 import { valueAt } from './config/format.ts';
 import type { AssistantHost } from './host.ts';
@@ -17,7 +17,7 @@ import { expandPath } from './locate.ts';
 
 export const HIDDEN = '••••••';
 
-/** A server that an assistant reaches without Nova: ready to import, or with the reason why not. */
+/** A server that an assistant uses without Nova. It is ready to import, or says why it cannot be. */
 export type DirectServer = { name: string; target: string } & (
   | { draft: ServerDraft; cannotImport: null }
   | { draft?: undefined; cannotImport: string }
@@ -117,7 +117,7 @@ export class DirectServers {
     return entries.flatMap(([name, entry]) => inspect(name, entry, this.#host, this.#novaUrl));
   }
 
-  /** Those in projects and in other programs' files. Importing one would widen who can use it. */
+  /** Servers in projects and other programs' files. Importing one would widen who can use it. */
   async elsewhere(
     assistant: KnownAssistant,
     own: JsonObject,

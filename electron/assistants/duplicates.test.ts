@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readServerEntry } from '../../shared/server-entry.ts';
+import { readServerEntry } from '../../shared/servers/server-entry.ts';
 import { identityOfDraft, strictestFilter } from './duplicates.ts';
 
 const notes = { command: 'npx', args: ['-y', 'notes', '/a'], env: { A: '1', TOKEN: 'x' } };

@@ -1,18 +1,18 @@
 import type { TextOrSecret } from '../../shared/contract/sources.ts';
 import type { ToolServerConfig } from '../../shared/contract/tool-servers.ts';
-import type { DraftValue, ServerDraft } from '../../shared/server-entry.ts';
+import type { DraftValue, ServerDraft } from '../../shared/servers/server-entry.ts';
 
 type Pair = [name: string, value: string];
 type Filter = Pick<ServerDraft, 'allowedTools' | 'blockedTools'>;
 
-interface Reach extends Pick<ServerDraft, 'url' | 'command' | 'cwd'> {
+interface ServerDetails extends Pick<ServerDraft, 'url' | 'command' | 'cwd'> {
   args: string[];
   env: Pair[];
   headers: Pair[];
 }
 
-/** Equal for two spellings of one server with the same credentials, and for nothing else. */
-function identity({ url, command, cwd, args, env, headers }: Reach): string {
+/** A key that is equal for two entries only if they name the same server with the same credentials. */
+function identity({ url, command, cwd, args, env, headers }: ServerDetails): string {
   const isNpx = /(^|[\\/])npx(\.cmd)?$/.test(command ?? '');
   const npxArgs = args.filter((word, at) => at > 0 || !/^(-y|--yes)$/.test(word));
   const sorted = (pairs: Pair[]): string[] => pairs.map((pair) => JSON.stringify(pair)).toSorted();
@@ -31,7 +31,7 @@ export function identityOfDraft(draft: ServerDraft): string {
   return identity({ ...draft, args, env: pairs(draft.env), headers: pairs(draft.headers) });
 }
 
-/** A browser sign-in counts as no credential, which is how an assistant's config shows it too. */
+/** Ignores a browser sign-in, because an assistant's config does not record one either. */
 export function identityOfServer(server: ToolServerConfig, reveal: (value: TextOrSecret) => string): string {
   const pairs = (values: Record<string, TextOrSecret>): Pair[] =>
     Object.entries(values).map(([name, value]) => [name, reveal(value)]);
@@ -41,7 +41,7 @@ export function identityOfServer(server: ToolServerConfig, reveal: (value: TextO
   return identity({ ...server, args: server.args.map(reveal), env: pairs(server.env), headers });
 }
 
-/** A tool that any of them kept from its assistant stays blocked. */
+/** Merges the filters of duplicate entries. A tool that any of them blocks stays blocked. */
 export function strictestFilter(filters: Filter[]): Filter {
   const blocked = new Set(filters.flatMap(({ blockedTools }) => blockedTools ?? []));
   const [first, ...others] = filters

@@ -11,11 +11,11 @@ interface KnownConfig {
 export interface KnownAssistant {
   id: string;
   name: string;
-  /** Where its config may be, likeliest first. The first that exists is the one. */
+  /** Where its config may be, likeliest first. The first that exists is used. */
   files: string[];
   /** The key that holds its servers. */
   key: string;
-  /** A folder that shows it is installed, where its config's own folder does not. */
+  /** A folder that shows it is installed, for when the config's own folder does not show that. */
   marker?: string;
   /** Further places that it reads servers from. Nova only reports those. */
   alsoReads?: KnownConfig[];
@@ -23,7 +23,7 @@ export interface KnownAssistant {
   project?: { file: string } | { key: string };
   /** Its entry for a Streamable HTTP server. Without one, it starts the bridge. */
   httpEntry?: (url: string, headers: Record<string, string>) => JsonObject;
-  /** What it wants in an entry besides `command`, `args` and `env`. */
+  /** Fields that it needs in an entry besides `command`, `args` and `env`. */
   stdioFields?: JsonObject;
   /** How long it waits for a tool. Where that is not published, the MCP SDK's 60 seconds. */
   timeoutSeconds: number;
@@ -111,7 +111,7 @@ export const knownAssistants: KnownAssistant[] = [
     files: ['$dotConfig/devin/mcp_config.json', '~/.codeium/windsurf/mcp_config.json'],
     key: 'mcpServers',
     project: { file: '.devin/mcp_config.json' },
-    // No `httpEntry`: its releases disagree on that form, and all of them start a command alike.
+    // No `httpEntry`: its releases write HTTP entries differently, but all of them can start the bridge.
     timeoutSeconds: 60,
     // It takes 100 tools from all servers together.
     settings: { maxListedTools: 80 },
@@ -160,7 +160,7 @@ export function knownAssistant(id: string): KnownAssistant {
   throw new NovaError('assistant_not_found', `Nova knows no such assistant. It knows ${ids}.`);
 }
 
-/** A held call and a slow one must both be answered before the assistant gives up on them. */
+/** Settings that make Nova answer slow calls, and calls awaiting approval, before the assistant times out. */
 export function fittingSettings({ timeoutSeconds, settings }: KnownAssistant): Partial<ConnectionSettings> {
   const jobAfterMs = Math.round((timeoutSeconds * 1000 * 5) / 6);
   // Assistants put the entry's name in front of each tool's, and many models stop at 64 characters.

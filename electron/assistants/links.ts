@@ -2,50 +2,41 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
-import type { Gateway } from '../gateway/gateway.ts';
 import { sha256 } from '../platform/ids.ts';
+import type { RecordIn } from '../store/record-types.ts';
 import type { Records } from '../store/records.ts';
+import type { Store } from '../store/store.ts';
+import type { Vault } from '../vault/vault.ts';
 import { readDocument } from './config/config-file.ts';
 import { valueAt } from './config/format.ts';
 import { ConfigEditor, type Journal } from './config/journal.ts';
 import { knownAssistant } from './known-assistants.ts';
-import type { ServerList } from './locate.ts';
-import { ENTRY_NAME, novaEntry, tokenIn, type Whereabouts } from './nova-entry.ts';
+import { ENTRY_NAME, novaEntry, tokenIn, type NovaLocation } from './nova-entry.ts';
 
-const WAY_TO_SERVER = /^(type|transport|command|args|env|url|serverUrl|httpUrl)$/;
+const CONNECTION_FIELDS = /^(type|transport|command|args|env|url|serverUrl|httpUrl)$/;
 
-/** Nova's entry in one config. It is in no workspace, so the way back outlasts the workspace's deletion. */
-export interface Link extends ServerList {
-  id: string;
-  assistantId: string;
-  connectionId: string;
-  projectDir: string | null;
-  importedServers: string[];
+type LinkRecord = RecordIn['assistant_links'];
+
+/** Nova's entry in one config. It belongs to no workspace, so the config can be restored after one is deleted. */
+export type AssistantLink = Omit<LinkRecord, 'written'>;
+
+interface Needs {
+  store: Store;
+  vault: Vault;
 }
 
-interface LinkRecord extends Link {
-  /** The entry as it was last written, without its token. */
-  written: string;
-}
-
-interface BackupRecord {
-  /** The config's path. */
-  id: string;
-  sealed: string;
-}
-
-/** Writes Nova into assistants' configs and takes it out again. Make every change `inTurn`. */
+/** Adds Nova to assistants' configs and removes it. Wrap each change in `inTurn`, so that none overlap. */
 export class Links {
-  readonly #gateway: Pick<Gateway, 'store' | 'vault'>;
-  readonly #nova: Whereabouts;
+  readonly #needs: Needs;
+  readonly #nova: NovaLocation;
   readonly #records: Records<LinkRecord>;
   readonly #editor: ConfigEditor;
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(gateway: Pick<Gateway, 'store' | 'vault'>, nova: Whereabouts) {
-    const { store, vault } = gateway;
-    const backups = store.records<BackupRecord>('assistant_backups');
-    this.#gateway = gateway;
+  constructor(needs: Needs, nova: NovaLocation) {
+    const { store, vault } = needs;
+    const backups = store.records('assistant_backups');
+    this.#needs = needs;
     this.#nova = nova;
     this.#records = store.records('assistant_links');
     this.#editor = new ConfigEditor({
@@ -66,26 +57,26 @@ export class Links {
     return result;
   }
 
-  of(assistantId: string): Link[] {
+  of(assistantId: string): AssistantLink[] {
     return this.#records.all().filter((link) => link.assistantId === assistantId);
   }
 
-  find(assistantId: string, projectDir: string | null): Link | undefined {
+  find(assistantId: string, projectDir: string | null): AssistantLink | undefined {
     return this.of(assistantId).find((link) => link.projectDir === projectDir);
   }
 
-  entryFor({ id, assistantId, projectDir }: Link, token: string): JsonObject {
+  entryFor({ id, assistantId, projectDir }: AssistantLink, token: string): JsonObject {
     const credential = projectDir === null ? { token } : { tokenFile: this.#tokenFile(id) };
     return novaEntry(knownAssistant(assistantId), this.#nova, credential);
   }
 
-  /** Adds the entry or renews it. A renewed one keeps what the person has added to it. */
-  async write(link: Link, token: string): Promise<void> {
+  /** Adds or updates the entry. An update keeps the fields that the person has added to it. */
+  async write(link: AssistantLink, token: string): Promise<void> {
     const { id, path, projectDir } = link;
     const earlier = this.#records.get(id);
     const current = earlier && (await this.#readEntry(link));
     const additions = Object.entries(isJsonObject(current) ? current : {}).filter(
-      ([key]) => !WAY_TO_SERVER.test(key),
+      ([key]) => !CONNECTION_FIELDS.test(key),
     );
     const change = {
       owner: id,
@@ -106,21 +97,21 @@ export class Links {
     }
   }
 
-  /** Takes a server out of the config, now that Nova has it. */
-  async takeOver({ id, path, keys }: Link, name: string): Promise<void> {
+  /** Removes a server from the config once it has been imported into Nova. */
+  async takeOver({ id, path, keys }: AssistantLink, name: string): Promise<void> {
     await this.#editor.apply(path, { owner: id, keys: [...keys, name] });
     const link = this.#records.get(id);
     if (link) this.#records.put({ ...link, importedServers: [...new Set([...link.importedServers, name])] });
   }
 
-  async remove({ id, path }: Link): Promise<void> {
+  async remove({ id, path }: AssistantLink): Promise<void> {
     await this.#editor.revert(path, (edit) => edit.owner === id);
     await this.#forget(id);
   }
 
   /** Why the assistant can no longer reach Nova this way, if so. */
-  async problemOf(link: Link): Promise<string | null> {
-    if (!this.#gateway.store.connections.get(link.connectionId)) return 'Its connection was deleted.';
+  async problemOf(link: AssistantLink): Promise<string | null> {
+    if (!this.#needs.store.connections.get(link.connectionId)) return 'Its connection was deleted.';
     try {
       if ((await this.#readEntry(link)) === undefined)
         return `The entry "${ENTRY_NAME}" is gone from its config.`;
@@ -131,7 +122,7 @@ export class Links {
     }
   }
 
-  /** Brings entries up to date after Nova has changed its port or place. What fails shows as a problem. */
+  /** Updates the entries after Nova's port or location has changed. `problemOf` reports any that failed. */
   async followMove(): Promise<void> {
     for (const link of this.#records.all().filter((record) => this.#isOutdated(record))) {
       const follow = async (): Promise<void> => {
@@ -142,24 +133,24 @@ export class Links {
     }
   }
 
-  async #readEntry({ path, keys }: Link): Promise<unknown> {
+  async #readEntry({ path, keys }: AssistantLink): Promise<unknown> {
     return valueAt(await readDocument(path), [...keys, ENTRY_NAME]);
   }
 
-  async #validToken(link: Link): Promise<string | undefined> {
+  async #validToken(link: AssistantLink): Promise<string | undefined> {
     const token =
       link.projectDir === null
         ? tokenIn(await this.#readEntry(link))
         : await readFile(this.#tokenFile(link.id), 'utf8').catch(() => undefined);
-    const connection = this.#gateway.store.connections.get(link.connectionId);
+    const connection = this.#needs.store.connections.get(link.connectionId);
     return token && connection?.tokenHash === sha256(token) ? token : undefined;
   }
 
-  #fingerprint(link: Link): string {
+  #fingerprint(link: AssistantLink): string {
     return JSON.stringify(this.entryFor(link, ''));
   }
 
-  #isOutdated(link: Link): boolean {
+  #isOutdated(link: AssistantLink): boolean {
     return this.#records.get(link.id)?.written !== this.#fingerprint(link);
   }
 

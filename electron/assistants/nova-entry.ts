@@ -5,8 +5,8 @@ import type { KnownAssistant } from './known-assistants.ts';
 
 export const ENTRY_NAME = 'nova';
 
-/** How this Nova is reached right now. */
-export interface Whereabouts {
+/** How assistants can reach this Nova right now. */
+export interface NovaLocation {
   url: string;
   dataDir: string;
   bridge: Command;
@@ -14,8 +14,8 @@ export interface Whereabouts {
 
 export type Credential = { token: string } | { tokenFile: string };
 
-/** The entry that leads an assistant to Nova. A token is never an argument, which any process can read. */
-export function novaEntry(assistant: KnownAssistant, nova: Whereabouts, credential: Credential): JsonObject {
+/** Nova's entry for an assistant's config. The token is never in `args`, which any process can read. */
+export function novaEntry(assistant: KnownAssistant, nova: NovaLocation, credential: Credential): JsonObject {
   if ('token' in credential && assistant.httpEntry) {
     return assistant.httpEntry(`${nova.url}/mcp`, { Authorization: `Bearer ${credential.token}` });
   }

@@ -1,13 +1,13 @@
-import { looksLikeCredential } from '../../shared/credential-hints.ts';
+import { looksLikeCredential } from '../../shared/servers/credential-hints.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
-import { namingFile, readConfig } from './config/config-file.ts';
+import { withConfigErrors, readConfig } from './config/config-file.ts';
 import { applyChange } from './config/edits.ts';
 import { HIDDEN } from './direct-servers.ts';
 import type { ServerList } from './locate.ts';
 import { ENTRY_NAME } from './nova-entry.ts';
 
-/** Only an entry's shape and its program or address: a guess at which other value is secret could miss. */
+/** Hides every string but the type, program and address, because guessing which are secret could miss one. */
 function hideValues(value: unknown, key = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => hideValues(item));
   if (isJsonObject(value)) {
@@ -23,7 +23,7 @@ export function previewEntry(
   { path, keys }: ServerList,
   entry: JsonObject,
 ): Promise<OutputOf<'assistants.preview'>> {
-  return namingFile(path, async () => {
+  return withConfigErrors(path, async () => {
     const { format, text, mode } = await readConfig(path);
     const entryKeys = [...keys, ENTRY_NAME];
     const { previous } = applyChange(format, text, { keys: entryKeys, value: entry }).edit;

@@ -2,7 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { invalidField } from '../../shared/errors.ts';
 
-/** One spelling for each folder, the one that assistants see. A folder that is gone keeps the given one. */
+/** The folder's real path, which is the one that assistants see. A missing folder keeps the given path. */
 export async function resolveProject(folder: string, home: string): Promise<string> {
   const expanded = folder.replace(/^~(?=[\\/]|$)/, () => home);
   if (!isAbsolute(expanded)) throw invalidField('projectDir', 'must be a full path');

@@ -33,7 +33,7 @@ export async function readData(file: string): Promise<unknown> {
   return parseJsonOrYaml(await readText(file), nameOf(file));
 }
 
-async function askUnseen(): Promise<string> {
+async function promptHidden(): Promise<string> {
   remark('Type or paste the value, then press Enter. It is not shown.');
   const reader = createInterface({ input: process.stdin, terminal: true });
   for await (const line of reader) {
@@ -43,10 +43,10 @@ async function askUnseen(): Promise<string> {
   return '';
 }
 
-/** Never from an argument, which other programs and the shell's history can read. */
+/** A secret is never taken as an argument, because other programs and the shell's history can read those. */
 export async function readSecretValue(): Promise<string> {
   const value = process.stdin.isTTY
-    ? await askUnseen()
+    ? await promptHidden()
     : (await readText(STANDARD_INPUT)).replace(/\r?\n$/, '');
   if (value) return value;
   throw new NovaError(

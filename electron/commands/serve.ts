@@ -38,7 +38,7 @@ function warnings({
   ].filter((warning) => typeof warning === 'string');
 }
 
-/** A second signal finds no listener, and ends the process at once. */
+/** Listens only once, so that a second signal ends the process immediately. */
 function stopRequested(): Promise<void> {
   return new Promise((resolve) => {
     const stop = (): void => {

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { shorten } from '../../shared/text.ts';
 import { plain } from './terminal.ts';
 
-/** The fields that a list shows, by its items' `object`. `get` and `--json` show the rest. */
+/** The columns of a list, keyed by its items' `object` field. `get` and `--json` show every field. */
 const COLUMNS = new Map<unknown, string[]>([
   ['workspace', ['name', 'storeResults', 'id']],
   ['connection', ['name', 'permissions', 'paused', 'insideHours', 'lastSeenAt', 'id']],
@@ -31,7 +31,7 @@ function asText(field: string, value: unknown): string {
   if (value === null || value === undefined || value === '') return '-';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (typeof value === 'number') return String(Math.round(value * 100) / 100);
-  // Swedish writes local time as 2026-12-25 09:00:00.
+  // The Swedish locale formats local time as 2026-12-25 09:00:00.
   if (typeof value === 'string')
     return /(At|Until)$/.test(field) ? new Date(value).toLocaleString('sv') : value;
   if (Object.keys(value).length === 0) return '-';

@@ -1,10 +1,10 @@
-/** Controls other than line break and tab, and the marks that reorder text. */
-const STEERS_THE_TERMINAL = /[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+/** Control characters other than line break and tab, and the marks that reorder text. */
+const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
-/** Text from a server or an assistant stays text. The escapes are JSON's, so JSON keeps its meaning. */
+/** Escapes characters that could control the terminal. It uses JSON's escapes, so JSON stays valid. */
 export function plain(text: string): string {
   return text.replace(
-    STEERS_THE_TERMINAL,
+    CONTROL_CHARACTERS,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { NovaClient } from '../../shared/client.ts';
+import type { NovaClient } from '../../shared/client/client.ts';
 import type { Api } from '../../shared/contract/apis.ts';
 import { NovaError } from '../../shared/errors.ts';
 

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { routes, type OutputOf, type ResourceName, type RouteName } from '../../shared/contract/routes.ts';
-import type { NovaEvents } from '../../shared/events.ts';
+import type { NovaEvents } from '../../shared/contract/events.ts';
 
 /** The part of a running Nova that the desktop uses. */
-export interface Running {
+export interface RunningNova {
   port: number;
   events: EventEmitter<NovaEvents>;
   asPerson<Name extends RouteName>(
@@ -23,10 +23,10 @@ export interface StartOptions {
 /** Nova as the tray and the windows see it: one object that outlasts a restart of the gateway. */
 export class Core {
   readonly events = new EventEmitter<NovaEvents>();
-  readonly #start: (options: StartOptions) => Promise<Running>;
-  #running: Promise<Running>;
+  readonly #start: (options: StartOptions) => Promise<RunningNova>;
+  #running: Promise<RunningNova>;
 
-  constructor(first: Running, start: (options: StartOptions) => Promise<Running>) {
+  constructor(first: RunningNova, start: (options: StartOptions) => Promise<RunningNova>) {
     this.#start = start;
     this.#running = Promise.resolve(this.#follow(first));
   }
@@ -39,7 +39,7 @@ export class Core {
     return (await this.#running).asPerson(name, input, workspaceId);
   }
 
-  /** Requests made meanwhile wait. If the new options fail, Nova comes back as it was and this rejects. */
+  /** Requests wait for the restart. If the new options fail, Nova starts with the old ones and this rejects. */
   async restart(options: Partial<StartOptions>): Promise<void> {
     const previous = this.#running;
     const attempt = previous.then(async (running) => {
@@ -67,7 +67,7 @@ export class Core {
     await (await this.#running).close();
   }
 
-  #follow(running: Running): Running {
+  #follow(running: RunningNova): RunningNova {
     running.events
       .on('changed', (resource) => this.events.emit('changed', resource))
       .on('approvalRequested', (id) => this.events.emit('approvalRequested', id))

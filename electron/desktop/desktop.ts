@@ -2,29 +2,34 @@ import { nativeTheme, powerMonitor } from 'electron';
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import type { Overview } from '../../shared/contract/settings.ts';
 import { messageOf } from '../../shared/errors.ts';
-import type { Notice, Place } from '../../shared/events.ts';
+import type { Notice, Place } from '../../shared/contract/events.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
+import type { AppLog } from './app-log.ts';
 import { installAppMenu } from './app-menu.ts';
 import type { Core } from './core.ts';
 import { answerRequests, send } from './ipc.ts';
 import type { Launcher } from './launcher.ts';
 import { MainWindow } from './main-window.ts';
-import { approvalMessage, extensionMessage, Notifications, type Message } from './notifications.ts';
+import { approvalMessage, extensionMessage, Notifications, type NotificationText } from './notifications.ts';
 import { servePages } from './pages.ts';
 import { PromptWindow } from './prompt-window.ts';
 import { requestHandlers } from './requests.ts';
 import { trayView, type TrayAction } from './tray-view.ts';
 import { TrayIcon } from './tray.ts';
 
-/** Under load every call is a change, so they are gathered for this long. */
+/** Every call emits a change event, so events are batched for this long. */
 const GATHER_MS = 50;
-/** Showing a notification holds up this thread, so the prompt paints first. A burst also becomes one. */
+/**
+ * Showing a notification blocks this thread, so it waits for the prompt to paint. A burst of requests also
+ * shares one.
+ */
 const NOTIFY_AFTER_MS = 500;
 
 interface Parts {
   core: Core;
   clock: Clock;
   launcher: Launcher;
+  log: AppLog;
   savePort: (port: number) => void;
 }
 
@@ -42,13 +47,13 @@ export class Desktop {
   #cancelHoursTimer: CancelTimer | undefined;
   #cancelNotification: CancelTimer | undefined;
 
-  constructor({ core, clock, launcher, savePort }: Parts) {
+  constructor({ core, clock, launcher, log, savePort }: Parts) {
     this.#core = core;
     this.#clock = clock;
     this.#launcher = launcher;
     const windows = { main: this.#main, prompt: this.#prompt };
     servePages();
-    answerRequests(windows, requestHandlers({ core, launcher, savePort, ...windows }));
+    answerRequests(windows, requestHandlers({ core, launcher, log, savePort, ...windows }), log);
     installAppMenu({ openSettings: () => this.open({ screen: 'settings' }), quit: () => launcher.quit() });
     core.events
       .on('changed', (resource) => this.#gather(resource))
@@ -68,7 +73,7 @@ export class Desktop {
     this.#main.open(place);
   }
 
-  /** Nothing asks the gateway for anything after this. */
+  /** Stops listening and cancels the timers, so that nothing calls the gateway while it closes. */
   stop(): void {
     this.#stopped = true;
     this.#core.events.removeAllListeners();
@@ -129,12 +134,12 @@ export class Desktop {
     return this.#notify(topic, notice, () => this.open(notice.place));
   }
 
-  async #notify(topic: string, message: Message, onClick: () => void): Promise<void> {
+  async #notify(topic: string, message: NotificationText, onClick: () => void): Promise<void> {
     const { notifications } = await this.#core.asPerson('settings.get');
     if (notifications) this.#notifications.show(topic, message, onClick);
   }
 
-  /** A pause that failed must not pass for one that worked, whatever the setting for notifications. */
+  /** A failure is shown even with notifications off, or the person would think that a failed pause had worked. */
   async #act(action: TrayAction): Promise<void> {
     try {
       await this.#perform(action);

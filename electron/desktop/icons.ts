@@ -10,7 +10,7 @@ export const appIcon = iconPath('app/64x64');
 
 export function trayIcon(state: TrayState, waiting: number): NativeImage {
   if (process.platform === 'darwin') {
-    // The menu bar tints a template itself, and shows the count beside it.
+    // macOS colours a template image to suit the menu bar, and the count is shown as text beside it.
     const template = nativeImage.createFromBuffer(readFileSync(iconPath(`tray/${state}-light`)), {
       scaleFactor: 2,
     });

@@ -1,7 +1,13 @@
 import { ipcMain, type BrowserWindow, type IpcMainInvokeEvent } from 'electron';
 import type { RouteName } from '../../shared/contract/routes.ts';
 import { messageOf, NovaError } from '../../shared/errors.ts';
-import { REQUEST_CHANNEL, type IpcEvents, type IpcReply, type IpcRequests } from '../../shared/ipc.ts';
+import {
+  REQUEST_CHANNEL,
+  type IpcEvents,
+  type IpcReply,
+  type IpcRequests,
+} from '../../shared/contract/ipc.ts';
+import type { AppLog } from './app-log.ts';
 import { PAGES } from './pages.ts';
 
 /** Arguments come from a page, so each handler checks its own. */
@@ -16,7 +22,7 @@ export interface Windows {
   prompt: { window: BrowserWindow | undefined };
 }
 
-/** The prompt shows text that an assistant chose, so it can do no more than decide. */
+/** The prompt shows text that an assistant chose, so it may only read and decide approvals. */
 const promptChannels = new Set<unknown>(['openWindow', 'dismissPrompt'] satisfies (keyof IpcRequests)[]);
 const promptRoutes = new Set<unknown>([
   'approvals.inbox',
@@ -36,8 +42,8 @@ function isAllowed(event: IpcMainInvokeEvent, windows: Windows, channel: string,
     : promptChannels.has(channel);
 }
 
-/** The one way in from a window. */
-export function answerRequests(windows: Windows, handlers: Handlers): void {
+/** Answers every request from a window, after checking that this window may make it. */
+export function answerRequests(windows: Windows, handlers: Handlers, log: AppLog): void {
   ipcMain.handle(
     REQUEST_CHANNEL,
     async (event, channel: keyof IpcRequests, argument: unknown): Promise<IpcReply<unknown>> => {
@@ -48,7 +54,7 @@ export function answerRequests(windows: Windows, handlers: Handlers): void {
         return { value: await handlers[channel](argument) };
       } catch (error) {
         if (error instanceof NovaError) return error.toBody();
-        console.error(error);
+        log.error(error);
         return new NovaError('internal_error', messageOf(error)).toBody();
       }
     },

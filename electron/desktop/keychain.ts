@@ -12,7 +12,7 @@ async function encrypt(text: string): Promise<Buffer | false> {
   return (await safeStorage.isAsyncEncryptionAvailable()) && safeStorage.encryptStringAsync(text);
 }
 
-/** The OS's keychain, or nothing where Chromium would only pretend to have one. */
+/** The OS's keychain, or nothing if Chromium would fall back to its built-in, public password. */
 export function systemKeychain(): Keychain | undefined {
   const isLinux = process.platform === 'linux';
   if (isLinux && safeStorage.getSelectedStorageBackend() === 'basic_text') return undefined;

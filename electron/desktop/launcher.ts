@@ -56,20 +56,19 @@ export class Launcher {
     return { ...bridge, env: this.#isDefaultDataDir ? env : { ...env, NOVA_DATA_DIR: this.#dataDir } };
   }
 
-  /** From now on the bridge may start Nova when it finds it gone. */
+  /** Writes the launch file, with which the bridge can start Nova when it is not running. */
   announce(): void {
-    try {
-      const env = Object.fromEntries(
-        Object.entries(process.env).filter(([name]) => sessionVariables.test(name)),
-      );
-      rmSync(join(this.#dataDir, QUIT_FILE), { force: true });
-      writeFileSync(join(this.#dataDir, LAUNCH_FILE), JSON.stringify({ ...this.app, env }), { mode: 0o600 });
-    } catch (error) {
-      console.error('Assistants will not be able to start Nova:', error);
-    }
+    const env = Object.fromEntries(
+      Object.entries(process.env).filter(([name]) => sessionVariables.test(name)),
+    );
+    rmSync(join(this.#dataDir, QUIT_FILE), { force: true });
+    writeFileSync(join(this.#dataDir, LAUNCH_FILE), JSON.stringify({ ...this.app, env }), { mode: 0o600 });
   }
 
-  /** The person's own choice, which the bridge respects. A logout or a signal is not one. */
+  /**
+   * Quits at the person's request, and leaves a file that tells the bridge not to start Nova again. A logout
+   * or a signal leaves none.
+   */
   quit(): void {
     try {
       writeFileSync(join(this.#dataDir, QUIT_FILE), '');

@@ -30,7 +30,7 @@ export function setStartAtLogin(launch: LaunchFile, openAtLogin: boolean): void 
   }
 }
 
-/** macOS passes no arguments to a login item, so it has to be asked. */
+/** macOS passes no arguments to a login item, so this asks the system whether it started Nova at login. */
 export function wasOpenedAtLogin(): boolean {
   return process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin;
 }

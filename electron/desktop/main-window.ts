@@ -1,9 +1,9 @@
 import { app, type BrowserWindow } from 'electron';
-import type { Place } from '../../shared/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
 import { send } from './ipc.ts';
 import { openPage } from './pages.ts';
 
-/** Exists only while it is open, so that Nova in the tray holds no renderer process. */
+/** The window is destroyed when it is closed, so that Nova in the tray holds no renderer process. */
 export class MainWindow {
   #window: BrowserWindow | undefined;
 

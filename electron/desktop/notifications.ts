@@ -5,13 +5,13 @@ import { operationTitle } from '../../shared/titles.ts';
 import { appIcon } from './icons.ts';
 import { plainLine } from './plain-text.ts';
 
-export interface Message {
+export interface NotificationText {
   title: string;
   body: string;
 }
 
 /** Holds no arguments, since a notification may show on a locked screen and stay in the system's history. */
-export function approvalMessage(approval: Approval, othersWaiting: number): Message {
+export function approvalMessage(approval: Approval, othersWaiting: number): NotificationText {
   const others = othersWaiting > 0 ? ` ${othersWaiting} more waiting.` : '';
   return {
     title: `${approval.connectionName} asks for your approval`,
@@ -19,7 +19,7 @@ export function approvalMessage(approval: Approval, othersWaiting: number): Mess
   };
 }
 
-export function extensionMessage(connections: Connection[]): Message {
+export function extensionMessage(connections: Connection[]): NotificationText {
   const sentences = connections.map(({ name, hoursExtendedUntil: until }) =>
     until
       ? `${name} may work until ${new Date(until).toLocaleTimeString(undefined, { timeStyle: 'short' })}.`
@@ -38,7 +38,7 @@ function escapeBody(text: string): string {
 export class Notifications {
   readonly #shown = new Map<string, Notification>();
 
-  show(topic: string, { title, body }: Message, onClick: () => void): void {
+  show(topic: string, { title, body }: NotificationText, onClick: () => void): void {
     if (!Notification.isSupported()) return;
     const isRepeat = this.#shown.has(topic);
     this.withdraw(topic);
@@ -51,7 +51,7 @@ export class Notifications {
     });
     notification.on('click', onClick);
     notification.show();
-    // Held here also because a notification that is garbage-collected loses its click.
+    // Keeping a reference also matters: a garbage-collected notification no longer reports clicks.
     this.#shown.set(topic, notification);
   }
 

@@ -3,6 +3,7 @@ import { extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { app, BrowserWindow, nativeTheme, protocol, session } from 'electron';
 import type { BrowserWindowConstructorOptions } from 'electron';
+import type { AppLog } from './app-log.ts';
 import { appIcon } from './icons.ts';
 
 const SCHEME = 'nova';
@@ -36,6 +37,18 @@ export function declarePages(): void {
   app.on('web-contents-created', (_event, contents) => {
     contents.setWindowOpenHandler(() => ({ action: 'deny' }));
     contents.on('will-frame-navigate', (event) => event.preventDefault());
+  });
+}
+
+/** Logs the errors of every window, including a screen that fails to render and a crash of its process. */
+export function logPageErrors(log: AppLog): void {
+  app.on('web-contents-created', (_event, contents) => {
+    contents.on('console-message', ({ level, message }) => {
+      if (level === 'error') log.error(`In a window: ${message}`);
+    });
+    contents.on('render-process-gone', (_gone, { reason }) =>
+      log.error(`A window's process ended: ${reason}`),
+    );
   });
 }
 

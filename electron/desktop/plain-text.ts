@@ -1,6 +1,6 @@
 import { shorten } from '../../shared/text.ts';
 
-/** One short line, safe where Nova does not draw it: no line breaks, and nothing hidden or reordered. */
+/** One short line for menus and notifications, without line breaks or hidden or reordering characters. */
 export function plainLine(text: string, maxLength: number): string {
   return shorten(text.replaceAll(/\s+/g, ' ').trim(), maxLength).replaceAll(/[\p{Cc}\p{Cf}]/gu, '\uFFFD');
 }

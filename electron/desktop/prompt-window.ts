@@ -26,7 +26,7 @@ export class PromptWindow {
     if (!window.isDestroyed() && !window.isVisible()) window.showInactive();
   }
 
-  /** For when the person asks for it, from the tray or a notification. */
+  /** Shows the prompt and gives it the keyboard, after a click in the tray or on a notification. */
   async focus(): Promise<void> {
     const window = await (this.#loaded ??= this.#create());
     if (!window.isDestroyed()) bringForward(window);

@@ -5,9 +5,11 @@ import { app, clipboard, dialog, shell } from 'electron';
 import { z } from 'zod';
 import { routeTable, type RouteName } from '../../shared/contract/routes.ts';
 import { invalidField, messageOf, NovaError } from '../../shared/errors.ts';
-import type { Place } from '../../shared/events.ts';
-import type { DesktopInfo } from '../../shared/ipc.ts';
+import type { Place } from '../../shared/contract/events.ts';
+import type { DesktopInfo } from '../../shared/contract/ipc.ts';
+import type { AppLog } from './app-log.ts';
 import type { Core } from './core.ts';
+import { diagnostics } from './diagnostics.ts';
 import type { Handlers } from './ipc.ts';
 import type { Launcher } from './launcher.ts';
 import { setStartAtLogin, startsAtLogin } from './login-item.ts';
@@ -19,6 +21,7 @@ interface Parts {
   main: MainWindow;
   prompt: PromptWindow;
   launcher: Launcher;
+  log: AppLog;
   savePort: (port: number) => void;
 }
 
@@ -40,13 +43,21 @@ function check<Value>(field: string, schema: z.ZodType<Value>, value: unknown): 
   return data;
 }
 
-/** Any other scheme could start a program or open a file. */
+/** Opens only http and https addresses, since another scheme could start a program or open a file. */
 export function openInBrowser(url: unknown): Promise<void> {
   const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
   return shell.openExternal(check('url', webAddress, url));
 }
 
-export function requestHandlers({ core, main, prompt, launcher, savePort }: Parts): Handlers {
+/** Reads the text back, since the system may refuse a write without reporting an error. */
+async function copy(text: string): Promise<void> {
+  await clipboard.writeText(text);
+  const [held, wanted] = [await clipboard.readText(), text].map((each) => each.replaceAll('\r\n', '\n'));
+  if (held !== wanted)
+    throw new NovaError('service_unavailable', 'The clipboard did not take the text. Try again.');
+}
+
+export function requestHandlers({ core, main, prompt, launcher, log, savePort }: Parts): Handlers {
   const restart: Core['restart'] = (options) =>
     core.restart(options).catch((error: unknown) => {
       throw new NovaError('service_unavailable', messageOf(error));
@@ -74,7 +85,12 @@ export function requestHandlers({ core, main, prompt, launcher, savePort }: Part
       await restart({ restoreBackup: recovery.backup.file });
     },
     restartApp: () => launcher.relaunch(),
-    copyText: (text) => clipboard.writeText(check('text', z.string(), text)),
+    copyText: (text) => copy(check('text', z.string(), text)),
+    async copyDiagnostics() {
+      // The log matters most when the gateway cannot answer.
+      const overview = await core.asPerson('settings.overview').catch((error: unknown) => log.error(error));
+      await copy(diagnostics(overview ?? null, log));
+    },
     openExternal: openInBrowser,
     async chooseFolder() {
       if (!main.window) return null;

@@ -1,5 +1,5 @@
 import type { Overview } from '../../shared/contract/settings.ts';
-import type { Place } from '../../shared/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
 import { plural } from '../../shared/text.ts';
 import { plainLine } from './plain-text.ts';
 
@@ -51,7 +51,7 @@ export function trayView(overview: Overview): TrayView {
   return { state, waiting, status, onClick: { do: overview.pendingApprovals > 0 ? 'review' : 'open' }, menu };
 }
 
-/** The first that applies is the one that most needs the person. */
+/** The states are checked in order of urgency, and the first that applies is shown. */
 function summarise({ paused, assistants }: Overview, waiting: number, problems: number): [TrayState, string] {
   const who = (some: Assistant[]): string =>
     some.length === 1 && some[0] ? `${nameOf(some[0])} is` : `${some.length} assistants are`;

@@ -1,29 +1,32 @@
 import type { ServerResponse } from 'node:http';
 import { NovaError } from '../../shared/errors.ts';
 import { KiB, limits, MiB, MINUTE, SECOND } from '../../shared/limits.ts';
+import type { CallHandle } from '../gateway/call/call.ts';
 import type { Clock } from '../platform/clock.ts';
 
 const NEGLIGIBLE_BYTES = 64 * KiB;
 const CONGESTED_BYTES = 4 * MiB;
 const STALLED_AFTER_MS = MINUTE;
 
+export type ReportDelivery = CallHandle['reportDelivery'];
+
 export function isOver(response: ServerResponse): boolean {
   return response.writableEnded || response.destroyed;
 }
 
-/** Notifications are left out of a stream in which much waits unread; requests and answers never are. */
+/** Whether to write this message. A congested stream drops notifications, but never requests or answers. */
 export function canCarry(response: ServerResponse, message: object): boolean {
   return !isOver(response) && ('id' in message || response.writableLength <= CONGESTED_BYTES);
 }
 
-/** Calls back if the connection breaks before all that was written to the response so far has left. */
-export function ifCutOff({ req: { socket } }: ServerResponse, react: () => void): void {
-  if (!socket.writable) react();
-  // An empty write takes its place in the queue, and ends when those before it have.
-  else if (socket.writableLength > 0) socket.write('', (error) => (error || socket.destroyed) && react());
+/** Reports true once everything written so far has left Nova, or false if the socket breaks first. */
+export function whenFlushed({ req: { socket } }: ServerResponse, report: ReportDelivery): void {
+  if (!socket.writable || socket.writableLength === 0) report(socket.writable);
+  // Writes finish in order, so an empty write's callback runs when all the earlier ones are done.
+  else socket.write('', (error) => report(!error && !socket.destroyed));
 }
 
-/** What one connection's clients have been sent and have not read. It keeps that memory bounded. */
+/** Limits the memory taken by responses that one connection's clients have not read yet. */
 export class Backlog {
   readonly #clock: Clock;
   readonly #lagging = new Set<ServerResponse>();
@@ -32,7 +35,7 @@ export class Backlog {
     this.#clock = clock;
   }
 
-  /** To be called after each write. A response that stays unread is cut off. */
+  /** Call this after each write. It destroys a response that stays unread for too long. */
   watch(response: ServerResponse): void {
     if (response.writableLength <= NEGLIGIBLE_BYTES || this.#lagging.has(response)) return;
     this.#lagging.add(response);

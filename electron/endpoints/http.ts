@@ -4,7 +4,7 @@ import { textNestsDeeperThan } from '../../shared/json-text.ts';
 import { assertExactNumbers, tooDeep } from '../../shared/json.ts';
 import { limits, MiB } from '../../shared/limits.ts';
 
-/** A way into Nova. The server has checked Host and Origin before it is asked. */
+/** The handler for a group of paths. `LoopbackServer` checks Host and Origin before calling it. */
 export interface Endpoint {
   serves(pathname: string): boolean;
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
@@ -89,7 +89,7 @@ export function sendError(response: ServerResponse, error: NovaError, headers?: 
   sendJson(response, error.status, error.toBody(), { ...retryAfter, ...headers });
 }
 
-/** An endpoint whose code is loaded by its first request, so that Nova starts sooner. */
+/** An endpoint whose code is loaded by its first request, so that Nova starts sooner and idles in less memory. */
 export function lazyEndpoint(
   serves: Endpoint['serves'],
   load: () => Promise<Omit<Endpoint, 'serves'>>,

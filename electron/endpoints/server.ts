@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { NovaError } from '../../shared/errors.ts';
+import { NovaError, type Explain } from '../../shared/errors.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import { createServer } from '../platform/node-http.ts';
 import { StartError } from '../platform/start-error.ts';
@@ -9,7 +9,7 @@ import { sendError, type Endpoint } from './http.ts';
 
 const LOOPBACK = '127.0.0.1';
 
-/** The one HTTP server, on loopback only. It turns away other sites' pages, and hands the rest to an endpoint. */
+/** Nova's HTTP server, on loopback only. It refuses requests from other sites, and routes the rest to endpoints. */
 export class LoopbackServer {
   readonly port: number;
   readonly url: string;
@@ -44,7 +44,7 @@ export class LoopbackServer {
     );
   }
 
-  serve(endpoints: Endpoint[], explain: (error: unknown) => NovaError): void {
+  serve(endpoints: Endpoint[], explain: Explain): void {
     this.#endpoints = endpoints;
     this.#server.on('request', (request: IncomingMessage, response: ServerResponse) => {
       this.#handle(request, response).catch((error: unknown) => {

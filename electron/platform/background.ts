@@ -1,5 +1,5 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import type { Tinypool } from 'tinypool';
+import { Tinypool } from 'tinypool';
 import { NovaError, type ErrorBody } from '../../shared/errors.ts';
 import { SECOND } from '../../shared/limits.ts';
 
@@ -23,10 +23,10 @@ interface RunOptions {
   onProgress?: ReportProgress;
 }
 
-/** Keeps long work off the thread that answers calls and draws the tray. No thread lives while idle. */
+/** Runs long tasks in worker threads, so that they do not block calls or the tray. Idle threads exit. */
 export class Background {
   readonly #workerFile: URL;
-  #pool: Promise<Tinypool> | undefined;
+  #pool: Tinypool | undefined;
 
   constructor(workerFile: URL) {
     this.#workerFile = workerFile;
@@ -37,7 +37,7 @@ export class Background {
     input: Input,
     { signal, onProgress }: RunOptions = {},
   ): Promise<Output> {
-    const pool = await (this.#pool ??= this.#startPool());
+    const pool = (this.#pool ??= this.#startPool());
     const channel = onProgress && new MessageChannel();
     channel?.port1.on('message', ([done, total]: [number, number]) => onProgress?.(done, total));
     try {
@@ -54,11 +54,10 @@ export class Background {
   }
 
   async close(): Promise<void> {
-    await (await this.#pool)?.destroy();
+    await this.#pool?.destroy();
   }
 
-  async #startPool(): Promise<Tinypool> {
-    const { Tinypool } = await import('tinypool');
+  #startPool(): Tinypool {
     return new Tinypool({
       filename: this.#workerFile.href,
       minThreads: 0,
@@ -70,10 +69,10 @@ export class Background {
 
 /** The worker's side: runs the named task, and carries a NovaError across the thread boundary. */
 export function serveTasks(
-  tasks: readonly Task<never, unknown>[],
+  loaders: Record<string, () => Promise<Task<never, unknown>>>,
 ): (request: TaskRequest) => Promise<TaskReply<unknown>> {
   return async ({ name, input, progress }) => {
-    const task = tasks.find((candidate) => candidate.name === name);
+    const task = await loaders[name]?.();
     if (!task) throw new Error(`No background task is named ${name}.`);
     try {
       return {

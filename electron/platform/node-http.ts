@@ -1,2 +1,2 @@
-/** Importing `node:http` evaluates its lazy exports, and so loads Node's own undici: a tenth of Nova's start. */
+/** An `import` from `node:http` reads all its exports, and one of them loads Node's own `fetch`, which is large. */
 export const { createServer, STATUS_CODES } = process.getBuiltinModule('node:http');

@@ -2,13 +2,15 @@ import { chmodSync, mkdirSync } from 'node:fs';
 import { enableCompileCache, getCompileCacheDir } from 'node:module';
 import { join } from 'node:path';
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
+import { z } from 'zod';
 import { MiB } from '../../shared/limits.ts';
 
 /** Tuning for a Node process that Nova has to itself. */
 
-const YOUNG_GENERATION_BYTES = 64 * MiB;
+/** The young generation grows by doubling, so it stops between this size and twice as much. */
+const YOUNG_GENERATION_BYTES = 48 * MiB;
 
-/** In the data folder, since Node's default is a temporary folder that other users can write to. */
+/** Caches compiled code in the data folder, since other users can write to Node's default temporary folder. */
 export function cacheCompiledCode(dataDir: string): void {
   try {
     const folder = join(dataDir, 'code-cache');
@@ -21,8 +23,19 @@ export function cacheCompiledCode(dataDir: string): void {
 }
 
 /**
+ * Under load, each object of a finished call that reaches V8's old generation brings the next full collection nearer.
+ * Call this before the SDK loads, because zod reads its setting when it builds a schema.
+ */
+export function letCallsDieYoung(): void {
+  // V8 would make some of a call's objects in the old generation, where they keep all its others alive.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+  // Zod would remember every object of each message, in case the input has a cycle. Parsed JSON has none.
+  z.config({ memoizer: { attach() {}, guard() {}, alloc: (_schema, _payload, empty) => empty } });
+}
+
+/**
  * V8 sizes its heap by the computer's memory, and would hold hundreds of megabytes of garbage between calls.
- * The young generation's limit cannot be set once V8 runs, but its growth can be stopped at that size.
+ * The young generation's limit cannot be set once V8 runs, but its growth can be stopped.
  */
 export function keepHeapSmall(): void {
   setFlagsFromString('--heap-growing-percent=50');

@@ -8,13 +8,13 @@ export interface Account {
   billing_email: string;
 }
 
-export interface LineItem {
+interface LineItem {
   description: string;
   quantity: number;
   unit_price: number;
 }
 
-export interface Quote {
+interface Quote {
   id: string;
   account_id: string;
   title: string;
@@ -35,7 +35,7 @@ export interface WorkOrder {
   duration_minutes: number | null;
 }
 
-export interface Invoice {
+interface Invoice {
   id: string;
   account_id: string;
   description: string;
@@ -45,7 +45,7 @@ export interface Invoice {
   due_on: string | null;
 }
 
-export interface Agreement {
+interface Agreement {
   uid: string;
   account_id: string;
   plan: string;

@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../shared/json.ts';
 import { fieldWork } from './field-work.ts';
-import type { Operation } from './operation.ts';
+import type { SampleOperation } from './operation.ts';
 import { sales } from './sales.ts';
 
-export const operations: Operation[] = [...sales, ...fieldWork];
+export const operations: SampleOperation[] = [...sales, ...fieldWork];
 
 function schemaOf(input: z.ZodObject): z.core.JSONSchema.JSONSchema {
   const { $schema, ...schema } = z.toJSONSchema(input, {
     io: 'input',
-    // `format` says it in a word, where zod's pattern for an email or a time fills lines.
+    // zod's patterns for emails and times are very long, and `format` already says the same.
     override: ({ jsonSchema }) => {
       if (jsonSchema.format) delete jsonSchema.pattern;
     },
@@ -17,7 +17,7 @@ function schemaOf(input: z.ZodObject): z.core.JSONSchema.JSONSchema {
   return schema;
 }
 
-function describe({ method, path, input, exampleId, ...operation }: Operation): JsonObject {
+function describe({ method, path, input, exampleId, ...operation }: SampleOperation): JsonObject {
   const schema = schemaOf(input);
   const fields = Object.entries(schema.properties ?? {});
   const inPath = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => ({

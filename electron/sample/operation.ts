@@ -11,7 +11,7 @@ export class Refusal extends Error {
   }
 }
 
-export interface Call<Input> {
+interface SampleCall<Input> {
   books: Books;
   now: number;
   /** The value of the path's one parameter, if it has one. */
@@ -21,7 +21,7 @@ export interface Call<Input> {
 }
 
 /** One route of the sample. Both the server and the OpenAPI document are made from these. */
-export interface Operation<Input extends z.ZodObject = z.ZodObject> {
+export interface SampleOperation<Input extends z.ZodObject = z.ZodObject> {
   method: 'GET' | 'POST' | 'DELETE';
   path: string;
   operationId?: string;
@@ -30,14 +30,14 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject> {
   permissions: string[];
   /** For a POST that cannot be undone. */
   destructive?: true;
-  /** A value for the path's parameter that works on the opening books. */
+  /** A value for the path's parameter that exists in the initial records. */
   exampleId?: string;
   status?: 201;
   input: Input;
-  run(call: Call<z.output<Input>>): unknown;
+  run(call: SampleCall<z.output<Input>>): unknown;
 }
 
-export function operation<Input extends z.ZodObject>(declaration: Operation<Input>): Operation {
+export function operation<Input extends z.ZodObject>(declaration: SampleOperation<Input>): SampleOperation {
   return declaration;
 }
 
@@ -54,7 +54,7 @@ export function find<Item extends { id: string } | { uid: string }>(
   return item;
 }
 
-/** Numbers a new record after the highest of its kind, and files it. */
+/** Adds a record, with an id one higher than the highest of its kind. */
 export function add<Item extends { id: string }>(
   items: Item[],
   prefix: string,

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import readBody from 'raw-body';
 import writeFileAtomic from 'write-file-atomic';
@@ -12,10 +12,13 @@ import { operations } from './document.ts';
 import { openingBooks } from './opening-books.ts';
 import { Refusal } from './operation.ts';
 
+// Not an import, for the reason that platform/node-http.ts gives.
+const { createServer } = process.getBuiltinModule('node:http');
+
 export interface SampleOptions {
   /** Where the records are kept between runs. */
   file: string;
-  /** Tried first, so that the sample keeps its address; any free port will do otherwise. */
+  /** Tried first, so that the sample keeps its address. If it is taken, any free port is used. */
   port: number;
   now(): number;
 }

@@ -1,3 +1,4 @@
+import { stringify } from 'csv-stringify/sync';
 import type { ActivityRow } from '../../shared/contract/activity.ts';
 
 interface ExportFormat {
@@ -24,10 +25,9 @@ export const exportFormats: Record<'csv' | 'jsonl', ExportFormat> = {
   csv: {
     contentType: 'text/csv; charset=utf-8',
     async *write(batches) {
-      const { stringify } = await import('csv-stringify/sync');
       // Without the byte order mark, Excel reads the file in the computer's old code page.
       yield stringify([columns], { bom: true, record_delimiter: 'windows' });
-      // Every text is quoted, so that a semicolon cannot start a cell where that is the separator.
+      // Every text is quoted, because in some locales Excel also splits cells at a semicolon.
       const options = {
         columns,
         escape_formulas: true,

@@ -1,15 +1,23 @@
 import type { ActivityBucket, ActivityFilter, ActivityRow } from '../../shared/contract/activity.ts';
 import { invalidField } from '../../shared/errors.ts';
-import { countOutcomes, operationsShownAs, readActivity } from '../gateway/activity/activity-reader.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { isoTime } from '../platform/clock.ts';
+import {
+  countOutcomes,
+  operationsShownAs,
+  readActivity,
+  type ActivityReaderNeeds,
+} from '../gateway/activity/activity-reader.ts';
+import { isoTime, type Clock } from '../platform/clock.ts';
 import { rowNumberOf, type ActivityQuery } from '../store/activity-queries.ts';
 import { exportFormats } from './activity-export.ts';
 import { notFound, rowsOf, type Actor, type Service } from './service.ts';
 
+interface Needs extends ActivityReaderNeeds {
+  clock: Clock;
+}
+
 const EXPORTED_AT_ONCE = 1000;
 
-export function activityService(gateway: Gateway): Service<'activity'> {
+export function activityService(needs: Needs): Service<'activity'> {
   function toQuery(
     { source, since, until, query, ...exact }: ActivityFilter,
     { workspaceId }: Actor,
@@ -19,19 +27,19 @@ export function activityService(gateway: Gateway): Service<'activity'> {
       ...exact,
       workspaceId,
       sourceId:
-        source === undefined ? undefined : (gateway.catalogue.sourceNamed(workspaceId, source)?.id ?? ''),
+        source === undefined ? undefined : (needs.catalogue.sourceNamed(workspaceId, source)?.id ?? ''),
       since: since === undefined ? undefined : Date.parse(since),
       until: until === undefined ? undefined : Date.parse(until),
       text,
-      alsoMatching: text === undefined ? undefined : operationsShownAs(gateway, workspaceId, text),
+      alsoMatching: text === undefined ? undefined : operationsShownAs(needs, workspaceId, text),
     };
   }
 
   async function* allRows(query: ActivityQuery): AsyncGenerator<ActivityRow[]> {
-    let rows = await readActivity(gateway, query, EXPORTED_AT_ONCE);
+    let rows = await readActivity(needs, query, EXPORTED_AT_ONCE);
     for (let last = rows.at(-1); last; last = rows.at(-1)) {
       yield rows;
-      rows = await readActivity(gateway, { ...query, beforeId: rowNumberOf(last.id) }, EXPORTED_AT_ONCE);
+      rows = await readActivity(needs, { ...query, beforeId: rowNumberOf(last.id) }, EXPORTED_AT_ONCE);
     }
   }
 
@@ -41,7 +49,7 @@ export function activityService(gateway: Gateway): Service<'activity'> {
       if (cursor !== undefined && beforeId === undefined)
         throw invalidField('cursor', 'must be the nextCursor of an earlier page');
       const size = rowsOf({ limit });
-      const rows = await readActivity(gateway, { ...toQuery(filter, actor), beforeId }, size + 1);
+      const rows = await readActivity(needs, { ...toQuery(filter, actor), beforeId }, size + 1);
       const data = rows.slice(0, size);
       const hasMore = rows.length > size;
       return { object: 'list', data, hasMore, nextCursor: (hasMore && data.at(-1)?.id) || null };
@@ -49,11 +57,7 @@ export function activityService(gateway: Gateway): Service<'activity'> {
 
     async get({ id }, { workspaceId }) {
       const number = rowNumberOf(id) ?? 0;
-      const [row] = await readActivity(
-        gateway,
-        { workspaceId, afterId: number - 1, beforeId: number + 1 },
-        1,
-      );
+      const [row] = await readActivity(needs, { workspaceId, afterId: number - 1, beforeId: number + 1 }, 1);
       if (!row) throw notFound('activity');
       return row;
     },
@@ -67,7 +71,7 @@ export function activityService(gateway: Gateway): Service<'activity'> {
         counts: {},
       }));
       for (const { bucket, outcome, count: calls } of await countOutcomes(
-        gateway,
+        needs,
         { ...query, until },
         bucketMs,
       )) {
@@ -79,7 +83,7 @@ export function activityService(gateway: Gateway): Service<'activity'> {
 
     export({ format, ...filter }, actor) {
       const { contentType, write } = exportFormats[format];
-      const filename = `nova-activity-${isoTime(gateway.clock.now()).slice(0, 10)}.${format}`;
+      const filename = `nova-activity-${isoTime(needs.clock.now()).slice(0, 10)}.${format}`;
       return { contentType, filename, chunks: write(allRows(toQuery(filter, actor))) };
     },
   };

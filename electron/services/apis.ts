@@ -3,15 +3,16 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Api, ApiConfig, DocumentOutline } from '../../shared/contract/apis.ts';
 import { invalidField, NovaError } from '../../shared/errors.ts';
 import { limits, MiB, SECOND } from '../../shared/limits.ts';
-import { ApiDocuments } from '../gateway/api-documents.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import { ApiDocuments, type ApiDocumentsNeeds } from '../gateway/upstreams/api-documents.ts';
 import { fetchDocument } from '../sources/openapi/fetch-document.ts';
 import { outlineDocumentTask } from '../sources/openapi/tasks.ts';
 import type { ApiRecord } from '../sources/types.ts';
 import { Samples } from './sample.ts';
 import type { Actor, Service } from './service.ts';
-import { SourceManagement } from './source-management.ts';
+import { SourceManagement, type SourceManagementNeeds } from './source-management.ts';
 import { sourceState } from './source-views.ts';
+
+type Needs = SourceManagementNeeds & ApiDocumentsNeeds;
 
 type Input<Action extends keyof Service<'apis'>> = Parameters<Service<'apis'>[Action]>[0];
 
@@ -22,13 +23,10 @@ const PROBE_TIMEOUT_MS = 15 * SECOND;
 async function suppliedDocument({
   document,
   documentUrl,
-}: {
-  document?: string | null;
-  documentUrl?: string | null;
-}): Promise<Buffer | undefined> {
+}: Pick<Input<'update'>, 'document' | 'documentUrl'>): Promise<Buffer | undefined> {
   if (!document) return undefined;
   if (documentUrl) throw invalidField('document', 'cannot be given together with documentUrl');
-  // Parsing a large request has just held the thread, and encoding will again: calls get a turn between.
+  // Yields between parsing the request and encoding the document, so that a large one does not hold up calls.
   await setImmediate();
   const bytes = Buffer.from(document);
   if (bytes.length <= limits.documentBytes) return bytes;
@@ -44,17 +42,17 @@ function noDocument(): NovaError {
   return invalidField('document', 'is required, unless documentUrl is given');
 }
 
-/** The `/v1/apis` routes, and what APIs keep running: readings of documents, and samples. */
+/** The `/v1/apis` routes, and their background work: reading documents and running the sample's server. */
 export class Apis {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
   readonly #documents: ApiDocuments;
   readonly #samples: Samples;
   readonly #sources: SourceManagement<ApiRecord, Api, 'api'>;
 
-  constructor(gateway: Gateway) {
-    this.#gateway = gateway;
-    this.#documents = new ApiDocuments(gateway);
-    this.#sources = new SourceManagement<ApiRecord, Api, 'api'>(gateway, {
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#documents = new ApiDocuments(needs);
+    this.#sources = new SourceManagement<ApiRecord, Api, 'api'>(needs, {
       kind: 'api',
       object: 'api',
       present: (api) => this.#present(api),
@@ -64,7 +62,7 @@ export class Apis {
         await Promise.all([this.#documents.forget(id), this.#samples.remove(id)]);
       },
     });
-    this.#samples = new Samples(gateway, {
+    this.#samples = new Samples(needs, {
       newIdentity: (actor) => this.#sources.newIdentity(actor),
       register: (api, document) => this.#create(api, document),
     });
@@ -90,7 +88,7 @@ export class Apis {
     };
   }
 
-  /** After a start: brings the samples up, and takes up the readings that were cut off. */
+  /** At start-up, starts the sample servers and reads the documents that the last run did not finish. */
   async resume(): Promise<void> {
     await this.#samples.resume();
     this.#documents.resume();
@@ -103,7 +101,7 @@ export class Apis {
   #present(api: ApiRecord): Api {
     const { kind, ...config } = api;
     const { processing, progress, problem } = this.#documents.stateOf(api.id);
-    const state = sourceState(this.#gateway, api);
+    const state = sourceState(this.#needs, api);
     if (processing)
       return { object: 'api', ...config, ...state, status: 'processing', problem: null, progress };
     if (problem && problem !== state.problem)
@@ -112,7 +110,7 @@ export class Apis {
   }
 
   #assertListed(api: ApiRecord): void {
-    const { offerings } = this.#gateway.catalogue.entry(api);
+    const { offerings } = this.#needs.catalogue.entry(api);
     if (!offerings || this.#documents.stateOf(api.id).processing) throw this.#notProcessed(api);
   }
 
@@ -143,8 +141,8 @@ export class Apis {
     try {
       await this.#documents.supply(api, document);
     } catch (error) {
-      // Its name stays free for another try.
-      this.#gateway.store.sources.delete(api.id);
+      // Removes the new API, so that its name is free for another try.
+      this.#needs.store.sources.delete(api.id);
       throw error;
     }
   }
@@ -163,7 +161,7 @@ export class Apis {
     };
     const { before, after } = await this.#sources.update(id, actor, patch, isNew);
     if (leavesSample) await this.#samples.remove(id);
-    if (differ(before, after, ACCESS_FIELDS)) await this.#gateway.upstreams.forget(id);
+    if (differ(before, after, ACCESS_FIELDS)) await this.#needs.upstreams.forget(after);
     if (isNew || this.#needsReading(before, after, Boolean(document ?? fields.documentUrl))) {
       const content =
         after.documentUrl === null ? (document ?? (await this.#documents.content(id))) : undefined;
@@ -172,17 +170,17 @@ export class Apis {
     return this.#present(this.#sources.find(id, actor));
   }
 
-  /** `given` is whether the change has a document or its URL. The same one again is read only if it had failed. */
+  /** `given` says that the PATCH has a document or its URL. An unchanged one is read again only after a failure. */
   #needsReading(before: ApiRecord, after: ApiRecord, given: boolean): boolean {
     const { problem, processing } = this.#documents.stateOf(after.id);
     const failed = problem !== undefined;
     if (given && (failed || before.documentUrl !== after.documentUrl)) return true;
-    // Such a reading was for settings that no longer hold.
+    // A failed or unfinished reading used the old settings, so it is repeated with the new ones.
     return (failed || processing) && differ(before, after, [...ACCESS_FIELDS, 'documentUrl']);
   }
 
   async #inspect(input: Input<'inspect'>, { signal }: Actor): Promise<DocumentOutline> {
-    const { background, outbound } = this.#gateway;
+    const { background, outbound } = this.#needs;
     const { documentUrl, allowPrivateNetwork } = input;
     let document = await suppliedDocument(input);
     if (!document) {
@@ -194,7 +192,7 @@ export class Apis {
   }
 
   async #test(api: ApiRecord): Promise<void> {
-    const { outbound, upstreams } = this.#gateway;
+    const { outbound, health } = this.#needs;
     await this.#documents.refresh(api).catch((error: NovaError) => {
       throw error.code === 'invalid_request_error'
         ? new NovaError('service_unavailable', error.message)
@@ -211,10 +209,9 @@ export class Apis {
         timeoutMs: api.requestTimeoutMs ?? PROBE_TIMEOUT_MS,
       });
     } catch (error) {
-      upstreams.noteFailure(id, this.#gateway.explain(error));
+      health.noteFailure(id, this.#needs.explain(error));
       throw error;
     }
-    if (upstreams.healthOf(id)?.status === 'unavailable')
-      upstreams.noteHealth(id, { status: 'ready', problem: null });
+    if (health.of(id)?.status === 'unavailable') health.noteReady(id);
   }
 }

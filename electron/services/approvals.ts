@@ -1,13 +1,17 @@
 import type { Approval } from '../../shared/contract/approvals.ts';
 import { invalidField } from '../../shared/errors.ts';
-import { ruleMayWaive } from '../gateway/approvals/policy.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
+import type { Approvals } from '../gateway/approvals/approvals.ts';
 import type { ApprovalRecord } from '../store/record-types.ts';
-import { addRule } from './rules.ts';
+import { addRule, type RulesNeeds } from './rules.ts';
 import { assertHolds, notFound, paginate, wholeList, type Actor, type Service } from './service.ts';
 
-export function approvalsService(gateway: Gateway): Service<'approvals'> {
-  const { store, approvals } = gateway;
+interface Needs extends RulesNeeds {
+  approvals: Approvals;
+}
+
+export function approvalsService(needs: Needs): Service<'approvals'> {
+  const { store, approvals } = needs;
   const present = (approval: ApprovalRecord): Approval => approvals.present(approval);
 
   function find(id: string, { workspaceId }: Actor): ApprovalRecord {
@@ -39,7 +43,7 @@ export function approvalsService(gateway: Gateway): Service<'approvals'> {
         throw invalidField('rule', 'no standing rule can waive this kind of prompt');
       return store.database.write(() => {
         const approved = approvals.decide(approval, { approve: true, by: actor.name });
-        if (rule) addRule(gateway, { workspaceId, connectionId, operations: [operation] }, rule);
+        if (rule) addRule(needs, { workspaceId, connectionId, operations: [operation] }, rule);
         return present(approved);
       });
     },

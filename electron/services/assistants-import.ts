@@ -1,11 +1,19 @@
 import type { ImportOutcome } from '../../shared/contract/assistants.ts';
 import { toolServerConfig, type ToolServer } from '../../shared/contract/tool-servers.ts';
-import { invalidField, NovaError } from '../../shared/errors.ts';
-import { toRegistration, type ServerDraft } from '../../shared/server-entry.ts';
+import { invalidField, NovaError, type Explain } from '../../shared/errors.ts';
+import { toRegistration, type ServerDraft } from '../../shared/servers/server-entry.ts';
 import { identityOfDraft, identityOfServer, strictestFilter } from '../assistants/duplicates.ts';
-import type { Link, Links } from '../assistants/links.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import type { AssistantLink, Links } from '../assistants/links.ts';
+import { isOfKind } from '../sources/kinds/kinds.ts';
+import type { Store } from '../store/store.ts';
+import type { Vault } from '../vault/vault.ts';
 import type { Actor, Service } from './service.ts';
+
+export interface ImportNeeds {
+  store: Store;
+  vault: Vault;
+  explain: Explain;
+}
 
 const TESTS_AT_ONCE = 4;
 
@@ -17,7 +25,7 @@ export interface OtherServices {
 
 /** One entry of one connected assistant's config. */
 export interface Candidate {
-  link: Link;
+  link: AssistantLink;
   name: string;
   draft: ServerDraft;
 }
@@ -28,15 +36,15 @@ export function failedImport(name: string, assistantIds: string[], problem: stri
   return { name, assistantIds, status: 'failed', sourceId: null, problem };
 }
 
-/** One request's move of servers out of assistants' configs and into the actor's workspace. */
+/** One import request. It moves servers out of assistants' configs and into the actor's workspace. */
 export class Import {
-  readonly #gateway: Gateway;
+  readonly #needs: ImportNeeds;
   readonly #services: OtherServices;
   readonly #links: Links;
   readonly #actor: Actor;
 
-  constructor(gateway: Gateway, services: OtherServices, links: Links, actor: Actor) {
-    this.#gateway = gateway;
+  constructor(needs: ImportNeeds, services: OtherServices, links: Links, actor: Actor) {
+    this.#needs = needs;
     this.#services = services;
     this.#links = links;
     this.#actor = actor;
@@ -76,7 +84,7 @@ export class Import {
       const status = known ? 'merged' : 'imported';
       return [{ name: server.name, assistantIds, status, sourceId: server.id, problem: null }, ...failures];
     } catch (error) {
-      // The person's answer to this one decides for every server, and the window asks for it.
+      // This error fails the whole import, so that the window can ask once for consent to use a key file.
       if (error instanceof NovaError && error.code === 'key_file_consent_required') throw error;
       return [this.#failure(duplicates, error)];
     } finally {
@@ -85,12 +93,12 @@ export class Import {
   }
 
   async #findKnown(identity: string): Promise<ToolServer | undefined> {
-    const { store, vault } = this.#gateway;
+    const { store, vault } = this.#needs;
     const known = store.sources
       .in(this.#actor.workspaceId)
       .find(
         (source) =>
-          source.kind === 'mcp' && identityOfServer(source, (value) => vault.reveal(value)) === identity,
+          isOfKind(source, 'mcp') && identityOfServer(source, (value) => vault.reveal(value)) === identity,
       );
     if (known?.enabled === false) {
       throw new NovaError('tool_server_disabled', `Nova has it as ${known.name}, which is switched off.`);
@@ -116,7 +124,7 @@ export class Import {
   }
 
   #freeName(wanted: string): string {
-    const taken = new Set(this.#gateway.store.sources.in(this.#actor.workspaceId).map(({ name }) => name));
+    const taken = new Set(this.#needs.store.sources.in(this.#actor.workspaceId).map(({ name }) => name));
     let name = wanted;
     for (let number = 2; taken.has(name); number++) name = `${wanted.slice(0, 50)}-${number}`;
     return name;
@@ -141,7 +149,7 @@ export class Import {
     undo.push(() => toolServers.update({ id, allowedTools, blockedTools }, this.#actor));
   }
 
-  /** The permission comes first, so that the assistant is never without the server. */
+  /** Grants access through Nova before removing the config entry, so that the assistant never loses the server. */
   async #handOver({ link, name }: Candidate, server: ToolServer): Promise<void> {
     const { connections } = this.#services;
     const { id, permissions } = await connections.get({ id: link.connectionId }, this.#actor);
@@ -158,7 +166,7 @@ export class Import {
   }
 
   #failure(candidates: Duplicates, error: unknown): ImportOutcome {
-    return failedImport(candidates[0].name, assistantsOf(candidates), this.#gateway.explain(error).message);
+    return failedImport(candidates[0].name, assistantsOf(candidates), this.#needs.explain(error).message);
   }
 }
 

@@ -12,15 +12,25 @@ import {
   knownAssistants,
   type KnownAssistant,
 } from '../assistants/known-assistants.ts';
-import { Links, type Link } from '../assistants/links.ts';
+import { Links, type AssistantLink } from '../assistants/links.ts';
 import { locate, locateInProject } from '../assistants/locate.ts';
 import { previewEntry } from '../assistants/preview.ts';
 import { assertProject, resolveProject } from '../assistants/project-folder.ts';
-import type { Gateway } from '../gateway/gateway.ts';
 import { isoTime } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
-import { failedImport, Import, type Candidate, type OtherServices } from './assistants-import.ts';
+import {
+  failedImport,
+  Import,
+  type Candidate,
+  type OtherServices,
+  type ImportNeeds,
+} from './assistants-import.ts';
 import { wholeList, type Actor, type Service } from './service.ts';
+
+interface Needs extends ImportNeeds {
+  url: string;
+  dataDir: string;
+}
 
 interface Target {
   id: string;
@@ -28,27 +38,30 @@ interface Target {
 }
 
 export function assistantService(
-  gateway: Gateway,
+  needs: Needs,
   services: OtherServices,
   host: AssistantHost,
 ): Service<'assistants'> & Pick<Links, 'followMove'> {
-  const { store, url, dataDir } = gateway;
+  const { store, url, dataDir } = needs;
   const { connections } = services;
-  const links = new Links(gateway, { url, dataDir, bridge: host.bridge });
+  const links = new Links(needs, { url, dataDir, bridge: host.bridge });
   const directServers = new DirectServers(host, url);
 
   /** A link whose connection is gone belongs to no workspace, and anyone may mend or remove it. */
-  function isVisible({ connectionId }: Link, { workspaceId }: Actor): boolean {
+  function isVisible({ connectionId }: AssistantLink, { workspaceId }: Actor): boolean {
     return (store.connections.get(connectionId)?.workspaceId ?? workspaceId) === workspaceId;
   }
 
-  async function findLink({ id, projectDir }: Target): Promise<{ folder: string | null; link?: Link }> {
+  async function findLink({
+    id,
+    projectDir,
+  }: Target): Promise<{ folder: string | null; link?: AssistantLink }> {
     const folder = projectDir === undefined ? null : await resolveProject(projectDir, host.home);
     return { folder, link: links.find(knownAssistant(id).id, folder) };
   }
 
-  /** The link that is there, or a new one that has no connection yet. */
-  async function planLink(target: Target, actor: Actor): Promise<Link> {
+  /** Returns the existing link, or an unsaved new one that has no connection yet. */
+  async function planLink(target: Target, actor: Actor): Promise<AssistantLink> {
     const assistant = knownAssistant(target.id);
     const { folder, link } = await findLink(target);
     if (link && isVisible(link, actor)) return link;
@@ -74,7 +87,7 @@ export function assistantService(
     };
   }
 
-  async function connectAnew(link: Link, permissions: string[], actor: Actor): Promise<void> {
+  async function connectAnew(link: AssistantLink, permissions: string[], actor: Actor): Promise<void> {
     const assistant = knownAssistant(link.assistantId);
     const name =
       link.projectDir === null
@@ -93,9 +106,9 @@ export function assistantService(
     }
   }
 
-  async function presentLink(link: Link): Promise<Assistant['links'][number]> {
+  async function presentLink(link: AssistantLink): Promise<Assistant['links'][number]> {
     const { id, connectionId, path, projectDir, importedServers } = link;
-    const confirmedAt = isoTime(store.visits.get(connectionId)?.at ?? null);
+    const confirmedAt = isoTime(store.lastSeen.get(connectionId)?.at ?? null);
     return {
       id,
       connectionId,
@@ -196,7 +209,7 @@ export function assistantService(
           (error: unknown) => refused.push(failedImport(name, [assistantId], messageOf(error))),
         );
       }
-      return wholeList([...(await new Import(gateway, services, links, actor).run(candidates)), ...refused]);
+      return wholeList([...(await new Import(needs, services, links, actor).run(candidates)), ...refused]);
     },
   };
 }

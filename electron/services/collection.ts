@@ -8,7 +8,7 @@ interface Collection<Item extends StoredRecord, Shown, Name extends Kind> {
   records: Records<Item>;
   object: Name;
   present: (item: Item) => Shown;
-  /** In place of simply deleting the record. */
+  /** Replaces the default, which only deletes the record. */
   remove?: (item: Item, actor: Actor) => void | Promise<void>;
 }
 
@@ -18,7 +18,7 @@ export interface CollectionHandlers<Shown, Name> {
   delete: (input: { id: string }, actor: Actor) => Promise<{ id: string; object: Name; deleted: true }>;
 }
 
-/** List, get and delete, sealed to the actor's workspace. */
+/** The list, get and delete handlers, limited to the actor's workspace. */
 export function collection<Item extends StoredRecord, Shown, Name extends Kind>({
   records,
   object,

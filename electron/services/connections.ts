@@ -6,16 +6,34 @@ import {
 import { invalidField } from '../../shared/errors.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import { isManagement } from '../../shared/permissions.ts';
-import { isJobStarted } from '../gateway/gate/call.ts';
-import { isAtWork, workEndsAt } from '../gateway/gate/hours.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import { isJobStarted } from '../gateway/call/call.ts';
+import type { Connections } from '../gateway/connections/connections.ts';
+import { isAtWork, workEndsAt } from '../gateway/connections/hours.ts';
+import type { RateLimiter } from '../gateway/connections/rate-limiter.ts';
+import type { Sessions } from '../gateway/connections/sessions.ts';
 import { allBlocks, withContent } from '../gateway/results/content.ts';
+import type { Results } from '../gateway/results/results.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Events } from '../platform/events.ts';
 import { newId, newToken, sha256 } from '../platform/ids.ts';
+import type { ToolServerPool } from '../sources/mcp/pool.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
+import type { Store } from '../store/store.ts';
 import { collection } from './collection.ts';
-import { callAs } from './operations.ts';
+import { callAs, type OperationsNeeds } from './operations.ts';
 import { toGrants } from './permissions.ts';
 import { assertHolds, given, notFound, owned, type Actor, type Service } from './service.ts';
+
+export interface ConnectionsNeeds extends OperationsNeeds {
+  store: Store;
+  clock: Clock;
+  events: Events;
+  connections: Connections;
+  sessions: Sessions;
+  rates: RateLimiter;
+  pool: ToolServerPool;
+  results: Results;
+}
 
 export interface NewConnection extends Partial<ConnectionSettings> {
   name: string;
@@ -24,40 +42,43 @@ export interface NewConnection extends Partial<ConnectionSettings> {
   oauthClientId?: string;
 }
 
-export function createConnection(gateway: Gateway, fields: NewConnection): Connection & { token: string } {
+export function createConnection(
+  needs: ConnectionsNeeds,
+  fields: NewConnection,
+): Connection & { token: string } {
   const { workspaceId, permissions, oauthClientId = null } = fields;
   const token = newToken();
-  const connection = save(gateway, {
+  const connection = save(needs, {
     id: newId('conn'),
     workspaceId,
     ...connectionSettings.parse(fields),
-    grants: toGrants(gateway, workspaceId, permissions),
+    grants: toGrants(needs.catalogue, workspaceId, permissions),
     tokenHash: sha256(token),
     tokenVersion: 1,
     hoursExtendedFrom: null,
     hoursExtendedUntil: null,
     oauthClientId,
-    createdAt: gateway.clock.now(),
+    createdAt: needs.clock.now(),
   });
   return { ...connection, token };
 }
 
 export async function deleteConnection(
-  { store, events, gate, upstreams, results, jobs }: Gateway,
+  { store, events, rates, pool, results, jobs }: ConnectionsNeeds,
   id: string,
 ): Promise<void> {
   store.database.write(() => {
     store.rules.deleteWhere(({ connectionId }) => connectionId === id);
-    store.visits.delete(id);
+    store.lastSeen.delete(id);
     store.connections.delete(id);
   });
   events.emit('credentialRevoked', id);
-  gate.admission.rates.forget(id);
-  upstreams.pool.forgetConnection(id);
+  rates.forget(id);
+  pool.forgetConnection(id);
   await Promise.all([results.forget(id), jobs.sweep((job) => job.connectionId === id)]);
 }
 
-function save({ store, connections }: Gateway, connection: ConnectionRecord): Connection {
+function save({ store, connections }: ConnectionsNeeds, connection: ConnectionRecord): Connection {
   for (const field of ['approvalHookId', 'resultHandlerId'] as const) {
     const id = connection[field];
     if (id !== null && !store.webhooks.getIn(connection.workspaceId, id))
@@ -66,10 +87,10 @@ function save({ store, connections }: Gateway, connection: ConnectionRecord): Co
   return connections.present(store.connections.put(connection));
 }
 
-export function connectionsService(gateway: Gateway): Service<'connections'> {
-  const { store, clock, events, connections, sessions } = gateway;
+export function connectionsService(needs: ConnectionsNeeds): Service<'connections'> {
+  const { store, clock, events, connections, sessions } = needs;
 
-  /** Nobody may change a credential that can do more than their own. */
+  /** Finds a connection to change. Refuses if it has a management permission that the actor lacks. */
   function editable(id: string, actor: Actor): ConnectionRecord {
     const connection = owned(store.connections, 'connection', id, actor);
     assertHolds(actor, connection.grants.filter(isManagement));
@@ -77,7 +98,7 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
   }
 
   function assertMayGive(permissions: string[], workspaceId: string, actor: Actor): void {
-    assertHolds(actor, toGrants(gateway, workspaceId, permissions).filter(isManagement));
+    assertHolds(actor, toGrants(needs.catalogue, workspaceId, permissions).filter(isManagement));
   }
 
   return {
@@ -85,7 +106,7 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
       records: store.connections,
       object: 'connection',
       present: (connection) => connections.present(connection),
-      remove: ({ id }, actor) => deleteConnection(gateway, editable(id, actor).id),
+      remove: ({ id }, actor) => deleteConnection(needs, editable(id, actor).id),
     }),
 
     create({ workspaceId: chosen, ...fields }, actor) {
@@ -93,7 +114,7 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
       if (workspaceId !== actor.workspaceId) assertHolds(actor, ['nova/workspaces:write']);
       if (!store.workspaces.get(workspaceId)) throw notFound('workspace');
       assertMayGive(fields.permissions, workspaceId, actor);
-      return createConnection(gateway, { ...fields, workspaceId });
+      return createConnection(needs, { ...fields, workspaceId });
     },
 
     update({ id, permissions, workspaceId, ...fields }, actor) {
@@ -105,14 +126,16 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
         );
       }
       if (permissions) assertMayGive(permissions, connection.workspaceId, actor);
-      const grants = permissions ? toGrants(gateway, connection.workspaceId, permissions) : connection.grants;
-      return save(gateway, { ...connection, ...given(fields), grants });
+      const grants = permissions
+        ? toGrants(needs.catalogue, connection.workspaceId, permissions)
+        : connection.grants;
+      return save(needs, { ...connection, ...given(fields), grants });
     },
 
     rotate({ id }, actor) {
       const connection = editable(id, actor);
       const token = newToken();
-      const rotated = save(gateway, {
+      const rotated = save(needs, {
         ...connection,
         tokenHash: sha256(token),
         tokenVersion: connection.tokenVersion + 1,
@@ -127,7 +150,7 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
       const now = clock.now();
       const from = isAtWork(connection, now) ? workEndsAt(connection, now) : now;
       const until = minutes === 0 || from === null ? null : from + minutes * MINUTE;
-      return save(gateway, {
+      return save(needs, {
         ...connection,
         hoursExtendedFrom: until && now - MINUTE,
         hoursExtendedUntil: until,
@@ -136,8 +159,8 @@ export function connectionsService(gateway: Gateway): Service<'connections'> {
 
     async tryCall({ id, operationId, arguments: args }, actor) {
       const connection = owned(store.connections, 'connection', id, actor);
-      const answer = await callAs(gateway, connection, operationId, args, actor);
-      // The window shows blocks only, and IPC cannot carry a number that is kept as written.
+      const answer = await callAs(needs, connection, operationId, args, actor);
+      // Returns content blocks only: the window shows nothing else, and IPC cannot carry exact large numbers.
       return isJobStarted(answer) ? answer : withContent(answer, allBlocks(answer));
     },
   };

@@ -1,17 +1,20 @@
 import type { Consent } from '../../shared/contract/consents.ts';
 import { invalidField } from '../../shared/errors.ts';
 import { CONNECT, isManagement, sourceOf } from '../../shared/permissions.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { permissionsOf } from '../gateway/grants.ts';
-import type { PendingConsent } from '../gateway/sign-in/consents.ts';
-import { SUPPORTED_SCOPES } from '../gateway/sign-in/scopes.ts';
+import { permissionsOf } from '../gateway/connections/grants.ts';
+import type { PendingConsent, Consents } from '../oauth-server/consents.ts';
+import { SUPPORTED_SCOPES } from '../oauth-server/scopes.ts';
 import { isoTime } from '../platform/clock.ts';
-import { createConnection } from './connections.ts';
+import { createConnection, type ConnectionsNeeds } from './connections.ts';
 import { toGrants } from './permissions.ts';
 import { notFound, paginate, type Actor, type Service } from './service.ts';
 
-export function consentsService(gateway: Gateway): Service<'consents'> {
-  const { store, consents } = gateway;
+interface Needs extends ConnectionsNeeds {
+  consents: Consents;
+}
+
+export function consentsService(needs: Needs): Service<'consents'> {
+  const { store, consents } = needs;
 
   /** A new client belongs to no workspace yet. One that has a connection is hidden from other workspaces' tokens. */
   function visibleTo(actor: Actor): PendingConsent[] {
@@ -28,23 +31,23 @@ export function consentsService(gateway: Gateway): Service<'consents'> {
   }
 
   return {
-    list: (paging, actor) => paginate(visibleTo(actor), paging, (consent) => present(gateway, consent)),
+    list: (paging, actor) => paginate(visibleTo(actor), paging, (consent) => present(needs, consent)),
 
     approve({ id, name, permissions: chosen }, actor) {
       const consent = find(id, actor);
       const { client, scopes: asked } = consent.request;
       if (chosen?.some(isManagement))
         throw invalidField('permissions', 'signing in never gives a nova/ permission');
-      const { scopes, amends } = present(gateway, consent);
+      const { scopes, amends } = present(needs, consent);
       const permissions = [CONNECT, ...(chosen ?? [...(amends?.permissions ?? []), ...scopes])];
       const connectionId = store.database.write(() => {
         consents.clients.noteDeclined(client, [...new Set(asked).difference(new Set(permissions))]);
         const existing = consents.clients.connectionOf(client.id);
         if (!existing) {
           const fields = { name: name ?? client.name, workspaceId: actor.workspaceId, permissions };
-          return createConnection(gateway, { ...fields, oauthClientId: client.id }).id;
+          return createConnection(needs, { ...fields, oauthClientId: client.id }).id;
         }
-        const grants = toGrants(gateway, existing.workspaceId, permissions);
+        const grants = toGrants(needs.catalogue, existing.workspaceId, permissions);
         return store.connections.put({ ...existing, name: name ?? existing.name, grants }).id;
       });
       consents.approve(consent, connectionId);
@@ -58,17 +61,14 @@ export function consentsService(gateway: Gateway): Service<'consents'> {
   };
 }
 
-function present(
-  gateway: Gateway,
-  { id, request, matchCode, createdAt, expiresAt }: PendingConsent,
-): Consent {
+function present(needs: Needs, { id, request, matchCode, createdAt, expiresAt }: PendingConsent): Consent {
   const { client, redirectUri, scopes } = request;
-  const connection = gateway.consents.clients.connectionOf(client.id);
+  const connection = needs.consents.clients.connectionOf(client.id);
   const amends = connection && {
     connectionId: connection.id,
     workspaceId: connection.workspaceId,
     name: connection.name,
-    permissions: permissionsOf(connection, gateway.store),
+    permissions: permissionsOf(connection, needs.store),
   };
   const firstScopes = scopes.length > 0 ? scopes : SUPPORTED_SCOPES;
   return {
@@ -77,7 +77,7 @@ function present(
     clientName: client.name,
     redirectUri,
     matchCode,
-    scopes: amends ? furtherScopes(gateway, request, amends) : firstScopes,
+    scopes: amends ? furtherScopes(needs, request, amends) : firstScopes,
     amends: amends ?? null,
     expiresAt: isoTime(expiresAt),
     createdAt: isoTime(createdAt),
@@ -85,11 +85,11 @@ function present(
 }
 
 /**
- * A client that needs one more permission asks again for all that it ever wanted. What the person declined
- * must not slip in with the new one, and a source that has gone since must not block it.
+ * The scopes to offer when a connected client signs in again. It asks for every scope that it ever wanted, so this
+ * leaves out those of deleted sources, and those that the person declined unless nothing else is new.
  */
 function furtherScopes(
-  { catalogue }: Gateway,
+  { catalogue }: Needs,
   { client, scopes }: PendingConsent['request'],
   { workspaceId, permissions }: NonNullable<Consent['amends']>,
 ): string[] {

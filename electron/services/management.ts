@@ -8,42 +8,48 @@ import {
   type ResourceName,
   type RouteName,
 } from '../../shared/contract/routes.ts';
-import { invalidField, NovaError } from '../../shared/errors.ts';
+import { invalidField, NovaError, type Explain } from '../../shared/errors.ts';
 import { assertShallow, isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { isManagement } from '../../shared/permissions.ts';
 import { shorten } from '../../shared/text.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { manages } from '../gateway/grants.ts';
-import { firstWorkspace } from '../gateway/workspaces.ts';
+import { manages } from '../gateway/connections/grants.ts';
+import { firstWorkspace } from '../gateway/connections/workspaces.ts';
+import type { Clock } from '../platform/clock.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
+import type { Store } from '../store/store.ts';
 import { assistantOf } from './operations.ts';
-import { assertHolds, notFound, type Actor } from './service.ts';
-import type { Services } from './services.ts';
+import { assertHolds, notFound, type Actor, type Services } from './service.ts';
+
+interface Needs {
+  store: Store;
+  clock: Clock;
+  explain: Explain;
+}
 
 const everyPermission: ReadonlySet<string> = new Set(managementPermissions);
 
-/** Runs the routes of the table, for REST and for the window alike. */
+/** Authorizes, validates and runs a route, for both REST and the window. */
 export class Management {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
   readonly #services: Services;
 
-  constructor(gateway: Gateway, services: Services) {
-    this.#gateway = gateway;
+  constructor(needs: Needs, services: Services) {
+    this.#needs = needs;
     this.#services = services;
   }
 
   /** Somebody with every permission: the person in the window, or the holder of the admin key. */
   owner(name: string, workspaceId?: string | null): Actor {
     const workspace = workspaceId
-      ? this.#gateway.store.workspaces.get(workspaceId)
-      : firstWorkspace(this.#gateway);
+      ? this.#needs.store.workspaces.get(workspaceId)
+      : firstWorkspace(this.#needs.store, this.#needs.clock);
     if (!workspace) throw notFound('workspace');
     return { workspaceId: workspace.id, name, permissions: everyPermission };
   }
 
   holderOf(connection: ConnectionRecord): Actor {
     const { workspaceId, name, grants, paused } = connection;
-    // "Pause everything" spares management tokens, or a script could never resume.
+    // Only the token's own pause counts. "Pause everything" must not stop a script from resuming Nova.
     if (paused && manages(connection))
       throw new NovaError('connection_paused', 'This token is paused. Resume it in Nova.');
     return { workspaceId, name, permissions: new Set(grants.filter(isManagement)), connection };
@@ -65,19 +71,16 @@ export class Management {
     if (!parsed.success) throw invalidInput(parsed.error);
     assertNoKeyLost(input, parsed.data);
     const [resource, action] = name.split('.') as [ResourceName, string];
-    const handlers = (await this.#services.get(resource)) as Record<
-      string,
-      (input: unknown, actor: Actor) => unknown
-    >;
+    const handlers = this.#services[resource] as Record<string, (input: unknown, actor: Actor) => unknown>;
     try {
       return (await handlers[action]?.(parsed.data, actor)) as OutputOf<Name>;
     } catch (error) {
-      throw this.#gateway.explain(error);
+      throw this.#needs.explain(error);
     }
   }
 }
 
-/** So that a script can get a resource, change a field and send all of it back. */
+/** Drops a PATCH's read-only fields, so that a script can get a resource, edit it and send all of it back. */
 function withoutReadOnlyFields({ method, input, output }: Route, given: unknown): unknown {
   if (method !== 'PATCH' || !isJsonObject(given) || !(output instanceof z.ZodObject)) return given;
   const isReadOnly = (field: string): boolean => field in output.shape && !(field in input.shape);

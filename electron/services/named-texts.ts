@@ -1,5 +1,4 @@
-import type { Gateway } from '../gateway/gateway.ts';
-import { isoTime } from '../platform/clock.ts';
+import { isoTime, type Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
 import type { Owned } from '../store/record-types.ts';
 import type { Records } from '../store/records.ts';
@@ -16,9 +15,9 @@ interface Handlers<Fields, Name> extends CollectionHandlers<Shown<Fields, Name>,
   ) => Shown<Fields, Name>;
 }
 
-/** Skills and prompts: texts that the person writes, each under a name of its own. */
+/** The handlers for skills and prompts, which are both texts with a name that is unique in the workspace. */
 export function namedTexts<Fields extends { name: string }, Name extends 'skill' | 'prompt'>(
-  { clock }: Pick<Gateway, 'clock'>,
+  clock: Clock,
   records: Records<Owned & Fields>,
   object: Name,
   reservedNames: string[] = [],

@@ -1,13 +1,27 @@
 import { NovaError } from '../../shared/errors.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { limits } from '../../shared/limits.ts';
+import type { Answer } from '../gateway/call/call.ts';
+import { mayCall } from '../gateway/catalogue/access.ts';
+import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
+import type { Finder } from '../gateway/catalogue/finder.ts';
+import type { Names } from '../gateway/catalogue/names.ts';
 import { summarize } from '../gateway/catalogue/operation.ts';
-import type { Answer } from '../gateway/gate/call.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { manages, mayCall } from '../gateway/grants.ts';
-import { jobNotFound } from '../gateway/jobs.ts';
+import { manages } from '../gateway/connections/grants.ts';
+import type { Checker } from '../gateway/gate/checker.ts';
+import { jobNotFound, type Jobs } from '../gateway/jobs/jobs.ts';
+import type { Tools } from '../gateway/tools/tools.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
 import { assertHolds, paginate, type Actor, type Service } from './service.ts';
+
+export interface OperationsNeeds {
+  catalogue: Catalogue;
+  names: Names;
+  finder: Finder;
+  jobs: Jobs;
+  checker: Checker;
+  tools: Tools;
+}
 
 export function assistantOf({ connection }: Actor): ConnectionRecord {
   if (connection && !manages(connection)) return connection;
@@ -21,23 +35,23 @@ export function assistantOf({ connection }: Actor): ConnectionRecord {
 }
 
 export async function callAs(
-  { tools, names }: Gateway,
+  { tools, names }: OperationsNeeds,
   connection: ConnectionRecord,
   name: string,
   args: JsonObject,
-  { signal = new AbortController().signal, ifAnswerIsLost }: Actor,
+  { signal = new AbortController().signal, follow }: Actor,
 ): Promise<Answer> {
   const caller = {
     connectionId: connection.id,
     tokenVersion: connection.tokenVersion,
     signal,
-    ifAnswerIsLost,
+    follow,
   };
   return tools.answer(caller, tools.isBuiltIn(name) ? name : names.widen(connection, name), args);
 }
 
-export function operationsService(gateway: Gateway): Service<'operations'> {
-  const { catalogue, finder } = gateway;
+export function operationsService(needs: OperationsNeeds): Service<'operations'> {
+  const { catalogue, finder } = needs;
   return {
     async list({ query, source, ...paging }, actor) {
       const connection = assistantOf(actor);
@@ -55,16 +69,16 @@ export function operationsService(gateway: Gateway): Service<'operations'> {
         ...summarize(operation),
       }));
     },
-    call: ({ id, arguments: args }, actor) => callAs(gateway, assistantOf(actor), id, args, actor),
+    call: ({ id, arguments: args }, actor) => callAs(needs, assistantOf(actor), id, args, actor),
   };
 }
 
-export function jobsService({ jobs, gate }: Gateway): Service<'jobs'> {
+export function jobsService({ jobs, checker }: OperationsNeeds): Service<'jobs'> {
   return {
     get({ id }, actor) {
       const { connection } = actor;
       if (connection && !manages(connection)) {
-        gate.admission.checkNotPaused(connection);
+        checker.check('lookUp', { connection, attempt: {} });
         return jobs.present(jobs.ownedBy(connection.id, id));
       }
       assertHolds(actor, ['nova/apis:read']);

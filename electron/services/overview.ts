@@ -1,17 +1,26 @@
 import manifest from '../../package.json' with { type: 'json' };
 import type { Overview } from '../../shared/contract/settings.ts';
-import { isAtWork, nextAllowedAt, workEndsAt } from '../gateway/gate/hours.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { manages } from '../gateway/grants.ts';
-import { isoTime } from '../platform/clock.ts';
-import { healthOf } from './source-views.ts';
+import type { Approvals } from '../gateway/approvals/approvals.ts';
+import { manages } from '../gateway/connections/grants.ts';
+import { isAtWork, nextAllowedAt, workEndsAt } from '../gateway/connections/hours.ts';
+import type { Consents } from '../oauth-server/consents.ts';
+import { isoTime, type Clock } from '../platform/clock.ts';
+import { healthOf, type SourceViewNeeds } from './source-views.ts';
+
+export interface OverviewNeeds extends SourceViewNeeds {
+  url: string;
+  dataDir: string;
+  clock: Clock;
+  approvals: Approvals;
+  consents: Consents;
+}
 
 /** The state of the whole app, across workspaces. */
-export function overviewOf(gateway: Gateway): Overview {
-  const { store, clock, vault, approvals, consents, url, dataDir } = gateway;
+export function overviewOf(needs: OverviewNeeds): Overview {
+  const { store, clock, vault, approvals, consents, url, dataDir } = needs;
   const now = clock.now();
   const assistants = store.connections.all().filter((connection) => !manages(connection));
-  const turns = assistants.flatMap(
+  const hoursChanges = assistants.flatMap(
     (it) => (isAtWork(it, now) ? workEndsAt(it, now) : nextAllowedAt(it, now)) ?? [],
   );
   const { recovery } = store;
@@ -33,10 +42,10 @@ export function overviewOf(gateway: Gateway): Overview {
         insideHours: isAtWork(connection, now),
       };
     }),
-    hoursChangeAt: turns.length > 0 ? isoTime(Math.min(...turns)) : null,
+    hoursChangeAt: hoursChanges.length > 0 ? isoTime(Math.min(...hoursChanges)) : null,
     troubledSources: store.sources.all().flatMap((source) => {
       const { id, workspaceId, name } = source;
-      const health = healthOf(gateway, source);
+      const health = healthOf(needs, source);
       return health && health.status !== 'ready'
         ? { id, workspaceId, name, problem: health.problem ?? '' }
         : [];

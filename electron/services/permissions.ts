@@ -2,14 +2,10 @@ import { managementPermissions } from '../../shared/contract/routes.ts';
 import { invalidField } from '../../shared/errors.ts';
 import { CONNECT, isManagement, parsePermission, sourceOf } from '../../shared/permissions.ts';
 import { shorten } from '../../shared/text.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
 
 /** Checks a list of permissions, and puts each source's id in place of its name. */
-export function toGrants(
-  { catalogue }: Pick<Gateway, 'catalogue'>,
-  workspaceId: string,
-  permissions: string[],
-): string[] {
+export function toGrants(catalogue: Catalogue, workspaceId: string, permissions: string[]): string[] {
   const grants = [...new Set(permissions)].map((permission) => {
     const known = isManagement(permission)
       ? managementPermissions.includes(permission)

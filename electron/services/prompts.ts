@@ -1,8 +1,14 @@
 import type { PromptFields } from '../../shared/contract/prompts.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import { namedTexts } from './named-texts.ts';
 import type { Service } from './service.ts';
 
-export function promptsService(gateway: Gateway): Service<'prompts'> {
-  return namedTexts<PromptFields, 'prompt'>(gateway, gateway.store.prompts, 'prompt', ['answer_with_help']);
+interface Needs {
+  store: Store;
+  clock: Clock;
+}
+
+export function promptsService(needs: Needs): Service<'prompts'> {
+  return namedTexts<PromptFields, 'prompt'>(needs.clock, needs.store.prompts, 'prompt', ['answer_with_help']);
 }

@@ -1,7 +1,7 @@
-import type { Gateway } from '../gateway/gateway.ts';
+import type { Outbound } from '../sources/outbound.ts';
 import { searchRegistry } from '../sources/registry.ts';
 import type { Service } from './service.ts';
 
-export function registryService({ outbound }: Gateway, registryUrl?: string): Service<'registry'> {
+export function registryService(outbound: Outbound, registryUrl?: string): Service<'registry'> {
   return { search: (input) => searchRegistry(outbound, input, registryUrl) };
 }

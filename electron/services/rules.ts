@@ -1,16 +1,23 @@
 import type { Rule, RuleTerms } from '../../shared/contract/rules.ts';
 import { invalidField } from '../../shared/errors.ts';
 import { shorten } from '../../shared/text.ts';
+import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
 import { operationId } from '../gateway/catalogue/operation.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { isoTime } from '../platform/clock.ts';
+import { isoTime, type Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
 import type { RuleRecord } from '../store/record-types.ts';
+import type { Store } from '../store/store.ts';
 import { collection } from './collection.ts';
 import { paginate, type Service } from './service.ts';
 
+export interface RulesNeeds {
+  store: Store;
+  clock: Clock;
+  catalogue: Catalogue;
+}
+
 export function addRule(
-  { store, clock }: Gateway,
+  { store, clock }: RulesNeeds,
   scope: Pick<RuleRecord, 'workspaceId' | 'connectionId' | 'operations'>,
   terms: RuleTerms,
 ): RuleRecord {
@@ -26,8 +33,8 @@ export function addRule(
   });
 }
 
-export function rulesService(gateway: Gateway): Service<'rules'> {
-  const { store, clock, catalogue } = gateway;
+export function rulesService(needs: RulesNeeds): Service<'rules'> {
+  const { store, clock, catalogue } = needs;
 
   function present({ id, connectionId, operations, conditions, expiresAt, createdAt }: RuleRecord): Rule {
     return {
@@ -61,13 +68,13 @@ export function rulesService(gateway: Gateway): Service<'rules'> {
       const operations = [...new Set(operationIds)].map((id) => {
         const place = catalogue.locate(workspaceId, id);
         const entry = place && catalogue.entry(place.source);
-        // A source that has not been listed yet may well have it.
+        // If the source has not been listed yet, any operation name is accepted.
         if (!entry || (entry.offerings && !entry.byName.has(place.name))) {
           throw invalidField('operationIds', `there is no operation ${shorten(id, 200)}`);
         }
         return { sourceId: place.source.id, name: place.name };
       });
-      return present(addRule(gateway, { workspaceId, connectionId, operations }, terms));
+      return present(addRule(needs, { workspaceId, connectionId, operations }, terms));
     },
   };
 }

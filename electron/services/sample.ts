@@ -1,18 +1,26 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { apis } from '../../shared/contract/apis.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import type { Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
+import { sampleDocument } from '../sample/document.ts';
 import { samplePrompts } from '../sample/prompts.ts';
-import type { SampleServer } from '../sample/server.ts';
+import { startSample, type SampleServer } from '../sample/server.ts';
+import { isOfKind } from '../sources/kinds/kinds.ts';
 import type { ApiRecord } from '../sources/types.ts';
+import type { Store } from '../store/store.ts';
 import type { Actor } from './service.ts';
+import type { Identity } from './source-management.ts';
 
-/** The sample is added as any other API is. */
+interface Needs {
+  dataDir: string;
+  store: Store;
+  clock: Clock;
+}
+
+/** The two steps of registering an API that the sample also uses. */
 interface Registrar {
-  newIdentity(
-    actor: Actor,
-  ): Pick<ApiRecord, 'id' | 'workspaceId' | 'configVersion' | 'createdAt' | 'updatedAt'>;
+  newIdentity(actor: Actor): Identity;
   register(api: ApiRecord, document: Buffer): Promise<void>;
 }
 
@@ -23,15 +31,15 @@ const SETTINGS = {
   metadata: { label: 'Sample: a made-up field-service business' },
 };
 
-/** Runs the sample's server for each workspace that has added it, and only then loads its code. */
+/** Runs the sample's server for each workspace that has added it. */
 export class Samples {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
   readonly #registrar: Registrar;
   readonly #running = new Map<string, { workspaceId: string; server: SampleServer }>();
   #adding: Promise<unknown> = Promise.resolve();
 
-  constructor(gateway: Gateway, registrar: Registrar) {
-    this.#gateway = gateway;
+  constructor(needs: Needs, registrar: Registrar) {
+    this.#needs = needs;
     this.#registrar = registrar;
   }
 
@@ -45,21 +53,21 @@ export class Samples {
   }
 
   async resume(): Promise<void> {
-    const { store } = this.#gateway;
+    const { store } = this.#needs;
     for (const api of this.#stored()) {
       const baseUrl = await this.#start(api, Number(new URL(api.baseUrl).port));
-      // It is the same sample on another port, so its standing rules stay.
+      // Saves the new port directly, because a normal update of the URL would drop the sample's standing rules.
       if (baseUrl !== api.baseUrl) store.database.tryWrite(() => store.sources.put({ ...api, baseUrl }));
     }
   }
 
-  /** Also takes away its records, and its prompts unless the person has rewritten them. */
+  /** Stops a sample and deletes its data, and also its prompts unless the person has edited them. */
   async remove(id: string): Promise<void> {
     const running = this.#running.get(id);
     if (!running) return;
     await this.#stop(id);
     await rm(this.#fileOf(id), { force: true });
-    this.#gateway.store.prompts.deleteWhere(
+    this.#needs.store.prompts.deleteWhere(
       ({ workspaceId, content }) =>
         workspaceId === running.workspaceId && samplePrompts.some((prompt) => prompt.content === content),
     );
@@ -71,7 +79,6 @@ export class Samples {
   }
 
   async #create(actor: Actor): Promise<ApiRecord> {
-    const { sampleDocument } = await import('../sample/document.ts');
     const identity = this.#registrar.newIdentity(actor);
     const config = apis.register.input.parse({ ...SETTINGS, baseUrl: await this.#start(identity, 0) });
     const api: ApiRecord = { kind: 'api', ...identity, ...config, sample: true, jobId: null };
@@ -86,7 +93,7 @@ export class Samples {
   }
 
   #addPrompts(workspaceId: string): void {
-    const { store, clock } = this.#gateway;
+    const { store, clock } = this.#needs;
     const taken = new Set(store.prompts.in(workspaceId).map(({ name }) => name));
     for (const prompt of samplePrompts.filter(({ name }) => !taken.has(name))) {
       store.prompts.put({ id: newId('prompt'), workspaceId, ...prompt, createdAt: clock.now() });
@@ -94,8 +101,7 @@ export class Samples {
   }
 
   async #start({ id, workspaceId }: Pick<ApiRecord, 'id' | 'workspaceId'>, port: number): Promise<string> {
-    const { startSample } = await import('../sample/server.ts');
-    const server = await startSample({ file: this.#fileOf(id), port, now: () => this.#gateway.clock.now() });
+    const server = await startSample({ file: this.#fileOf(id), port, now: () => this.#needs.clock.now() });
     this.#running.set(id, { workspaceId, server });
     return server.url;
   }
@@ -107,12 +113,12 @@ export class Samples {
   }
 
   #stored(): ApiRecord[] {
-    return this.#gateway.store.sources
+    return this.#needs.store.sources
       .all()
-      .filter((source): source is ApiRecord => source.kind === 'api' && source.sample);
+      .filter((source): source is ApiRecord => isOfKind(source, 'api') && source.sample);
   }
 
   #fileOf(id: string): string {
-    return join(this.#gateway.dataDir, 'apis', `${id}.sample`);
+    return join(this.#needs.dataDir, 'apis', `${id}.sample`);
   }
 }

@@ -1,15 +1,24 @@
 import type { Secret } from '../../shared/contract/secrets.ts';
 import { NovaError } from '../../shared/errors.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { isoTime } from '../platform/clock.ts';
+import { isoTime, type Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
+import type { ToolServerPool } from '../sources/mcp/pool.ts';
 import type { SourceRecord } from '../sources/types.ts';
 import type { SecretRecord } from '../store/record-types.ts';
+import type { Store } from '../store/store.ts';
+import type { Vault } from '../vault/vault.ts';
 import { collection } from './collection.ts';
 import { owned, type Service } from './service.ts';
 import { secretsOf } from './source-rules.ts';
 
-export function secretsService({ store, clock, vault, upstreams }: Gateway): Service<'secrets'> {
+interface Needs {
+  store: Store;
+  clock: Clock;
+  vault: Vault;
+  pool: ToolServerPool;
+}
+
+export function secretsService({ store, clock, vault, pool }: Needs): Service<'secrets'> {
   function usersOf({ id, workspaceId }: SecretRecord): SourceRecord[] {
     return store.sources
       .in(workspaceId)
@@ -71,7 +80,7 @@ export function secretsService({ store, clock, vault, upstreams }: Gateway): Ser
         sealed,
         rotatedAt: clock.now(),
       });
-      for (const source of usersOf(secret)) upstreams.pool.retryNow(source.id);
+      for (const source of usersOf(secret)) pool.retryNow(source.id);
       return present(secret);
     },
   };

@@ -3,22 +3,22 @@ import type { Page, Paging, Route } from '../../shared/contract/route.ts';
 import type { ResourceName, Routes } from '../../shared/contract/routes.ts';
 import { invalidField, NovaError, type ErrorCode } from '../../shared/errors.ts';
 import { limits } from '../../shared/limits.ts';
-import type { AssistantCaller } from '../gateway/gate/call.ts';
+import type { AssistantCaller } from '../gateway/call/call.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
 import type { Records, StoredRecord } from '../store/records.ts';
 
 /** Whoever runs a route: the person in the window, the admin key, or a connection's token. */
 export interface Actor {
-  /** The only workspace that exists for them. */
+  /** The only workspace that the actor can see. */
   workspaceId: string;
-  /** As recorded with their decisions. */
+  /** The name that is recorded with the actor's decisions. */
   name: string;
   /** Their `nova/` permissions. */
   permissions: ReadonlySet<string>;
   connection?: ConnectionRecord;
   /** Aborted when they stop waiting for the answer. */
   signal?: AbortSignal;
-  ifAnswerIsLost?: AssistantCaller['ifAnswerIsLost'];
+  follow?: AssistantCaller['follow'];
 }
 
 type Handler<Declared> =
@@ -30,6 +30,8 @@ type Handler<Declared> =
 export type Service<Resource extends ResourceName> = {
   [Action in keyof Routes[Resource]]: Handler<Routes[Resource][Action]>;
 };
+
+export type Services = { [Resource in ResourceName]: Service<Resource> };
 
 type Missing<Code = ErrorCode> = Code extends `${infer Kind}_not_found` ? Kind : never;
 
@@ -111,10 +113,9 @@ function positionOf(items: readonly { id: string }[], cursor: string): number {
   return found === -1 ? Number(position) : found;
 }
 
-/** The fields that a PATCH gives. */
+/** Drops undefined fields, so that spreading a PATCH over a record changes only the fields that it gives. */
 export function given<Fields extends object>(
   fields: Fields,
 ): { [Key in keyof Fields]?: Exclude<Fields[Key], undefined> } {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields &
-    object as never;
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as never;
 }

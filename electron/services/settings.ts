@@ -1,9 +1,14 @@
-import type { Gateway } from '../gateway/gateway.ts';
-import { overviewOf } from './overview.ts';
+import type { Housekeeping } from '../housekeeping/housekeeping.ts';
+import { overviewOf, type OverviewNeeds } from './overview.ts';
 import { given, type Service } from './service.ts';
 
-export function settingsService(gateway: Gateway): Service<'settings'> {
-  const { store, vault, housekeeping } = gateway;
+interface Needs extends OverviewNeeds {
+  housekeeping: Housekeeping;
+  unlockSecrets: () => Promise<void>;
+}
+
+export function settingsService(needs: Needs): Service<'settings'> {
+  const { store, vault, housekeeping } = needs;
   return {
     get: () => store.settings(),
     async update(fields) {
@@ -12,9 +17,9 @@ export function settingsService(gateway: Gateway): Service<'settings'> {
         await housekeeping.prune();
       return store.settings();
     },
-    overview: () => overviewOf(gateway),
+    overview: () => overviewOf(needs),
     async unlockSecrets() {
-      await gateway.unlockSecrets();
+      await needs.unlockSecrets();
       return vault.status();
     },
   };

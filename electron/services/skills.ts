@@ -1,19 +1,26 @@
+import { load, FAILSAFE_SCHEMA } from 'js-yaml';
 import { skillFields, type SkillFields } from '../../shared/contract/skills.ts';
 import { invalidField, messageOf } from '../../shared/errors.ts';
 import { isJsonObject } from '../../shared/json.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import { namedTexts } from './named-texts.ts';
 import type { Service } from './service.ts';
 
-export function skillsService(gateway: Gateway): Service<'skills'> {
-  const handlers = namedTexts<SkillFields, 'skill'>(gateway, gateway.store.skills, 'skill');
+interface Needs {
+  store: Store;
+  clock: Clock;
+}
+
+export function skillsService(needs: Needs): Service<'skills'> {
+  const handlers = namedTexts<SkillFields, 'skill'>(needs.clock, needs.store.skills, 'skill');
   return {
     ...handlers,
-    import: async ({ markdown }, actor) => handlers.create(await readSkill(markdown), actor),
+    import: ({ markdown }, actor) => handlers.create(readSkill(markdown), actor),
   };
 }
 
-async function readSkill(markdown: string): Promise<SkillFields> {
+function readSkill(markdown: string): SkillFields {
   const [, header, content = ''] =
     /^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)$/s.exec(markdown.replaceAll(/\r\n?/g, '\n').trimStart()) ?? [];
   if (header === undefined) {
@@ -22,7 +29,6 @@ async function readSkill(markdown: string): Promise<SkillFields> {
       'must start with a header between two --- lines that gives the name and description',
     );
   }
-  const { load, FAILSAFE_SCHEMA } = await import('js-yaml');
   let fields: unknown;
   try {
     // The failsafe schema keeps a name such as 2026 or "no" as text.

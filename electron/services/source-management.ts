@@ -1,22 +1,40 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Paging } from '../../shared/contract/route.ts';
-import { invalidField, NovaError } from '../../shared/errors.ts';
+import { NovaError } from '../../shared/errors.ts';
 import { sourceOf } from '../../shared/permissions.ts';
-import { destinationOf } from '../gateway/catalogue/operation.ts';
-import { causeOf } from '../gateway/gate/upstream-failure.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import { causeOf } from '../gateway/call/upstream-failure.ts';
+import type { Finder } from '../gateway/catalogue/finder.ts';
+import type { Upstreams } from '../gateway/upstreams/upstreams.ts';
+import type { Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
+import { destinationOf } from '../sources/kinds/kinds.ts';
+import type { SignIns } from '../sources/oauth/sign-ins.ts';
+import type { Outbound } from '../sources/outbound.ts';
 import type { SourceRecord } from '../sources/types.ts';
+import type { CollectionHandlers } from './collection.ts';
 import { given, notFound, paginate, type Actor, type Service } from './service.ts';
 import { checkSource, urlsOf } from './source-rules.ts';
-import { presentOperation, presentOperationDetail, testReport } from './source-views.ts';
+import {
+  presentOperation,
+  presentOperationDetail,
+  testReport,
+  type SourceViewNeeds,
+} from './source-views.ts';
 
-type Identity = Pick<SourceRecord, 'id' | 'workspaceId' | 'configVersion' | 'createdAt' | 'updatedAt'>;
+export interface SourceManagementNeeds extends SourceViewNeeds {
+  clock: Clock;
+  outbound: Outbound;
+  finder: Finder;
+  signIns: SignIns;
+  upstreams: Upstreams;
+}
+
+export type Identity = Pick<SourceRecord, 'id' | 'workspaceId' | 'configVersion' | 'createdAt' | 'updatedAt'>;
 type Patch<Source> = { [Key in Exclude<keyof Source, 'metadata'>]?: Source[Key] | undefined } & {
   metadata?: Record<string, string | null> | undefined;
 };
 
-export interface SourceKind<Source extends SourceRecord, Shown, Name> {
+/** The parts of the routes that differ between tool servers and APIs. */
+interface SourceResource<Source extends SourceRecord, Shown, Name> {
   kind: Source['kind'];
   object: Name;
   present: (source: Source) => Shown;
@@ -24,49 +42,46 @@ export interface SourceKind<Source extends SourceRecord, Shown, Name> {
   refresh: (source: Source) => Promise<void>;
   /** Throws while the source's operations cannot be shown yet. */
   assertListed?: (source: Source) => void;
-  /** Ends whatever the kind keeps outside the database for a deleted source. */
+  /** Frees what a deleted source has outside the database, such as files. */
   release?: (sourceId: string) => Promise<void>;
 }
 
-type CommonHandlers<Shown, Name> = Pick<
-  Service<'toolServers'>,
-  'test' | 'operations' | 'operation' | 'signIn'
-> & {
-  list: (input: Paging, actor: Actor) => ReturnType<typeof paginate<SourceRecord, Shown>>;
-  get: (input: { id: string }, actor: Actor) => Shown;
-  delete: (input: { id: string }, actor: Actor) => Promise<{ id: string; object: Name; deleted: true }>;
+interface CommonHandlers<Shown, Name>
+  extends
+    CollectionHandlers<Shown, Name>,
+    Pick<Service<'toolServers'>, 'test' | 'operations' | 'operation' | 'signIn'> {
   acceptChanges: (input: { id: string; seen?: Record<string, string> | undefined }, actor: Actor) => Shown;
   signOut: (input: { id: string }, actor: Actor) => Promise<Shown>;
-};
+}
 
-/** Changing these is not a change of configuration. */
-const INCIDENTAL = { metadata: null, updatedAt: null, jobId: null };
+/** A change to these fields does not raise `configVersion`. */
+const UNVERSIONED_FIELDS = { metadata: null, updatedAt: null, jobId: null };
 
 /** What tool servers and APIs have in common: how they are found, saved, tested and deleted. */
 export class SourceManagement<Source extends SourceRecord, Shown, Name extends 'tool_server' | 'api'> {
-  readonly #gateway: Gateway;
-  readonly #kind: SourceKind<Source, Shown, Name>;
+  readonly #needs: SourceManagementNeeds;
+  readonly #kind: SourceResource<Source, Shown, Name>;
 
-  constructor(gateway: Gateway, kind: SourceKind<Source, Shown, Name>) {
-    this.#gateway = gateway;
+  constructor(needs: SourceManagementNeeds, kind: SourceResource<Source, Shown, Name>) {
+    this.#needs = needs;
     this.#kind = kind;
   }
 
   find(id: string, { workspaceId }: Pick<Actor, 'workspaceId'>): Source {
-    const source = this.#gateway.store.sources.getIn(workspaceId, id);
+    const source = this.#needs.store.sources.getIn(workspaceId, id);
     if (!source || !this.#isOfKind(source)) throw notFound(this.#kind.object);
     return source;
   }
 
   newIdentity({ workspaceId }: Pick<Actor, 'workspaceId'>): Identity {
-    const now = this.#gateway.clock.now();
+    const now = this.#needs.clock.now();
     return { id: newId(this.#kind.kind), workspaceId, configVersion: 1, createdAt: now, updatedAt: now };
   }
 
   async create(source: Source): Promise<Source> {
-    await this.#check(source);
-    checkSource(this.#gateway, source);
-    this.#gateway.store.sources.put(source);
+    await this.#checkWithUrls(source);
+    checkSource(this.#needs.store, source);
+    this.#needs.store.sources.put(source);
     return source;
   }
 
@@ -77,21 +92,22 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
     patch: Patch<Source>,
     structural = false,
   ): Promise<{ before: Source; after: Source }> {
-    const { store, catalogue, clock } = this.#gateway;
+    const { store, catalogue, clock } = this.#needs;
     const earlier = this.find(id, actor);
-    await this.#check(patched(earlier, patch), earlier);
+    await this.#checkWithUrls(patched(earlier, patch), earlier);
     // Found again, so that a change made during the wait is kept.
     const before = this.find(id, actor);
     const changed = patched(before, patch);
-    checkSource(this.#gateway, changed);
+    checkSource(this.#needs.store, changed);
     if (!structural && isDeepStrictEqual(before, changed)) return { before, after: before };
     const bump =
-      structural || !isDeepStrictEqual({ ...before, ...INCIDENTAL }, { ...changed, ...INCIDENTAL });
+      structural ||
+      !isDeepStrictEqual({ ...before, ...UNVERSIONED_FIELDS }, { ...changed, ...UNVERSIONED_FIELDS });
     const after = { ...changed, configVersion: before.configVersion + Number(bump), updatedAt: clock.now() };
     const moved = destinationOf(before) !== destinationOf(after);
     store.database.write(() => {
       if (moved) this.#dropFromRules(id);
-      // Tokens were issued for one server and one client.
+      // A sign-in's tokens are valid only for the server and OAuth client that they were issued for.
       if (moved || !isDeepStrictEqual(before.auth, after.auth)) store.signIns.delete(id);
       store.sources.put(after);
     });
@@ -100,8 +116,8 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
   }
 
   handlers(): CommonHandlers<Shown, Name> {
-    const gateway = this.#gateway;
-    const { store, catalogue, upstreams } = gateway;
+    const needs = this.#needs;
+    const { store, catalogue, health, signIns, upstreams } = needs;
     const { object, present, assertListed } = this.#kind;
     const listed = (id: string, actor: Actor): ReturnType<typeof catalogue.entry> => {
       const source = this.find(id, actor);
@@ -123,7 +139,7 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       test: async ({ id }, actor) => {
         const startedAt = performance.now();
         await this.#refresh(this.find(id, actor));
-        return testReport(gateway, this.find(id, actor), Math.round(performance.now() - startedAt));
+        return testReport(needs, this.find(id, actor), Math.round(performance.now() - startedAt));
       },
       operations: ({ id, query = '', review, ...paging }, actor) => {
         const words = query.toLowerCase().split(/\s+/);
@@ -137,21 +153,18 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       operation: ({ id, name }, actor) => {
         const operation = listed(id, actor).byName.get(name);
         if (!operation) throw notFound('operation');
-        return presentOperationDetail(gateway, operation);
+        return presentOperationDetail(needs, operation);
       },
       acceptChanges: ({ id, seen }, actor) => {
         catalogue.acceptChanges(this.find(id, actor), seen);
         return present(this.find(id, actor));
       },
-      signIn: async ({ id }, actor) => {
-        const source = this.find(id, actor);
-        if (source.auth.type !== 'oauth') throw invalidField('auth', 'must be of type oauth to sign in');
-        return { authorizationUrl: await upstreams.signIns.start(source) };
-      },
+      signIn: async ({ id }, actor) => ({ authorizationUrl: await signIns.start(this.find(id, actor)) }),
       signOut: async ({ id }, actor) => {
-        await upstreams.signIns.signOut(this.find(id, actor));
-        await upstreams.forget(id);
-        upstreams.noteHealth(id, { status: 'auth_required', problem: 'You have signed out.' });
+        const source = this.find(id, actor);
+        await signIns.signOut(source);
+        await upstreams.forget(source);
+        health.note(id, { status: 'auth_required', problem: 'You have signed out.' });
         return present(this.find(id, actor));
       },
     };
@@ -161,12 +174,12 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
     return source.kind === this.#kind.kind;
   }
 
-  /** An address that is as it was is not judged again, so a source can always be switched off. */
-  async #check(source: Source, before?: Source): Promise<void> {
-    checkSource(this.#gateway, source);
+  /** Only new or changed URLs go to the address guard, so that a source with a refused URL can still be disabled. */
+  async #checkWithUrls(source: Source, before?: Source): Promise<void> {
+    checkSource(this.#needs.store, source);
     const judged = new Map(before?.allowPrivateNetwork === source.allowPrivateNetwork ? urlsOf(before) : []);
     for (const [field, url] of urlsOf(source)) {
-      if (judged.get(field) !== url) await this.#gateway.outbound.checkUrl(url, source, field);
+      if (judged.get(field) !== url) await this.#needs.outbound.checkUrl(url, source, field);
     }
   }
 
@@ -175,14 +188,14 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       await this.#kind.refresh(source);
     } catch (error) {
       if (!(error instanceof NovaError) || !error.code.startsWith('upstream_')) throw error;
-      const cause = this.#gateway.vault.mask(source.workspaceId, causeOf(error));
+      const cause = this.#needs.vault.mask(source.workspaceId, causeOf(error));
       throw new NovaError('service_unavailable', cause, { cause: error.code });
     }
   }
 
   async #delete(source: Source): Promise<void> {
     const { id, workspaceId } = source;
-    const { store, upstreams, finder } = this.#gateway;
+    const { store, signIns, upstreams, finder } = this.#needs;
     store.database.write(() => {
       for (const connection of store.connections.in(workspaceId)) {
         const grants = connection.grants.filter((grant) => sourceOf(grant) !== id);
@@ -193,15 +206,15 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       store.sources.delete(id);
     });
     await Promise.all([
-      upstreams.signIns.signOut(source),
-      upstreams.forget(id),
+      signIns.signOut(source),
+      upstreams.forget(source),
       finder.forget(id),
       this.#kind.release?.(id),
     ]);
   }
 
   #dropFromRules(sourceId: string): void {
-    const { rules } = this.#gateway.store;
+    const { rules } = this.#needs.store;
     for (const rule of rules.all()) {
       const operations = rule.operations.filter((operation) => operation.sourceId !== sourceId);
       if (operations.length === 0) rules.delete(rule.id);

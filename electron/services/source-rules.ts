@@ -1,7 +1,8 @@
 import { invalidField, NovaError } from '../../shared/errors.ts';
 import { limits } from '../../shared/limits.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import type { SourceRecord, ToolServerRecord } from '../sources/types.ts';
+import { kindOf } from '../sources/kinds/kinds.ts';
+import type { SourceRecord } from '../sources/types.ts';
+import type { Store } from '../store/store.ts';
 
 /** What makes a source valid, beyond the shape of each field. */
 
@@ -12,11 +13,7 @@ const RESERVED_HEADERS =
 /** Each secret that a source uses, with the field that names it. */
 export function secretsOf(source: SourceRecord): [field: string, secretId: string][] {
   const { auth } = source;
-  const values = {
-    headers: source.headers,
-    ...(source.kind === 'mcp' && { env: source.env, args: source.args }),
-  };
-  const uses = Object.entries(values).flatMap(([field, group]) =>
+  const uses = Object.entries(kindOf(source).secretHolders(source)).flatMap(([field, group]) =>
     Object.entries(group).flatMap(([key, value]): [string, string][] =>
       typeof value === 'string' ? [] : [[`${field}.${key}.secretId`, value.secretId]],
     ),
@@ -28,23 +25,14 @@ export function secretsOf(source: SourceRecord): [field: string, secretId: strin
 
 /** Each address that a source has, with its field. */
 export function urlsOf(source: SourceRecord): [field: string, url: string][] {
-  const oauth = source.kind === 'api' && source.auth.type === 'oauth' ? source.auth : undefined;
-  const urls =
-    source.kind === 'mcp'
-      ? { url: source.url }
-      : {
-          baseUrl: source.baseUrl,
-          documentUrl: source.documentUrl,
-          'auth.authorizationUrl': oauth?.authorizationUrl,
-          'auth.tokenUrl': oauth?.tokenUrl,
-        };
+  const urls = kindOf(source).urls(source);
   return Object.entries(urls).filter((entry): entry is [string, string] => typeof entry[1] === 'string');
 }
 
-/** Everything that can be judged without waiting, so that nothing can change between this and the save. */
-export function checkSource({ store }: Pick<Gateway, 'store'>, source: SourceRecord): void {
+/** The synchronous checks. Call this directly before saving, so that nothing can change in between. */
+export function checkSource(store: Store, source: SourceRecord): void {
   checkPolicy(source);
-  if (source.kind === 'mcp') checkTransport(source);
+  kindOf(source).checkSettings(source);
   for (const [field, secretId] of secretsOf(source)) {
     if (!store.secrets.getIn(source.workspaceId, secretId))
       throw invalidField(field, 'there is no secret with that id');
@@ -84,16 +72,4 @@ function checkPolicy({
       throw invalidField(`headers.${name}`, 'is already set by auth');
     }
   }
-}
-
-function checkTransport(server: ToolServerRecord): void {
-  const { transport, url, command, args, env, cwd, auth, headers } = server;
-  const isLocal = transport === 'stdio';
-  if (isLocal && !command?.trim()) throw invalidField('command', 'is required for the stdio transport');
-  if (!isLocal && !url) throw invalidField('url', `is required for the ${transport} transport`);
-  const misplaced = isLocal
-    ? { url, auth: auth.type !== 'none', headers: Object.keys(headers).length }
-    : { command, args: args.length, env: Object.keys(env).length, cwd };
-  const [field] = Object.entries(misplaced).find(([, isSet]) => isSet) ?? [];
-  if (field) throw invalidField(field, `does not apply to the ${transport} transport`);
 }

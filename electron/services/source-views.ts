@@ -6,35 +6,48 @@ import type {
   stateFields,
   TestReport,
 } from '../../shared/contract/sources.ts';
+import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
 import { summarize, type Operation } from '../gateway/catalogue/operation.ts';
-import { requiredSkillsOf } from '../gateway/gate/admission.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import { requiredSkillsOf } from '../gateway/connections/sessions.ts';
+import type { SourceHealth } from '../gateway/upstreams/source-health.ts';
 import { isoTime } from '../platform/clock.ts';
 import type { Health, OperationDefinition, SourceRecord } from '../sources/types.ts';
+import type { Store } from '../store/store.ts';
+import type { Vault } from '../vault/vault.ts';
 import { secretsOf } from './source-rules.ts';
 
-/** How sources and their operations read back to the person. */
+/** Builds the API's views of sources and their operations. */
 
 const FAULTS_SHOWN = 100;
+
+export interface SourceViewNeeds {
+  store: Store;
+  vault: Vault;
+  catalogue: Catalogue;
+  health: SourceHealth;
+}
 
 export type SourceState = z.infer<z.ZodObject<typeof stateFields>>;
 
 /** A source whose secret is locked cannot work, whether or not anyone has tried it yet. */
-export function healthOf({ store, vault, upstreams }: Gateway, source: SourceRecord): Health | undefined {
+export function healthOf(
+  { store, vault, health }: SourceViewNeeds,
+  source: SourceRecord,
+): Health | undefined {
   if (!source.enabled) return undefined;
   const locked = secretsOf(source)
     .map(([, id]) => store.secrets.get(id))
     .find((secret) => secret && vault.isLocked(secret));
   return locked
     ? { status: 'unavailable', problem: `Its secret "${locked.name}" is locked.` }
-    : upstreams.healthOf(source.id);
+    : health.of(source.id);
 }
 
-export function sourceState(gateway: Gateway, source: SourceRecord): SourceState {
-  const { store, catalogue } = gateway;
+export function sourceState(needs: SourceViewNeeds, source: SourceRecord): SourceState {
+  const { store, catalogue } = needs;
   const { id, workspaceId, configVersion, enabled } = source;
   const { operations, offerings } = catalogue.entry(source);
-  const health = healthOf(gateway, source);
+  const health = healthOf(needs, source);
   const untried: SourceStatus = offerings ? 'ready' : 'unknown';
   const skills = new Set(store.skills.in(workspaceId).map(({ name }) => name));
   const faults = [
@@ -78,7 +91,7 @@ export function presentOperation(operation: Operation): SourceOperation {
 }
 
 export function presentOperationDetail(
-  { store, catalogue }: Gateway,
+  { store, catalogue }: SourceViewNeeds,
   operation: Operation,
 ): SourceOperationDetail {
   const latest = store.operations.definition(operation.source.id, operation.name, 'latest');
@@ -108,7 +121,11 @@ function pinnedText({
   };
 }
 
-export function testReport({ catalogue }: Gateway, source: SourceRecord, latencyMs: number): TestReport {
+export function testReport(
+  { catalogue }: SourceViewNeeds,
+  source: SourceRecord,
+  latencyMs: number,
+): TestReport {
   const tools = catalogue
     .entry(source)
     .operations.filter(({ blocked }) => !blocked)

@@ -1,12 +1,18 @@
 import type { ToolServer, ToolServerConfig } from '../../shared/contract/tool-servers.ts';
-import type { Gateway } from '../gateway/gateway.ts';
+import type { ToolServerDriver } from '../gateway/upstreams/tool-server-driver.ts';
 import { connectsAlike } from '../sources/mcp/connection-settings.ts';
+import type { ToolServerPool } from '../sources/mcp/pool.ts';
 import type { ToolServerRecord } from '../sources/types.ts';
 import { given, type Service } from './service.ts';
-import { SourceManagement } from './source-management.ts';
+import { SourceManagement, type SourceManagementNeeds } from './source-management.ts';
 import { sourceState } from './source-views.ts';
 
-/** What the other kind of transport leaves behind when a PATCH switches to this one. */
+interface Needs extends SourceManagementNeeds {
+  pool: ToolServerPool;
+  toolServers: ToolServerDriver;
+}
+
+/** Clears the fields that do not apply to the transport that a PATCH switches to. */
 function leftoversFor(transport: ToolServerConfig['transport'] | undefined): Partial<ToolServerConfig> {
   if (transport === undefined) return {};
   return transport === 'stdio'
@@ -14,19 +20,19 @@ function leftoversFor(transport: ToolServerConfig['transport'] | undefined): Par
     : { command: null, args: [], env: {}, cwd: null };
 }
 
-export function toolServersService(gateway: Gateway): Service<'toolServers'> {
-  const { upstreams } = gateway;
+export function toolServersService(needs: Needs): Service<'toolServers'> {
+  const { pool, toolServers, upstreams } = needs;
 
   function present(server: ToolServerRecord): ToolServer {
     const { kind: _kind, ...config } = server;
-    return { object: 'tool_server', ...config, ...sourceState(gateway, server) };
+    return { object: 'tool_server', ...config, ...sourceState(needs, server) };
   }
 
-  const servers = new SourceManagement<ToolServerRecord, ToolServer, 'tool_server'>(gateway, {
+  const servers = new SourceManagement<ToolServerRecord, ToolServer, 'tool_server'>(needs, {
     kind: 'mcp',
     object: 'tool_server',
     present,
-    refresh: (server) => upstreams.discover(server),
+    refresh: (server) => toolServers.discover(server),
   });
 
   return {
@@ -34,7 +40,7 @@ export function toolServersService(gateway: Gateway): Service<'toolServers'> {
 
     async register(config, actor) {
       const server = await servers.create({ kind: 'mcp', ...servers.newIdentity(actor), ...config });
-      upstreams.discoverLater(server);
+      toolServers.discoverLater(server);
       return present(server);
     },
 
@@ -44,15 +50,15 @@ export function toolServersService(gateway: Gateway): Service<'toolServers'> {
         ...given(fields),
       });
       if (!connectsAlike(before, after)) {
-        await upstreams.forget(id);
-        upstreams.discoverLater(after);
+        await upstreams.forget(after);
+        toolServers.discoverLater(after);
       }
       return present(after);
     },
 
     stderr({ id }, actor) {
       const { workspaceId } = servers.find(id, actor);
-      return { text: gateway.vault.mask(workspaceId, upstreams.pool.stderr(id)) };
+      return { text: needs.vault.mask(workspaceId, pool.stderr(id)) };
     },
   };
 }

@@ -1,18 +1,27 @@
 import { randomBytes } from 'node:crypto';
 import type { Webhook } from '../../shared/contract/webhooks.ts';
 import { NovaError } from '../../shared/errors.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { isoTime } from '../platform/clock.ts';
+import { isoTime, type Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
+import type { Outbound } from '../sources/outbound.ts';
 import type { WebhookRecord } from '../store/record-types.ts';
+import type { Store } from '../store/store.ts';
+import type { Vault } from '../vault/vault.ts';
 import { collection } from './collection.ts';
 import { given, owned, type Actor, type Service } from './service.ts';
+
+interface Needs {
+  store: Store;
+  clock: Clock;
+  vault: Vault;
+  outbound: Outbound;
+}
 
 function present({ id, name, url, allowPrivateNetwork, timeoutMs, createdAt }: WebhookRecord): Webhook {
   return { id, object: 'webhook', name, url, allowPrivateNetwork, timeoutMs, createdAt: isoTime(createdAt) };
 }
 
-export function webhooksService({ store, clock, vault, outbound }: Gateway): Service<'webhooks'> {
+export function webhooksService({ store, clock, vault, outbound }: Needs): Service<'webhooks'> {
   const find = (id: string, actor: Actor): WebhookRecord => owned(store.webhooks, 'webhook', id, actor);
 
   async function withNewSecret(

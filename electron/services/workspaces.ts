@@ -1,18 +1,24 @@
 import { NovaError } from '../../shared/errors.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import { presentWorkspace } from '../gateway/workspaces.ts';
+import type { ActivityLog } from '../gateway/activity/activity-log.ts';
+import { presentWorkspace } from '../gateway/connections/workspaces.ts';
+import type { Housekeeping } from '../housekeeping/housekeeping.ts';
 import { newId } from '../platform/ids.ts';
 import type { SourceRecord } from '../sources/types.ts';
 import type { WorkspaceRecord } from '../store/record-types.ts';
-import { deleteConnection } from './connections.ts';
+import { deleteConnection, type ConnectionsNeeds } from './connections.ts';
 import { assertNameFree, given, notFound, paginate, type Actor, type Service } from './service.ts';
 
-/** The one resource that reaches across workspaces, which is what `nova/workspaces` permissions are for. */
+interface Needs extends ConnectionsNeeds {
+  activity: ActivityLog;
+  housekeeping: Housekeeping;
+}
+
+/** The only service that works across workspaces. The `nova/workspaces` permissions allow that. */
 export function workspacesService(
-  gateway: Gateway,
+  needs: Needs,
   deleteSource: (source: SourceRecord, actor: Actor) => Promise<unknown>,
 ): Service<'workspaces'> {
-  const { store, clock, housekeeping } = gateway;
+  const { store, clock, housekeeping } = needs;
 
   function find(id: string): WorkspaceRecord {
     const workspace = store.workspaces.get(id);
@@ -32,23 +38,17 @@ export function workspacesService(
     update: ({ id, ...fields }) => presentWorkspace(save({ ...find(id), ...given(fields) })),
     async delete({ id }, actor) {
       const { name } = find(id);
-      // The admin key acts in the first one, and would otherwise land in somebody else's.
+      // The admin key acts in the first workspace. Deleting that one would silently point the key at another.
       if (store.workspaces.all()[0]?.id === id) {
         throw new NovaError(
           'workspace_in_use',
           `${name} is the first workspace, which cannot be deleted. Rename or empty it instead.`,
         );
       }
-      if (store.records('assistant_links').in(id).length > 0) {
-        throw new NovaError(
-          'workspace_in_use',
-          `Disconnect the assistants of ${name} first, so that their configs are put back.`,
-        );
-      }
       const inside = { ...actor, workspaceId: id };
-      for (const connection of store.connections.in(id)) await deleteConnection(gateway, connection.id);
+      for (const connection of store.connections.in(id)) await deleteConnection(needs, connection.id);
       for (const source of store.sources.in(id)) await deleteSource(source, inside);
-      gateway.activity.flush();
+      needs.activity.flush();
       store.deleteWorkspace(id);
       await housekeeping.dropActivityOf(id);
       return { id, object: 'workspace', deleted: true };

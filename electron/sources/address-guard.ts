@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js';
 /** Every address of a host name. */
 export type Resolver = (hostname: string) => Promise<string[]>;
 
-export interface Reach {
+export interface NetworkAccess {
   allowPrivateNetwork: boolean;
 }
 
@@ -35,7 +35,7 @@ const EXCEPTIONS = (
 ).map(([cidr, zone]) => ({ range: ipaddr.parseCIDR(cidr), zone }));
 
 /** IPv6 ranges that carry an IPv4 address, with the byte at which it starts. */
-const CARRIERS = (
+const IPV4_EMBEDDINGS = (
   [
     ['::ffff:0:0/96', 12],
     ['::ffff:0:0:0/96', 12],
@@ -50,7 +50,7 @@ function zoneOf(address: ipaddr.IPv4 | ipaddr.IPv6): Zone {
     range[0].kind() === address.kind() && address.match(range);
   const exception = EXCEPTIONS.find(holds);
   if (exception) return exception.zone;
-  const offset = CARRIERS.find(holds)?.offset;
+  const offset = IPV4_EMBEDDINGS.find(holds)?.offset;
   if (offset === undefined) return ZONES.get(address.range()) ?? 'reserved';
   return zoneOf(ipaddr.fromByteArray(address.toByteArray().slice(offset, offset + 4)));
 }
@@ -64,7 +64,7 @@ export function isLoopback(address: string): boolean {
   return zoneOfText(address) === 'loopback';
 }
 
-/** A URL's addresses, where it takes no resolver to know them. */
+/** The addresses of a URL whose host is an IP address or localhost. Undefined if it needs a DNS lookup. */
 export function evidentAddresses(url: URL): string[] | undefined {
   const host = url.hostname.replace(/^\[|\]$/g, '');
   if (isIP(host)) return [host];
@@ -80,7 +80,7 @@ export async function addressesOf(url: URL, resolve: Resolver): Promise<string[]
 }
 
 /** Why a URL is refused whatever it resolves to, or null. */
-export function urlRefusal(url: URL, { allowPrivateNetwork }: Reach): string | null {
+export function urlRefusal(url: URL, { allowPrivateNetwork }: NetworkAccess): string | null {
   if (url.protocol !== 'https:' && url.protocol !== 'http:') return 'must start with https://';
   if (url.username || url.password) return 'must not hold a user name or password; keep those in a secret';
   if (url.protocol === 'http:' && !allowPrivateNetwork) {
@@ -90,7 +90,12 @@ export function urlRefusal(url: URL, { allowPrivateNetwork }: Reach): string | n
 }
 
 /** Why a URL may not be dialled at these addresses, or null. One bad address refuses them all. */
-export function addressRefusal(url: URL, addresses: string[], reach: Reach, ownPort: number): string | null {
+export function addressRefusal(
+  url: URL,
+  addresses: string[],
+  access: NetworkAccess,
+  ownPort: number,
+): string | null {
   const secure = url.protocol === 'https:';
   const port = Number(url.port || (secure ? 443 : 80));
   for (const address of addresses) {
@@ -102,7 +107,7 @@ export function addressRefusal(url: URL, addresses: string[], reach: Reach, ownP
       if (!secure) return `leads to the public address ${address}, so it must use HTTPS`;
     } else if (port === ownPort) {
       return "leads to Nova's own port, which is never allowed";
-    } else if (!reach.allowPrivateNetwork) {
+    } else if (!access.allowPrivateNetwork) {
       return `leads to the ${zone} address ${address}, which needs allowPrivateNetwork`;
     }
   }

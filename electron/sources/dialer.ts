@@ -10,7 +10,7 @@ import {
   evidentAddresses,
   isLoopback,
   urlRefusal,
-  type Reach,
+  type NetworkAccess,
   type Resolver,
 } from './address-guard.ts';
 import { failure } from './failures.ts';
@@ -34,7 +34,7 @@ const AGENT_OPTIONS = {
   // Callers keep their own deadlines, and event streams are quiet for hours.
   headersTimeout: 0,
   bodyTimeout: 0,
-  // A write on a socket that the server is just closing cannot be retried, so idle ones go early.
+  // Idle sockets are closed early, because a write sent just as the server closes one cannot be retried.
   keepAliveTimeout: 3 * SECOND,
   keepAliveMaxTimeout: 30 * SECOND,
   allowH2: false,
@@ -59,25 +59,25 @@ function proxiesIn(env: NodeJS.ProcessEnv): Proxies | null {
     : null;
 }
 
-/** Keeps the sockets of one reach, and opens them only to addresses that it has just checked. */
+/** A socket pool for one value of `allowPrivateNetwork`. It connects only to addresses that it has just checked. */
 export class Dialer {
   readonly #options: DialerOptions;
-  readonly #reach: Reach;
+  readonly #access: NetworkAccess;
   readonly #direct: Agent;
   readonly #proxied = new Map<string, EnvHttpProxyAgent>();
   /** Null for an origin that is dialled directly. */
   readonly #proxiesByOrigin = new LRUCache<string, { proxies: Proxies | null }>({ max: 2000 });
   #trust: SecureContext | undefined;
 
-  constructor(options: DialerOptions, reach: Reach) {
+  constructor(options: DialerOptions, access: NetworkAccess) {
     this.#options = options;
-    this.#reach = reach;
+    this.#access = access;
     this.#direct = new Agent({ ...AGENT_OPTIONS, connect: this.#connect });
   }
 
-  /** Throws or rejects where the guard refuses. For an origin known to need no proxy there is nothing to wait for. */
+  /** Fails if the address guard refuses the URL. Synchronous for an origin that is known to need no proxy. */
   routeTo(url: URL): Dispatcher | Promise<Dispatcher> {
-    const reason = urlRefusal(url, this.#reach);
+    const reason = urlRefusal(url, this.#access);
     if (reason) throw refused(url, reason);
     return this.#proxiesByOrigin.get(url.origin)?.proxies === null ? this.#direct : this.#findRoute(url);
   }
@@ -137,7 +137,7 @@ export class Dialer {
   }
 
   #admit(url: URL, addresses: string[]): void {
-    const reason = addressRefusal(url, addresses, this.#reach, this.#options.ownPort());
+    const reason = addressRefusal(url, addresses, this.#access, this.#options.ownPort());
     if (reason) throw refused(url, reason);
   }
 

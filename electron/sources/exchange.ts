@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
 import type { NovaError } from '../../shared/errors.ts';
-import type { Reach } from './address-guard.ts';
-import { failure, networkFailure } from './failures.ts';
+import type { NetworkAccess } from './address-guard.ts';
+import { failure, networkFailure, cancelled } from './failures.ts';
 
-export interface HttpRequest extends Reach {
+export interface HttpRequest extends NetworkAccess {
   url: URL;
   method: string;
   /** With names in lower case. */
@@ -12,8 +12,10 @@ export interface HttpRequest extends Reach {
   body?: string | Uint8Array;
   /** A query parameter that holds a credential, which no other origin may get. */
   credentialParameter?: string | undefined;
-  /** The redirect statuses to follow, in place of the usual ones. Any other is the answer. */
+  /** The redirect statuses to follow, in place of the usual ones. Any other status is returned as the response. */
   follow?: readonly number[];
+  /** `Caller.maySend`. It is called once the socket is open, because the answer may change while Nova connects. */
+  maySend?: (() => boolean) | undefined;
 }
 
 /** Takes one response. `onEnd` or `onError` comes last, unless the exchange is aborted first. */
@@ -24,19 +26,19 @@ export interface Receiver {
   onError(error: NovaError): void;
 }
 
-type Router = (url: URL, reach: Reach) => Dispatcher | Promise<Dispatcher>;
+type Router = (url: URL, access: NetworkAccess) => Dispatcher | Promise<Dispatcher>;
 
 const REDIRECTS = [301, 302, 303, 307, 308];
-/** A write that is answered 301 was not carried out, and the GET that followed would pass for its success. */
+/** Writes do not follow 301: the write was not carried out, and the GET that followed would look like its success. */
 const REDIRECTS_OF_WRITES = [302, 303, 307, 308];
 const MOST_REDIRECTS = 5;
 
-/** All that may follow a redirect to another origin: what describes the message, never who sends it. */
+/** The only headers that a redirect to another origin keeps. They describe the message, and hold no credentials. */
 const NEUTRAL_HEADER =
   /^(accept(-encoding)?|content-type|user-agent|last-event-id|mcp-(protocol-version|session-id|method|name|param-.+))$/;
 
 function redirected(request: HttpRequest, status: number, url: URL): HttpRequest {
-  // Only 307 and 308 say that the request was not carried out, so only they may send a write on.
+  // Only 307 and 308 promise that the request was not carried out, so only they repeat a write at the new URL.
   const becomesGet = status <= 303 && request.method !== 'HEAD';
   const { credentialParameter } = request;
   if (credentialParameter && url.origin !== request.url.origin && url.searchParams.has(credentialParameter))
@@ -48,7 +50,7 @@ function redirected(request: HttpRequest, status: number, url: URL): HttpRequest
   return becomesGet ? { ...moved, method: 'GET', body: undefined } : moved;
 }
 
-/** One request on its way, through its redirects. Each hop is routed, and so guarded, afresh. */
+/** Sends one HTTP request and follows its redirects. Every hop passes the address guard again. */
 export class Exchange implements Dispatcher.DispatchHandler {
   /** Whether any of the request may have left this computer. */
   sent = false;
@@ -79,6 +81,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
     if (!this.#receiver) return controller.abort(new Error('Aborted'));
+    if (this.#request.maySend?.() === false) return controller.abort(cancelled(this.sent));
     this.#controller = controller;
     this.sent = true;
   }
@@ -134,7 +137,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #dispatchOn(dispatcher: Dispatcher): void {
     const { url, method, headers, body } = this.#request;
     const path = url.pathname + url.search;
-    // Whether a request may be repeated is the caller's decision, never the HTTP client's.
+    // `idempotent: false` stops undici from retrying. Only the caller knows whether a request is safe to repeat.
     dispatcher.dispatch({ origin: url.origin, path, method, headers, body, idempotent: false }, this);
   }
 }

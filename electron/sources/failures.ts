@@ -15,7 +15,7 @@ interface FailureDetail extends ErrorDetail {
   upstream_message?: string;
 }
 
-/** Longer than any secret that masking must still recognise, and short enough to pass around. */
+/** The limit on a quote. It is generous because masking comes later, and cannot recognise a secret cut in half. */
 const QUOTE_CHARS = 64 * KiB;
 
 export function failure(code: FailureCode, message: string, detail: FailureDetail): NovaError {
@@ -27,11 +27,26 @@ export function failure(code: FailureCode, message: string, detail: FailureDetai
   );
 }
 
+/**
+ * A failure that is safe to retry, because the call provably did not run or only reads. A source never retries the
+ * call itself. The gate does, after checking it again.
+ */
+export class TryAgain extends NovaError {
+  constructor({ message, detail }: Pick<NovaError, 'message' | 'detail'>) {
+    super('upstream_unavailable', message, detail);
+  }
+}
+
+export function tokenRejected(): TryAgain {
+  const message = "The server no longer accepts Nova's token, which Nova will renew. Call again.";
+  return new TryAgain({ message, detail: { may_have_run: false } });
+}
+
 export function cancelled(mayHaveRun: boolean): NovaError {
   return failure('call_cancelled', 'The call was cancelled.', { may_have_run: mayHaveRun });
 }
 
-/** Stops waiting, though not the work, when a call that has yet to be sent is cancelled. */
+/** Waits for `work` on behalf of an unsent call. Cancelling rejects at once, but does not stop the work. */
 export function unlessCancelled<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
     const cancel = (): void => reject(cancelled(false));
@@ -47,7 +62,7 @@ export function timedOut(timeoutMs: number, mayHaveRun: boolean): NovaError {
   });
 }
 
-export function letGo(mayHaveRun: boolean): NovaError {
+export function connectionClosed(mayHaveRun: boolean): NovaError {
   const message = "Nova closed the connection, because it is stopping or the server's settings changed.";
   return failure('upstream_unavailable', message, { may_have_run: mayHaveRun });
 }
@@ -63,12 +78,12 @@ export function tooLarge(maxBytes: number): NovaError {
   );
 }
 
-/** The same failure, where the context knows better whether the request ran. */
+/** Copies an error with a different `may_have_run`. */
 export function withMayHaveRun(error: NovaError, mayHaveRun: boolean): NovaError {
   return new NovaError(error.code, error.message, { ...error.detail, may_have_run: mayHaveRun });
 }
 
-/** Whatever stopped a request before it was sent. */
+/** Converts any error into a failure that says the request was not sent. */
 export function unsent(error: unknown): NovaError {
   return withMayHaveRun(
     error instanceof NovaError ? error : new NovaError('internal_error', messageOf(error)),

@@ -6,10 +6,16 @@ import { brotliDecompress, unzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { invalidField, type NovaError } from '../../shared/errors.ts';
 import { limits, SECOND } from '../../shared/limits.ts';
-import { addressesOf, addressRefusal, urlRefusal, type Reach, type Resolver } from './address-guard.ts';
+import {
+  addressesOf,
+  addressRefusal,
+  urlRefusal,
+  type NetworkAccess,
+  type Resolver,
+} from './address-guard.ts';
 import type { Dialer, DialerOptions } from './dialer.ts';
 import { Exchange, type HttpRequest, type Receiver } from './exchange.ts';
-import { cancelled, failure, letGo, timedOut, tooLarge } from './failures.ts';
+import { cancelled, failure, connectionClosed, timedOut, tooLarge } from './failures.ts';
 
 export type { Resolver } from './address-guard.ts';
 
@@ -41,12 +47,13 @@ const DECOMPRESSORS = new Map([
 const systemResolver: Resolver = async (hostname) =>
   (await lookup(hostname, { all: true })).map(({ address }) => address);
 
-/** The one way out to the network. Every request and every redirect passes the address guard. */
+/** All of the gateway's outgoing HTTP goes through here. Every request and redirect passes the address guard. */
 export class Outbound {
   readonly #options: DialerOptions;
   /** By `allowPrivateNetwork`, so that a socket admitted for one source never serves a stricter one. */
   readonly #dialers = new Map<boolean, Dialer>();
   readonly #draining = new Set<Dialer>();
+  #Dialer: typeof Dialer | undefined;
   #closed = false;
 
   constructor(options: Partial<DialerOptions> & Pick<DialerOptions, 'ownPort'>) {
@@ -57,13 +64,13 @@ export class Outbound {
     };
   }
 
-  /** Refuses a URL that is known to be bad now. A name that cannot be resolved is judged when dialled. */
-  async checkUrl(text: string, reach: Reach, field: string): Promise<void> {
+  /** Validates a URL that the person entered. A name that does not resolve passes, and is checked when dialled. */
+  async checkUrl(text: string, access: NetworkAccess, field: string): Promise<void> {
     const url = URL.parse(text);
     if (!url) throw invalidField(field, 'must be a full URL, such as https://example.com/path');
     const reason =
-      urlRefusal(url, reach) ??
-      addressRefusal(url, await this.#knownAddresses(url), reach, this.#options.ownPort());
+      urlRefusal(url, access) ??
+      addressRefusal(url, await this.#knownAddresses(url), access, this.#options.ownPort());
     if (reason) throw invalidField(field, reason);
   }
 
@@ -106,17 +113,18 @@ export class Outbound {
     return Promise.race([found, sleep(REGISTRATION_LOOKUP_MS, [], { ref: false })]);
   }
 
-  readonly #route = (url: URL, { allowPrivateNetwork }: Reach): Dispatcher | Promise<Dispatcher> =>
-    this.#dialers.get(allowPrivateNetwork)?.routeTo(url) ??
-    this.#loadDialer(allowPrivateNetwork).then((dialer) => dialer.routeTo(url));
-
-  async #loadDialer(allowPrivateNetwork: boolean): Promise<Dialer> {
-    const { Dialer } = await import('./dialer.ts');
-    if (this.#closed) throw letGo(false);
+  readonly #route = (url: URL, { allowPrivateNetwork }: NetworkAccess): Dispatcher | Promise<Dispatcher> => {
+    if (this.#closed) return Promise.reject(connectionClosed(false));
+    if (!this.#Dialer) return this.#loadDialer().then(() => this.#route(url, { allowPrivateNetwork }));
     const dialer =
-      this.#dialers.get(allowPrivateNetwork) ?? new Dialer(this.#options, { allowPrivateNetwork });
+      this.#dialers.get(allowPrivateNetwork) ?? new this.#Dialer(this.#options, { allowPrivateNetwork });
     this.#dialers.set(allowPrivateNetwork, dialer);
-    return dialer;
+    return dialer.routeTo(url);
+  };
+
+  /** Undici takes memory that a Nova with only local servers can do without. */
+  async #loadDialer(): Promise<void> {
+    this.#Dialer = (await import('./dialer.ts')).Dialer;
   }
 
   #collect(request: OutboundRequest, maxBytes: number): Promise<OutboundResponse> {

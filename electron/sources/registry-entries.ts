@@ -4,7 +4,7 @@ import type { RegistryServer } from '../../shared/contract/registry.ts';
 type Option = RegistryServer['options'][number];
 type Setting = Option['settings'][number];
 
-/** Anyone can publish an entry, so one that does not fit is left out instead of failing the rest. */
+/** A list that drops invalid items. Anyone can publish to the registry, and one bad entry must not fail the rest. */
 export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z
     .array(z.unknown())
@@ -71,7 +71,7 @@ function wordsOf(argument: Input): string[] {
   return [argument.name, toSetting('arg', argument).value].filter((word) => word !== '');
 }
 
-/** The program follows from the kind of package. An entry's own `runtimeHint` could name any command. */
+/** Picks the program by package type. The entry's `runtimeHint` is ignored, because it could name any command. */
 function commandLine(found: LocalPackage): string[] {
   const { identifier, version } = found;
   const pinned = version ? `${identifier}@${version}` : identifier;

@@ -34,7 +34,7 @@ function readList(body: Buffer): z.infer<typeof serverList> {
   }
 }
 
-/** `ownRegistry` stands in for the official one, and may be on a private network. */
+/** `ownRegistry` is a URL to use instead of the official registry. It may be on a private network. */
 export async function searchRegistry(
   outbound: Outbound,
   { query, limit = USUAL_PAGE, cursor }: Paging & { query: string },
@@ -42,7 +42,7 @@ export async function searchRegistry(
 ): Promise<Page<RegistryServer>> {
   const url = new URL(`${(ownRegistry ?? OFFICIAL_REGISTRY).replace(/\/$/, '')}/v0.1/servers`);
   url.search = new URLSearchParams({
-    // It matches parts of names, which have hyphens where people type spaces.
+    // The registry searches within names, which have hyphens where people type spaces.
     search: query.trim().replaceAll(/\s+/g, '-'),
     version: 'latest',
     limit: String(Math.min(limit, limits.pageRows)),

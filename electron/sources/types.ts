@@ -12,7 +12,7 @@ import type {
 } from '@modelcontextprotocol/client';
 import type { TextOrSecret } from '../../shared/contract/sources.ts';
 import type { JsonObject } from '../../shared/json.ts';
-import type { OperationDefinition } from '../store/source-records.ts';
+import type { OperationDefinition, SourceRecord } from '../store/source-records.ts';
 
 export type {
   ApiRecord,
@@ -21,7 +21,9 @@ export type {
   ToolServerRecord,
 } from '../store/source-records.ts';
 
-/** The way back to the client that made a call, whichever protocol era it speaks. */
+export type SourceOfKind<Kind extends SourceRecord['kind']> = Extract<SourceRecord, { kind: Kind }>;
+
+/** The client that made a call, and the ways to send it messages, in either protocol era. */
 export interface Caller {
   connectionId: string;
   /** Aborted only when the client has cancelled or gone, never after a normal finish. */
@@ -35,13 +37,27 @@ export interface Caller {
   onLog?: (message: LoggingMessageNotificationParams) => void;
   /** Asks the client for one round of input. The answers come back under the same keys. */
   requestInput?: (requests: InputRequests) => Promise<InputResponses>;
-  /** The server has what it sent the person to a URL for. This may come long after the call has ended. */
-  onVisitComplete?: (elicitationId: string) => void;
+  /** Called when the server reports that the person has finished at a URL, perhaps long after the call ended. */
+  onElicitationComplete?: (elicitationId: string) => void;
+  /**
+   * The gate's final check. A source must call it just before each time it writes the call to the network, and must
+   * fail the call if it returns false. This is also how the gate learns that the call was sent.
+   */
+  maySend?: () => boolean;
+  /** The gate will not try again, so a failure is reported as it is and not as `TryAgain`. */
+  isLastTry?: boolean;
+}
+
+/** An operation with its arguments, as a source gets it. */
+export interface SourceCall {
+  definition: OperationDefinition;
+  arguments: JsonObject;
+  readOnly: boolean;
 }
 
 /** What a source has besides its operations. */
 export interface Offerings {
-  /** How the source describes itself; a signal for search. */
+  /** The source's description of itself, which search uses for ranking. */
   about: string;
   capabilities: ServerCapabilities;
   resources: Resource[];
@@ -65,7 +81,7 @@ export interface Health {
 export interface Credentials {
   /** A secret's current value, or the text itself. */
   reveal(value: TextOrSecret): string;
-  /** Has a value made from secrets, such as a Basic header or an access token, masked like them. */
+  /** Registers a value derived from secrets, such as a Basic header or an access token, so that it is masked too. */
   conceal(workspaceId: string, value: string): void;
   mask(workspaceId: string, text: string): string;
   /** A source's OAuth state, kept encrypted and replaced in one write. */

@@ -2,10 +2,11 @@ import Sqlite from 'better-sqlite3';
 import type { ActivityRow, Outcome } from '../../shared/contract/activity.ts';
 import type { Task } from '../platform/background.ts';
 import { isoTime } from '../platform/clock.ts';
+import { parseStoredTexts } from './damage.ts';
 
 const ID_PREFIX = 'act_';
 
-export function activityId(rowNumber: number): string {
+function activityId(rowNumber: number): string {
   return `${ID_PREFIX}${rowNumber}`;
 }
 
@@ -23,7 +24,7 @@ export interface ActivityQuery {
   since?: number | undefined;
   until?: number | undefined;
   text?: string | undefined;
-  /** Ids of operations whose rows match `text` whatever they hold. */
+  /** Ids of operations whose rows all count as matches for `text`. */
   alsoMatching?: string[] | undefined;
   afterId?: number | undefined;
   beforeId?: number | undefined;
@@ -70,15 +71,19 @@ function bindings(query: ActivityQuery): object {
   };
 }
 
-/** A row as it is stored. Its title and whether it is held are known only to the running gateway. */
-export type LoggedRow = Omit<ActivityRow, 'title' | 'held'>;
+/** A row as it is stored. Its title comes from the catalogue. */
+export type LoggedRow = Omit<ActivityRow, 'title'>;
 
-type RawRow = Omit<LoggedRow, 'id' | 'object' | 'createdAt' | 'write' | 'missingPermissions'> & {
+/** The columns that SQLite returns as another type than `LoggedRow` has. */
+interface RawColumns {
   id: number;
   createdAt: number;
   write: number;
+  argumentsUnchecked: number;
   missingPermissions: string | null;
-};
+}
+
+type RawRow = Omit<LoggedRow, keyof RawColumns | 'object' | 'held'> & RawColumns;
 
 /** Newest first. */
 export function findActivity(reader: Reader, query: ActivityQuery, limit: number): LoggedRow[] {
@@ -86,7 +91,8 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
     .sql<RawRow>(
       `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
          operation_id AS operationId, write, outcome, error_code AS errorCode, missing_permissions AS missingPermissions,
-         approved_by AS approvedBy, duration_ms AS durationMs, arguments, result
+         stage, approval_id AS approvalId, approved_by AS approvedBy, duration_ms AS durationMs,
+         arguments, arguments_unchecked AS argumentsUnchecked, result
        FROM activity NOT INDEXED LEFT JOIN activity_details USING (id)
        WHERE ${whereClause(query)} ORDER BY activity.id DESC LIMIT @limit`,
     )
@@ -97,7 +103,9 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
       object: 'activity',
       createdAt: isoTime(row.createdAt),
       write: row.write === 1,
-      missingPermissions: JSON.parse(row.missingPermissions ?? '[]') as string[],
+      held: row.stage === 'held',
+      argumentsUnchecked: row.argumentsUnchecked === 1,
+      missingPermissions: parseStoredTexts(row.missingPermissions ?? '[]'),
     }));
 }
 

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../shared/contract/activity.ts';
+import type { Outcome, Stage } from '../../shared/contract/activity.ts';
 import type { Database } from './database.ts';
 
 /** Roughly what a row and its index entries take besides their texts. */
@@ -15,14 +15,17 @@ export interface ActivityRecord {
   sourceId: string | null;
   write: boolean;
   outcome: Outcome;
+  stage: Stage;
   errorCode: string | null;
   missingPermissions: string[];
+  approvalId: string | null;
   approvedBy: string | null;
   durationMs: number | null;
   /** The call's key, from just before a write is sent. */
   sentKey: string | null;
   uncertainUntil: number | null;
   arguments: string | null;
+  argumentsUnchecked: boolean;
   result: string | null;
 }
 
@@ -47,11 +50,12 @@ export class ActivityTable {
   save(row: ActivityRecord): void {
     this.#database
       .sql(
-        `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET operation_id = excluded.operation_id, source_id = excluded.source_id,
            write = excluded.write, outcome = excluded.outcome, error_code = excluded.error_code,
            missing_permissions = excluded.missing_permissions, approved_by = excluded.approved_by,
-           duration_ms = excluded.duration_ms, sent_key = excluded.sent_key, uncertain_until = excluded.uncertain_until`,
+           duration_ms = excluded.duration_ms, sent_key = excluded.sent_key, uncertain_until = excluded.uncertain_until,
+           stage = excluded.stage, approval_id = excluded.approval_id, arguments_unchecked = excluded.arguments_unchecked`,
       )
       .run(
         row.id,
@@ -69,6 +73,9 @@ export class ActivityTable {
         row.durationMs,
         row.sentKey,
         row.uncertainUntil,
+        row.stage,
+        row.approvalId,
+        Number(row.argumentsUnchecked),
       );
     const bytes = ROW_BYTES + Buffer.byteLength(row.arguments ?? '') + Buffer.byteLength(row.result ?? '');
     this.#database
@@ -79,22 +86,49 @@ export class ActivityTable {
       .run(row.id, bytes, row.arguments, row.result);
   }
 
-  /** Closes what the last run left open. A write that it had sent becomes uncertain. */
-  interruptRunning(uncertainUntil: number): void {
+  /** Replaces the error and result of the rows that were answered `approval_required` for this approval. */
+  restateAsking(approvalId: string, errorCode: string, result: string): void {
+    const asking = "approval_id = @approvalId AND error_code = 'approval_required'";
+    const values = { approvalId, errorCode, result };
     this.#database
       .sql(
-        `UPDATE activity SET outcome = 'interrupted', uncertain_until = iif(sent_key IS NULL, NULL, ?)
-         WHERE outcome = 'running'`,
+        `UPDATE activity_details SET result = @result, bytes = bytes + octet_length(@result) - octet_length(result)
+         WHERE id IN (SELECT id FROM activity WHERE ${asking}) AND result IS NOT NULL`,
       )
-      .run(uncertainUntil);
+      .run(values);
+    this.#database.sql(`UPDATE activity SET error_code = @errorCode WHERE ${asking}`).run(values);
   }
 
-  /** Writes whose outcome is unknown: a null `until` is one that the last run left running. */
-  uncertainWrites(now: number): { key: string; until: number | null }[] {
+  /** The keys of the writes that the last run sent without recording that their answers were delivered. */
+  undeliveredWrites(): string[] {
     return this.#database
-      .sql<{ key: string; until: number | null }>(
-        `SELECT sent_key AS key, uncertain_until AS until FROM activity WHERE uncertain_until > ?
-         UNION ALL SELECT sent_key, NULL FROM activity WHERE outcome = 'running' AND sent_key IS NOT NULL`,
+      .sql<{ key: string }>(
+        `SELECT sent_key AS key FROM activity WHERE outcome = 'running' AND sent_key IS NOT NULL
+         UNION SELECT sent_key FROM activity WHERE stage = 'answered' AND sent_key IS NOT NULL`,
+      )
+      .all()
+      .map(({ key }) => key);
+  }
+
+  /** Marks the last run's unfinished calls as interrupted, and its undelivered writes as uncertain. */
+  closeInterrupted(uncertainUntil: number): void {
+    const markUncertain =
+      "UPDATE activity SET stage = 'uncertain', uncertain_until = ? WHERE sent_key IS NOT NULL";
+    for (const open of ["outcome = 'running'", "stage = 'answered'"])
+      this.#database.sql(`${markUncertain} AND ${open}`).run(uncertainUntil);
+    this.#database
+      .sql(
+        `UPDATE activity SET outcome = 'interrupted',
+           stage = CASE WHEN stage IN ('checking', 'held') THEN 'not_sent' WHEN stage = 'sent' THEN 'uncertain' ELSE stage END
+         WHERE outcome = 'running'`,
+      )
+      .run();
+  }
+
+  uncertainWrites(now: number): { key: string; until: number }[] {
+    return this.#database
+      .sql<{ key: string; until: number }>(
+        'SELECT sent_key AS key, uncertain_until AS until FROM activity WHERE uncertain_until > ? ORDER BY until',
       )
       .all(now);
   }
@@ -103,7 +137,7 @@ export class ActivityTable {
     return this.#database.sql<{ bytes: number }>('SELECT bytes FROM activity_size').get()?.bytes ?? 0;
   }
 
-  /** Removes one batch of what is past keeping, oldest first, and says how many rows that was. */
+  /** Prunes one batch of rows that exceed the retention limits, oldest first. Returns how many it pruned. */
   prune({ detailsBefore, detailBytes, writesBefore }: Retention): number {
     let excess = this.detailBytes() - detailBytes;
     let removed = 0;
@@ -124,7 +158,7 @@ export class ActivityTable {
     return removed + this.#deleteSome('created_at < ?', writesBefore);
   }
 
-  /** Removes one batch of the rows of deleted workspaces, and says how many that was. */
+  /** Removes one batch of a deleted workspace's rows. Returns how many it removed. */
   pruneWorkspace(workspaceId: string): number {
     return this.#deleteSome('workspace_id = ?', workspaceId);
   }

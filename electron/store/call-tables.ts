@@ -1,6 +1,8 @@
+import type { JsonObject } from '../../shared/json.ts';
 import type { Database } from './database.ts';
+import { jsonObject, parseStored } from './stored-json.ts';
 
-export interface StoredArguments {
+interface StoredArguments {
   /** JSON text that is safe to show. */
   masked: string;
   /** The exact JSON text, encrypted, where masking changed it. */
@@ -15,10 +17,12 @@ export class ApprovalArgumentTable {
     this.#database = database;
   }
 
-  get(approvalId: string): StoredArguments | undefined {
-    return this.#database
+  /** `shown` is `masked`, parsed. */
+  get(approvalId: string): (StoredArguments & { shown: JsonObject }) | undefined {
+    const row = this.#database
       .sql<StoredArguments>('SELECT masked, sealed FROM approval_arguments WHERE approval_id = ?')
       .get(approvalId);
+    return row && { ...row, shown: this.#database.read(() => parseStored(jsonObject, row.masked)) };
   }
 
   put(approvalId: string, { masked, sealed }: StoredArguments): void {
@@ -26,7 +30,7 @@ export class ApprovalArgumentTable {
   }
 }
 
-/** Each day keeps its own total, so turning the clock back gives no credit back. */
+/** Credits spent, by connection and day. Each day has its own total, so setting the clock back restores no credit. */
 export class CreditTable {
   readonly #database: Database;
 

@@ -1,20 +1,20 @@
 import Sqlite from 'better-sqlite3';
 import { NovaError } from '../../shared/errors.ts';
-import { isDamage } from './open-database.ts';
+import { isDamage } from './damage.ts';
 
 interface WriteOptions {
   /** Flushes the commit to disk, so that it survives a power cut as well as a crash. */
   durable?: boolean;
 }
 
-export interface StorageProblem {
+interface StorageProblem {
   message: string;
   damaged: boolean;
 }
 
-/** The one connection that writes: its statements, its transactions, and what a failing disk looks like. */
+/** The one connection that writes: it caches statements, runs transactions and reports storage problems. */
 export class Database {
-  /** Why the latest write failed; null once one succeeds. */
+  /** A disk problem is cleared by the next successful write. Damage stays until Nova restarts. */
   problem: StorageProblem | null = null;
   readonly #sqlite: Sqlite.Database;
   readonly #onProblemChanged: () => void;
@@ -34,7 +34,16 @@ export class Database {
     return statement as Sqlite.Statement<unknown[], Row>;
   }
 
-  /** All of the work or none of it. Inside another write, it is part of that one. */
+  /** Runs a read that may find damage. That is reported as the problem even if the caller catches the error. */
+  read<Result>(work: (sqlite: Sqlite.Database) => Result): Result {
+    try {
+      return work(this.#sqlite);
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  /** Runs the work in a transaction. Inside another write, it joins that write's transaction. */
   write<Result>(work: () => Result, { durable = true }: WriteOptions = {}): Result {
     if (!this.#sqlite.open)
       throw new NovaError('storage_unavailable', 'Nova is shutting down. Try again once it is back.');
@@ -65,12 +74,12 @@ export class Database {
     }
   }
 
-  /** Ties a change in memory to the fate of the write in progress. */
+  /** Registers what to do when the current write commits or rolls back. */
   afterWrite(effect: { committed?: () => void; rolledBack?: () => void }): void {
     this.#effects.push(effect);
   }
 
-  /** Turns a failure of the disk into words, and notes it as the current problem. Other errors pass. */
+  /** Turns damage or a disk failure into a `NovaError`, and records the problem. Other errors are returned as is. */
   explain(error: unknown): unknown {
     const damaged = isDamage(error);
     const diskFailed =

@@ -45,6 +45,57 @@ test('a migration is preceded by a backup, and one that fails changes nothing', 
   expect(listBackups(dataDir).map(({ file }) => versionOf(file))).toEqual([migrations.length]);
 });
 
+const renameWorkspaces = (sqlite: Sqlite.Database) => {
+  const update = sqlite.prepare('UPDATE workspaces SET body = ? WHERE id = ?');
+  for (const body of sqlite.prepare<[], string>('SELECT body FROM workspaces').pluck().all()) {
+    const { label, ...record } = JSON.parse(body);
+    update.run(JSON.stringify({ ...record, name: `${label}!` }), record.id);
+  }
+};
+
+/** A workspace in a format that only `renameWorkspaces` makes readable. */
+function storeOldWorkspace(body = '{"id":"ws_1","label":"Old","storeResults":true,"createdAt":1}') {
+  const opened = open();
+  opened.sqlite.prepare("INSERT INTO workspaces VALUES ('ws_1', NULL, ?)").run(body);
+  opened.close();
+}
+
+test('a function migration runs once, before records are checked, and its backup can be restored', () => {
+  storeOldWorkspace();
+  const options = { dataDir, now: 1000, migrations: [...migrations, renameWorkspaces] };
+  const expectMigrated = (restoreFrom?: string) => {
+    const store = new Store({ ...options, restoreFrom });
+    expect([store.recovery, store.workspaces.all()]).toEqual([null, [{ ...workspace, name: 'Old!' }]]);
+    store.close();
+  };
+  expectMigrated();
+  expectMigrated();
+  const [backup] = listBackups(dataDir);
+  expect(versionOf(backup!.file)).toBe(migrations.length);
+  expectMigrated(backup!.file);
+});
+
+test('a function migration that throws changes nothing', () => {
+  storeOldWorkspace();
+  const before = readFileSync(databaseFile(dataDir));
+  const failing = (sqlite: Sqlite.Database) => {
+    renameWorkspaces(sqlite);
+    throw new Error('Halfway');
+  };
+  expect(() => open([...migrations, failing])).toThrow('Halfway');
+  expect(readFileSync(databaseFile(dataDir)).equals(before)).toBe(true);
+});
+
+test.each([
+  ['a function', renameWorkspaces],
+  ['SQL', "UPDATE workspaces SET body = json_set(body, '$.name', 'New')"],
+])('broken JSON that a migration in %s runs into is damage', (_kind, migration) => {
+  storeOldWorkspace('{"id":?ws_1"}');
+  const opened = open([...migrations, migration]);
+  expect(opened.recovery?.damagedFile).toContain('damaged');
+  opened.close();
+});
+
 test('two stores never share a folder', () => {
   const first = open();
   expect(() => open()).toThrow(/Another Nova is already using/);

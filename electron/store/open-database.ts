@@ -1,17 +1,27 @@
-import { chmodSync, closeSync, existsSync, mkdirSync, openSync, rmSync, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '../../shared/errors.ts';
 import { MiB } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
 import { databaseFile, listBackups, takeBackup } from './backups.ts';
+import {
+  checkContents,
+  checkPages,
+  migrate,
+  readAllTables,
+  versionOf,
+  type LoadedRecords,
+} from './integrity.ts';
 import { restoreBackup, setDamageAside, standingOffer, type Recovery } from './recovery.ts';
-import { migrations as releasedMigrations } from './migrations/index.ts';
+import { migrations as releasedMigrations, type Migration } from './migrations/index.ts';
+import { isDamage } from './damage.ts';
+import { clearSuspicion, isSuspected } from './suspicion.ts';
 
 /** Checking a larger file would delay the start; the daily backup reads all of it instead. */
 const ALWAYS_CHECKED_BYTES = 32 * MiB;
 
+/** @internal Exported for its test. */
 export class NewerDatabaseError extends StartError {
   override readonly name: string = 'NewerDatabaseError';
 
@@ -29,13 +39,15 @@ export interface OpenOptions {
   now: number;
   /** A backup file to put in the database's place first. */
   restoreFrom?: string | undefined;
-  migrations?: readonly string[];
+  migrations?: readonly Migration[];
 }
 
-export interface OpenedDatabase {
+interface OpenedDatabase {
   sqlite: Sqlite.Database;
   recovery: Recovery | null;
-  close(): void;
+  /** The records that were read to check them, so that they need not be parsed again. */
+  records: LoadedRecords;
+  close: () => void;
 }
 
 export function openDatabase({
@@ -45,25 +57,25 @@ export function openDatabase({
   migrations = releasedMigrations,
 }: OpenOptions): OpenedDatabase {
   let lock: Sqlite.Database | undefined;
+  let sqlite: Sqlite.Database | undefined;
+  const close = (): void => {
+    sqlite?.close();
+    lock?.close();
+  };
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     chmodSync(dataDir, 0o700);
     lock = lockFolder(dataDir);
-    if (restoreFrom) restoreBackup(dataDir, restoreFrom, migrations.length, now);
-    const found = inspect(dataDir, migrations.length);
-    const recovery = found === 'damaged' ? setDamageAside(dataDir, now) : standingOffer(dataDir, now);
-    const version = found === 'damaged' ? 0 : found;
-    rmSync(suspicionFile(dataDir), { force: true });
-    if (version > 0 && version < migrations.length) takeBackup({ dataDir, now });
-    const sqlite = connect(databaseFile(dataDir));
-    migrate(sqlite, migrations, version);
-    const close = (): void => {
-      sqlite.close();
-      lock?.close();
-    };
-    return { sqlite, recovery, close };
+    if (restoreFrom) restoreBackup(dataDir, restoreFrom, migrations, now);
+    const found = inspect(dataDir, migrations, now);
+    const recovery =
+      found === 'damaged' ? setDamageAside(dataDir, migrations, now) : standingOffer(dataDir, now);
+    clearSuspicion(dataDir);
+    sqlite = connect(databaseFile(dataDir));
+    migrate(sqlite, migrations);
+    return { sqlite, recovery, records: found === 'damaged' ? {} : found, close };
   } catch (error) {
-    lock?.close();
+    close();
     if (error instanceof StartError) throw error;
     const advice = 'Check that it can be written to and that its disk has room.';
     throw new StartError(
@@ -76,21 +88,8 @@ export function openDatabase({
   }
 }
 
-/** Has the next start check the whole database, however large. */
-export function suspectDamage(dataDir: string): Promise<void> {
-  return writeFile(suspicionFile(dataDir), '', { mode: 0o600 });
-}
-
-export function isDamage(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && /^SQLITE_(CORRUPT|NOTADB)/.test(String(error.code));
-}
-
-function suspicionFile(dataDir: string): string {
-  return join(dataDir, 'check-database');
-}
-
-/** SQLite gives the files that it adds beside a database that database's mode. */
-export function createPrivately(file: string): void {
+/** Creates the file for its owner only. SQLite copies that mode to the database's -wal and -shm files. */
+function createPrivately(file: string): void {
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
 }
 
@@ -112,19 +111,25 @@ function lockFolder(dataDir: string): Sqlite.Database {
   }
 }
 
-/** Finds the format version without writing a byte. */
-function inspect(dataDir: string, knownVersion: number): number | 'damaged' {
+/** Checks the database without changing it, and backs it up if it is about to be migrated. */
+function inspect(dataDir: string, migrations: readonly Migration[], now: number): LoadedRecords | 'damaged' {
   const file = databaseFile(dataDir);
-  if (!existsSync(file)) return 0;
+  if (!existsSync(file)) return {};
   const reader = new Sqlite(file, { readonly: true });
   try {
-    const version = Number(reader.pragma('user_version', { simple: true }));
-    if (version > knownVersion) throw new NewerDatabaseError(file, version, knownVersion);
+    const version = versionOf(reader);
+    if (version > migrations.length) throw new NewerDatabaseError(file, version, migrations.length);
     const { size } = statSync(file);
     if (size === 0 && listBackups(dataDir).length > 0) return 'damaged';
-    const checkAll = size <= ALWAYS_CHECKED_BYTES || existsSync(suspicionFile(dataDir));
-    const verdict = reader.pragma(checkAll ? 'quick_check(1)' : 'quick_check(connections)', { simple: true });
-    return verdict === 'ok' ? version : 'damaged';
+    const suspected = isSuspected(dataDir);
+    checkPages(reader, suspected || size <= ALWAYS_CHECKED_BYTES ? undefined : 'connections');
+    if (version < migrations.length) {
+      // Older records do not fit today's schemas yet. Taking the backup checks them, on a migrated copy.
+      if (version > 0) takeBackup({ dataDir, now, migrations });
+      return {};
+    }
+    if (suspected) checkContents(reader, dataDir);
+    return readAllTables(reader);
   } catch (error) {
     if (isDamage(error)) return 'damaged';
     throw error;
@@ -143,16 +148,4 @@ function connect(file: string): Sqlite.Database {
     PRAGMA cache_size = -4000;
     PRAGMA journal_size_limit = ${4 * MiB};
   `);
-}
-
-function migrate(sqlite: Sqlite.Database, migrations: readonly string[], from: number): void {
-  try {
-    for (const [index, script] of migrations.entries()) {
-      if (index >= from)
-        sqlite.transaction(() => sqlite.exec(script).pragma(`user_version = ${index + 1}`))();
-    }
-  } catch (error) {
-    sqlite.close();
-    throw error;
-  }
 }

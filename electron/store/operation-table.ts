@@ -1,21 +1,18 @@
+import type { z } from 'zod';
 import type { Database } from './database.ts';
-import type { OperationDefinition } from './source-records.ts';
+import {
+  storedBrief,
+  storedDefinition,
+  storedOfferings,
+  type OperationDefinition,
+} from './source-records.ts';
+import { parseStored, toStored } from './stored-json.ts';
 
-/** The little of a definition that stays in memory. */
-export interface Brief {
-  title: string | null;
-  summary: string;
-  readOnlyHint: boolean;
-  destructiveHint: boolean | null;
-  method: string | null;
-  path: string | null;
-  pathParams: string[];
-  permissions: string[];
-}
+export type Brief = z.infer<typeof storedBrief>;
 
 export interface OperationRow {
   name: string;
-  /** False while the source no longer lists it; its pin stays. */
+  /** False if the source no longer lists the operation. Its pinned definition is kept. */
   present: boolean;
   accepted: boolean;
   pinnedHash: string;
@@ -32,7 +29,7 @@ interface RawRow {
   brief: string;
 }
 
-export interface Pin {
+interface Pin {
   definition: OperationDefinition;
   hash: string;
   brief: Brief;
@@ -59,7 +56,7 @@ export class OperationTable {
         accepted: row.accepted === 1,
         pinnedHash: row.pinned_hash,
         latestHash: row.latest_hash,
-        brief: JSON.parse(row.brief) as Brief,
+        brief: this.#parse(storedBrief, row.brief),
       }));
   }
 
@@ -69,7 +66,7 @@ export class OperationTable {
         `SELECT ${which} AS json FROM operations WHERE source_id = ? AND name = ?`,
       )
       .get(sourceId, name);
-    return row?.json ? (JSON.parse(row.json) as OperationDefinition) : undefined;
+    return row && row.json !== null ? this.#parse(storedDefinition, row.json) : undefined;
   }
 
   /** How many operations the workspace's other sources have. */
@@ -90,19 +87,19 @@ export class OperationTable {
         name: definition.name,
         accepted: Number(accepted),
         hash,
-        brief: JSON.stringify(brief),
-        pinned: JSON.stringify(definition),
+        brief: toStored(storedBrief, brief),
+        pinned: toStored(storedDefinition, definition),
       });
   }
 
-  /** Notes what the source says now, and leaves the pin as it is. */
+  /** Stores the source's latest definition, without changing the pinned one. */
   observe(sourceId: string, definition: OperationDefinition, hash: string): void {
     this.#database
       .sql(
         `UPDATE operations SET present = 1, latest_hash = @hash, latest = iif(pinned_hash = @hash, NULL, @latest)
          WHERE source_id = @sourceId AND name = @name`,
       )
-      .run({ sourceId, name: definition.name, hash, latest: JSON.stringify(definition) });
+      .run({ sourceId, name: definition.name, hash, latest: toStored(storedDefinition, definition) });
   }
 
   markAbsent(sourceId: string, name: string): void {
@@ -111,16 +108,25 @@ export class OperationTable {
       .run(sourceId, name);
   }
 
-  /** Undefined until a first listing has been stored whole. */
+  /** Unchecked JSON text, for comparing only. Undefined until a first listing has been stored whole. */
   offerings(sourceId: string): string | undefined {
     return this.#database
       .sql<{ offerings: string }>('SELECT offerings FROM listings WHERE source_id = ?')
       .get(sourceId)?.offerings;
   }
 
+  parsedOfferings(sourceId: string): z.infer<typeof storedOfferings> | undefined {
+    const json = this.offerings(sourceId);
+    return json === undefined ? undefined : this.#parse(storedOfferings, json);
+  }
+
   finishListing(sourceId: string, operationCount: number, offerings: string): void {
     this.#database
       .sql('INSERT OR REPLACE INTO listings VALUES (?, ?, ?)')
-      .run(sourceId, operationCount, offerings);
+      .run(sourceId, operationCount, toStored<unknown>(storedOfferings, JSON.parse(offerings)));
+  }
+
+  #parse<Value>(schema: z.ZodType<Value>, json: string): Value {
+    return this.#database.read(() => parseStored(schema, json));
   }
 }

@@ -1,121 +1,196 @@
-import type { Approval, ApprovalStatus, AskReason } from '../../shared/contract/approvals.ts';
-import type { ConnectionSettings } from '../../shared/contract/connections.ts';
-import type { Job } from '../../shared/contract/operations.ts';
-import type { PromptFields } from '../../shared/contract/prompts.ts';
-import type { Condition } from '../../shared/contract/rules.ts';
-import type { Settings } from '../../shared/contract/settings.ts';
-import type { ErrorBody } from '../../shared/errors.ts';
+import { z } from 'zod';
+import type { ErrorCode } from '../../shared/errors.ts';
+import { source } from './source-records.ts';
+import { flag, jsonObject, number, text, texts } from './stored-json.ts';
 
-/** These shapes are the stored format: a change that old rows would not satisfy needs a migration. */
+/**
+ * The stored format. A row that does not fit counts as damage, so these schemas check only shapes and share
+ * nothing with the API's input rules. A new field must be optional, or be filled in by a migration.
+ */
 
-export interface Owned {
-  id: string;
-  workspaceId: string;
-  createdAt: number;
-}
+const textOrNull = text.nullable();
+const numberOrNull = number.nullable();
 
-export interface WorkspaceRecord {
-  id: string;
-  name: string;
-  storeResults: boolean;
-  createdAt: number;
-}
+const owned = z.object({ id: text, workspaceId: text, createdAt: number });
+export type Owned = z.infer<typeof owned>;
 
-export interface SettingsRecord extends Settings {
-  id: 'settings';
-}
+/** Names an operation by its source's id, which stays the same when the source is renamed. */
+const operationRef = z.object({ sourceId: text, name: text });
+export type OperationRef = z.infer<typeof operationRef>;
 
-export interface ConnectionRecord extends Owned, ConnectionSettings {
-  /** Permissions with each source's id in place of its name, so that they follow the source. */
-  grants: string[];
-  tokenHash: string;
-  /** Rises when the token is revoked, so that a call held under the old one is refused. */
-  tokenVersion: number;
-  hoursExtendedFrom: number | null;
-  hoursExtendedUntil: number | null;
-  /** The client whose consent made this connection. */
-  oauthClientId: string | null;
-}
+const workingHours = z.object({
+  timeZone: text,
+  outside: z.enum(['refuse', 'reads-only', 'ask']),
+  daysOff: texts,
+  windows: z.array(
+    z.object({
+      days: z.array(z.enum(['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'])),
+      start: text,
+      end: text,
+    }),
+  ),
+});
 
-/** Kept apart from the connection, whose identity would otherwise change with every visit. */
-export interface VisitRecord {
-  id: string;
-  workspaceId: string;
-  at: number;
-}
+const condition = z.discriminatedUnion('test', [
+  // Any value passes, also a missing one: JSON leaves out an `undefined` that came from the window.
+  z.object({ argument: text, test: z.literal('equals'), value: z.unknown().catch(undefined) }),
+  z.object({ argument: text, test: z.literal('under'), value: text }),
+  z.object({ argument: text, test: z.literal('below'), value: number }),
+]);
 
-export type Protector = 'keychain' | 'master-key' | 'key-file';
+const schemas = {
+  workspaces: z.object({ id: text, name: text, storeResults: flag, createdAt: number }),
+  settings: z.object({
+    id: z.literal('settings'),
+    paused: flag,
+    detailDays: number,
+    detailMegabytes: number,
+    writeDays: number,
+    allowKeyFile: flag,
+    notifications: flag,
+    theme: z.enum(['system', 'light', 'dark']),
+    firstRunDone: flag,
+  }),
+  connections: owned.extend({
+    name: text,
+    kind: z.enum(['person', 'machine']),
+    paused: flag,
+    askBeforeWrites: flag,
+    approvalWaitMs: number,
+    workingHours: workingHours.nullable(),
+    callsPerMinute: numberOrNull,
+    dailyCredits: numberOrNull,
+    toolLoading: z.enum(['deferred', 'full', 'search']),
+    listing: z.enum(['granted', 'all']),
+    maxListedTools: number,
+    maxNameLength: number,
+    jobAfterMs: number,
+    approvalHookId: textOrNull,
+    resultHandlerId: textOrNull,
+    /** Permissions with each source's id in place of its name, so that they survive a rename. */
+    grants: texts,
+    tokenHash: text,
+    /** Rises when the token is revoked, so that a call held under the old one is refused. */
+    tokenVersion: number,
+    hoursExtendedFrom: numberOrNull,
+    hoursExtendedUntil: numberOrNull,
+    /** The client whose consent made this connection. */
+    oauthClientId: textOrNull,
+  }),
+  /** When each connection was last seen. It is a separate table, since replacing a connection clears its caches. */
+  visits: z.object({ id: text, workspaceId: text, at: number }),
+  sources: source,
+  vault_keys: z.object({
+    id: text,
+    protector: z.enum(['keychain', 'master-key', 'key-file']),
+    wrapped: text,
+  }),
+  secrets: owned.extend({ sealed: text, name: text, contentType: textOrNull, rotatedAt: numberOrNull }),
+  sign_ins: z.object({ id: text, workspaceId: text, sealed: text }),
+  approvals: owned.extend({
+    status: z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']),
+    connectionId: text,
+    operation: operationRef,
+    /** A hash of the connection, the operation and the exact arguments. */
+    callKey: text,
+    /** A hash of the operation's definition and where it is sent. */
+    binding: text,
+    why: z.enum(['outside_hours', 'changed_tool', 'uncertain_write', 'always', 'once', 'write']),
+    /** What the person was shown, kept for when the connection or source is gone. */
+    shown: z.object({
+      connectionName: text,
+      sourceName: text,
+      operationId: text,
+      title: textOrNull,
+      summary: text,
+      effect: z.enum(['reads', 'changes', 'destroys', 'unknown']),
+    }),
+    argumentBytes: number,
+    /** Absent from what the first release stored. */
+    argumentsUnchecked: flag.optional(),
+    /** The error code that kept an approved call from being sent. Absent from what the first release stored. */
+    notSentBecause: textOrNull.optional(),
+    reason: textOrNull,
+    decidedBy: textOrNull,
+    decidedAt: numberOrNull,
+    expiresAt: number,
+  }),
+  rules: owned.extend({
+    connectionId: text,
+    operations: z.array(operationRef),
+    conditions: z.array(condition),
+    expiresAt: numberOrNull,
+  }),
+  webhooks: owned.extend({
+    sealed: text,
+    name: text,
+    url: text,
+    allowPrivateNetwork: flag,
+    timeoutMs: number,
+  }),
+  skills: owned.extend({ name: text, description: text, content: text }),
+  prompts: owned.extend({
+    name: text,
+    description: text,
+    arguments: z.array(z.object({ name: text, description: text, required: flag })),
+    content: text,
+  }),
+  jobs: owned.extend({
+    /** Both are null for the reading of an API document. */
+    connectionId: textOrNull,
+    operationId: textOrNull,
+    status: z.enum(['running', 'completed', 'failed', 'interrupted']),
+    error: z
+      .object({
+        // Any text passes, so that a code can be retired.
+        code: z.custom<ErrorCode>((code) => typeof code === 'string'),
+        status: number,
+        message: text,
+        detail: jsonObject,
+      })
+      .nullable(),
+    resultBytes: number,
+    finishedAt: numberOrNull,
+  }),
+  assistant_links: z.object({
+    id: text,
+    assistantId: text,
+    connectionId: text,
+    projectDir: textOrNull,
+    /** The config file, and the keys that lead to the servers in it. */
+    path: text,
+    keys: texts,
+    importedServers: texts,
+    /** Nova's entry as it was last written, without its token. */
+    written: text,
+  }),
+  /** What is needed to undo Nova's edits to a config. The id is the config's path. */
+  assistant_backups: z.object({ id: text, sealed: text }),
+  oauth_clients: z.object({
+    id: text,
+    name: text,
+    redirectUris: texts,
+    /** The permissions that it asked for and the person did not give. */
+    declined: texts,
+    createdAt: number,
+  }),
+};
 
-export interface VaultKeyRecord {
-  id: string;
-  protector: Protector;
-  wrapped: string;
-}
+export type RecordTable = keyof typeof schemas;
+export type RecordIn = { [Table in RecordTable]: z.infer<(typeof schemas)[Table]> };
+export const recordSchemas: { [Table in RecordTable]: z.ZodType<RecordIn[Table]> } = schemas;
+export const recordTables = Object.keys(schemas) as RecordTable[];
 
-export interface SealedRecord {
-  id: string;
-  workspaceId: string;
-  sealed: string;
-}
-
-export interface SecretRecord extends Owned, SealedRecord {
-  name: string;
-  contentType: string | null;
-  rotatedAt: number | null;
-}
-
-export interface WebhookRecord extends Owned, SealedRecord {
-  name: string;
-  url: string;
-  allowPrivateNetwork: boolean;
-  timeoutMs: number;
-}
-
-/** An operation by what a rename of its source leaves alone. */
-export interface OperationRef {
-  sourceId: string;
-  name: string;
-}
-
-export interface ApprovalRecord extends Owned {
-  status: ApprovalStatus;
-  connectionId: string;
-  operation: OperationRef;
-  /** The connection, the operation and the exact arguments. */
-  callKey: string;
-  /** The operation's definition and where it is sent. */
-  binding: string;
-  why: AskReason;
-  /** What the person was shown, kept for when the connection or source is gone. */
-  shown: Pick<Approval, 'connectionName' | 'sourceName' | 'operationId' | 'title' | 'summary' | 'effect'>;
-  argumentBytes: number;
-  reason: string | null;
-  decidedBy: string | null;
-  decidedAt: number | null;
-  expiresAt: number;
-}
-
-export interface RuleRecord extends Owned {
-  connectionId: string;
-  operations: OperationRef[];
-  conditions: Condition[];
-  expiresAt: number | null;
-}
-
-export interface SkillRecord extends Owned {
-  name: string;
-  description: string;
-  content: string;
-}
-
-export interface PromptRecord extends Owned, PromptFields {}
-
-export interface JobRecord extends Owned {
-  /** Both are null for the reading of an API document. */
-  connectionId: string | null;
-  operationId: string | null;
-  status: Job['status'];
-  error: ErrorBody['error'] | null;
-  resultBytes: number;
-  finishedAt: number | null;
-}
+export type WorkspaceRecord = RecordIn['workspaces'];
+export type ConnectionRecord = RecordIn['connections'];
+export type LastSeenRecord = RecordIn['visits'];
+export type VaultKeyRecord = RecordIn['vault_keys'];
+export type Protector = VaultKeyRecord['protector'];
+export type SecretRecord = RecordIn['secrets'];
+export type SealedRecord = RecordIn['sign_ins'];
+export type ApprovalRecord = RecordIn['approvals'];
+export type RuleRecord = RecordIn['rules'];
+export type WebhookRecord = RecordIn['webhooks'];
+export type SkillRecord = RecordIn['skills'];
+export type PromptRecord = RecordIn['prompts'];
+export type JobRecord = RecordIn['jobs'];

@@ -1,8 +1,20 @@
+import type Sqlite from 'better-sqlite3';
+import type { z } from 'zod';
 import type { Database } from './database.ts';
+import { toStored } from './stored-json.ts';
 
 export interface StoredRecord {
   id: string;
   workspaceId?: string | null;
+}
+
+interface TableOptions<Item> {
+  table: string;
+  schema: z.ZodType<Item>;
+  /** The table's records, if they have been read already. */
+  loaded: Map<string, Item> | undefined;
+  read: (sqlite: Sqlite.Database) => Map<string, Item>;
+  onChange: (item: StoredRecord) => void;
 }
 
 /**
@@ -11,15 +23,14 @@ export interface StoredRecord {
  */
 export class Records<Item extends StoredRecord> {
   readonly #database: Database;
-  readonly #table: string;
-  readonly #onChange: (item: Item) => void;
+  readonly #options: Omit<TableOptions<Item>, 'loaded'>;
   #items: Map<string, Item> | undefined;
   #version = 0;
 
-  constructor(database: Database, table: string, onChange: (item: Item) => void) {
+  constructor(database: Database, { loaded, ...options }: TableOptions<Item>) {
     this.#database = database;
-    this.#table = table;
-    this.#onChange = onChange;
+    this.#options = options;
+    this.#items = loaded;
   }
 
   get(id: string): Item | undefined {
@@ -41,9 +52,11 @@ export class Records<Item extends StoredRecord> {
   }
 
   put(item: Item): Item {
-    const upsert = `INSERT INTO ${this.#table} VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body`;
+    const { table, schema } = this.#options;
+    const upsert = `INSERT INTO ${table} VALUES (?, ?, ?)
+      ON CONFLICT (id) DO UPDATE SET workspace_id = excluded.workspace_id, body = excluded.body`;
     this.#change(item, (items) => {
-      this.#database.sql(upsert).run(item.id, item.workspaceId ?? null, JSON.stringify(item));
+      this.#database.sql(upsert).run(item.id, item.workspaceId ?? null, toStored(schema, item));
       items.set(item.id, item);
     });
     return item;
@@ -53,7 +66,7 @@ export class Records<Item extends StoredRecord> {
     const item = this.get(id);
     if (!item) return;
     this.#change(item, (items) => {
-      this.#database.sql(`DELETE FROM ${this.#table} WHERE id = ?`).run(id);
+      this.#database.sql(`DELETE FROM ${this.#options.table} WHERE id = ?`).run(id);
       items.delete(id);
     });
   }
@@ -63,7 +76,7 @@ export class Records<Item extends StoredRecord> {
     if (doomed.length > 0) this.#database.write(() => doomed.forEach(({ id }) => this.delete(id)));
   }
 
-  /** A value computed from all records, such as an index, and again only after they change. */
+  /** A value computed from all records, such as an index. It is cached until they change. */
   derive<Value>(compute: (items: Item[]) => Value): () => Value {
     let latest: { version: number; value: Value } | undefined;
     return () => {
@@ -72,7 +85,7 @@ export class Records<Item extends StoredRecord> {
     };
   }
 
-  /** For when rows have gone behind this object's back. */
+  /** Forgets the records in memory, after a rollback or a cascading delete has changed the rows. */
   reload(): void {
     this.#items = undefined;
     this.#version++;
@@ -82,16 +95,14 @@ export class Records<Item extends StoredRecord> {
     this.#database.write(() => {
       apply(this.#load());
       this.#version++;
-      this.#database.afterWrite({ committed: () => this.#onChange(item), rolledBack: () => this.reload() });
+      this.#database.afterWrite({
+        committed: () => this.#options.onChange(item),
+        rolledBack: () => this.reload(),
+      });
     });
   }
 
   #load(): Map<string, Item> {
-    return (this.#items ??= new Map(
-      this.#database
-        .sql<{ id: string; body: string }>(`SELECT id, body FROM ${this.#table} ORDER BY rowid`)
-        .all()
-        .map(({ id, body }) => [id, JSON.parse(body) as Item]),
-    ));
+    return (this.#items ??= this.#database.read(this.#options.read));
   }
 }

@@ -1,11 +1,13 @@
 import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { DAY } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
 import { databaseFile, listBackups, type Backup } from './backups.ts';
+import { checkBackup } from './integrity.ts';
+import type { Migration } from './migrations/index.ts';
+import { isDamage } from './damage.ts';
 
-/** After this long the person has started afresh. The files stay, for restoring by hand. */
+/** How long the backup is offered. After that the files stay, and can be restored by hand. */
 const OFFERED_FOR_MS = 7 * DAY;
 const OFFER_NAME = /^(nova\.db\.damaged-(\d+))\.backup-(\d+)$/;
 
@@ -14,17 +16,17 @@ export interface Recovery {
   backup: Backup | null;
 }
 
-/** Keeps the latest backup beside the damaged file, where backups of the new database cannot push it out. */
-export function setDamageAside(dataDir: string, now: number): Recovery {
+/** Moves the latest undamaged backup next to the damaged file, so that newer backups cannot push it out. */
+export function setDamageAside(dataDir: string, migrations: readonly Migration[], now: number): Recovery {
   const damagedFile = setAside(dataDir, 'damaged', now);
-  const [latest] = listBackups(dataDir);
+  const latest = listBackups(dataDir).find(({ file }) => !isDamage(faultIn(file, dataDir, migrations)));
   if (!latest) return { damagedFile, backup: null };
   const file = `${damagedFile}.backup-${latest.takenAt}`;
   renameSync(latest.file, file);
   return { damagedFile, backup: { file, takenAt: latest.takenAt } };
 }
 
-/** The offer that an earlier start made, until it is taken up. */
+/** The backup that an earlier start offered, unless it has been restored or the offer has expired. */
 export function standingOffer(dataDir: string, now: number): Recovery | null {
   const offer = readdirSync(dataDir)
     .toSorted()
@@ -37,10 +39,15 @@ export function standingOffer(dataDir: string, now: number): Recovery | null {
   };
 }
 
-export function restoreBackup(dataDir: string, backupFile: string, knownVersion: number, now: number): void {
+export function restoreBackup(
+  dataDir: string,
+  backupFile: string,
+  migrations: readonly Migration[],
+  now: number,
+): void {
   const incoming = join(dataDir, 'restoring');
   copyFileSync(backupFile, incoming);
-  if (!isUsable(incoming, knownVersion)) {
+  if (faultIn(incoming, dataDir, migrations)) {
     rmSync(incoming);
     throw new StartError(
       'storage',
@@ -52,21 +59,17 @@ export function restoreBackup(dataDir: string, backupFile: string, knownVersion:
   if (standingOffer(dataDir, now)?.backup?.file === resolve(backupFile)) rmSync(backupFile);
 }
 
-function isUsable(file: string, knownVersion: number): boolean {
-  const database = new Sqlite(file);
+/** Why the file cannot be restored, or undefined if it can. */
+function faultIn(file: string, dataDir: string, migrations: readonly Migration[]): unknown {
   try {
-    const version = Number(database.pragma('user_version', { simple: true }));
-    return (
-      version > 0 && version <= knownVersion && database.pragma('quick_check(1)', { simple: true }) === 'ok'
-    );
-  } catch {
-    return false;
-  } finally {
-    database.close();
+    checkBackup(file, dataDir, migrations);
+    return undefined;
+  } catch (error) {
+    return error;
   }
 }
 
-/** Moves the database to a name that nothing has yet, and returns that name. */
+/** Moves the database to an unused name, and returns that name. */
 function setAside(dataDir: string, label: 'damaged' | 'replaced', now: number): string {
   const file = databaseFile(dataDir);
   const aside = `${file}.${label}-${now}`;

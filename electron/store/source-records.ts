@@ -1,49 +1,145 @@
-import type { ApiConfig } from '../../shared/contract/apis.ts';
-import type { ToolServerConfig } from '../../shared/contract/tool-servers.ts';
-import type { JsonObject } from '../../shared/json.ts';
+import { z } from 'zod';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { flag, jsonObject, mapOf, number, text, texts } from './stored-json.ts';
 
-interface SourceIdentity {
-  id: string;
-  workspaceId: string;
-  configVersion: number;
-  createdAt: number;
-  updatedAt: number;
-}
+/** The stored format of sources and what they offer. The rules at the top of `record-types.ts` apply. */
 
-export interface ToolServerRecord extends SourceIdentity, ToolServerConfig {
-  kind: 'mcp';
-}
+const textOrSecret = z.union([text, z.object({ secretId: text })]);
 
-export interface ApiRecord extends SourceIdentity, ApiConfig {
-  kind: 'api';
-  sample: boolean;
-  /** The latest reading of the document. */
-  jobId: string | null;
-}
+const noAuth = z.object({ type: z.literal('none') });
+const bearerAuth = z.object({ type: z.literal('bearer'), secretId: text });
+// These two refuse unknown keys. Otherwise an optional key with a damaged name would look like an absent one.
+const oauthAuth = z.strictObject({
+  type: z.literal('oauth'),
+  clientId: text.optional(),
+  clientSecretId: text.optional(),
+  scopes: texts.optional(),
+});
+const override = z.strictObject({ readOnly: flag.optional(), approval: z.enum(['ask', 'allow']).optional() });
 
-export type SourceRecord = ToolServerRecord | ApiRecord;
+const common = z.object({
+  id: text,
+  workspaceId: text,
+  configVersion: number,
+  createdAt: number,
+  updatedAt: number,
+  name: text,
+  headers: mapOf(textOrSecret),
+  allowPrivateNetwork: flag,
+  allowedTools: texts.nullable(),
+  blockedTools: texts.nullable(),
+  approval: z.enum(['once', 'always', 'never']).nullable(),
+  gatedTools: texts.nullable(),
+  overrides: mapOf(override),
+  trusted: flag,
+  reviewChanges: flag,
+  defer: flag.nullable(),
+  requiredSkills: z.union([z.null(), text, texts]),
+  resultCapBytes: number,
+  requestTimeoutMs: number.nullable(),
+  asyncTools: texts.nullable(),
+  writeCost: number,
+  enabled: flag,
+  metadata: mapOf(text),
+});
 
-export interface HttpBinding {
+const toolServer = common.extend({
+  kind: z.literal('mcp'),
+  transport: z.enum(['http', 'sse', 'stdio']),
+  url: text.nullable(),
+  command: text.nullable(),
+  args: z.array(textOrSecret),
+  env: mapOf(textOrSecret),
+  cwd: text.nullable(),
+  isolation: z.enum(['shared', 'connection']),
+  idleStopMs: number,
+  auth: z.discriminatedUnion('type', [noAuth, bearerAuth, oauthAuth]),
+  allowSampling: flag,
+  protocolVersion: z.enum(['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25', '2026-07-28']).nullable(),
+});
+export type ToolServerRecord = z.infer<typeof toolServer>;
+
+const api = common.extend({
+  kind: z.literal('api'),
+  baseUrl: text,
+  documentUrl: text.nullable(),
+  listedOperations: texts,
+  auth: z.discriminatedUnion('type', [
+    noAuth,
+    bearerAuth,
+    oauthAuth.extend({ authorizationUrl: text.optional(), tokenUrl: text.optional() }),
+    z.object({ type: z.literal('basic'), username: text, secretId: text }),
+    z.object({ type: z.literal('header'), name: text, secretId: text }),
+    z.object({ type: z.literal('query'), name: text, secretId: text }),
+  ]),
+  sample: flag,
+  /** The job that last read the API's document. */
+  jobId: text.nullable(),
+});
+export type ApiRecord = z.infer<typeof api>;
+
+export const source = z.discriminatedUnion('kind', [toolServer, api]);
+export type SourceRecord = z.infer<typeof source>;
+
+const httpBinding = z.object({
   /** In upper case. */
-  method: string;
-  path: string;
-  pathParams: string[];
+  method: text,
+  path: text,
+  pathParams: texts,
   /** The operation's `x-permissions`. */
-  permissions: string[];
+  permissions: texts,
   /** How arguments become a request. Only `sources/openapi` reads it. */
-  plan: unknown;
+  plan: z.unknown(),
+});
+export type HttpBinding = z.infer<typeof httpBinding>;
+
+/** Listings are stored masked, keys included. A secret such as "input" renames a key, and that is not damage. */
+function unlessMasked<Value>(schema: z.ZodType<Value>): z.ZodType<Value> {
+  const hasMaskedKey = (value: unknown): boolean =>
+    isJsonObject(value) && Object.keys(value).some((key) => key.includes('[secret]'));
+  return z.union([schema, z.custom<Value>(hasMaskedKey)]);
 }
 
 /** One operation as its source describes it. This is what gets pinned. */
-export interface OperationDefinition {
-  name: string;
-  title?: string;
-  description: string;
-  /** Always of type object, and complete by itself: every `$ref` points inside it. */
-  inputSchema: JsonObject;
-  outputSchema?: JsonObject;
-  annotations?: JsonObject;
-  icons?: JsonObject[];
-  _meta?: JsonObject;
-  http?: HttpBinding;
-}
+export const storedDefinition = unlessMasked(
+  z.object({
+    name: text,
+    title: text.optional(),
+    description: text,
+    /** Always of type object, and complete by itself: every `$ref` points inside it. */
+    inputSchema: jsonObject,
+    /** Any value passes: a server's very long number is an object in memory, but is stored as a number. */
+    outputSchema: z.custom<JsonObject>().optional(),
+    annotations: jsonObject.optional(),
+    icons: z.array(jsonObject).optional(),
+    _meta: jsonObject.optional(),
+    http: httpBinding.optional(),
+  }),
+);
+export type OperationDefinition = z.infer<typeof storedDefinition>;
+
+/** The part of a definition that stays in memory. */
+export const storedBrief = z.object({
+  title: text.nullable(),
+  summary: text,
+  readOnlyHint: flag,
+  destructiveHint: flag.nullable(),
+  method: text.nullable(),
+  path: text.nullable(),
+  pathParams: texts,
+  permissions: texts,
+});
+
+const list = z.custom<unknown[]>(Array.isArray);
+
+/** What a source has besides its operations. The contents are the source's own, and are not checked. */
+export const storedOfferings = unlessMasked(
+  z.object({
+    about: z.unknown(),
+    capabilities: z.unknown(),
+    resources: list,
+    resourceTemplates: list,
+    prompts: list,
+    withheld: list,
+  }),
+);

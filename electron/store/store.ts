@@ -3,31 +3,16 @@ import { settingsValues, type Settings } from '../../shared/contract/settings.ts
 import { ActivityTable } from './activity-table.ts';
 import { ApprovalArgumentTable, CreditTable } from './call-tables.ts';
 import { Database } from './database.ts';
+import { readTable, type LoadedRecords } from './integrity.ts';
 import { openDatabase, type OpenOptions } from './open-database.ts';
 import type { Recovery } from './recovery.ts';
 import { OperationTable } from './operation-table.ts';
 import type * as stored from './record-types.ts';
+import { recordSchemas, recordTables, type RecordIn, type RecordTable } from './record-types.ts';
 import { Records, type StoredRecord } from './records.ts';
 import type { SourceRecord } from './source-records.ts';
-
-export type RecordTable =
-  | 'workspaces'
-  | 'settings'
-  | 'connections'
-  | 'visits'
-  | 'sources'
-  | 'vault_keys'
-  | 'secrets'
-  | 'sign_ins'
-  | 'approvals'
-  | 'rules'
-  | 'webhooks'
-  | 'skills'
-  | 'prompts'
-  | 'jobs'
-  | 'assistant_links'
-  | 'assistant_backups'
-  | 'oauth_clients';
+import { damageError } from './damage.ts';
+import { suspectDamage } from './suspicion.ts';
 
 interface StoreEvents {
   /** Sent once the change is committed. */
@@ -44,7 +29,7 @@ export class Store {
 
   readonly workspaces: Records<stored.WorkspaceRecord>;
   readonly connections: Records<stored.ConnectionRecord>;
-  readonly visits: Records<stored.VisitRecord>;
+  readonly lastSeen: Records<stored.LastSeenRecord>;
   readonly sources: Records<SourceRecord>;
   readonly vaultKeys: Records<stored.VaultKeyRecord>;
   readonly secrets: Records<stored.SecretRecord>;
@@ -61,16 +46,23 @@ export class Store {
   readonly activity: ActivityTable;
   readonly settings: () => Settings;
 
-  readonly #tables = new Map<RecordTable, Records<never>>();
+  readonly #dataDir: string;
+  readonly #loaded: LoadedRecords;
+  readonly #tables: { [Table in RecordTable]?: Records<RecordIn[Table]> } = {};
 
   constructor(options: OpenOptions) {
     const opened = openDatabase(options);
     this.recovery = opened.recovery;
-    this.close = () => opened.close();
-    this.database = new Database(opened.sqlite, () => this.events.emit('problemChanged'));
+    this.#dataDir = options.dataDir;
+    this.#loaded = opened.records;
+    this.close = opened.close;
+    this.database = new Database(opened.sqlite, () => {
+      if (this.database.problem?.damaged) suspectDamage(options.dataDir);
+      this.events.emit('problemChanged');
+    });
     this.workspaces = this.records('workspaces');
     this.connections = this.records('connections');
-    this.visits = this.records('visits');
+    this.lastSeen = this.records('visits');
     this.sources = this.records('sources');
     this.vaultKeys = this.records('vault_keys');
     this.secrets = this.records('secrets');
@@ -85,28 +77,40 @@ export class Store {
     this.approvalArguments = new ApprovalArgumentTable(this.database);
     this.credits = new CreditTable(this.database);
     this.activity = new ActivityTable(this.database);
-    this.settings = this.records<stored.SettingsRecord>('settings').derive(([saved]) =>
-      settingsValues.parse(saved ?? {}),
-    );
+    this.settings = this.records('settings').derive(([saved]) => {
+      const { id, ...settings } = { ...settingsValues.parse({}), ...saved };
+      return settings;
+    });
   }
 
-  records<Item extends StoredRecord>(table: RecordTable): Records<Item> {
-    if (!this.#tables.has(table)) {
-      const onChange = (record: StoredRecord): void => void this.events.emit('recordChanged', table, record);
-      this.#tables.set(table, new Records<never>(this.database, table, onChange));
-    }
-    return this.#tables.get(table) as unknown as Records<Item>;
+  records<Table extends RecordTable>(table: Table): Records<RecordIn[Table]> {
+    const tables: { [Name in Table]?: Records<RecordIn[Name]> } = this.#tables;
+    const records = (tables[table] ??= new Records<RecordIn[Table]>(this.database, {
+      table,
+      schema: recordSchemas[table],
+      loaded: this.#loaded[table],
+      read: (sqlite) => readTable(sqlite, table),
+      onChange: (record) => void this.events.emit('recordChanged', table, record),
+    }));
+    delete this.#loaded[table];
+    return records;
+  }
+
+  /** Reports a stored encrypted value that its key does not open. */
+  reportDamaged(ciphertext: string): void {
+    suspectDamage(this.#dataDir, ciphertext);
+    this.database.explain(damageError());
   }
 
   saveSettings(settings: Settings): void {
-    this.records<stored.SettingsRecord>('settings').put({ ...settings, id: 'settings' });
+    this.records('settings').put({ ...settings, id: 'settings' });
   }
 
-  /** SQLite's cascade takes all that belongs to the workspace, but for its activity. */
+  /** SQLite's cascade deletes everything that belongs to the workspace, except its activity. */
   deleteWorkspace(id: string): void {
     this.database.write(() => {
       this.workspaces.delete(id);
-      for (const table of this.#tables.values()) table.reload();
+      for (const table of recordTables) this.records(table).reload();
     });
   }
 }

@@ -9,7 +9,7 @@ import { useAssistantConnections, useSources } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { usePages, useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
-import { useDraft } from '../ui/draft.tsx';
+import { useDraft } from '../forms/draft.tsx';
 import { Select } from '../ui/fields.tsx';
 import { Empty, RowContent, Screen } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
@@ -43,7 +43,7 @@ function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: () => void }): Rea
 }
 
 function Calls({ filter, onOpen }: { filter: ActivityFilter; onOpen: (id: string) => void }): ReactNode {
-  // The filter is held too while the reader is further down, since its start moves with the clock.
+  // The filter's start time moves with the clock, so it is frozen along with the list while scrolled down.
   const [held, setHeld] = useState<ActivityFilter | null>(null);
   const { items, loadMore, rewind } = usePages('activity.list', held ?? filter, held === null);
   const onScrolledAway = (away: boolean): void => {

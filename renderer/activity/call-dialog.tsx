@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
 import { operationTitle, splitOperationId } from '../../shared/titles.ts';
+import { UncheckedWarning } from '../approvals/request-view.tsx';
 import { deciderName } from '../approvals/wording.ts';
 import { useRoute } from '../data/queries.ts';
-import { InfoDialog } from '../ui/form-dialog.tsx';
+import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { TextAsData } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { duration } from '../ui/words.ts';
 import { GrantButton } from './grant-button.tsx';
-import { outcomeOf } from './wording.ts';
+import { outcomeOf, stages } from './wording.ts';
 
 function Kept({ title, text }: { title: string; text: string | null }): ReactNode {
   return (
@@ -46,6 +47,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
         <code className="soft grow">{row.errorCode}</code>
         {row.missingPermissions.length > 0 && <GrantButton row={row} />}
       </div>
+      {row.argumentsUnchecked && <UncheckedWarning />}
       <Facts
         facts={{
           Assistant: <Visible text={row.connectionName} />,
@@ -54,6 +56,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
             dateStyle: 'medium',
             timeStyle: 'medium',
           }),
+          'Sent to the source': source && row.stage && stages[row.stage],
           Took: row.durationMs !== null && duration(row.durationMs),
           'Approved by': deciderName(row.approvedBy),
         }}

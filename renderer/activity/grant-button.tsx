@@ -6,9 +6,9 @@ import { useAction } from '../data/actions.ts';
 import { useAssistantConnections } from '../data/lists.ts';
 import { Button } from '../ui/button.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
-import { insist, toast } from '../ui/overlays.tsx';
+import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 
-/** Grants exactly what a refused call lacked. Shows nothing once that is granted. */
+/** Grants the permissions that a refused call was missing. The button disappears once they are granted. */
 export function GrantButton({
   row: { connectionId, operationId, write, missingPermissions },
 }: {
@@ -17,7 +17,7 @@ export function GrantButton({
   const connection = useAssistantConnections()?.find(({ id }) => id === connectionId);
   const missing = missingPermissions.filter((permission) => !connection?.permissions.includes(permission));
   const grant = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `Grant this to ${connection?.name}?`,
       body: [
         ...missing.map((permission) => `${revealed(describePermission(permission))}.`),

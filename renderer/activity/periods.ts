@@ -15,7 +15,10 @@ export const periods = {
   decade: { label: 'Last 10 years', bucketMs: 70 * DAY, buckets: 53 },
 } satisfies Record<string, Period>;
 
-/** Aligned to the local clock, so that it stays the same from one render to the next, and the last bar is now. */
+/**
+ * When the period starts. It is aligned to the local clock, so it is the same from one render to the next
+ * and the last bar includes now.
+ */
 export function startOf({ bucketMs, buckets }: Period, now: Date): string {
   const offset = now.getTimezoneOffset() * MINUTE;
   const current = Math.floor((now.getTime() - offset) / bucketMs) * bucketMs + offset;

@@ -1,6 +1,5 @@
-import type { ActivityRow, Outcome } from '../../shared/contract/activity.ts';
-import type { ErrorCode } from '../../shared/errors.ts';
-import { humanize } from '../../shared/titles.ts';
+import type { ActivityRow, Outcome, Stage } from '../../shared/contract/activity.ts';
+import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
 export const outcomes: Record<Outcome, Labelled> = {
@@ -13,27 +12,24 @@ export const outcomes: Record<Outcome, Labelled> = {
 };
 export const outcomeOrder = Object.keys(outcomes) as Outcome[];
 
-const causes: Partial<Record<ErrorCode, string>> = {
-  connection_paused: 'Paused',
-  operation_not_found: 'No such tool',
-  missing_permission: 'Not permitted',
-  tool_server_disabled: 'Source is off',
-  agent_outside_working_hours: 'Off hours',
-  rate_limited: 'Too many calls',
-  skill_required: 'Skill not loaded',
-  invalid_arguments: 'Bad details',
-  approval_required: 'Needed approval',
-  approval_denied: 'Denied',
-  upstream_unavailable: 'Source unreachable',
-  upstream_auth_required: 'Needs sign-in',
-  upstream_error: 'Source failed',
-  upstream_timeout: 'Timed out',
-  call_cancelled: 'Cancelled',
-};
-
-/** The outcome, named by its cause where there is one. */
-export function outcomeOf({ outcome, held, errorCode }: ActivityRow): Labelled {
-  if (held) return { label: 'Awaiting approval', tone: outcomes.running.tone };
-  if (!errorCode) return outcomes[outcome];
-  return { label: causes[errorCode as ErrorCode] ?? humanize(errorCode), tone: outcomes[outcome].tone };
+/** The outcome, named by how far the call got or by its cause, where either says more. */
+export function outcomeOf({ outcome, stage, write, errorCode }: ActivityRow): Labelled {
+  if (stage === 'held') return { label: 'Awaiting approval', tone: outcomes.running.tone };
+  if (stage === 'uncertain' && write)
+    return { label: outcome === 'ok' ? 'Done, answer lost' : 'May have run', tone: 'warn' };
+  if (errorCode) return { label: causeOf(errorCode), tone: outcomes[outcome].tone };
+  if (stage === 'shared') return { label: 'Repeat, not sent again', tone: 'neutral' };
+  return outcomes[outcome];
 }
+
+/** The answer to "Sent?" at each stage. */
+export const stages: Record<Stage, string> = {
+  checking: 'Not yet',
+  held: 'Not yet',
+  not_sent: 'No',
+  sent: 'Yes, and Nova is waiting for the answer',
+  answered: 'Yes',
+  delivered: 'Yes',
+  uncertain: 'Yes, but the assistant never got an answer',
+  shared: 'No. An identical call was sent, and this one got the same answer.',
+};

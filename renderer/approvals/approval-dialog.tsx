@@ -4,16 +4,16 @@ import { useAction } from '../data/actions.ts';
 import { useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
-import { InfoDialog } from '../ui/form-dialog.tsx';
+import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge, Problem } from '../ui/marks.tsx';
 import { Modal } from '../ui/modal.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { moment } from '../ui/words.ts';
-import { RequestDetails, Stakes } from './request-view.tsx';
+import { RequestDetails, Stakes, UncheckedWarning } from './request-view.tsx';
 import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-draft.ts';
 import { RuleFields } from './rule-fields.tsx';
-import { deciderName, statuses, titleOf } from './wording.ts';
+import { deciderName, statusOf, titleOf } from './wording.ts';
 
 export function rowOf(approval: Approval): { title: ReactNode; detail: ReactNode } {
   return {
@@ -90,12 +90,13 @@ export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => voi
     <InfoDialog title={title} lead={detail} onClose={onClose}>
       <Facts
         facts={{
-          Outcome: <Badge {...statuses[approval.status]} />,
+          Outcome: <Badge {...statusOf(approval)} />,
           Decided: approval.decidedAt && moment(approval.decidedAt),
           'Decided by': deciderName(approval.decidedBy),
           Reason: approval.reason,
         }}
       />
+      {approval.argumentsUnchecked && <UncheckedWarning />}
       <RequestDetails approval={approval} />
     </InfoDialog>
   );

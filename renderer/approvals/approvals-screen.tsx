@@ -9,7 +9,7 @@ import { VirtualList } from '../ui/virtual-list.tsx';
 import { ApprovalDialog, rowOf } from './approval-dialog.tsx';
 import { Rules } from './rules.tsx';
 import { Waiting } from './waiting.tsx';
-import { statuses } from './wording.ts';
+import { statusOf } from './wording.ts';
 
 function History({ onOpen }: { onOpen: (id: string) => void }): ReactNode {
   const { items, loadMore } = usePages('approvals.list', {});
@@ -26,7 +26,7 @@ function History({ onOpen }: { onOpen: (id: string) => void }): ReactNode {
       <VirtualList label="Requests" items={items} rowHeight={60} onNearEnd={loadMore}>
         {(approval) => (
           <RowContent {...rowOf(approval)} onOpen={() => onOpen(approval.id)}>
-            <Badge {...statuses[approval.status]} />
+            <Badge {...statusOf(approval)} />
           </RowContent>
         )}
       </VirtualList>

@@ -7,6 +7,14 @@ import { Visible } from '../ui/visible.tsx';
 import { besidesTitle } from '../ui/words.ts';
 import { effects, reasons } from './wording.ts';
 
+export function UncheckedWarning(): ReactNode {
+  return (
+    <Callout tone="warn" title="Not fully checked.">
+      Nova could not check all of the details against what the tool accepts.
+    </Callout>
+  );
+}
+
 /** What a request would do and why Nova asks. */
 export function Stakes({ approval }: { approval: Approval }): ReactNode {
   const { label, tone, icon } = effects[approval.effect];
@@ -16,6 +24,7 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
       <Callout tone={alarming && tone !== 'danger' ? 'warn' : tone} icon={icon} title={`${label}.`}>
         {reasons[approval.why]}
       </Callout>
+      {approval.argumentsUnchecked && <UncheckedWarning />}
       {holdsHidden(approval.arguments) && (
         <Callout tone="warn" title="Contains hidden characters.">
           They can disguise text, so Nova has marked them.

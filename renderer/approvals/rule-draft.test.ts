@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { meetsConditions } from '../../shared/conditions.ts';
+import { meetsConditions } from '../../shared/policy/conditions.ts';
 import { candidatesInArguments, conditionOn, toTerms, withTest } from './rule-draft.ts';
 
 test('conditions taken from a request cover that request, with its types kept', () => {

@@ -61,7 +61,10 @@ export function conditionOn({ argument, example = '' }: Candidate): ConditionDra
   return { argument, test: 'equals', text: typeof example === 'string' ? example : JSON.stringify(example) };
 }
 
-/** A request names a file, so a folder condition on it starts from that file's folder, though never from a root. */
+/**
+ * The starting value of a condition. For a folder, it is the folder of the file in the request, unless that
+ * is a root.
+ */
 export function withTest(
   condition: ConditionDraft,
   test: Condition['test'],

@@ -7,10 +7,11 @@ import { humanize, splitOperationId } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, useAssistantConnections, useSources, type Source } from '../data/lists.ts';
 import { useList, useRoute } from '../data/queries.ts';
+import { asksEveryTime } from '../policy/tool-switch.ts';
 import { OperationPicker } from '../sources/operation-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/fields.tsx';
-import { FormDialog } from '../ui/form-dialog.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
 import { Empty, Row, Rows, Section } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
@@ -43,7 +44,7 @@ function NewRuleDialog({ connections, sources, firstSource, onClose }: NewRulePr
     <FormDialog
       wide
       title="New standing rule"
-      lead="Let one assistant use some tools without asking you."
+      lead="Let one assistant use some tools without asking you. Tools that ask every time cannot be chosen."
       submit="Save rule"
       disabled={!first}
       onClose={onClose}
@@ -76,6 +77,9 @@ function NewRuleDialog({ connections, sources, firstSource, onClose }: NewRulePr
         key={source.id}
         source={source}
         isChecked={(operation) => tools.some(({ id }) => id === operation.id)}
+        isFixed={(operation) =>
+          asksEveryTime(source, operation) && !tools.some(({ id }) => id === operation.id)
+        }
         onChange={(operation, on) =>
           choose(on ? [...tools, operation] : tools.filter(({ id }) => id !== operation.id))
         }

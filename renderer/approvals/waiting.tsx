@@ -6,21 +6,22 @@ import { useAssistantConnections } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { useList } from '../data/queries.ts';
 import { toggled } from '../ui/arrays.ts';
+import { causeOf } from '../policy/causes.ts';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
 import { holdsHidden, revealed } from '../ui/hidden-characters.ts';
 import { Empty, Row, RowContent, Rows, Section } from '../ui/layout.tsx';
 import { Badge, Callout } from '../ui/marks.tsx';
-import { insist } from '../ui/overlays.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
 import { count, moment } from '../ui/words.ts';
 import { rowOf } from './approval-dialog.tsx';
 import { Arguments } from './request-view.tsx';
 import { effects, reasons, titleOf } from './wording.ts';
 import './approvals.css';
 
-type Opens = { onOpen: (id: string) => void };
+type OpenProps = { onOpen: (id: string) => void };
 
-function Pending({ pending, onOpen }: { pending: Approval[] } & Opens): ReactNode {
+function Pending({ pending, onOpen }: { pending: Approval[] } & OpenProps): ReactNode {
   const [ticked, setTicked] = useState<string[]>([]);
   const [reason, setReason] = useState('');
   // Only what the person ticked is decided, never a request that arrived since.
@@ -28,7 +29,7 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & Opens): ReactNod
   const decide = useAction(async (call, decision: 'approve' | 'deny') => {
     const destructive = chosen.filter(({ effect }) => effect === 'destroys').length;
     if (decision === 'approve' && destructive > 0) {
-      await insist({
+      await confirmOrThrow({
         title: `Approve ${count(chosen.length, 'request')}?`,
         body: [`${destructive} of them can delete or overwrite things.`],
         confirm: 'Approve',
@@ -83,6 +84,7 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & Opens): ReactNod
               }
             >
               {holdsHidden(approval.arguments) && <Badge label="Hidden characters" tone="warn" />}
+              {approval.argumentsUnchecked && <Badge label="Not fully checked" tone="warn" />}
               <Badge {...effects[approval.effect]} />
               <Button onClick={() => onOpen(approval.id)}>Decide…</Button>
             </RowContent>
@@ -97,7 +99,7 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & Opens): ReactNod
   );
 }
 
-export function Waiting({ onOpen }: Opens): ReactNode {
+export function Waiting({ onOpen }: OpenProps): ReactNode {
   const { workspaceId, go } = usePlace();
   const inbox = useList('approvals.inbox');
   const unsent = useList('approvals.list', { status: 'approved' });
@@ -139,11 +141,12 @@ export function Waiting({ onOpen }: Opens): ReactNode {
       {unsent.length > 0 && (
         <Section
           title="Approved, not sent yet"
-          hint="The assistant had stopped waiting. Tell it to try again, and the request runs without another prompt."
+          hint="If the assistant has stopped waiting, tell it to try again. The request then runs without another prompt."
         >
           <Rows>
             {unsent.map((approval) => (
               <Row key={approval.id} {...rowOf(approval)} onOpen={() => onOpen(approval.id)}>
+                {approval.notSentBecause && <Badge tone="warn" label={causeOf(approval.notSentBecause)} />}
                 <Badge tone="accent" label={`Lapses at ${moment(approval.expiresAt)}`} />
               </Row>
             ))}

@@ -3,6 +3,8 @@ import type { Approval, ApprovalStatus, AskReason } from '../../shared/contract/
 import type { Condition } from '../../shared/contract/rules.ts';
 import { humanize, operationTitle } from '../../shared/titles.ts';
 import { pointerKeys } from '../../shared/json-pointer.ts';
+import { wasOvertaken } from '../../shared/policy/approval-policy.ts';
+import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
 export const effects: Record<Approval['effect'], Labelled & { icon: LucideIcon }> = {
@@ -23,7 +25,7 @@ export const reasons: Record<AskReason, string> = {
     'The same request was sent a moment ago, and its answer was lost. It may already have happened: approving could do it twice.',
 };
 
-export const statuses: Record<ApprovalStatus, Labelled> = {
+const statuses: Record<ApprovalStatus, Labelled> = {
   pending: { label: 'Waiting for you', tone: 'warn' },
   approved: { label: 'Approved, not sent yet', tone: 'accent' },
   used: { label: 'Approved and sent', tone: 'good' },
@@ -32,6 +34,18 @@ export const statuses: Record<ApprovalStatus, Labelled> = {
   lapsed: { label: 'Approved, never sent', tone: 'neutral' },
   void: { label: 'Withdrawn after a change', tone: 'neutral' },
 };
+
+/** What became of a request: why an approved call did not go, or what sent one in the person's place. */
+export function statusOf(approval: Approval): Labelled {
+  const { status, decidedBy, notSentBecause } = approval;
+  if (notSentBecause)
+    return { label: `Approved, not sent: ${causeOf(notSentBecause).toLowerCase()}`, tone: 'warn' };
+  if (wasOvertaken(approval))
+    return { label: decidedBy === 'rule' ? 'Covered by a rule' : 'No longer needed', tone: 'neutral' };
+  if (status === 'used' && decidedBy === 'rule') return { label: 'Sent under a rule', tone: 'good' };
+  if (status === 'used' && decidedBy === null) return { label: 'Sent under your new settings', tone: 'good' };
+  return statuses[status];
+}
 
 const deciders = new Map([
   ['person', 'You'],

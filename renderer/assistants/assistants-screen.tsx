@@ -12,7 +12,7 @@ import { ConnectionScreen } from './connection-screen.tsx';
 import { FoundAssistants } from './found-assistants.tsx';
 import { summarizeGrant } from './grants.ts';
 import { ManualDialog } from './manual-dialog.tsx';
-import { standingOf } from './standing.ts';
+import { statusOf } from './status.ts';
 import './assistants.css';
 
 export function AssistantsScreen(): ReactNode {
@@ -51,13 +51,13 @@ export function AssistantsScreen(): ReactNode {
               key={connection.id}
               leading={<Avatar of={connection.name} />}
               title={<Visible text={connection.name} />}
-              detail={`${summarizeGrant(connection.permissions)} · ${connection.askBeforeWrites ? 'asks' : 'does not ask'} before changes`}
+              detail={`${summarizeGrant(connection.permissions)} · “Ask before changes” is ${connection.askBeforeWrites ? 'on' : 'off'}`}
               onOpen={() => go({ screen: 'assistants', id: connection.id })}
             >
               {broken.has(connection.id) ? (
                 <Status label="Needs connecting again" tone="warn" />
               ) : (
-                <Status {...standingOf(connection)} />
+                <Status {...statusOf(connection)} />
               )}
             </Row>
           ))}

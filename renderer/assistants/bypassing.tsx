@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
 import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
-import { InfoDialog } from '../ui/form-dialog.tsx';
+import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Row, Rows, Section } from '../ui/layout.tsx';
 import { Badge, type Labelled } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';

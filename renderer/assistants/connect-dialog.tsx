@@ -9,7 +9,7 @@ import { usePlace } from '../data/place.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Button } from '../ui/button.tsx';
 import { Check } from '../ui/fields.tsx';
-import { FormDialog, InfoDialog } from '../ui/form-dialog.tsx';
+import { FormDialog, InfoDialog } from '../forms/form-dialog.tsx';
 import { Callout, Problem } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { ImportReport } from './bypassing.tsx';
@@ -72,7 +72,7 @@ export function ConnectDialog({
     const servers = importable
       .filter((server) => !skipped.includes(server.name))
       .map((server) => ({ assistantId: id, name: server.name }));
-    // A second try, after the import alone has failed, must not connect twice.
+    // If connecting worked and only the import failed, a retry must not connect again.
     if (!link) await call('assistants.connect', { id, projectDir, permissions });
     setOutcomes(servers.length > 0 ? (await call('assistants.import', { servers })).data : []);
   };

@@ -4,12 +4,12 @@ import type { Connection } from '../../shared/contract/connections.ts';
 import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Facts, Row } from '../ui/layout.tsx';
-import { insist, toast } from '../ui/overlays.tsx';
+import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { listed, moment } from '../ui/words.ts';
 import { disconnectEffect, targetOf } from './links.ts';
 import { SetupDialog } from './manual-dialog.tsx';
 
-/** How the assistant got in, and the ways to shut it out. */
+/** Shows how the assistant is connected, and lets the person replace its token or disconnect it. */
 export function ConnectionAccess({
   connection,
   found,
@@ -23,7 +23,7 @@ export function ConnectionAccess({
     assistant.links.filter((each) => each.connectionId === id).map((each) => ({ ...each, assistant })),
   );
   const rotate = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `Replace ${name}’s token?`,
       body: [
         'The old token stops working at once.',
@@ -49,7 +49,7 @@ export function ConnectionAccess({
         effect: 'Its token, permissions and standing rules are deleted. Its history stays.',
       };
   const remove = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `${link ? 'Disconnect' : 'Remove'} ${name}?`,
       body: [removal.effect],
       confirm: removal.label,

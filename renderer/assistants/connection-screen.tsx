@@ -12,7 +12,7 @@ import { Visible } from '../ui/visible.tsx';
 import { ConnectionAccess } from './connection-access.tsx';
 import { ConnectionSettings } from './connection-settings.tsx';
 import { PermissionTree } from './permission-tree.tsx';
-import { standingOf } from './standing.ts';
+import { statusOf } from './status.ts';
 
 export function ConnectionScreen({
   connection,
@@ -28,7 +28,7 @@ export function ConnectionScreen({
     <Screen
       back={{ label: 'Assistants', go: () => go({ screen: 'assistants' }) }}
       title={<Visible text={connection.name} />}
-      lead={<Status {...standingOf(connection)} />}
+      lead={<Status {...statusOf(connection)} />}
       actions={
         <>
           <Button icon={Clock} onClick={() => go({ screen: 'hours', id })}>

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Connection, ConnectionSettings as Settings } from '../../shared/contract/connections.ts';
 import { SECOND } from '../../shared/limits.ts';
-import { promptsLostByConnection, warnOfLostPrompts } from '../approvals/lost-prompts.ts';
+import { promptsLostByConnection, warnOfLostPrompts } from '../policy/lost-prompts.ts';
 import { useList } from '../data/queries.ts';
 import { Toggle } from '../ui/choices.tsx';
-import { DraftForm, useDraft } from '../ui/draft.tsx';
+import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { NumberField, Select, TextField, type Options } from '../ui/fields.tsx';
 import { Panel } from '../ui/layout.tsx';
 
@@ -41,7 +41,7 @@ export function ConnectionSettings({ connection }: { connection: Connection }): 
       <Panel title="Approvals">
         <Toggle
           label="Ask before changes"
-          hint="Nova asks you before any tool that is not read-only, unless its source says otherwise."
+          hint="Nova asks you before any tool that is not read-only, unless the tool or its source has a setting of its own."
           {...draft.flag('askBeforeWrites')}
         />
         <div className="columns">

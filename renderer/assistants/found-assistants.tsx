@@ -4,7 +4,7 @@ import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Row, Rows } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
-import { insist, toast } from '../ui/overlays.tsx';
+import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { count } from '../ui/words.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { connectsOnlyFolders, disconnectEffect, targetOf, userLink, type Link } from './links.ts';
@@ -32,7 +32,7 @@ function RepairButtons({ assistant, link }: { assistant: Assistant; link: Link }
     ),
   );
   const disconnect = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `Disconnect ${assistant.name}?`,
       body: [disconnectEffect(assistant)],
       confirm: 'Disconnect and restore',

@@ -6,7 +6,7 @@ import { fullGrant } from './grants.ts';
 const presets = [
   {
     label: 'Everything',
-    hint: 'It reads freely, and Nova asks you before each change.',
+    hint: 'By default it reads freely, and Nova asks you before each change.',
     permissions: fullGrant,
   },
   {

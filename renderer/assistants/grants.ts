@@ -10,7 +10,10 @@ export function hasAccess(permissions: string[], source: string, access: Access)
   return permissions.includes(`${source}:${access}`) || permissions.includes(`${EVERY_SOURCE}:${access}`);
 }
 
-/** Taking one source out of "every source" leaves each of the others granted by name. */
+/**
+ * Grants or removes access to a source. Removing one source from "every source" grants each of the others by
+ * name.
+ */
 export function withAccess(
   permissions: string[],
   source: string,

@@ -2,17 +2,17 @@ import type { Assistant } from '../../shared/contract/assistants.ts';
 
 export type Link = Assistant['links'][number];
 
-/** The link that holds for the user everywhere, as opposed to in one project folder. */
+/** The assistant's user-wide connection to Nova, as opposed to one for a project folder. */
 export function userLink(assistant: Assistant): Link | undefined {
   return assistant.links.find((link) => link.projectDir === null);
 }
 
-/** Its own settings already lead to Nova, so what is left to connect is a project folder. */
+/** True when the assistant is already connected user-wide, so that only project folders can be added. */
 export function connectsOnlyFolders(assistant: Assistant): boolean {
   return assistant.connectedElsewhere || userLink(assistant) !== undefined;
 }
 
-/** How the routes for connecting and disconnecting name a link. */
+/** The input that identifies a link to the connect and disconnect routes. */
 export function targetOf({ id }: Assistant, { projectDir }: Link): { id: string; projectDir?: string } {
   return { id, projectDir: projectDir ?? undefined };
 }

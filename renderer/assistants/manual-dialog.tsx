@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { useDesktopInfo, useRoute } from '../data/queries.ts';
 import { Segmented } from '../ui/choices.tsx';
-import { Copyable } from '../ui/copyable.tsx';
+import { Copyable } from '../forms/copyable.tsx';
 import { TextField } from '../ui/fields.tsx';
-import { FormDialog, InfoDialog } from '../ui/form-dialog.tsx';
+import { FormDialog, InfoDialog } from '../forms/form-dialog.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { GrantChoice } from './grant-choice.tsx';
 import { fullGrant } from './grants.ts';

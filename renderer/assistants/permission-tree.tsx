@@ -7,7 +7,7 @@ import { useSources } from '../data/lists.ts';
 import { OperationPicker } from '../sources/operation-picker.tsx';
 import { toggled } from '../ui/arrays.ts';
 import { Toggle } from '../ui/choices.tsx';
-import { DraftForm, useDraft } from '../ui/draft.tsx';
+import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { Check } from '../ui/fields.tsx';
 import { Section } from '../ui/layout.tsx';
 import { count } from '../ui/words.ts';

@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useId } from 'react';
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
-import { Declined, insist, toast } from '../ui/overlays.tsx';
+import { Declined, confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { callRoute, isRefusal } from './bridge.ts';
 import { refresh } from './cache.ts';
 import { useWorkspaceId } from './place.ts';
@@ -14,7 +14,7 @@ export type Call = <Name extends RouteName>(
 ) => Promise<OutputOf<Name>>;
 
 async function allowKeyFile(): Promise<void> {
-  await insist({
+  await confirmOrThrow({
     title: 'Keep the key for your secrets in a file?',
     body: [
       'Nova found no keychain on this computer. It can still encrypt your secrets, with a key kept in a file that only your user account can read.',
@@ -25,7 +25,7 @@ async function allowKeyFile(): Promise<void> {
   await callRoute('settings.update', { allowKeyFile: true }, null);
 }
 
-/** Runs routes in the workspace on show. Each answers once the screen shows its effect. */
+/** Runs routes in the current workspace. A call resolves after the screen has been refreshed. */
 function useCall(): Call {
   const current = useWorkspaceId();
   const cache = useQueryClient();
@@ -48,7 +48,7 @@ export interface Action<Input, Output> {
   error: Error | null;
 }
 
-/** Something that the person sets off. Runs take turns; a failure is a toast unless the caller shows it inline. */
+/** An action that the person starts. Its runs are queued. An error is a toast, unless the caller shows it inline. */
 export function useAction<Input = void, Output = unknown>(
   work: (call: Call, input: Input) => Promise<Output>,
   errors: 'toast' | 'inline' = 'toast',

@@ -1,6 +1,6 @@
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
 import { NovaError, type ErrorCode } from '../../shared/errors.ts';
-import type { IpcRequests, NovaBridge } from '../../shared/ipc.ts';
+import type { IpcRequests, NovaBridge } from '../../shared/contract/ipc.ts';
 import { humanize } from '../../shared/titles.ts';
 
 declare global {
@@ -11,7 +11,7 @@ declare global {
 
 export const PRIVATE_NETWORK = 'It is on this computer or my private network';
 
-/** Messages name fields as a script would; the window has labels for them. */
+/** Replaces the API's field names in an error message with the window's labels. */
 function inWindowWords(message: string): string {
   return message
     .replace(/^[a-z]\w*(?=: )/, humanize)

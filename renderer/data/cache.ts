@@ -3,7 +3,7 @@ import type { ResourceName } from '../../shared/contract/routes.ts';
 import { NovaError } from '../../shared/errors.ts';
 import { toast } from '../ui/overlays.tsx';
 
-/** What else reads differently once a resource has changed, such as a renamed source in a grant. */
+/** Other resources to refetch when one changes. Renaming a source, for example, changes the grants that name it. */
 const dependents: Partial<Record<ResourceName, ResourceName[]>> = {
   toolServers: ['connections', 'secrets', 'rules'],
   apis: ['connections', 'secrets', 'rules'],
@@ -16,7 +16,8 @@ export async function refresh(cache: QueryClient, changed: ResourceName[]): Prom
   const stale = new Set<unknown>(changed.flatMap((resource) => [resource, ...(dependents[resource] ?? [])]));
   const predicate = ({ queryKey: [resource, route] }: Query): boolean =>
     stale.has(resource) || route === 'settings.overview';
-  // A read under way may have missed the change. It finishes and runs once more, so slow ones never pile up.
+  // A fetch in progress may have missed the change. It is repeated after it ends, so slow fetches do not
+  // pile up.
   const underWay = new Set(cache.getQueryCache().findAll({ predicate, fetchStatus: 'fetching' }));
   await cache.invalidateQueries({ predicate }, { cancelRefetch: false });
   await cache.invalidateQueries({ predicate: (query) => underWay.has(query) }, { cancelRefetch: false });
@@ -24,7 +25,7 @@ export async function refresh(cache: QueryClient, changed: ResourceName[]): Prom
 
 function report(error: Error, query: { meta?: Record<string, unknown> }): void {
   if (query.meta?.showsOwnError) return;
-  // Something deleted a moment ago is about to leave the screen anyway.
+  // "Not found" is not shown: the item was just deleted, and is about to leave the screen.
   if (error instanceof NovaError && error.code.endsWith('_not_found')) return;
   toast(error.message, 'danger');
 }

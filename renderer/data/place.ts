@@ -1,15 +1,15 @@
 import { createContext, use } from 'react';
-import type { Place } from '../../shared/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
 
-interface Whereabouts extends Place {
+interface CurrentPlace extends Place {
   workspaceId: string;
   go: (place: Place) => void;
 }
 
-export const PlaceContext = createContext<Whereabouts | null>(null);
+export const PlaceContext = createContext<CurrentPlace | null>(null);
 
-/** The screen and workspace on show, and the way to another. */
-export function usePlace(): Whereabouts {
+/** The current screen and workspace, and `go` to change them. */
+export function usePlace(): CurrentPlace {
   const place = use(PlaceContext);
   if (!place) throw new Error('usePlace is for components inside the frame.');
   return place;

@@ -9,7 +9,7 @@ import {
 import { useMemo } from 'react';
 import type { Page } from '../../shared/contract/route.ts';
 import type { InputOf, OutputOf, ResourceName, RouteName } from '../../shared/contract/routes.ts';
-import type { DesktopInfo } from '../../shared/ipc.ts';
+import type { DesktopInfo } from '../../shared/contract/ipc.ts';
 import { callRoute, request } from './bridge.ts';
 import { useWorkspaceId } from './place.ts';
 
@@ -72,11 +72,11 @@ export function useList<Name extends ListName>(
 interface Pages<Item> {
   items: Item[] | undefined;
   loadMore: () => void;
-  /** Lets go of all but the first page. */
+  /** Drops every page but the first. */
   rewind: () => void;
 }
 
-/** A long list, read a page at a time. While not `live` it holds still, so rows do not move under the reader. */
+/** A long list, read a page at a time. While `live` is false it is not refreshed, so its rows do not move. */
 export function usePages<Name extends ListName>(
   name: Name,
   input: InputOf<Name>,

@@ -24,7 +24,7 @@ export async function startTour(call: Call): Promise<string> {
   const { name } = await call('apis.addSample', {});
   const leftOver = (await call('connections.list', {})).data.find((connection) => connection.name === GUIDE);
   const permissions = [CONNECT, `${name}:read`, `${name}:write`];
-  // It waits as long as the person likes, so that the result follows their yes.
+  // The long time-outs keep the call open until the person approves, so that the tour can show its result.
   return (
     leftOver ??
     (await call('connections.create', {
@@ -36,9 +36,9 @@ export async function startTour(call: Call): Promise<string> {
   ).id;
 }
 
-type Attempt = Action<void, OutputOf<'connections.tryCall'>>;
+type TourCall = Action<void, OutputOf<'connections.tryCall'>>;
 
-function useAttempt(id: string, name: string, input: JsonObject): Attempt {
+function useTourCall(id: string, name: string, input: JsonObject): TourCall {
   return useAction(
     (call) => call('connections.tryCall', { id, operationId: `api__field__${name}`, arguments: input }),
     'inline',
@@ -50,13 +50,13 @@ interface StepProps {
   title: string;
   explanation: string;
   button: string;
-  attempt: Attempt;
+  tourCall: TourCall;
   ready: boolean;
   children?: ReactNode;
 }
 
-function Step({ number, title, explanation, button, attempt, ready, children }: StepProps): ReactNode {
-  const { result, error } = attempt;
+function Step({ number, title, explanation, button, tourCall, ready, children }: StepProps): ReactNode {
+  const { result, error } = tourCall;
   return (
     <li className="card padded stack">
       <div className="cluster step">
@@ -70,8 +70,8 @@ function Step({ number, title, explanation, button, attempt, ready, children }: 
         <Button
           kind={ready && !result ? 'primary' : undefined}
           disabled={!ready}
-          busy={attempt.busy}
-          onClick={() => attempt.run()}
+          busy={tourCall.busy}
+          onClick={() => tourCall.run()}
         >
           {button}
         </Button>
@@ -90,8 +90,8 @@ export function SampleTour({
   connectionId: string;
   onDone: (completed: boolean) => void;
 }): ReactNode {
-  const read = useAttempt(connectionId, 'list_accounts', {});
-  const write = useAttempt(connectionId, 'create_quote', { body: quote });
+  const read = useTourCall(connectionId, 'list_accounts', {});
+  const write = useTourCall(connectionId, 'create_quote', { body: quote });
   const denied = isRefusal(write.error, 'approval_denied');
   const completed = write.result !== undefined || denied;
   return (
@@ -106,7 +106,7 @@ export function SampleTour({
             title="Read something"
             explanation="Reading changes nothing, so it goes straight through."
             button="List the customers"
-            attempt={read}
+            tourCall={read}
             ready
           />
           <Step
@@ -114,7 +114,7 @@ export function SampleTour({
             title="Change something"
             explanation="Nova holds the request and asks you first."
             button="Create a quote"
-            attempt={write}
+            tourCall={write}
             ready={read.result !== undefined}
           >
             <div role="status" className="tour-status">

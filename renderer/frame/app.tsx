@@ -1,6 +1,6 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore, type ReactNode } from 'react';
-import type { Place } from '../../shared/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
 import { DAY } from '../../shared/limits.ts';
 import { ActivityScreen } from '../activity/activity-screen.tsx';
 import { ApprovalsScreen } from '../approvals/approvals-screen.tsx';
@@ -28,7 +28,7 @@ const screens: Record<Place['screen'], () => ReactNode> = {
   settings: SettingsScreen,
 };
 
-/** Hours open and close with nothing having been changed, so no event says so. */
+/** Refreshes the window when working hours start or end, since no change event is sent for that. */
 function useHoursChange(at: string | null | undefined): void {
   const cache = useQueryClient();
   useEffect(() => {

@@ -5,7 +5,7 @@ import { useAction } from '../data/actions.ts';
 import { request } from '../data/bridge.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/marks.tsx';
-import { insist, toast } from '../ui/overlays.tsx';
+import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { moment } from '../ui/words.ts';
 
 function Recovery({
@@ -15,7 +15,7 @@ function Recovery({
 }): ReactNode {
   const [dismissed, setDismissed] = useState(false);
   const restore = useAction(async () => {
-    await insist({
+    await confirmOrThrow({
       title: 'Restore the backup?',
       body: ['Nova restarts with the set-up and history that it had when the backup was taken.'],
       confirm: 'Restore and restart',
@@ -50,7 +50,7 @@ export function Banners({ overview }: { overview: Overview }): ReactNode {
   const unlock = useAction(async (call) => {
     const { secretProblem } = await call('settings.unlockSecrets', {});
     if (!secretProblem) return toast('Secrets are unlocked.');
-    await insist({
+    await confirmOrThrow({
       title: 'Secrets are still locked',
       body: ['Unlock the keychain, then restart Nova so that it can ask afresh. No secret is lost.'],
       confirm: 'Restart Nova',

@@ -13,7 +13,7 @@ import { Modal } from '../ui/modal.tsx';
 import { useSettled } from '../ui/use-settled.ts';
 import { Visible } from '../ui/visible.tsx';
 
-/** An assistant that was given only Nova's address asks to be let in, or for more than it has. */
+/** The OAuth consent: an assistant that signs in asks for access, or for more permissions than it has. */
 export function ConsentDialog({
   consent,
   workspaces,

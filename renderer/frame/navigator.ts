@@ -1,6 +1,6 @@
-import type { Place } from '../../shared/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
 import { createStore } from '../ui/store.ts';
-import { leave } from '../ui/unsaved.ts';
+import { confirmLeaving } from '../ui/unsaved.ts';
 
 export interface Navigator {
   place: () => Place;
@@ -10,14 +10,14 @@ export interface Navigator {
 
 const LAST_WORKSPACE = 'workspace';
 
-/** Lives outside React so that it hears the tray's first request, which may come before the first render. */
+/** Kept outside React, because the tray may ask for a screen before the first render. */
 export function createNavigator(): Navigator {
   const store = createStore<Place>({
     screen: 'approvals',
     workspaceId: localStorage.getItem(LAST_WORKSPACE) ?? undefined,
   });
   const go = ({ screen, id, workspaceId = store.get().workspaceId }: Place): void =>
-    leave(() => {
+    confirmLeaving(() => {
       if (workspaceId) localStorage.setItem(LAST_WORKSPACE, workspaceId);
       store.update({ screen, id, workspaceId });
     });

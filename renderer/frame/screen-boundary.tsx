@@ -1,4 +1,5 @@
 import { Component, type ReactNode } from 'react';
+import { CopyDiagnostics } from '../forms/copyable.tsx';
 import { Button } from '../ui/button.tsx';
 import { Screen } from '../ui/layout.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -21,7 +22,12 @@ export class ScreenBoundary extends Component<{ children: ReactNode }, State> {
       <Screen
         title="This screen could not be shown"
         lead="Nova itself is still running."
-        actions={<Button onClick={() => this.setState({ error: null })}>Try again</Button>}
+        actions={
+          <>
+            <CopyDiagnostics />
+            <Button onClick={() => this.setState({ error: null })}>Try again</Button>
+          </>
+        }
       >
         <Problem error={this.state.error} />
       </Screen>

@@ -2,7 +2,7 @@ import { Activity, Blocks, Bot, Clock, Inbox, Pause, Play, Settings, type Lucide
 import type { ReactNode } from 'react';
 import type { Overview } from '../../shared/contract/settings.ts';
 import type { Workspace } from '../../shared/contract/workspaces.ts';
-import type { Place } from '../../shared/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
 import { useAction } from '../data/actions.ts';
 import { usePlace } from '../data/place.ts';
 import { Button } from '../ui/button.tsx';

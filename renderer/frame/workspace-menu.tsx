@@ -5,9 +5,9 @@ import type { Workspace } from '../../shared/contract/workspaces.ts';
 import { useAction } from '../data/actions.ts';
 import { usePlace } from '../data/place.ts';
 import { TextField } from '../ui/fields.tsx';
-import { FormDialog } from '../ui/form-dialog.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
 import { Logo } from '../ui/logo.tsx';
-import { insist } from '../ui/overlays.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
 
 function NameDialog({ workspace, onClose }: { workspace?: Workspace; onClose: () => void }): ReactNode {
   const { go } = usePlace();
@@ -45,7 +45,7 @@ export function WorkspaceMenu({
   const { screen, go } = usePlace();
   const [naming, setNaming] = useState<{ workspace?: Workspace } | null>(null);
   const remove = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `Delete the workspace ${current.name}?`,
       body: ['Its sources, secrets, assistants and history go with it. This cannot be undone.'],
       confirm: 'Delete workspace',

@@ -32,7 +32,7 @@ function strokeOf({ from, to, on }: { from: Cell; to: Cell; on: boolean }): Stro
   };
 }
 
-/** As the time fields show it, which is with AM and PM in some regions. */
+/** Formats a time as the time fields do, with AM and PM in some regions. */
 function clock(minutes: number): string {
   return new Date(minutes * MINUTE)
     .toLocaleTimeString(undefined, { timeZone: 'UTC', timeStyle: 'short' })
@@ -41,7 +41,7 @@ function clock(minutes: number): string {
 
 const share = (minutes: number): string => `${(minutes / DAY_MINUTES) * 100}%`;
 
-/** For the pointer. The list of time ranges edits the same windows by keyboard. */
+/** Edits the hours by dragging. Keyboard users edit the same hours in the list of time ranges. */
 export function WeekGrid({
   windows,
   onChange,

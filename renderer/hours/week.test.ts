@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { workingHours, type HoursWindow } from '../../shared/contract/working-hours.ts';
-import { isInsideHours } from '../../shared/working-hours.ts';
+import { isInsideHours } from '../../shared/policy/working-hours.ts';
 import { paint, weekOf } from './week.ts';
 
 const MONDAY = Date.UTC(2026, 0, 5);

@@ -6,7 +6,7 @@ import { Decision } from './decision.tsx';
 import { useInbox } from './use-inbox.ts';
 import './prompt.css';
 
-const putAway = (): void => void request('dismissPrompt');
+const dismiss = (): void => void request('dismissPrompt');
 
 export function Prompt(): ReactNode {
   const inbox = useInbox();
@@ -16,7 +16,7 @@ export function Prompt(): ReactNode {
       // A key held down since the last request must not answer this one.
       if (event.repeat && event.target instanceof HTMLButtonElement && event.key !== 'Tab')
         event.preventDefault();
-      if (event.key === 'Escape') putAway();
+      if (event.key === 'Escape') dismiss();
     };
     addEventListener('keydown', onKeyDown);
     return () => removeEventListener('keydown', onKeyDown);
@@ -45,7 +45,7 @@ export function Prompt(): ReactNode {
           <IconButton label="Next request" icon={ChevronRight} onClick={() => step(1)} />
         </nav>
       )}
-      <Button kind="quiet" title="Keep it waiting in Nova (Esc)" onClick={putAway}>
+      <Button kind="quiet" title="Keep it waiting in Nova (Esc)" onClick={dismiss}>
         Later
       </Button>
     </Decision>

@@ -6,13 +6,13 @@ import { Rows, Section } from '../ui/layout.tsx';
 interface CollectionProps<Item> {
   title: string;
   hint: string;
-  /** As in "New skill". */
+  /** The name of one item, as in "New skill". */
   noun: string;
   empty: string;
   action?: ReactNode;
   items: Item[] | undefined;
   row: (item: Item, edit: () => void) => ReactNode;
-  /** With no item, it makes a new one. */
+  /** Renders the dialog that edits an item, or that creates one when no item is given. */
   dialog: (item: Item | undefined, onClose: () => void) => ReactNode;
 }
 

@@ -7,7 +7,8 @@ import { useDesktopInfo, useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented, Toggle } from '../ui/choices.tsx';
 import { NumberField } from '../ui/fields.tsx';
-import { FormDialog } from '../ui/form-dialog.tsx';
+import { CopyDiagnostics } from '../forms/copyable.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
 import { Facts, Panel } from '../ui/layout.tsx';
 
 function PortDialog({ current, onClose }: { current: number; onClose: () => void }): ReactNode {
@@ -84,6 +85,13 @@ export function General(): ReactNode {
             Telemetry: 'None. Nova sends nothing about you anywhere.',
           }}
         />
+        <div className="cluster">
+          <div className="grow">
+            <p className="label">Reporting a problem</p>
+            <p className="hint">Versions, Nova’s state and its latest errors, with your secrets masked.</p>
+          </div>
+          <CopyDiagnostics />
+        </div>
       </Panel>
       {changingPort && (
         <PortDialog current={Number(new URL(overview.url).port)} onClose={() => setChangingPort(false)} />

@@ -2,10 +2,10 @@ import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../data/actions.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Copyable } from '../ui/copyable.tsx';
-import { InfoDialog } from '../ui/form-dialog.tsx';
+import { Copyable } from '../forms/copyable.tsx';
+import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Callout } from '../ui/marks.tsx';
-import { insist } from '../ui/overlays.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
 
 interface Item {
   id: string;
@@ -20,7 +20,12 @@ interface DeleteButtonProps {
 
 export function DeleteButton({ from, item: { id, name }, consequence }: DeleteButtonProps): ReactNode {
   const remove = useAction(async (call) => {
-    await insist({ title: `Delete ${name}?`, body: [consequence], confirm: 'Delete', destructive: true });
+    await confirmOrThrow({
+      title: `Delete ${name}?`,
+      body: [consequence],
+      confirm: 'Delete',
+      destructive: true,
+    });
     await call(`${from}.delete`, { id });
   });
   return <IconButton label={`Delete ${name}`} icon={Trash2} onClick={() => remove.run()} />;
@@ -35,7 +40,7 @@ interface RotateButtonProps {
 export function RotateButton({ from, item: { id, name }, onRotated }: RotateButtonProps): ReactNode {
   const noun = from === 'webhooks' ? 'signing secret' : 'token';
   const rotate = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `Replace the ${noun} of ${name}?`,
       body: ['The old one stops working at once.'],
       confirm: 'Replace',

@@ -5,7 +5,7 @@ import type { Overview } from '../../shared/contract/settings.ts';
 import { useList, useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { TextArea, TextField } from '../ui/fields.tsx';
-import { FormDialog } from '../ui/form-dialog.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
 import { listed, moment } from '../ui/words.ts';

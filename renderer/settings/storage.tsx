@@ -4,10 +4,10 @@ import type { Workspace } from '../../shared/contract/workspaces.ts';
 import { usePlace } from '../data/place.ts';
 import { useRoute } from '../data/queries.ts';
 import { Toggle } from '../ui/choices.tsx';
-import { DraftForm, useDraft } from '../ui/draft.tsx';
+import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { NumberField } from '../ui/fields.tsx';
 import { Panel } from '../ui/layout.tsx';
-import { insist } from '../ui/overlays.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
 
 const retention = ['detailDays', 'detailMegabytes', 'writeDays'] as const;
 
@@ -18,7 +18,7 @@ function StorageForm({ settings, workspace }: { settings: Settings; workspace: W
       draft={draft}
       onSave={async (call) => {
         if (retention.some((key) => draft.value[key] < settings[key])) {
-          await insist({
+          await confirmOrThrow({
             title: 'Keep less history?',
             body: ['Activity past the new limits is deleted for good.'],
             confirm: 'Keep less',

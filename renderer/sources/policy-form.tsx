@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { SourcePolicy } from '../../shared/contract/sources.ts';
 import { KiB, limits, SECOND } from '../../shared/limits.ts';
-import { promptsLostBySource, warnOfLostPrompts } from '../approvals/lost-prompts.ts';
+import { promptsLostBySource, warnOfLostPrompts } from '../policy/lost-prompts.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { fetchAll, useList } from '../data/queries.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Toggle } from '../ui/choices.tsx';
-import { DraftForm, useDraft, type Draft } from '../ui/draft.tsx';
+import { DraftForm, useDraft, type Draft } from '../forms/draft.tsx';
 import { Check, NumberField, Select } from '../ui/fields.tsx';
 import { Panel } from '../ui/layout.tsx';
 import { OperationPicker } from './operation-picker.tsx';
@@ -54,7 +54,7 @@ function Asking({ source, draft }: PartProps): ReactNode {
       {(approval === 'always' || approval === 'once') && (
         <Toggle
           label="Only for tools that I pick"
-          hint="All the others then run without asking."
+          hint="The others then run without asking, unless their own options say to ask."
           checked={gatedTools !== null}
           onChange={(on) => draft.set({ gatedTools: on ? [] : null })}
         />
@@ -75,7 +75,7 @@ function Asking({ source, draft }: PartProps): ReactNode {
   );
 }
 
-/** Turns a block list into an allow list or back. Either way, every tool keeps the stance that it has. */
+/** Turns a block list into an allow list or back. The same tools stay blocked. */
 function FilterMode({ source, draft }: PartProps): ReactNode {
   const flip = useAction(async (_call, allowList: boolean) => {
     const names = (

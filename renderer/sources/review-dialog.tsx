@@ -5,7 +5,7 @@ import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
 import { operationTitle } from '../../shared/titles.ts';
 import { callRoute } from '../data/bridge.ts';
 import { routesOf, type Source } from '../data/lists.ts';
-import { FormDialog } from '../ui/form-dialog.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
 import { Visible } from '../ui/visible.tsx';
@@ -77,7 +77,7 @@ function ToolChanges({ tool }: { tool: SourceOperationDetail }): ReactNode {
 export function ReviewDialog({ source, onClose }: { source: Source; onClose: () => void }): ReactNode {
   const { id, workspaceId } = source;
   const routes = routesOf(source);
-  // Not live: what is accepted must be what was read, even if the source changes again meanwhile.
+  // This is not refreshed, so the person accepts exactly what they read even if the source changes again.
   const { data: tools } = useQuery({
     queryKey: ['review', id],
     queryFn: async () => {

@@ -5,15 +5,15 @@ import { limits, MINUTE } from '../../shared/limits.ts';
 import { useAction, type Call } from '../data/actions.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { Button } from '../ui/button.tsx';
-import { DraftForm, useDraft, type Draft } from '../ui/draft.tsx';
+import { DraftForm, useDraft, type Draft } from '../forms/draft.tsx';
 import { NumberField, Select } from '../ui/fields.tsx';
 import { FileButton, readText } from '../ui/file-button.tsx';
 import { Panel, Row } from '../ui/layout.tsx';
-import { insist, toast } from '../ui/overlays.tsx';
-import { ReachFields } from './reach/reach-fields.tsx';
-import { reachOfSource, type Setting } from './reach/reach.ts';
-import { apiFields, serverFields, withSecrets } from './reach/save-reach.ts';
-import { SettingList } from './reach/setting-list.tsx';
+import { confirmOrThrow, toast } from '../ui/overlays.tsx';
+import { SourceFields } from './form/source-fields.tsx';
+import { formOfSource, type Setting } from './form/source-form.ts';
+import { apiFields, serverFields, withSecrets } from './form/save-source.ts';
+import { SettingList } from './form/setting-list.tsx';
 
 type Running = Partial<Pick<ToolServer, 'isolation' | 'idleStopMs' | 'protocolVersion'>>;
 
@@ -76,7 +76,7 @@ function SourceActions({ source }: { source: Source }): ReactNode {
   const toggle = useAction((call) => call(`${routes}.update`, { id, enabled: !enabled }));
   const signOut = useAction((call) => call(`${routes}.signOut`, { id }).then(() => toast('Signed out.')));
   const remove = useAction(async (call) => {
-    await insist({
+    await confirmOrThrow({
       title: `Remove ${name}?`,
       body: [
         'Assistants lose its tools, and its permissions and rules are deleted. Its secrets and history stay.',
@@ -109,7 +109,7 @@ function SourceActions({ source }: { source: Source }): ReactNode {
 
 export function SourceConnection({ source }: { source: Source }): ReactNode {
   const { id } = source;
-  const reach = useDraft(reachOfSource(source));
+  const form = useDraft(formOfSource(source));
   const running = useDraft<Running>(source.object === 'tool_server' ? source : {});
   const notes = useDraft({
     metadata: Object.entries(source.metadata).map(([name, value]): Setting => ({
@@ -118,30 +118,30 @@ export function SourceConnection({ source }: { source: Source }): ReactNode {
       credential: false,
     })),
   });
-  const drafts = [reach, running, notes];
+  const drafts = [form, running, notes];
 
   const save = (call: Call): Promise<unknown> =>
-    withSecrets(call, reach.value.name, async (keep) => {
-      // A key that is merely left out would be kept.
+    withSecrets(call, form.value.name, async (storeSecret) => {
+      // An update keeps metadata keys that it does not mention, so removed keys are sent as null.
       const metadata = Object.fromEntries<string | null>([
         ...Object.keys(source.metadata).map((key) => [key, null] as const),
         ...notes.value.metadata.map(({ name, value }) => [name, value] as const),
       ]);
       if (source.object === 'api')
-        await call('apis.update', { id, metadata, ...(await apiFields(reach.value, keep)) });
+        await call('apis.update', { id, metadata, ...(await apiFields(form.value, storeSecret)) });
       else
         await call('toolServers.update', {
           id,
           metadata,
           ...running.changes,
-          ...(await serverFields(reach.value, keep)),
+          ...(await serverFields(form.value, storeSecret)),
         });
     });
 
   return (
     <DraftForm
       draft={{
-        changes: { ...reach.changes, ...running.changes, ...notes.changes },
+        changes: { ...form.changes, ...running.changes, ...notes.changes },
         discard: () => drafts.forEach((draft) => draft.discard()),
       }}
       onSave={save}
@@ -150,7 +150,7 @@ export function SourceConnection({ source }: { source: Source }): ReactNode {
         title="How Nova reaches it"
         hint="Changing its address or program withdraws its open approvals and standing rules."
       >
-        <ReachFields draft={reach} />
+        <SourceFields draft={form} />
         {source.object === 'tool_server' && (
           <RunningFields local={source.transport === 'stdio'} draft={running} />
         )}

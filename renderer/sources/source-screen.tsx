@@ -16,6 +16,7 @@ import { ReviewDialog } from './review-dialog.tsx';
 import { SourceConnection } from './source-connection.tsx';
 import { ToolList } from './tool-list.tsx';
 import { addressOf, canSignIn, healthOf } from './wording.ts';
+import './sources.css';
 
 function ErrorOutput({ id }: { id: string }): ReactNode {
   const output = useRoute('toolServers.stderr', { id });

@@ -1,21 +1,21 @@
 import { useState, type ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract/routes.ts';
 import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
+import { overrideOf } from '../../shared/policy/approval-policy.ts';
 import { operationTitle } from '../../shared/titles.ts';
-import { overrideOf } from '../approvals/lost-prompts.ts';
 import { routesOf, useAssistantConnections, type Source } from '../data/lists.ts';
 import { useRoute } from '../data/queries.ts';
 import { toggled } from '../ui/arrays.ts';
 import { LongText } from '../ui/data-view.tsx';
 import { Check, Select } from '../ui/fields.tsx';
-import { FormDialog } from '../ui/form-dialog.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { ResultView } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { besidesTitle } from '../ui/words.ts';
 import { ArgumentFields } from './argument-fields.tsx';
 import { inputsOf, toArguments } from './argument-inputs.ts';
-import { withOverride } from './tool-policy.ts';
+import { asksEveryTime, withApproval, withOverride } from '../policy/tool-switch.ts';
 import type { ChangeTool } from './use-tool-change.ts';
 
 interface ToolProps {
@@ -26,14 +26,26 @@ interface ToolProps {
 function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperationDetail }): ReactNode {
   const { name } = tool;
   const override = overrideOf(source, name);
-  const claimsToRead =
-    tool.definition.annotations?.readOnlyHint === true || tool.method === 'GET' || tool.method === 'HEAD';
+  // A change is judged from the source's own claim, since `tool.readOnly` includes the present override.
+  const asClaimed = { ...tool, readOnly: tool.definition.annotations?.readOnlyHint === true };
+  const asksAnyway = asksEveryTime(withApproval(source, name, undefined), tool);
+  const checked = asksEveryTime(source, tool);
+  const fixed = checked && asksAnyway;
+  const whyFixed =
+    tool.review === 'changed'
+      ? 'It has changed, so Nova asks until you have reviewed it.'
+      : 'The source’s policy asks every time. To stop that for this tool, set it to Allow.';
   return (
     <details>
       <summary>Options for this tool</summary>
       <div className="stack tight">
         <Select
           label="Treat it as"
+          hint={
+            tool.review === 'accepted'
+              ? undefined
+              : 'Until you have reviewed it, it counts as making changes.'
+          }
           value={override.readOnly}
           options={[
             [undefined, 'What the source says'],
@@ -41,17 +53,18 @@ function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperati
             [false, 'Making changes'],
           ]}
           onChange={(readOnly) =>
-            change({ ...tool, readOnly: claimsToRead }, (policy) => ({
+            change(asClaimed, (policy) => ({
               overrides: withOverride(policy, name, { readOnly }),
             }))
           }
         />
         <Check
           label="Ask every time"
-          hint="No standing rule or assistant setting can skip the prompt."
-          checked={override.approval === 'ask'}
+          hint={fixed ? whyFixed : 'Even with a standing rule, or with “Ask before changes” off.'}
+          checked={checked}
+          disabled={fixed}
           onChange={(on) =>
-            change(tool, (policy) => ({
+            change(asClaimed, (policy) => ({
               overrides: withOverride(policy, name, { approval: on ? 'ask' : undefined }),
             }))
           }

@@ -1,7 +1,9 @@
 import { useState, type ReactNode } from 'react';
+import type { SourceOperation } from '../../shared/contract/sources.ts';
 import { operationTitle } from '../../shared/titles.ts';
-import { routesOf, type Source } from '../data/lists.ts';
+import { routesOf, useAssistantConnections, type Source } from '../data/lists.ts';
 import { usePages } from '../data/queries.ts';
+import { canAllow, moveSwitch, switchPosition } from '../policy/tool-switch.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { RowContent } from '../ui/layout.tsx';
@@ -11,11 +13,10 @@ import { VirtualList } from '../ui/virtual-list.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { besidesTitle } from '../ui/words.ts';
 import { ToolDialog } from './tool-dialog.tsx';
-import { stanceOf, takeStance } from './tool-policy.ts';
 import { useToolChange } from './use-tool-change.ts';
 import { effectOf } from './wording.ts';
 
-const stances = [
+const positions = [
   ['allow', 'Allow'],
   ['ask', 'Ask'],
   ['block', 'Block'],
@@ -27,15 +28,23 @@ export function ToolList({ source }: { source: Source }): ReactNode {
   const [openName, setOpenName] = useState<string | null>(null);
   const { items, loadMore } = usePages(`${routesOf(source)}.operations`, { id: source.id, query });
   const change = useToolChange(source);
-  if (!items) return null;
+  const assistants = useAssistantConnections();
+  if (!items || !assistants) return null;
   if (items.length === 0 && !query && source.toolCount === 0)
     return <p className="nothing-yet">Its tools appear here once Nova has reached it.</p>;
+  const varies = (tool: SourceOperation): boolean => switchPosition(source, tool, assistants) === null;
   return (
     <div className="fill">
       <div className="cluster">
         <SearchField label="Search tools" onSearch={setQuery} />
-        <p className="hint">Open a tool to try it.</p>
+        <p className="hint">Open a tool to try it. Working hours and standing rules apply as well.</p>
       </div>
+      {items.some(varies) && (
+        <p className="hint">
+          “Varies” means that Nova asks only for assistants with “Ask before changes” on. Choose Allow or Ask
+          to treat every assistant alike.
+        </p>
+      )}
       {items.length === 0 ? (
         <p className="nothing-yet">No tool matches that.</p>
       ) : (
@@ -55,13 +64,17 @@ export function ToolList({ source }: { source: Source }): ReactNode {
               onOpen={() => setOpenName(tool.name)}
             >
               {tool.review !== 'accepted' && <Badge label="To review" tone="warn" />}
+              {varies(tool) && <Badge label="Varies" tone="warn" />}
               <Badge {...effectOf(tool)} />
               <Segmented
                 label={revealed(operationTitle(tool))}
-                value={stanceOf(source, tool)}
-                options={stances}
+                value={switchPosition(source, tool, assistants)}
+                disabled={canAllow(source, tool) ? undefined : 'allow'}
+                options={positions}
                 tones={tones}
-                onChange={(stance) => change(tool, (policy) => takeStance(policy, tool, stance))}
+                onChange={(position) =>
+                  change(tool, (policy) => moveSwitch(policy, tool, position, assistants))
+                }
               />
             </RowContent>
           )}

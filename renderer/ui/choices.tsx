@@ -2,7 +2,7 @@ import { RadioGroup, Switch, Tabs as TabsPrimitive } from 'radix-ui';
 import { useId, useState, type ReactNode } from 'react';
 import type { Options } from './fields.tsx';
 import type { Tone } from './marks.tsx';
-import { leave } from './unsaved.ts';
+import { confirmLeaving } from './unsaved.ts';
 
 interface ToggleProps {
   label: string;
@@ -38,8 +38,11 @@ export function Toggle({ label, hint, checked, onChange }: ToggleProps): ReactNo
 
 interface SegmentedProps<Value extends string> {
   label: string;
-  value: Value;
+  /** Null selects no option. */
+  value: Value | null;
   options: Options<Value>;
+  /** An option that cannot be chosen. */
+  disabled?: Value;
   tones?: Record<Value, Tone>;
   onChange: (value: Value) => void;
 }
@@ -48,6 +51,7 @@ export function Segmented<const Value extends string>({
   label,
   value,
   options,
+  disabled,
   tones,
   onChange,
 }: SegmentedProps<Value>): ReactNode {
@@ -59,7 +63,12 @@ export function Segmented<const Value extends string>({
       onValueChange={(next) => onChange(next as Value)}
     >
       {options.map(([option, text]) => (
-        <RadioGroup.Item key={option} value={option} data-tone={tones?.[option]}>
+        <RadioGroup.Item
+          key={option}
+          value={option}
+          disabled={option === disabled}
+          data-tone={tones?.[option]}
+        >
           {text}
         </RadioGroup.Item>
       ))}
@@ -67,7 +76,7 @@ export function Segmented<const Value extends string>({
   );
 }
 
-/** Panels by their titles. */
+/** `panels` maps each tab's title to its content. A tab without content is left out. */
 export function Tabs({ label, panels }: { label: string; panels: Record<string, ReactNode> }): ReactNode {
   const shown = Object.entries(panels).filter(([, panel]) => panel);
   const [current, setCurrent] = useState('0');
@@ -76,7 +85,7 @@ export function Tabs({ label, panels }: { label: string; panels: Record<string, 
       className="tabs"
       activationMode="manual"
       value={current}
-      onValueChange={(next) => leave(() => setCurrent(next))}
+      onValueChange={(next) => confirmLeaving(() => setCurrent(next))}
     >
       <TabsPrimitive.List aria-label={label}>
         {shown.map(([title], index) => (

@@ -11,7 +11,7 @@ const INDENTED_LEVELS = 5;
 
 function previewLength(text: string): number {
   const lines = text.slice(0, PREVIEW.characters).split('\n', PREVIEW.lines).join('\n');
-  // A stretch of blank space would pass for the end of the text.
+  // Cut before a long run of blank space, which could be mistaken for the end of the text.
   const [head = ''] = lines.split(/(?:\n\s*){3}|\s{40}/, 1);
   return head.isWellFormed() || head.length === text.length ? head.length : head.length + 1;
 }
@@ -38,7 +38,7 @@ export function LongText({ text }: { text: string }): ReactNode {
   );
 }
 
-/** Friendly labels, unless two keys would then look alike. */
+/** Turns keys into readable labels, unless two keys would get the same label. */
 function labelled(value: object): [label: string, value: unknown][] {
   if (Array.isArray(value)) return value.map((item, index) => [String(index + 1), item]);
   const entries = Object.entries(value);
@@ -89,7 +89,10 @@ function Entries({ value, depth }: { value: object; depth: number }): ReactNode 
   );
 }
 
-/** Any JSON value as readable fields. Words that stand for a value look different from text that spells them. */
+/**
+ * Shows any JSON value as readable fields. Values such as true and null are styled apart from strings with
+ * the same words.
+ */
 export function DataView({ value, depth = 0 }: { value: unknown; depth?: number }): ReactNode {
   if (typeof value === 'number') return <span className="data-number">{value}</span>;
   if (JSON.isRawJSON(value)) return <span className="data-number">{value.rawJSON}</span>;

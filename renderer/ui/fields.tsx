@@ -63,7 +63,7 @@ export function TextArea(props: Controlled<'textarea', string>): ReactNode {
   return <Field {...props}>{(wiring) => <textarea rows={3} {...wiring} {...textControl(props)} />}</Field>;
 }
 
-/** Empty is null. `unit` is how many of the stored unit make one that is shown, such as 1000 ms to a second. */
+/** An empty field is null. The stored value is the shown value times `unit`: 1000 shows milliseconds as seconds. */
 export function NumberField({
   value,
   onChange,

@@ -1,6 +1,6 @@
 type Piece = { text: string } | { hidden: string };
 
-/** Draws nothing, passes for a space, or reorders the text around it. */
+/** Characters that are invisible, look like a space, or reorder the text around them. */
 const unseen = String.raw`[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC]--[ ]]`;
 /** The joiner and the selector that ordinary emoji are built with. */
 const insideEmoji = String.raw`(?<=\p{Extended_Pictographic})\uFE0F|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?)\u200D(?=\p{Extended_Pictographic})`;

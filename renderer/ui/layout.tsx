@@ -12,7 +12,7 @@ interface ScreenProps {
 
 export function Screen({ title, lead, actions, back, children }: ScreenProps): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
-  // What was clicked to get here may be gone; the keyboard then carries on from the title.
+  // If the control that opened this screen is gone, the keyboard focus moves to the title.
   useEffect(() => {
     if (document.activeElement === document.body) heading.current?.focus();
   }, []);

@@ -85,7 +85,7 @@ export function Callout({
   );
 }
 
-/** A failure in Nova's words, then in the source's own if it gave any. */
+/** Shows Nova's error message, followed by the source's own message if there is one. */
 export function Problem({ error }: { error: Error | null }): ReactNode {
   if (!error) return null;
   const upstream = error instanceof NovaError ? error.detail.upstream_message : undefined;

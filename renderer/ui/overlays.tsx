@@ -30,11 +30,11 @@ export function ask(question: Question): Promise<boolean> {
 }
 
 /** Asks before going on, and throws `Declined` on a no. */
-export async function insist(question: Question): Promise<void> {
+export async function confirmOrThrow(question: Question): Promise<void> {
   if (!(await ask(question))) throw new Declined();
 }
 
-/** Failures stay until they are dismissed. */
+/** Shows a short message. An error stays until it is dismissed; the others disappear by themselves. */
 export function toast(text: string, tone: Tone = 'good'): void {
   const notice = { text, tone };
   update({ notice });

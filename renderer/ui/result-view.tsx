@@ -5,10 +5,10 @@ import type { JsonObject } from '../../shared/json.ts';
 import { DataView } from './data-view.tsx';
 import { Callout } from './marks.tsx';
 
-/** The envelope is a warning for models; a person needs only what is inside. */
+/** Nova wraps untrusted results in a warning for models. The person is shown only the content. */
 const envelope = /^<untrusted-data[^>]*>\n?(.*?)\n?<\/untrusted-data[^>]*>$/s;
 
-/** Fields where the text is JSON, and otherwise the text itself. */
+/** Shows JSON text as fields, and any other text as it is. */
 export function TextAsData({ text }: { text: string }): ReactNode {
   const inside = envelope.exec(text.trim())?.[1] ?? text;
   let value: unknown;

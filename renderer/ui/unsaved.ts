@@ -13,8 +13,8 @@ export function useUnsavedMark(unsaved: boolean): void {
   }, [unsaved]);
 }
 
-/** Moves on at once, or after asking if that would lose edits. */
-export function leave(go: () => void): void {
+/** Runs `go` at once, or after a confirmation if a form has unsaved edits. */
+export function confirmLeaving(go: () => void): void {
   if (unsavedForms === 0) return go();
   void ask({
     title: 'Discard your changes?',

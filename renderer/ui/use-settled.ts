@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 
 const SETTLE_MS = 700;
 
-/** False for a moment after the component comes into view, so that a click or key meant for something else misses. */
+/** False for a moment after the component appears, so that it can ignore a click or key meant for something else. */
 export function useSettled(): boolean {
   const [settled, setSettled] = useState(false);
   useEffect(() => {

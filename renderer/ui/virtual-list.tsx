@@ -16,7 +16,7 @@ function Drawn<Item>({ item, render }: { item: Item; render: (item: Item) => Rea
   return render(item);
 }
 
-/** Scrolling does not draw again the rows that stay in sight. */
+/** Memoised, so that scrolling does not re-render the rows that stay visible. */
 const Content = memo(Drawn) as typeof Drawn;
 
 /** Draws only the rows in sight, and asks for more as the end comes near. */

@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react';
 import { describeHidden, splitHidden, type Shape } from './hidden-characters.ts';
 
-/** Text from an assistant or a source: hidden characters are named, and its direction cannot leak out. */
+/**
+ * Shows text from an assistant or a source. Hidden characters become visible markers, and its writing
+ * direction cannot affect the text around it.
+ */
 export function Visible({ text, shape = 'line' }: { text: string; shape?: Shape }): ReactNode {
   return (
     <bdi dir="ltr">

@@ -2,10 +2,23 @@ import { z } from 'zod';
 import { DAY, MINUTE } from '../limits.ts';
 import { byId, download, id, pageOf, paging, route, timestamp } from './route.ts';
 
-export const outcome = z.enum(['running', 'ok', 'error', 'refused', 'cancelled', 'interrupted']);
+const outcome = z.enum(['running', 'ok', 'error', 'refused', 'cancelled', 'interrupted']);
 export type Outcome = z.infer<typeof outcome>;
 
-export const activityRow = z.object({
+/** How far a call has got. `gateway/call/life-cycle.ts` says what each stage means, and which may follow which. */
+const stage = z.enum([
+  'checking',
+  'held',
+  'sent',
+  'answered',
+  'delivered',
+  'not_sent',
+  'uncertain',
+  'shared',
+]);
+export type Stage = z.infer<typeof stage>;
+
+const activityRow = z.object({
   id,
   object: z.literal('activity'),
   createdAt: timestamp,
@@ -15,15 +28,18 @@ export const activityRow = z.object({
   title: z.string().nullable().describe("The operation's title, while its source still has it."),
   write: z.boolean(),
   outcome,
+  stage: stage.nullable().describe('How far the call has got. Null in rows from database format 1.'),
   held: z.boolean().describe('It is waiting for approval, and has not been sent.'),
   errorCode: z.string().nullable(),
   missingPermissions: z.array(z.string()),
+  approvalId: id.nullable().describe('The request that it waited for, or was sent under.'),
   approvedBy: z.string().nullable(),
   durationMs: z.number().nullable(),
   arguments: z
     .string()
     .nullable()
     .describe('JSON text, capped and masked. Null once retention has removed it.'),
+  argumentsUnchecked: z.boolean().describe('Some of the arguments could not be checked against the schema.'),
   result: z.string().nullable().describe("The result's or the error's text, capped and masked."),
 });
 export type ActivityRow = z.infer<typeof activityRow>;

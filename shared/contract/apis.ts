@@ -34,7 +34,7 @@ const document = z.string().min(1).nullish().describe('The OpenAPI document, as 
 
 export type ApiConfig = z.infer<z.ZodObject<typeof fields>>;
 
-export const api = z.object({
+const api = z.object({
   object: z.literal('api'),
   ...stateFields,
   ...fields,
@@ -45,7 +45,7 @@ export const api = z.object({
 export type Api = z.infer<typeof api>;
 
 /** What a document says about reaching its API: enough to fill in the registration form. */
-export const documentOutline = z.object({
+const documentOutline = z.object({
   title: z.string(),
   baseUrls: z.array(z.string()),
   operationCount: z.int(),

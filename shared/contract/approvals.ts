@@ -3,20 +3,13 @@ import { byId, id, jsonObject, noInput, pageOf, paging, route, timestamp } from 
 import { ruleTerms } from './rules.ts';
 
 /** `approved` is "approved, not sent yet"; it becomes `used`, or `lapsed` after 15 minutes. */
-export const approvalStatus = z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']);
+const approvalStatus = z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']);
 export type ApprovalStatus = z.infer<typeof approvalStatus>;
 
-export const askReason = z.enum([
-  'outside_hours',
-  'changed_tool',
-  'uncertain_write',
-  'always',
-  'once',
-  'write',
-]);
+const askReason = z.enum(['outside_hours', 'changed_tool', 'uncertain_write', 'always', 'once', 'write']);
 export type AskReason = z.infer<typeof askReason>;
 
-export const approval = z.object({
+const approval = z.object({
   id,
   object: z.literal('approval'),
   status: approvalStatus,
@@ -30,6 +23,7 @@ export const approval = z.object({
   title: z.string().nullable(),
   summary: z.string(),
   arguments: jsonObject,
+  argumentsUnchecked: z.boolean().describe('Some of the arguments could not be checked against the schema.'),
   effect: z
     .enum(['reads', 'changes', 'destroys', 'unknown'])
     .describe('What the source says that the operation does.'),
@@ -37,6 +31,10 @@ export const approval = z.object({
   callerWaiting: z.boolean().describe('A yes runs the call at once; otherwise the assistant must ask again.'),
   ruleWouldApply: z.boolean().describe('A standing rule can waive this kind of prompt.'),
   reason: z.string().nullable().describe("The person's reason for a denial."),
+  notSentBecause: z
+    .string()
+    .nullable()
+    .describe('The error code of what kept an approved call from being sent.'),
   decidedBy: z.string().nullable(),
   decidedAt: timestamp.nullable(),
   expiresAt: timestamp,

@@ -19,7 +19,7 @@ const directServer = z.object({
 });
 
 /** An assistant program that Nova knows how to connect. */
-export const assistant = z.object({
+const assistant = z.object({
   id: id.describe('Such as claude-code.'),
   object: z.literal('assistant'),
   name: z.string(),

@@ -38,7 +38,7 @@ export type ConnectionSettings = z.infer<typeof connectionSettings>;
 
 const fields = { ...settingsFields, permissions: permissionList, workspaceId: id.optional() };
 
-export const connection = z.object({
+const connection = z.object({
   id,
   object: z.literal('connection'),
   ...fields,

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { permissionList } from './connections.ts';
 import { byId, displayName, id, pageOf, paging, route, timestamp } from './route.ts';
 
-/** An assistant that was given only Nova's URL, waiting for the person to let it in. */
-export const consent = z.object({
+/** A sign-in request from an assistant that was given only Nova's URL. It waits for the person's decision. */
+const consent = z.object({
   id,
   object: z.literal('consent'),
   clientName: z.string().describe("The client's own claim."),

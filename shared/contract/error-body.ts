@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { errorStatuses, type ErrorBody, type ErrorCode } from '../errors.ts';
 
-/** Apart from `errors.ts`, which the prompt loads, and paints sooner without zod. */
+/** Kept out of `errors.ts`, so that the approval prompt does not load zod and appears sooner. */
 export const errorBody: z.ZodType<ErrorBody> = z.object({
   error: z.object({
     code: z.enum(Object.keys(errorStatuses) as [ErrorCode, ...ErrorCode[]]),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { byId, id, jsonObject, pageOf, paging, route, timestamp } from './route.ts';
 
 /** An operation as an assistant sees it, on REST and from `find_operations` alike. */
-export const operationSummary = z.object({
+const operationSummary = z.object({
   operationId: z.string(),
   source: z.string(),
   name: z.string(),
@@ -18,19 +18,19 @@ export type OperationSummary = z.infer<typeof operationSummary>;
 
 const operation = operationSummary.extend({ id: z.string(), object: z.literal('operation') });
 
-export const callResult = z.object({
+const callResult = z.object({
   content: z.array(jsonObject).describe('MCP content blocks.'),
   isError: z.boolean().optional(),
   structuredContent: z.unknown().optional(),
   _meta: jsonObject.optional(),
 });
 
-export const jobStarted = z.object({ job_id: id, status: z.literal('running'), next_step: z.string() });
+const jobStarted = z.object({ job_id: id, status: z.literal('running'), next_step: z.string() });
 export type JobStarted = z.infer<typeof jobStarted>;
 
 export const callAnswer = z.union([callResult, jobStarted]);
 
-export const job = z.object({
+const job = z.object({
   id,
   object: z.literal('job'),
   status: z.enum(['running', 'completed', 'failed', 'interrupted']),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MiB } from '../limits.ts';
-import { id, patchOf, readAndDelete, route, timestamp } from './route.ts';
+import { crudRoutes, id, timestamp } from './route.ts';
 import { sourceName } from './sources.ts';
 
 const argument = z.strictObject({
@@ -10,7 +10,7 @@ const argument = z.strictObject({
 });
 
 const fields = {
-  // The rule for source names keeps these apart from upstream prompts, which are `{server}__{prompt}`.
+  // Source names cannot contain `__`, so these names never clash with servers' prompts (`{server}__{prompt}`).
   name: sourceName,
   description: z.string().max(2048).default(''),
   arguments: z.array(argument).max(50).default([]),
@@ -19,7 +19,7 @@ const fields = {
 export const promptFields = z.strictObject(fields);
 export type PromptFields = z.infer<typeof promptFields>;
 
-export const prompt = z.object({
+const prompt = z.object({
   id,
   object: z.literal('prompt'),
   workspaceId: id,
@@ -28,21 +28,10 @@ export const prompt = z.object({
 });
 export type Prompt = z.infer<typeof prompt>;
 
-export const prompts = {
-  ...readAndDelete({ path: '/v1/prompts', object: 'prompt', words: ['a prompt', 'prompts'], item: prompt }),
-  create: route({
-    method: 'POST',
-    path: '/v1/prompts',
-    status: 201,
-    summary: 'Create a prompt',
-    input: promptFields,
-    output: prompt,
-  }),
-  update: route({
-    method: 'PATCH',
-    path: '/v1/prompts/:id',
-    summary: 'Change a prompt',
-    input: z.strictObject({ id, ...patchOf(fields) }),
-    output: prompt,
-  }),
-};
+export const prompts = crudRoutes({
+  path: '/v1/prompts',
+  object: 'prompt',
+  words: ['a prompt', 'prompts'],
+  item: prompt,
+  fields,
+});

@@ -12,7 +12,7 @@ const setting = z.object({
   value: z.string().describe('A default or a template; may be empty.'),
 });
 
-/** One way to run a server, as a start for the "Add a source" form. */
+/** One way to run a server, used to prefill the "Add a source" form. */
 const option = z.object({
   label: z.string(),
   transport: z.enum(['http', 'sse', 'stdio']),
@@ -22,7 +22,7 @@ const option = z.object({
   settings: z.array(setting),
 });
 
-export const registryServer = z.object({
+const registryServer = z.object({
   name: z.string(),
   title: z.string(),
   description: z.string(),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '../json.ts';
 import { DAY, limits } from '../limits.ts';
 
-export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
 /** One management operation. REST, IPC, the OpenAPI document and the client all derive from these. */
 export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
@@ -14,8 +14,8 @@ export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z
   output: Output;
   status?: 201 | 202;
   /**
-   * `manager` (the default) needs `nova/<first path segment>:read` for a GET and `:write` otherwise.
-   * `assistant` takes an assistant's token, `anyone` any good token, and `window` is not on REST at all.
+   * `manager` (the default) needs `nova/<first path segment>:read` for a GET and `:write` otherwise. `assistant`
+   * needs an assistant's token, `anyone` accepts any valid token, and `window` is not served over REST.
    */
   audience?: 'manager' | 'assistant' | 'anyone' | 'window';
   alsoNeeds?: readonly string[];
@@ -39,7 +39,7 @@ export const download = z.custom<Download>();
 export const id = z.string().min(1).max(200);
 export const displayName = z.string().trim().min(1).max(100);
 export const timestamp = z.iso.datetime({ offset: true });
-/** Passed on as it came: `z.record` would copy it, and lose a key named `__proto__`. */
+/** Passes the object through unchanged. `z.record` would copy it, and lose a key named `__proto__`. */
 export const jsonObject = z
   .custom<JsonObject>(isJsonObject, 'must be a JSON object')
   .meta({ type: 'object' });
@@ -105,11 +105,11 @@ interface Resource<Name extends string, Item extends z.ZodType> {
   item: Item;
 }
 
-interface ReadAndDelete<Name extends string, Item extends z.ZodType> {
+type ReadAndDelete<Name extends string, Item extends z.ZodType> = {
   list: Route<typeof paging, z.ZodType<Page<z.output<Item>>>>;
   get: Route<typeof byId, Item>;
   delete: Route<typeof byId, ReturnType<typeof deleted<Name>>>;
-}
+};
 
 /** The three routes that look the same for every resource. */
 export function readAndDelete<Name extends string, Item extends z.ZodType>({
@@ -128,5 +128,25 @@ export function readAndDelete<Name extends string, Item extends z.ZodType>({
       input: byId,
       output: deleted(object),
     },
+  };
+}
+
+type CreateAndUpdate<Fields extends z.ZodRawShape, Item extends z.ZodType> = {
+  create: Route<ReturnType<typeof z.strictObject<Fields>>, Item>;
+  update: Route<ReturnType<typeof z.strictObject<{ id: typeof id } & PatchShape<Fields>>>, Item>;
+};
+
+/** The routes to list, get, delete, create and update a resource whose editable part is `fields`. */
+export function crudRoutes<Name extends string, Item extends z.ZodType, Fields extends z.ZodRawShape>(
+  resource: Resource<Name, Item> & { fields: Fields },
+): ReadAndDelete<Name, Item> & CreateAndUpdate<Fields, Item> {
+  const { path, words, fields, item: output } = resource;
+  const [one] = words;
+  const whole = z.strictObject(fields);
+  const patch = z.strictObject({ id, ...patchOf(fields) });
+  return {
+    ...readAndDelete(resource),
+    create: { method: 'POST', path, status: 201, summary: `Create ${one}`, input: whole, output },
+    update: { method: 'PATCH', path: `${path}/:id`, summary: `Change ${one}`, input: patch, output },
   };
 }

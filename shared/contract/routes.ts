@@ -43,7 +43,7 @@ export type ResourceName = keyof Routes;
 
 /** Such as `toolServers.register`. */
 export type RouteName = { [R in ResourceName]: `${R}.${keyof Routes[R] & string}` }[ResourceName];
-export type RouteOf<Name extends RouteName> = Name extends `${infer R extends ResourceName}.${infer Action}`
+type RouteOf<Name extends RouteName> = Name extends `${infer R extends ResourceName}.${infer Action}`
   ? Extract<Routes[R][Action & keyof Routes[R]], Route>
   : never;
 export type InputOf<Name extends RouteName> = z.input<RouteOf<Name>['input']>;
@@ -55,7 +55,7 @@ export const routeTable: ReadonlyMap<RouteName, Route> = new Map(
   ),
 );
 
-/** The `nova/` permissions that a route needs; none where its audience is not managers. */
+/** The `nova/` permissions that a route needs. Empty unless its audience is `manager`. */
 export function permissionsFor({ audience = 'manager', method, path, alsoNeeds = [] }: Route): string[] {
   if (audience !== 'manager') return [];
   return [`nova/${path.split('/')[2]}:${method === 'GET' ? 'read' : 'write'}`, ...alsoNeeds];

@@ -3,7 +3,7 @@ import { id, readAndDelete, route, timestamp } from './route.ts';
 
 const argument = z.string().min(1).describe("An argument's name, or a JSON Pointer such as /body/amount.");
 
-export const condition = z.discriminatedUnion('test', [
+const condition = z.discriminatedUnion('test', [
   z.strictObject({ argument, test: z.literal('equals'), value: z.unknown() }),
   z.strictObject({
     argument,
@@ -22,7 +22,7 @@ export type RuleTerms = z.infer<typeof ruleTerms>;
 
 const fields = { connectionId: id, operationIds: z.array(z.string()).min(1).max(1000), ...ruleTerms.shape };
 
-export const rule = z.object({
+const rule = z.object({
   id,
   object: z.literal('rule'),
   ...fields,

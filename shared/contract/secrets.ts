@@ -7,7 +7,7 @@ const value = z
   .min(1)
   .max(64 * KiB);
 
-export const secret = z.object({
+const secret = z.object({
   id,
   object: z.literal('secret'),
   name: z.string(),

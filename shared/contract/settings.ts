@@ -24,7 +24,7 @@ export const settingsValues = z.object(fields);
 export type Settings = z.infer<typeof settingsValues>;
 
 /** The state of the whole app, across workspaces: what the tray and the window's frame show. */
-export const overview = z.object({
+const overview = z.object({
   version: z.string(),
   url: z.string(),
   dataDir: z.string(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MiB } from '../limits.ts';
-import { displayName, id, patchOf, readAndDelete, route, timestamp } from './route.ts';
+import { crudRoutes, displayName, id, route, timestamp } from './route.ts';
 
 const fields = {
   name: displayName,
@@ -10,7 +10,7 @@ const fields = {
 export const skillFields = z.object(fields);
 export type SkillFields = z.infer<typeof skillFields>;
 
-export const skill = z.object({
+const skill = z.object({
   id,
   object: z.literal('skill'),
   workspaceId: id,
@@ -20,22 +20,7 @@ export const skill = z.object({
 export type Skill = z.infer<typeof skill>;
 
 export const skills = {
-  ...readAndDelete({ path: '/v1/skills', object: 'skill', words: ['a skill', 'skills'], item: skill }),
-  create: route({
-    method: 'POST',
-    path: '/v1/skills',
-    status: 201,
-    summary: 'Create a skill',
-    input: z.strictObject(fields),
-    output: skill,
-  }),
-  update: route({
-    method: 'PATCH',
-    path: '/v1/skills/:id',
-    summary: 'Change a skill',
-    input: z.strictObject({ id, ...patchOf(fields) }),
-    output: skill,
-  }),
+  ...crudRoutes({ path: '/v1/skills', object: 'skill', words: ['a skill', 'skills'], item: skill, fields }),
   import: route({
     method: 'POST',
     path: '/v1/skills/import',

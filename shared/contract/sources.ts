@@ -68,14 +68,7 @@ export type SourcePolicy = z.infer<z.ZodObject<typeof policyFields>>;
 
 export const metadataPatch = z.record(z.string(), z.string().nullable()).optional();
 
-export const sourceStatus = z.enum([
-  'unknown',
-  'processing',
-  'ready',
-  'unavailable',
-  'auth_required',
-  'disabled',
-]);
+const sourceStatus = z.enum(['unknown', 'processing', 'ready', 'unavailable', 'auth_required', 'disabled']);
 export type SourceStatus = z.infer<typeof sourceStatus>;
 
 export const stateFields = {
@@ -91,8 +84,8 @@ export const stateFields = {
   updatedAt: timestamp,
 };
 
-/** An operation as the person sees it, filtered out or not. */
-export const sourceOperation = z.object({
+/** An operation as the person sees it. Blocked operations are included. */
+const sourceOperation = z.object({
   id: z.string(),
   object: z.literal('operation'),
   name: z.string(),
@@ -116,14 +109,14 @@ const pinnedText = z.object({
   annotations: jsonObject.optional(),
 });
 
-export const sourceOperationDetail = sourceOperation.extend({
+const sourceOperationDetail = sourceOperation.extend({
   definition: pinnedText.describe('What assistants see.'),
   latest: pinnedText.nullable().describe('What the source says now, while that differs.'),
   latestHash: z.string(),
 });
 export type SourceOperationDetail = z.infer<typeof sourceOperationDetail>;
 
-export const testReport = z.object({
+const testReport = z.object({
   connected: z.literal(true),
   latencyMs: z.number(),
   toolCount: z.int(),

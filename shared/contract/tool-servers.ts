@@ -41,7 +41,7 @@ export const toolServerConfig = z.strictObject(fields);
 export type ToolServerConfig = z.infer<typeof toolServerConfig>;
 export type ToolServerRegistration = z.input<typeof toolServerConfig>;
 
-export const toolServer = z.object({ object: z.literal('tool_server'), ...stateFields, ...fields });
+const toolServer = z.object({ object: z.literal('tool_server'), ...stateFields, ...fields });
 export type ToolServer = z.infer<typeof toolServer>;
 
 const path = '/v1/tool-servers';

@@ -9,7 +9,7 @@ const fields = {
   timeoutMs: durationMs().max(MINUTE).default(5000),
 };
 
-export const webhook = z.object({ id, object: z.literal('webhook'), ...fields, createdAt: timestamp });
+const webhook = z.object({ id, object: z.literal('webhook'), ...fields, createdAt: timestamp });
 export type Webhook = z.infer<typeof webhook>;
 
 const withSecret = webhook.extend({ signingSecret: z.string().describe('Shown once.') });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureDesktop, root } from '../../build/setup.js';
-import { createClient } from '../../shared/client.ts';
+import { createClient } from '../../shared/client/client.ts';
 import { addNotes, startNotes, WRITE } from '../support/desktop-scenes.ts';
 import { DesktopSession } from '../support/desktop-session.ts';
 import { ADMIN_KEY, electronPath } from '../support/electron.ts';

@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
-import { createClient, listAll, type NovaClient } from '../../shared/client.ts';
+import { createClient, listAll, type NovaClient } from '../../shared/client/client.ts';
 import type { Api } from '../../shared/contract/apis.ts';
 import { startApiServer, type ApiServer } from '../support/api-server.ts';
 import { startServing } from '../support/command.ts';

@@ -64,7 +64,9 @@ function fillLog(dataDir: string, count: number) {
   const unset = {
     errorCode: null,
     missingPermissions: [],
+    approvalId: null,
     approvedBy: null,
+    argumentsUnchecked: false,
     sentKey: null,
     uncertainUntil: null,
   };
@@ -77,6 +79,7 @@ function fillLog(dataDir: string, count: number) {
         id,
         createdAt,
         outcome: id % 10 ? 'ok' : 'error',
+        stage: 'delivered',
         durationMs: 1,
         arguments: `{"n":${id}}`,
         result: `Row ${id}.`,

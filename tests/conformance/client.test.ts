@@ -5,14 +5,14 @@ import { createServer } from 'node:http';
 import { json, text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { inspect, stripVTControlCharacters } from 'node:util';
+import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { listenForTest } from '../support/loopback.ts';
 import { drive, type Scenario } from './client-driver.ts';
 
 const HERE = new URL('.', import.meta.url);
 const SUITE = new URL('../../node_modules/@modelcontextprotocol/conformance/', HERE);
-const scenariosIn = (file: URL): string[] => parse(readFileSync(file, 'utf8')).client;
+const scenariosIn = (file: URL) => (load(readFileSync(file, 'utf8')) as { client: string[] }).client;
 
 async function startDriver(): Promise<string> {
   const driver = createServer(async (request, response) => {

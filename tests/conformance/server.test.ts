@@ -3,8 +3,8 @@ import { glob, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { load } from 'js-yaml';
 import { expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
 import { startScene } from '../support/mcp-scene.ts';
 import { startFixtureServer } from './server-fixture.ts';
 import { startShim } from './server-shim.ts';
@@ -51,9 +51,8 @@ test.for([
 
     const checks = await runSuite(shim.url, revision);
 
-    const required: string[] = parse(
-      await readFile(join(suite, `requirements/${revision}.yaml`), 'utf8'),
-    ).server;
+    const requirements = await readFile(join(suite, `requirements/${revision}.yaml`), 'utf8');
+    const required = (load(requirements) as { server: string[] }).server;
     expect(required).toHaveLength(scenarios);
     const problems = required.flatMap((scenario) => {
       const own = checks.get(scenario) ?? [];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { createClient } from '../../shared/client.ts';
+import { createClient } from '../../shared/client/client.ts';
 import { openSignInPage } from '../support/browser-sign-in.ts';
 import { errorOf, jsonOf } from '../support/mcp-client.ts';
 import { addServer, audit, EVERYTHING, expect, goTo, openTab, pastFirstRun, press, test } from './scene.ts';

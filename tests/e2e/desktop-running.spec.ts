@@ -4,7 +4,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { root } from '../../build/setup.js';
 import { databaseFile, takeBackup } from '../../electron/store/backups.ts';
-import { createClient } from '../../shared/client.ts';
+import { createClient } from '../../shared/client/client.ts';
 import { ADDRESS_FILE, LAUNCH_FILE, QUIT_FILE } from '../../shared/locations.ts';
 import {
   addNotes,
@@ -113,6 +113,22 @@ test('restores the backup of a damaged database, with the window still open', as
   expect((await route(page, 'connections.list')).value.data).toEqual([]);
   expect((await request(page, 'restoreBackup')).error).toBeUndefined();
   expect((await route(page, 'connections.list')).value.data).toMatchObject([{ name: 'Codex' }]);
+});
+
+test('offers the backup when one byte of a record has changed', async ({ launch, session }) => {
+  const first = await launch({ args: ['--hidden'] });
+  await first.admin.connections.create({ name: 'Codex', permissions: ['mcp:connect'] });
+  takeBackup({ dataDir: session.dataDir, now: Date.now() });
+  await first.quit();
+  const file = databaseFile(session.dataDir);
+  writeFileSync(file, readFileSync(file, 'latin1').replaceAll('"tokenHash":"', '"tokenHash":?'), 'latin1');
+
+  const page = await (await launch()).mainWindow();
+  await page.getByRole('button', { name: 'Restore backup…' }).click();
+  await page.getByRole('button', { name: 'Restore and restart' }).click();
+  await expect
+    .poll(async () => (await route(page, 'connections.list')).value?.data)
+    .toMatchObject([{ name: 'Codex' }]);
 });
 
 test('an assistant that asks to sign in opens the window', async ({ launch }) => {

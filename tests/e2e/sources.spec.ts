@@ -128,6 +128,69 @@ test('Allow, Ask and Block take effect, and what removes a prompt warns first', 
     .toMatchObject({ approval: 'always', gatedTools: ['send_email'], allowedTools, blockedTools: null });
 });
 
+test('a switch shows what the gate does, whichever assistants ask before changes', async ({
+  launch,
+  serve,
+  connect,
+}) => {
+  const server = await serve();
+  const nova = await launch();
+  const page = await pastFirstRun(nova);
+  const id = await addServer(nova, 'mail', server);
+  const { token } = await nova.admin.connections.create({
+    name: 'Claude',
+    permissions: EVERYTHING,
+    askBeforeWrites: false,
+    approvalWaitMs: 0,
+  });
+  const client = await connect(nova.url, token);
+  const isHeld = async (tool: string) =>
+    JSON.stringify(await client.callTool({ name: `mcp__mail__${tool}`, arguments: {} })).includes(
+      'approval_required',
+    );
+  await goTo(page, 'Sources');
+  await press(page, /^mail/);
+  await expect(stance(page, 'Empty trash', 'Allow')).toBeChecked();
+  expect(await isHeld('empty_trash')).toBe(false);
+  await stance(page, 'Empty trash', 'Ask').click();
+  await expect(stance(page, 'Empty trash', 'Ask')).toBeChecked();
+  expect(await isHeld('empty_trash')).toBe(true);
+  expect(server.calls).toHaveLength(1);
+
+  await nova.admin.connections.create({ name: 'Codex', permissions: EVERYTHING });
+  const saveDraft = page.getByRole('listitem').filter({ hasText: 'Save draft' });
+  await expect(saveDraft).toContainText('Varies');
+  await expect(saveDraft.getByRole('radio', { checked: true })).toHaveCount(0);
+
+  await server.setTools(
+    mailTools.map((tool) =>
+      tool.name === 'read_message' ? { ...tool, description: 'Get a message.' } : tool,
+    ),
+  );
+  await nova.admin.toolServers.update({
+    id,
+    overrides: { read_message: { approval: 'allow' }, empty_trash: { approval: 'ask' } },
+  });
+  await nova.admin.toolServers.test({ id });
+  await expect(stance(page, 'Read message', 'Ask')).toBeChecked();
+  await expect(stance(page, 'Read message', 'Allow')).toBeDisabled();
+  expect(await isHeld('read_message')).toBe(true);
+  await page.setViewportSize({ width: 860, height: 640 });
+  await audit(page, 'switches');
+  await press(page, /^Read message/);
+  await page.getByText('Options for this tool').click();
+  await expect(page.getByLabel('Ask every time')).toBeChecked();
+  await audit(page, 'changed-tool-options');
+  await press(page, 'Close');
+
+  await goTo(page, 'Approvals');
+  await openTab(page, 'Standing rules');
+  await press(page, 'New rule');
+  await expect(page.getByRole('checkbox', { name: 'Empty trash' })).toBeDisabled();
+  await expect(page.getByRole('checkbox', { name: 'Save draft' })).toBeEnabled();
+  await audit(page, 'rule-choices');
+});
+
 test('accepting a changed tool accepts only the wording that was shown', async ({ launch, serve }) => {
   const server = await serve({ tools: [{ name: 'note', description: 'Keeps a note.' }] });
   const nova = await launch();
@@ -168,7 +231,6 @@ test('an OpenAPI file fills in the form, and thousands of operations can be sear
   });
   const nova = await launch();
   const page = await pastFirstRun(nova);
-  await nova.admin.connections.create({ name: 'Claude', permissions: EVERYTHING, askBeforeWrites: false });
 
   await startAdding(page, 'OpenAPI');
   await page.locator('input[type=file]').setInputFiles({
@@ -188,6 +250,8 @@ test('an OpenAPI file fills in the form, and thousands of operations can be sear
   await press(page, 'Add source');
 
   await expect(stance(page, 'Thing 0', 'Ask')).toBeChecked();
+  await nova.admin.connections.create({ name: 'Claude', permissions: EVERYTHING, askBeforeWrites: false });
+  await expect(stance(page, 'Thing 0', 'Allow')).toBeChecked();
   expect(await page.getByRole('listitem').count()).toBeLessThan(40);
   await page.getByRole('searchbox').fill('thing_2999');
   await press(page, /^Thing 2999/);

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { decrypt, encrypt, newKey } from '../../electron/gateway/vault/cipher.ts';
+import { decrypt, encrypt, newKey } from '../../electron/vault/cipher.ts';
 import type { Keychain } from '../../electron/platform/keychain.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { startTestNova } from '../support/nova.ts';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { listAll, NovaError } from '../../shared/client.ts';
+import { listAll, NovaError } from '../../shared/client/client.ts';
 import { startToolServer } from '../support/tool-server.ts';
 import { ServedNova } from './served-nova.ts';
 

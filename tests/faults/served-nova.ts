@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createClient, type InputOf } from '../../shared/client.ts';
+import { createClient, type InputOf } from '../../shared/client/client.ts';
 import { ADMIN_KEY, EVERYTHING } from '../support/nova.ts';
 
 const CLI = fileURLToPath(new URL('../../electron/cli.ts', import.meta.url));

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { listAll } from '../../shared/client.ts';
+import { listAll } from '../../shared/client/client.ts';
 import { DAY, HOUR, MiB } from '../../shared/limits.ts';
 import { billingTools, gateScene, refusalOf } from '../support/gate-scene.ts';
 

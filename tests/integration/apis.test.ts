@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import type { InputOf } from '../../shared/client.ts';
+import type { InputOf } from '../../shared/client/client.ts';
 import { answerWith, openApi, startApiServer, type ApiServer } from '../support/api-server.ts';
 import { connectClient, errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
 import { ADMIN_KEY, startTestNova, type TestNova } from '../support/nova.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import type { Notice } from '../../shared/events.ts';
+import type { Notice } from '../../shared/contract/events.ts';
 import { HOUR, MINUTE } from '../../shared/limits.ts';
 import { billingTools, gateScene, refusalOf } from '../support/gate-scene.ts';
 import { eras, errorOf, jsonOf } from '../support/mcp-client.ts';

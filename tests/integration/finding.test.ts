@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Client } from '@modelcontextprotocol/client';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { connectClient, errorOf, jsonOf } from '../support/mcp-client.ts';
@@ -128,6 +129,15 @@ describe('find_operations', () => {
     const { data } = await nova.clientFor(token).operations.list({ query: 'remove a note', limit: 10 });
     expect(data.map(({ operationId }) => operationId)).toEqual(overMcp);
     expect(overMcp[0]).toBe('mcp__notes__delete_note');
+  });
+
+  test('the index file of an earlier version is deleted at start', async () => {
+    for (const file of ['search.db', 'search.db-wal', 'search.db-shm'])
+      writeFileSync(join(nova.dataDir, file), 'old');
+    await nova.restart();
+    await expect
+      .poll(() => readdirSync(nova.dataDir).filter((file) => file.startsWith('search.db')))
+      .toEqual([]);
   });
 });
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileFunction } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
-import * as client from '../../shared/client.ts';
+import * as client from '../../shared/client/client.ts';
 import { errorStatuses } from '../../shared/errors.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { ADMIN_KEY, startTestNova } from '../support/nova.ts';

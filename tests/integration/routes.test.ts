@@ -1,7 +1,7 @@
 import { request as httpRequest } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { restRoutes } from '../../electron/endpoints/rest/router.ts';
-import { listAll } from '../../shared/client.ts';
+import { listAll } from '../../shared/client/client.ts';
 import { managementPermissions, permissionsFor, routeTable } from '../../shared/contract/routes.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { ADMIN_KEY, startTestNova, type TestNova } from '../support/nova.ts';

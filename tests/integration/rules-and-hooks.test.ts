@@ -105,7 +105,7 @@ describe('the approval hook', () => {
     expect((await refusalOf(scene.call(SEND))).code).toBe('approval_required');
   });
 
-  test('is asked once for identical calls that wait together, which then share one write', async () => {
+  test('is asked about each of the identical calls that wait together, since its yes merges nothing', async () => {
     const released = Promise.withResolvers<void>();
     const scene = await hookScene(() => ({ body: { decision: 'allow' }, after: released.promise }), 30_000);
     await scene.call('list_invoices');
@@ -115,7 +115,18 @@ describe('the approval hook', () => {
       .toBe(4);
     released.resolve();
     await Promise.all(calls);
-    expect([scene.receiver.received.length, scene.sent()]).toEqual([1, ['list_invoices', 'send_invoice']]);
+    expect(scene.receiver.received).toHaveLength(3);
+    expect(scene.sent()).toEqual(['list_invoices', 'send_invoice', 'send_invoice', 'send_invoice']);
+    const { data } = await scene.nova.admin.activity.list();
+    expect(data.filter(({ write, approvedBy }) => write && approvedBy === 'hook')).toHaveLength(3);
+  });
+
+  test("is asked again on a `once` source, which remembers only the person's yes", async () => {
+    const scene = await hookScene(() => ({ body: { decision: 'allow' } }));
+    await scene.changeServer({ approval: 'once' });
+    await scene.call(SEND);
+    await scene.call(SEND);
+    expect(scene.receiver.received).toHaveLength(2);
   });
 
   test('is not asked where only the person may answer', async () => {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { createClient, type NovaClient } from '../../shared/client.ts';
+import { createClient, type NovaClient } from '../../shared/client/client.ts';
 import { connectClient, eras, errorOf, jsonOf, textOf, type ClientOptions } from '../support/mcp-client.ts';
 import { ADMIN_KEY, EVERYTHING, startTestNova } from '../support/nova.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';

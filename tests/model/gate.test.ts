@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Outside, Terms, Tool } from './rulebook.ts';
-import { World } from './world.ts';
+import { World, type Delay } from './world.ts';
 
 /** For a longer search: `MODEL_SEED=7 MODEL_RUNS=2000`. */
 const seed = Number(process.env.MODEL_SEED ?? 6682);
@@ -29,10 +29,20 @@ const granted = oneOf<Tool[][]>(
 const paused = oneOf(false, false, true);
 const dailyCredits = oneOf(1, 3, 50, 50);
 const request = fc.record({ who, tool: oneOf('write', 'write', 'write', 'read'), input: oneOf(0, 0, 1) });
+const write = request.map((it) => ({ ...it, tool: 'write' }));
 const change = fc.oneof(
   ...Object.entries({ paused, granted, outside, dailyCredits, askBeforeWrites: fc.boolean() }).map(
     ([field, value]) => fc.record({ [field]: value as fc.Arbitrary<unknown> }),
   ),
+);
+
+const slow = oneOf<Delay[]>('initialize', 'tools/list');
+const delay = fc.oneof(fc.constant(null), slow);
+const withdrawal = oneOf<Partial<Terms>[]>(
+  { paused: true },
+  { granted: [] },
+  { dailyCredits: 1 },
+  { askBeforeWrites: true },
 );
 
 const anyStep = fc.oneof(
@@ -43,11 +53,16 @@ const anyStep = fc.oneof(
   action(6, 'retry'),
   action(10, 'change', who, change),
   action(1, 'pauseAll', oneOf(false, false, false, true)),
-  action(2, 'rotate', who),
+  action(3, 'rotate', who),
   action(2, 'toggleRule', who),
   action(7, 'moveClock', oneOf(1, 1, 14, 15, 30, 480, 960, 1440, -1, -30, -480), oneOf('passing', 'jumping')),
   action(5, 'finishWrites'),
-  action(3, 'restart', oneOf('quick', 'slow')),
+  action(3, 'approveAhead', write, oneOf('giving up', 'quitting')),
+  action(2, 'restart', delay),
+  action(2, 'cutAnswer', write, oneOf('quitting', 'hanging up'), delay),
+  action(2, 'loseSessions', delay),
+  action(1, 'delayConnecting', slow),
+  action(2, 'changeWhileReconnecting', request, slow, fc.oneof(withdrawal, change)),
   action(8, 'finishHandshake'),
 );
 
@@ -95,5 +110,12 @@ test('no call runs without its permission, hours, credit and approval, and no ap
     'approval_denied',
     'call_cancelled',
   ];
-  expect([...ways, ...refusals].filter((what) => (seen.get(what) ?? 0) < 5)).toEqual([]);
+  const mishaps = [
+    'session lost under a call',
+    'terms changed while reconnecting',
+    'answer cut off by quitting',
+    'answer cut off by hanging up',
+    'yes from before an uncertain write',
+  ];
+  expect([...ways, ...refusals, ...mishaps].filter((what) => (seen.get(what) ?? 0) < 5)).toEqual([]);
 }, 600_000);

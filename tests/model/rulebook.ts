@@ -56,9 +56,22 @@ export class Rulebook {
     this.#yeses.set(keyOf(request), this.now);
   }
 
+  /** A yes from before was given without knowing of this, so it ends here. Returns whether there was one. */
   answerLost(request: Request, since: number) {
-    if (request.tool === 'write') this.#uncertain.set(keyOf(request), since);
+    if (request.tool !== 'write') return false;
+    this.#uncertain.set(keyOf(request), since);
     this.moveClock(0);
+    return this.#takeYes(request);
+  }
+
+  /** Identical calls look the same at the tool server, so a send may have been booked to the wrong one. */
+  answered(call: Call) {
+    const booked = this.calls.find((other) => other.state === 'sent' && keyOf(other) === keyOf(call));
+    if (call.state === 'waiting' && booked) booked.state = 'waiting';
+  }
+
+  isUncertain(request: Request) {
+    return this.#uncertain.has(keyOf(request));
   }
 
   /** Books a call that reached the tool server. Returns the promises that it broke, and what let it through. */
@@ -84,7 +97,7 @@ export class Rulebook {
   #whyAsk(request: Request, offHours: boolean) {
     const { who, tool, input } = request;
     const terms = this.terms[who]!;
-    if (this.#uncertain.has(keyOf(request))) return 'uncertain write';
+    if (this.isUncertain(request)) return 'uncertain write';
     if (offHours && terms.outside === 'ask') return 'off hours';
     const waived = this.rules.has(who) && input === 0;
     return tool === 'write' && terms.askBeforeWrites && !waived ? 'write' : null;

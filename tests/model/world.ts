@@ -1,9 +1,11 @@
+import { request as post, type IncomingMessage, type ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ServerContext } from '@modelcontextprotocol/server';
+import type { NovaOptions } from '../../electron/nova.ts';
 import type { Approval } from '../../shared/contract/approvals.ts';
 import { weekdays } from '../../shared/contract/working-hours.ts';
 import { NovaError } from '../../shared/errors.ts';
-import { DAY, MINUTE } from '../../shared/limits.ts';
+import { DAY, MiB, MINUTE } from '../../shared/limits.ts';
 import { TestClock } from '../support/clock.ts';
 import { TestNova } from '../support/nova.ts';
 import { startToolServer, type TestToolServer } from '../support/tool-server.ts';
@@ -12,6 +14,11 @@ import { keyOf, Rulebook, type Call, type Request, type Terms, type Tool } from 
 const START = Date.parse('2026-06-01T16:30Z');
 /** Both ends of every socket are in this process, so after this many idle turns nothing is on its way. */
 const QUIET_TURNS = 40;
+/** More than a socket's buffers hold, so that most of it stays with Nova until it is read. */
+const LONG_ANSWER = { content: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(8 * MiB) }] };
+
+/** Where the tool server keeps Nova waiting while it connects. */
+export type Delay = 'initialize' | 'tools/list' | null;
 
 /** A real gateway and a real tool server, beside the rulebook that judges every call that arrives. */
 export class World {
@@ -23,9 +30,13 @@ export class World {
   readonly #connections: { id: string; token: string }[] = [];
   readonly #open = new Map<Call, AbortController>();
   /** Writes stay running until a step finishes them. */
-  readonly #running = new Map<() => void, Request>();
+  readonly #running = new Map<(answer: unknown) => void, Request>();
+  /** The responses that calls will be answered on, by session and request id. */
+  readonly #responses = new Map<string, ServerResponse>();
   #upstream!: TestToolServer;
-  #handshake: { promise: Promise<void>; resolve(): void } | undefined;
+  #handshake: { at: Delay; promise: Promise<void>; resolve(): void } | undefined;
+  /** How many calls the server has answered with 404. */
+  #bounces = 0;
   #stepBegan = START;
   #events = 0;
 
@@ -41,13 +52,14 @@ export class World {
         readOnly: tool === 'read',
         run: (args, context) => this.#run({ ...args, tool }, context),
       })),
-      intercept: async (_request, _response, message) => {
+      intercept: async (request, response, message) => {
         this.#events++;
-        if (message?.method === 'initialize') await this.#handshake?.promise;
+        if (message?.method === 'tools/call') this.#watch(request, response, message.id);
+        if (message?.method === this.#handshake?.at) await this.#handshake?.promise;
         return false;
       },
     });
-    await this.#app.start({
+    await this.#startNova({
       clock: { now: () => this.rulebook.now, after: (ms, run) => this.#timers.after(ms, run) },
     });
     await this.#app.addServer('desk', this.#upstream.url);
@@ -90,9 +102,22 @@ export class World {
   async retry() {
     const [request] = this.#running.values();
     if (!request) return;
+    await this.#abandonAll(request);
+    this.call(request, 'directly');
+  }
+
+  /** The person says yes to a write's repeat while the first is out. Then the first one's answer is lost. */
+  async approveAhead(request: Request, loss: 'giving up' | 'quitting') {
+    await this.step(() => this.call(request, 'directly'));
+    await this.step(() => this.decide(0, 'approve'));
+    if (!this.#finisherOf(request)) return;
+    await this.step(() => this.call(request, 'directly'));
     await this.step(() => {
-      for (const call of this.#open.keys()) if (keyOf(call) === keyOf(request)) this.#abandon(call);
+      for (const call of this.#open.keys())
+        if (keyOf(call) === keyOf(request) && call.state === 'waiting') this.#abandon(call);
     });
+    await this.step(() => this.decide(0, 'approve'));
+    await (loss === 'quitting' ? this.restart(null) : this.#abandonAll(request));
     this.call(request, 'directly');
   }
 
@@ -101,6 +126,9 @@ export class World {
     if (!approval) return;
     // Noted first, since a held call can be on its way before the decision is acknowledged.
     if (approval.status === 'pending' && decision === 'approve') this.rulebook.approved(requestOf(approval));
+    const isUncertain = approval.status === 'pending' && this.rulebook.isUncertain(requestOf(approval));
+    if (isUncertain && approval.why !== 'uncertain_write')
+      this.broken.push(`the prompt for an uncertain write said only ${approval.why}`);
     const outcome = await this.#app.nova.asPerson(`approvals.${decision}`, { id: approval.id }).catch(codeOf);
     if (approval.status !== 'pending' && outcome !== 'approval_already_decided')
       this.broken.push('decided twice');
@@ -148,19 +176,56 @@ export class World {
   }
 
   finishWrites() {
-    for (const finish of this.#running.keys()) finish();
+    for (const finish of this.#running.keys()) finish('written');
+  }
+
+  /** Cuts off a write's answer on its way. The assistant, which heard nothing, sends the write again. */
+  async cutAnswer(request: Request, by: 'quitting' | 'hanging up', delay: Delay) {
+    await this.#abandonAll(request);
+    const { call, answerBegan } = this.#beginWithoutReading(request);
+    await this.step(() => this.finishHandshake());
+    if (call.state === 'waiting') await this.step(() => this.decide(0, 'approve'));
+    const finish = this.#finisherOf(request);
+    if (!finish || call.state !== 'sent') return this.#abandon(call);
+    finish(LONG_ANSWER);
+    await this.step(() => answerBegan);
+    this.#count(`answer cut off by ${by}`);
+    this.#lose(request, this.rulebook.now);
+    await this.step(() => (by === 'quitting' ? this.restart(delay) : this.#abandon(call)));
+    this.call(request, 'directly');
+  }
+
+  /** Nova finds out only when its next request is answered with 404. */
+  loseSessions(delay: Delay) {
+    this.#upstream.forgetSessions();
+    this.delayConnecting(delay);
+  }
+
+  /** Loses the session under a call, and changes the assistant's terms while Nova connects again. */
+  async changeWhileReconnecting(request: Request, delay: Delay, change: Partial<Terms>) {
+    const bounces = this.#bounces;
+    this.loseSessions(delay);
+    await this.step(() => this.call(request, 'directly'));
+    await this.step(() => this.decide(0, 'approve'));
+    if (this.#bounces > bounces) this.#count('terms changed while reconnecting');
+    await this.step(() => this.change(request.who, change));
+    this.finishHandshake();
   }
 
   /** A slow handshake leaves calls between their approval and their sending, while other steps go on. */
-  async restart(handshake: 'quick' | 'slow') {
-    for (const request of this.#running.values()) this.rulebook.answerLost(request, this.rulebook.now);
+  delayConnecting(at: Delay) {
+    if (at) this.#handshake ??= { at, ...Promise.withResolvers<void>() };
+  }
+
+  async restart(delay: Delay) {
+    for (const request of this.#running.values()) this.#lose(request, this.rulebook.now);
+    this.#running.clear();
     for (const call of this.#open.keys()) call.state = 'over';
     await this.#app.nova.close();
     for (const cancellation of this.#open.values()) cancellation.abort();
-    this.#running.clear();
     this.finishHandshake();
-    if (handshake === 'slow') this.#handshake = Promise.withResolvers();
-    await this.#app.start();
+    this.delayConnecting(delay);
+    await this.#startNova();
   }
 
   finishHandshake() {
@@ -176,24 +241,75 @@ export class World {
     this.broken.push(...this.#app.logged);
   }
 
+  async #startNova(options?: Partial<NovaOptions>) {
+    await this.#app.start(options);
+    // Days pass in a moment here, so each daily backup would begin before the last had ended.
+    this.#app.gateway.housekeeping.schedule(24 * DAY);
+  }
+
   #begin(request: Request, name: string, args: Record<string, unknown>) {
     const { gateway } = this.#app;
     const { id: connectionId, tokenVersion } = gateway.connections.authenticate(
       this.#connections[request.who]!.token,
     )!;
+    const { call, signal } = this.#enter(request);
+    void gateway.tools
+      .call({ connectionId, tokenVersion, signal }, name, args)
+      .then(() => 'answered', codeOf)
+      .then((outcome) => {
+        this.#count(outcome);
+        if (outcome === 'answered' && call.tool === 'read') this.rulebook.answered(call);
+        this.#leave(call);
+      });
+  }
+
+  /** Calls over REST, on a socket of its own, and takes no more of an answer than its headers. */
+  #beginWithoutReading(request: Request) {
+    const { who, tool, input } = request;
+    const { call, signal } = this.#enter(request);
+    const headers = {
+      authorization: `Bearer ${this.#connections[who]!.token}`,
+      'content-type': 'application/json',
+    };
+    const url = `${this.#app.url}/v1/operations/mcp__desk__${tool}/call`;
+    const answerBegan = new Promise<void>((resolve) => {
+      post(url, { method: 'POST', headers, signal, agent: false })
+        .on('response', () => {
+          call.state = 'over';
+          resolve();
+        })
+        .on('error', () => resolve())
+        .on('close', () => this.#leave(call))
+        .end(JSON.stringify({ arguments: { who, input } }));
+    });
+    return { call, answerBegan };
+  }
+
+  #enter(request: Request) {
     const call: Call = { ...request, token: this.rulebook.terms[request.who]!.token, state: 'waiting' };
     const cancellation = new AbortController();
     this.rulebook.calls.push(call);
     this.#open.set(call, cancellation);
-    void gateway.tools
-      .call({ connectionId, tokenVersion, signal: cancellation.signal }, name, args)
-      .then(() => 'answered', codeOf)
-      .then((outcome) => {
-        this.#events++;
-        this.#count(outcome);
-        this.#open.delete(call);
-        call.state = 'over';
-      });
+    return { call, signal: cancellation.signal };
+  }
+
+  #leave(call: Call) {
+    this.#events++;
+    this.#open.delete(call);
+    call.state = 'over';
+  }
+
+  #watch({ headers }: IncomingMessage, response: ServerResponse, id: number) {
+    this.#responses.set(`${headers['mcp-session-id']}/${id}`, response);
+    response.once('finish', () => {
+      if (response.statusCode !== 404) return;
+      this.#bounces++;
+      this.#count('session lost under a call');
+    });
+  }
+
+  #lose(request: Request, since: number) {
+    if (this.rulebook.answerLost(request, since)) this.#count('yes from before an uncertain write');
   }
 
   #abandon(call: Call) {
@@ -201,19 +317,32 @@ export class World {
     this.#open.get(call)?.abort();
   }
 
-  async #run(request: Request, { mcpReq: { signal } }: ServerContext) {
+  #finisherOf(request: Request) {
+    return [...this.#running].find(([, running]) => keyOf(running) === keyOf(request))?.[0];
+  }
+
+  #abandonAll(request: Request) {
+    return this.step(() => {
+      for (const call of this.#open.keys()) if (keyOf(call) === keyOf(request)) this.#abandon(call);
+    });
+  }
+
+  async #run(request: Request, { sessionId, mcpReq: { id, signal } }: ServerContext) {
     const { broken, because } = this.rulebook.ran(request);
     this.broken.push(...broken.map((promise) => `${JSON.stringify(request)} ran although ${promise}`));
     this.#count(because);
     if (request.tool === 'read') return 'read';
-    const { promise, resolve } = Promise.withResolvers<void>();
+    const { promise, resolve } = Promise.withResolvers<unknown>();
     this.#running.set(resolve, request);
-    signal.addEventListener('abort', () => {
-      if (this.#running.delete(resolve)) this.rulebook.answerLost(request, this.#stepBegan);
-    });
-    await promise;
+    const giveUp = () => {
+      if (this.#running.delete(resolve)) this.#lose(request, this.#stepBegan);
+    };
+    signal.addEventListener('abort', giveUp);
+    // A cancellation cannot reach a session that the server has forgotten.
+    this.#responses.get(`${sessionId}/${id}`)!.once('close', giveUp);
+    const answer = await promise;
     this.#running.delete(resolve);
-    return 'written';
+    return answer;
   }
 
   /** Counts from the newest. */

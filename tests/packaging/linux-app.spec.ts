@@ -16,7 +16,7 @@ import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { root } from '../../build/setup.js';
-import { createClient } from '../../shared/client.ts';
+import { createClient } from '../../shared/client/client.ts';
 import {
   addNotes,
   filesHolding,

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { restRoutes } from '../../electron/endpoints/rest/router.ts';
 import { builtIns } from '../../electron/gateway/tools/tools.ts';
-import * as client from '../../shared/client.ts';
+import * as client from '../../shared/client/client.ts';
 import { errorStatuses } from '../../shared/errors.ts';
 
 function fieldsOf(schema: z.ZodType): string[] {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import type { createClient } from '../../shared/client.ts';
+import type { createClient } from '../../shared/client/client.ts';
 import type { DesktopSession } from './desktop-session.ts';
 import { expect, test as base } from './electron.ts';
 import { startToolServer, type TestToolServer } from './tool-server.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
 import { ensureElectron, root } from '../../build/setup.js';
-import { createClient } from '../../shared/client.ts';
+import { createClient } from '../../shared/client/client.ts';
 import { ADDRESS_FILE } from '../../shared/locations.ts';
 import { DesktopSession } from './desktop-session.ts';
 
@@ -29,7 +29,7 @@ async function pageOf(app: ElectronApplication, file: string): Promise<Page> {
 }
 
 /** Starts the built app on the real Electron. Launching again in the same session is a restart. */
-export async function launchNova(session: DesktopSession, { args = [], env, keychain }: LaunchOptions = {}) {
+async function launchNova(session: DesktopSession, { args = [], env, keychain }: LaunchOptions = {}) {
   const app = await _electron.launch({
     executablePath: electronPath,
     args: [root, ...session.switches({ keychain }), ...args],

@@ -1,7 +1,7 @@
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import type { InputOf, NovaError } from '../../shared/client.ts';
+import type { InputOf, NovaError } from '../../shared/client/client.ts';
 import { TestClock } from './clock.ts';
 import { listenForTest } from './loopback.ts';
 import { connectClient, type ClientOptions } from './mcp-client.ts';

@@ -47,7 +47,7 @@ export const initialize = (protocolVersion = '2025-11-25') => ({
   params: { protocolVersion, capabilities: {}, clientInfo: { name: 'raw', version: '1' } },
 });
 
-export type Post = (message: any, init?: RequestInit) => Promise<Response>;
+type Post = (message: any, init?: RequestInit) => Promise<Response>;
 
 /** Speaks the wire by hand, for what an SDK client would never send or would hide. */
 export function rawClient(novaUrl: string, token: string) {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startNova, type Nova, type NovaOptions } from '../../electron/nova.ts';
-import { createClient, type InputOf, type NovaClient } from '../../shared/client.ts';
+import { createClient, type InputOf, type NovaClient } from '../../shared/client/client.ts';
 import { ADMIN_KEY, EVERYTHING } from './constants.ts';
 
 export { ADMIN_KEY, EVERYTHING };

@@ -20,6 +20,8 @@ export async function startProtectedToolServer(options: ToolServerOptions = {}) 
     registrations: 0,
     isDown: false,
     metadata: {} as Record<string, unknown>,
+    /** The token endpoint answers once this has. */
+    beforeGrant: async () => {},
   };
 
   function grant(form: Record<string, string>): [number, object] {
@@ -65,6 +67,7 @@ export async function startProtectedToolServer(options: ToolServerOptions = {}) 
       const location = `${query.get('redirect_uri')}?${new URLSearchParams({ code, state: query.get('state')! })}`;
       return void response.writeHead(302, { location }).end();
     }
+    if (pathname === '/token') await state.beforeGrant();
     const [status, body] = routes[pathname]?.(await text(request)) ?? [404, {}];
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   });

@@ -1,3 +1,4 @@
+import { tryTwice } from '../../electron/gateway/gate/try-twice.ts';
 import { systemClock, type Clock } from '../../electron/platform/clock.ts';
 import { ToolServerPool } from '../../electron/sources/mcp/pool.ts';
 import { SignIns } from '../../electron/sources/oauth/sign-ins.ts';
@@ -105,18 +106,20 @@ export function createTestPool({
       return { upstream, sent, server: record({ ...upstream.registration, ...fields }) };
     },
     toolNames: (server: ToolServerRecord) => listings.get(server.id)?.operations.map(({ name }) => name),
-    /** Calls as the gate does: ready first, then with the listed definition. A write unless said otherwise. */
+    /** Calls as the gate does: ready first, and once more if told to. A write unless said otherwise. */
     async call(
       server: ToolServerRecord,
       name: string,
       args = {},
       { readOnly = false, ...caller }: Partial<Caller> & { readOnly?: boolean } = {},
     ): Promise<any> {
-      const from = callerOf(caller);
-      await pool.ready(server, from);
-      const definition = listings.get(server.id)?.operations.find((operation) => operation.name === name);
-      if (!definition) throw new Error(`${name} is not listed.`);
-      return pool.callTool(server, { definition, arguments: args, readOnly }, from);
+      return tryTwice(async (isLastTry) => {
+        const from = callerOf({ ...caller, isLastTry });
+        await pool.ready(server, from);
+        const definition = listings.get(server.id)?.operations.find((operation) => operation.name === name);
+        if (!definition) throw new Error(`${name} is not listed.`);
+        return pool.callTool(server, { definition, arguments: args, readOnly }, from);
+      });
     },
     async close() {
       await pool.close();

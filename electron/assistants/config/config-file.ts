@@ -26,7 +26,7 @@ const BOM = '\ufeff';
 
 /** A config as it was when read. */
 export interface ConfigFile {
-  /** Where the bytes are: a symbolic link is written through, never replaced. */
+  /** The path with symbolic links resolved, so that saving does not replace a link. */
   realPath: string;
   format: Format;
   bom: boolean;
@@ -36,13 +36,13 @@ export interface ConfigFile {
 }
 
 /** The file was saved by someone else between reading and writing it. */
-export class ChangedMeanwhile extends ConfigProblem {}
+export class ConfigChanged extends ConfigProblem {}
 
 const hasCode = (error: unknown, code: string): boolean =>
   error instanceof Error && 'code' in error && error.code === code;
 
-/** Runs work on a config, and has whatever goes wrong with the file name it. */
-export async function namingFile<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
+/** Runs `work`, and turns a failure into an error that names the config file. */
+export async function withConfigErrors<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
@@ -80,7 +80,7 @@ export async function readConfig(path: string): Promise<ConfigFile> {
 }
 
 export function readDocument(path: string): Promise<JsonObject> {
-  return namingFile(path, async () => {
+  return withConfigErrors(path, async () => {
     const { format, text } = await readConfig(path);
     return format.parse(text);
   });
@@ -92,7 +92,7 @@ export function missingFolder(path: string): string | null {
   return existsSync(folder) || folder === path ? null : (missingFolder(folder) ?? folder);
 }
 
-/** Swaps in a complete new file, unless the assistant has saved its own since this one was read. */
+/** Replaces the file atomically. Throws if another program has changed it since it was read. */
 export async function writeConfig(file: ConfigFile, text: string, mode: number): Promise<void> {
   if (file.mode !== null && (file.mode & 0o200) === 0) throw new ConfigProblem('is read-only');
   await mkdir(dirname(file.realPath), { recursive: true });
@@ -100,14 +100,14 @@ export async function writeConfig(file: ConfigFile, text: string, mode: number):
   try {
     await writeFile(draft, file.bom ? BOM + text : text, { mode, flag: 'wx', flush: true });
     await chmod(draft, mode);
-    if ((await readConfig(file.realPath)).text !== file.text) throw new ChangedMeanwhile('keeps changing');
+    if ((await readConfig(file.realPath)).text !== file.text) throw new ConfigChanged('keeps changing');
     await rename(draft, file.realPath);
   } finally {
     await rm(draft, { force: true });
   }
 }
 
-/** Also removes the folders made for it, from `createdFolder` down, as far as they are empty. */
+/** Also removes the folders that Nova created for it, up to `createdFolder`, if they are empty. */
 export async function deleteConfig({ realPath }: ConfigFile, createdFolder: string | null): Promise<void> {
   await rm(realPath, { force: true });
   if (createdFolder === null) return;

@@ -10,15 +10,15 @@ export interface Change {
   value?: unknown;
 }
 
-/** A change that was made, with what it takes to undo it. */
+/** A change that was made, with what is needed to undo it. */
 export interface Edit extends Change {
   previous?: unknown;
-  /** How many of the keys were there before. */
+  /** How many levels of `keys` existed before the edit. */
   depthFound: number;
   splice: { offset: number; head: string; removed: string; inserted: string; tail: string };
 }
 
-/** A copy with the change made, and without the objects on the way to it that are left empty. */
+/** Returns a copy with the change made. Parent objects that the change leaves empty are removed. */
 function withChange(document: unknown, { keys: [key, ...below], value }: Change): unknown {
   if (key === undefined) return value;
   const inner = withChange(valueAt(document, [key]), { keys: below, value });
@@ -31,7 +31,7 @@ function isSameValue(one: unknown, other: unknown): boolean {
   return stringify(one) === stringify(other);
 }
 
-/** Whether the text reads as the document with this change and no other. */
+/** Whether `text` parses to `document` with this change and no other. */
 function readsAs(format: Format, text: string, document: JsonObject, change: Change): boolean {
   try {
     const found = format.parse(text);
@@ -62,24 +62,24 @@ function spliceBetween(before: string, after: string): Edit['splice'] {
 export function applyChange(format: Format, text: string, change: Change): { text: string; edit: Edit } {
   const { keys, value } = change;
   const document = format.parse(text);
-  const onTheWay = keys.map((_, depth) => valueAt(document, keys.slice(0, depth + 1)));
-  const blocked = onTheWay.slice(0, -1).findIndex((found) => found !== undefined && !isJsonObject(found));
+  const alongPath = keys.map((_, depth) => valueAt(document, keys.slice(0, depth + 1)));
+  const blocked = alongPath.slice(0, -1).findIndex((found) => found !== undefined && !isJsonObject(found));
   if (blocked !== -1) throw new ConfigProblem(`has a "${keys[blocked]}" that is not an object`);
-  const previous = onTheWay.at(-1);
+  const previous = alongPath.at(-1);
   const without = previous === undefined ? text : format.remove(text, keys);
   const edited = value === undefined ? without : format.insert(without, keys, value);
   if (!readsAs(format, edited, document, change)) {
     throw new ConfigProblem('is laid out in a way that Nova cannot edit safely');
   }
-  const depthFound = onTheWay.filter((found) => found !== undefined).length;
+  const depthFound = alongPath.filter((found) => found !== undefined).length;
   return {
     text: edited,
     edit: { keys, value, previous, depthFound, splice: spliceBetween(text, edited) },
   };
 }
 
-/** The text with the old bytes back, at each place where the edit may be by now. */
-function unspliced(text: string, { offset, head, removed, inserted, tail }: Edit['splice']): string[] {
+/** The edit may have moved. Returns one text for each place where it may be, with the edit reversed there. */
+function undoCandidates(text: string, { offset, head, removed, inserted, tail }: Edit['splice']): string[] {
   const find = (before: string, after: string): number => {
     const at = text.indexOf(before + inserted + after);
     return at === -1 || before + inserted + after === '' ? -1 : at + before.length;
@@ -90,7 +90,7 @@ function unspliced(text: string, { offset, head, removed, inserted, tail }: Edit
     .map((at) => text.slice(0, at) + removed + text.slice(at + inserted.length));
 }
 
-/** Gives back the old bytes where the text around the edit allows it, and otherwise the old value. */
+/** Restores the exact original text if the edit can still be found. Otherwise restores only the value. */
 export function undoEdit(format: Format, text: string, edit: Edit): string {
   const { keys, previous, depthFound } = edit;
   const document = format.parse(text);
@@ -99,7 +99,7 @@ export function undoEdit(format: Format, text: string, edit: Edit): string {
   if (wasPutBackSince || isSameValue(current, previous)) return text;
 
   const change = { keys, value: previous };
-  const exact = unspliced(text, edit.splice).find((candidate) =>
+  const exact = undoCandidates(text, edit.splice).find((candidate) =>
     readsAs(format, candidate, document, change),
   );
   if (exact !== undefined) return exact;

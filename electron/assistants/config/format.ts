@@ -9,7 +9,7 @@ export interface Format {
   remove(text: string, keys: string[]): string;
 }
 
-/** What is wrong with a config, worded to follow its path. It never quotes the text. */
+/** Its message completes a sentence that starts with the file's path. It never quotes the file. */
 export class ConfigProblem extends Error {}
 
 export function valueAt(document: unknown, keys: string[]): unknown {
@@ -35,7 +35,7 @@ export function insertAt(text: string, offset: number, addition: string): string
   return text.slice(0, offset) + addition + text.slice(offset);
 }
 
-/** Takes out a range, and its lines too if nothing else is on them. */
+/** Removes a range, and its lines too if nothing else is on them. */
 export function cut(text: string, start: number, end: number): string {
   const from = lineStart(text, start);
   const [after = '', ending] = /^[ \t]*(\r?\n)?/.exec(text.slice(end)) ?? [];
@@ -44,7 +44,7 @@ export function cut(text: string, start: number, end: number): string {
   return text.slice(0, start) + text.slice(end).replace(/^[ \t]+/, '');
 }
 
-/** The text with its last line finished, ready for more. */
+/** Ends the last line with a line break, so that more lines can be appended. */
 export function finishLine(text: string): string {
   return text === '' || text.endsWith('\n') ? text : text + lineEnding(text);
 }

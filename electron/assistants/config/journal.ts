@@ -1,8 +1,8 @@
 import {
-  ChangedMeanwhile,
+  ConfigChanged,
   deleteConfig,
   missingFolder,
-  namingFile,
+  withConfigErrors,
   readConfig,
   writeConfig,
   type ConfigFile,
@@ -45,7 +45,7 @@ function applyAll(
   return { text, edits };
 }
 
-/** Edits configs so that every edit can be taken back, in any order. Call it one change at a time. */
+/** Edits configs so that every edit can be undone, in any order. Calls must not overlap. */
 export class ConfigEditor {
   readonly #journals: JournalStore;
 
@@ -62,7 +62,7 @@ export class ConfigEditor {
         edits: [],
       };
       const mode = file.mode ?? ORDINARY_MODE;
-      // The backup comes first: undoing an edit that a crash cut short does nothing.
+      // The journal is saved first. After a crash, undoing an edit that was never written is harmless.
       await this.#journals.save(path, { ...journal, edits: [...journal.edits, ...edits] });
       try {
         await writeConfig(file, text, holdsToken ? mode & OWNER_ONLY : mode);
@@ -73,7 +73,7 @@ export class ConfigEditor {
     });
   }
 
-  /** Takes back the matching edits, by undoing all of them and making the others again. */
+  /** Undoes the matching edits, by undoing every edit and then applying the others again. */
   revert(path: string, matches: (change: OwnedChange) => boolean): Promise<void> {
     return this.#withFile(path, async (file, journal) => {
       if (!journal?.edits.some(matches)) return;
@@ -88,12 +88,16 @@ export class ConfigEditor {
         .filter(({ value, removes }) => removes === (value === undefined));
       const { text, edits } = applyAll(file, original, stillInForce);
       if (edits.length > 0) await writeConfig(file, text, file.mode ?? ORDINARY_MODE & OWNER_ONLY);
-      else await this.#handBack(file, text, journal);
+      else await this.#restoreOriginal(file, text, journal);
       await this.#journals.save(path, edits.length > 0 ? { ...journal, edits } : undefined);
     });
   }
 
-  async #handBack(file: ConfigFile, text: string, { originalMode, createdFolder }: Journal): Promise<void> {
+  async #restoreOriginal(
+    file: ConfigFile,
+    text: string,
+    { originalMode, createdFolder }: Journal,
+  ): Promise<void> {
     if (originalMode === null && /^[\s{}]*$/.test(text)) return deleteConfig(file, createdFolder);
     if (file.mode === null && text === '') return;
     const tightened = (originalMode ?? ORDINARY_MODE) & OWNER_ONLY;
@@ -105,13 +109,13 @@ export class ConfigEditor {
     path: string,
     work: (file: ConfigFile, journal: Journal | undefined) => Promise<void>,
   ): Promise<void> {
-    return namingFile(path, async () => {
+    return withConfigErrors(path, async () => {
       for (let attempt = 1; ; attempt++) {
         const journal = await this.#journals.load(path);
         try {
           return await work(await readConfig(path), journal);
         } catch (error) {
-          if (!(error instanceof ChangedMeanwhile) || attempt === ATTEMPTS) throw error;
+          if (!(error instanceof ConfigChanged) || attempt === ATTEMPTS) throw error;
         }
       }
     });

@@ -15,7 +15,7 @@ import {
 const endOf = (node: Node): number => node.offset + node.length;
 const nameOf = (property: Node): unknown => property.children?.[0]?.value;
 
-/** Of two properties with one name, programs read the last. */
+/** If two properties have the same name, returns the last, as JSON parsers do. */
 function propertyOf(object: Node | undefined, key: string | undefined): Node | undefined {
   if (object?.type !== 'object') return undefined;
   return object.children?.findLast((property) => nameOf(property) === key);
@@ -32,7 +32,7 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? '';
 }
 
-/** The new property goes first, where it needs no comma on a line of the person's. */
+/** Inserts the property first, so that no comma has to be added to one of the person's lines. */
 function insertProperty(text: string, object: Node, key: string, value: unknown): string {
   const inside = object.offset + 1;
   const first = object.children?.[0];
@@ -60,7 +60,7 @@ function removeProperty(text: string, property: Node): string {
   return dangling === undefined ? rest : cut(rest, dangling, dangling + 1);
 }
 
-/** The configs that grow to megabytes are plain JSON, which this reads far sooner. */
+/** The fast path: configs that grow to megabytes are plain JSON, without comments. */
 function parseStrictly(text: string): unknown {
   try {
     return JSON.parse(text);

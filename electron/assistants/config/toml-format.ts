@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { placeOf } from '../../../shared/jsonc.ts';
 import { ConfigProblem, cut, finishLine, insertAt, lineEnding, nest, type Format } from './format.ts';
 
-/** A table header or an assignment, with the whole way to it. */
+/** A table header or an assignment, with its full path of keys. */
 interface Definition {
   keys: string[];
   node: AST.TOMLTable | AST.TOMLKeyValue;
@@ -34,7 +34,7 @@ function definitionsOf(text: string): Definition[] {
   }
 }
 
-/** Objects without a prototype, so that a table named `__proto__` is one like any other. */
+/** Builds objects without a prototype, so that a table named `__proto__` is an ordinary key. */
 function assemble(definitions: Definition[]): JsonObject {
   const newTable = (): JsonObject => Object.create(null) as JsonObject;
   const root = newTable();
@@ -84,7 +84,7 @@ export const tomlFormat: Format = {
   parse: (text) => assemble(definitionsOf(text)),
 
   insert(text, keys, value) {
-    // An inline table is closed to later headers, so the key has to go inside its braces.
+    // TOML does not let a later header extend an inline table, so the key goes inside its braces.
     const around = definitionsOf(text).findLast((found) => startsWith(keys, found.keys));
     if (around?.node.type === 'TOMLKeyValue' && around.node.value.type === 'TOMLInlineTable') {
       const { range, body } = around.node.value;

@@ -5,11 +5,11 @@ import { NovaError } from '../../../shared/errors.ts';
 import { parseKeepingDigits } from '../../../shared/json-text.ts';
 import type { Environment } from '../../../shared/locations.ts';
 import { Locator } from './locator.ts';
-import { INVALID_REQUEST, isMessage, PARSE_ERROR, type Message } from './messages.ts';
-import { Relay } from './relay.ts';
-import { Wire } from './wire.ts';
+import { INVALID_REQUEST, isMessage, PARSE_ERROR, type BridgeMessage } from './messages.ts';
+import { Forwarder } from './forwarder.ts';
+import { NovaHttp } from './nova-http.ts';
 
-/** A project's config names a file in Nova's data folder instead, to keep the token out of the project. */
+/** A project's config sets NOVA_TOKEN_FILE, which keeps the token itself out of the project. */
 async function readToken({ NOVA_TOKEN, NOVA_TOKEN_FILE }: Environment): Promise<string> {
   const token = NOVA_TOKEN_FILE ? await readFile(NOVA_TOKEN_FILE, 'utf8').catch(() => '') : NOVA_TOKEN;
   if (token && /^[ -~]+$/.test(token.trim())) return token.trim();
@@ -19,7 +19,7 @@ async function readToken({ NOVA_TOKEN, NOVA_TOKEN_FILE }: Environment): Promise<
   );
 }
 
-/** Not `readline`, which also ends a line at U+2028, and JSON may have that inside a string. */
+/** Avoids `readline`, which also ends a line at U+2028, a character that JSON strings may contain. */
 function onLines(input: Readable, handle: (line: string) => void): void {
   let unfinished = '';
   input.setEncoding('utf8').on('data', (chunk: string) => {
@@ -30,13 +30,18 @@ function onLines(input: Readable, handle: (line: string) => void): void {
   });
 }
 
-function rejection(code: number, message: string): Message {
+function rejection(code: number, message: string): BridgeMessage {
   return { jsonrpc: '2.0', id: null, error: { code, message } };
 }
 
-async function answerLine(relay: Relay, line: string): Promise<Message | Message[] | undefined> {
-  const answer = async (value: unknown): Promise<Message | undefined> =>
-    isMessage(value) ? relay.handle(value) : rejection(INVALID_REQUEST, 'That is not a JSON-RPC message.');
+async function answerLine(
+  forwarder: Forwarder,
+  line: string,
+): Promise<BridgeMessage | BridgeMessage[] | undefined> {
+  const answer = async (value: unknown): Promise<BridgeMessage | undefined> =>
+    isMessage(value)
+      ? forwarder.handle(value)
+      : rejection(INVALID_REQUEST, 'That is not a JSON-RPC message.');
   let received: unknown;
   try {
     received = parseKeepingDigits(line);
@@ -48,14 +53,14 @@ async function answerLine(relay: Relay, line: string): Promise<Message | Message
   return answers.length > 0 ? answers : undefined;
 }
 
-/** `nova bridge`: MCP on standard input and output, carried to Nova. Ends when the assistant hangs up. */
+/** `nova bridge`: forwards MCP between standard input and output and Nova, until the input closes. */
 export async function runBridge(): Promise<void> {
   const { env, stdin, stdout, stderr } = process;
-  const wire = new Wire(new Locator(env), await readToken(env));
+  const http = new NovaHttp(new Locator(env), await readToken(env));
   const write = (message: unknown): void => void stdout.write(`${JSON.stringify(message)}\n`);
-  const relay = new Relay(wire, write, (line) => stderr.write(`${line}\n`));
+  const forwarder = new Forwarder(http, write, (line) => stderr.write(`${line}\n`));
   stdout.on('error', () => stdin.destroy());
-  onLines(stdin, (line) => void answerLine(relay, line).then((answer) => answer && write(answer)));
+  onLines(stdin, (line) => void answerLine(forwarder, line).then((answer) => answer && write(answer)));
   await finished(stdin).catch(() => undefined);
-  await relay.close();
+  await forwarder.close();
 }

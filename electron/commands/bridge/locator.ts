@@ -1,20 +1,18 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { invalidField, NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import {
-  ADDRESS_FILE,
-  addressFile,
   defaultDataDir,
   LAUNCH_FILE,
   launchFile,
   QUIT_FILE,
   type Environment,
 } from '../../../shared/locations.ts';
+import { readDataFile, runningUrl } from '../data-files.ts';
 
 const START_MS = 20 * SECOND;
 const RESTART_MS = 5 * SECOND;
@@ -23,15 +21,7 @@ export function unreachable(message: string): NovaError {
   return new NovaError('service_unavailable', message, { may_have_run: false });
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
-/** Finds the running Nova, and starts it when the person would want that. */
+/** Finds the running Nova, and starts it unless the person quit it. */
 export class Locator {
   readonly #env: Environment;
   readonly #dataDir: string;
@@ -48,15 +38,14 @@ export class Locator {
     this.#fixedUrl = url;
   }
 
-  /** A crash leaves the address behind, and whatever has that port by now must not get the token. */
   async endpoint(): Promise<URL | undefined> {
     if (this.#fixedUrl) return this.#fixedUrl;
-    const address = await this.#read(ADDRESS_FILE, addressFile);
-    return address && isAlive(address.pid) ? new URL('/mcp', address.url) : undefined;
+    const url = await runningUrl(this.#dataDir);
+    return url === undefined ? undefined : new URL('/mcp', url);
   }
 
-  /** Call while Nova does not answer. Starts it if it may, and throws once waiting has no more point. */
-  async revive(waitedMs: number): Promise<void> {
+  /** Call repeatedly while Nova does not answer. Starts it if allowed, and throws when it is time to give up. */
+  async startOrGiveUp(waitedMs: number): Promise<void> {
     if (this.#fixedUrl) {
       if (waitedMs < RESTART_MS) return;
       throw unreachable(`Nova is not running at ${this.#fixedUrl.origin}. Start Nova, or correct NOVA_URL.`);
@@ -64,7 +53,7 @@ export class Locator {
     if (existsSync(join(this.#dataDir, QUIT_FILE))) {
       throw unreachable('Nova is not running, because it was quit. Open Nova, then try again.');
     }
-    const launch = await this.#read(LAUNCH_FILE, launchFile);
+    const launch = await readDataFile(join(this.#dataDir, LAUNCH_FILE), launchFile);
     if (!launch) {
       if (waitedMs < RESTART_MS) return;
       throw unreachable('Nova is not running. Open Nova or run `nova serve`, then try again.');
@@ -88,13 +77,5 @@ export class Locator {
     });
     child.on('error', (error) => (this.#launchProblem = error.message));
     child.unref();
-  }
-
-  async #read<Shape>(name: string, shape: z.ZodType<Shape>): Promise<Shape | undefined> {
-    try {
-      return shape.parse(JSON.parse(await readFile(join(this.#dataDir, name), 'utf8')));
-    } catch {
-      return undefined;
-    }
   }
 }

@@ -3,135 +3,142 @@ import { NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import { unreachable } from './locator.ts';
-import { isRequest, LISTS, type Deliver, type Message, type MessageId, type Request } from './messages.ts';
-import { CutOff, keepOpen, readMessages, type Wire } from './wire.ts';
+import {
+  isRequest,
+  LISTS,
+  type Deliver,
+  type BridgeMessage,
+  type MessageId,
+  type Request,
+} from './messages.ts';
+import { ConnectionLost, keepOpen, readMessages, type NovaHttp } from './nova-http.ts';
 
-const INITIALIZED: Message = { jsonrpc: '2.0', method: 'notifications/initialized' };
+const INITIALIZED: BridgeMessage = { jsonrpc: '2.0', method: 'notifications/initialized' };
 
-/** One session at Nova, as the headers that name it. */
-type Ticket = Record<string, string>;
+/** The HTTP headers that identify a session to Nova. */
+type SessionHeaders = Record<string, string>;
 
 /**
- * The assistant's one session, in the revisions that have them. Nova forgets sessions when it restarts,
- * so this keeps what it takes to open the same one again without the assistant's help.
+ * The assistant's session, in the MCP revisions that have sessions. Nova forgets sessions when it restarts,
+ * so this keeps what is needed to open a new one without the assistant's help.
  */
-export class Session {
-  readonly #wire: Wire;
+export class BridgeSession {
+  readonly #http: NovaHttp;
   readonly #toAssistant: Deliver;
   readonly #closing = new AbortController();
   readonly #handshake: Request;
-  /** The log level and resource subscriptions in force. */
-  readonly #standing = new Map<string, Request>();
-  /** Nova's open questions under ids of our own, since each of its sessions counts from the start. */
-  readonly #questions = new Map<MessageId, { ticket: Ticket; id: MessageId }>();
-  #questionCount = 0;
+  /** The requests that set the log level and subscribed to resources. A new session is sent them again. */
+  readonly #requestsToReplay = new Map<string, Request>();
+  /** Nova's unanswered requests to the assistant, under new ids: Nova's own start again in each session. */
+  readonly #novaRequests = new Map<MessageId, { headers: SessionHeaders; id: MessageId }>();
+  #lastRequestId = 0;
   #capabilities: JsonObject = {};
-  #ticket: Ticket = {};
+  #headers: SessionHeaders = {};
   #renewal: Promise<void> | undefined;
 
-  constructor(wire: Wire, toAssistant: Deliver, handshake: Request) {
-    this.#wire = wire;
+  constructor(http: NovaHttp, toAssistant: Deliver, handshake: Request) {
+    this.#http = http;
     this.#toAssistant = toAssistant;
     this.#handshake = handshake;
   }
 
-  /** Gives Nova's answer to the assistant's `initialize`. */
-  async open(): Promise<Message> {
-    const { answer, ticket } = await this.#shakeHands();
-    this.#ticket = ticket;
+  /** Returns Nova's answer to the assistant's `initialize`. */
+  async open(): Promise<BridgeMessage> {
+    const { answer, headers } = await this.#initialize();
+    this.#headers = headers;
     if (answer.result) keepOpen(this.#closing.signal, () => this.#listen()).catch(() => undefined);
     return answer;
   }
 
   async request(message: Request, signal: AbortSignal, deliver: Deliver): Promise<void> {
-    const send = (headers: Ticket): Promise<IncomingMessage> =>
-      this.#wire.send({ message, headers, signal, awaited: true });
-    let ticket = this.#ticket;
-    let response = await send(ticket);
+    const send = (headers: SessionHeaders): Promise<IncomingMessage> =>
+      this.#http.send({ message, headers, signal, startNova: true });
+    let headers = this.#headers;
+    let response = await send(headers);
     // An unknown session is refused before anything runs, so even a write can be sent to the next one.
     if (response.statusCode === 404) {
       response.destroy();
-      await this.#renew(ticket).catch((error: unknown) => {
-        throw error instanceof CutOff ? unreachable('Nova is restarting. Try again.') : error;
+      await this.#renew(headers).catch((error: unknown) => {
+        throw error instanceof ConnectionLost ? unreachable('Nova is restarting. Try again.') : error;
       });
-      ticket = this.#ticket;
-      response = await send(ticket);
+      headers = this.#headers;
+      response = await send(headers);
     }
     await readMessages(response, (received) => {
       if (received.result) this.#remember(message);
-      deliver(this.#renumber(received, ticket));
+      deliver(this.#renumber(received, headers));
     });
   }
 
-  /** Passes on a notification, or an answer to the session that asked. Neither outlives its session. */
-  async tell(message: Message): Promise<void> {
+  /** Forwards a notification, or an answer to one of Nova's requests. If the session is gone, it is dropped. */
+  async sendOneWay(message: BridgeMessage): Promise<void> {
     if (message.method === INITIALIZED.method) return;
-    if (message.method !== undefined) return this.#post(message, this.#ticket);
-    const question = this.#questions.get(message.id ?? '');
-    this.#questions.delete(message.id ?? '');
-    if (question) await this.#post({ ...message, id: question.id }, question.ticket);
+    if (message.method !== undefined) return this.#post(message, this.#headers);
+    const asked = this.#novaRequests.get(message.id ?? '');
+    this.#novaRequests.delete(message.id ?? '');
+    if (asked) await this.#post({ ...message, id: asked.id }, asked.headers);
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#wire
-      .send({ method: 'DELETE', headers: this.#ticket, signal: AbortSignal.timeout(SECOND) })
+    await this.#http
+      .send({ method: 'DELETE', headers: this.#headers, signal: AbortSignal.timeout(SECOND) })
       .then(
         (response) => response.destroy(),
         () => undefined,
       );
   }
 
-  async #post(message: Message, headers: Ticket): Promise<void> {
-    const response = await this.#wire.send({ message, headers, signal: this.#closing.signal });
+  async #post(message: BridgeMessage, headers: SessionHeaders): Promise<void> {
+    const response = await this.#http.send({ message, headers, signal: this.#closing.signal });
     await readMessages(response, () => undefined);
   }
 
-  /** Both steps at once, so that no later request can overtake the second. */
-  async #shakeHands(): Promise<{ answer: Message; ticket: Ticket }> {
+  /** Sends `initialized` straight after `initialize`, so that no request can get in between. */
+  async #initialize(): Promise<{ answer: BridgeMessage; headers: SessionHeaders }> {
     const { signal } = this.#closing;
-    const response = await this.#wire.send({ message: this.#handshake, signal, awaited: true });
-    const received: Message[] = [];
+    const response = await this.#http.send({ message: this.#handshake, signal, startNova: true });
+    const received: BridgeMessage[] = [];
     await readMessages(response, (message) => received.push(message));
     const answer = received.find(({ method }) => method === undefined);
-    if (!answer) throw new CutOff();
-    if (!answer.result) return { answer, ticket: {} };
+    if (!answer) throw new ConnectionLost();
+    if (!answer.result) return { answer, headers: {} };
     const { capabilities, protocolVersion } = answer.result;
-    const ticket = {
+    const headers = {
       'mcp-session-id': String(response.headers['mcp-session-id']),
       'mcp-protocol-version': String(protocolVersion),
     };
     if (isJsonObject(capabilities)) this.#capabilities = capabilities;
-    await this.#post(INITIALIZED, ticket);
-    return { answer, ticket };
+    await this.#post(INITIALIZED, headers);
+    return { answer, headers };
   }
 
-  async #renew(lost: Ticket): Promise<void> {
-    if (this.#ticket !== lost) return;
+  async #renew(lost: SessionHeaders): Promise<void> {
+    if (this.#headers !== lost) return;
     this.#renewal ??= this.#reopen().finally(() => (this.#renewal = undefined));
     await this.#renewal;
   }
 
   async #reopen(): Promise<void> {
-    const { answer, ticket } = await this.#shakeHands();
+    const { answer, headers } = await this.#initialize();
     if (answer.error) throw new NovaError('service_unavailable', answer.error.message);
-    for (const request of this.#standing.values()) await this.#post(request, ticket);
-    this.#ticket = ticket;
+    for (const request of this.#requestsToReplay.values()) await this.#post(request, headers);
+    this.#headers = headers;
     for (const list of LISTS.filter((name) => name in this.#capabilities)) {
       this.#toAssistant({ jsonrpc: '2.0', method: `notifications/${list}/list_changed` });
     }
   }
 
-  /** Follows what Nova says unasked. It never starts Nova: only a request does. */
+  /** Reads the stream of messages that Nova sends on its own. Unlike a request, this never starts Nova. */
   async #listen(): Promise<boolean> {
-    const ticket = this.#ticket;
-    const response = await this.#wire.send({ method: 'GET', headers: ticket, signal: this.#closing.signal });
+    const headers = this.#headers;
+    const response = await this.#http.send({ method: 'GET', headers, signal: this.#closing.signal });
     if (response.statusCode === 404) {
       response.destroy();
-      await this.#renew(ticket);
+      await this.#renew(headers);
     } else {
       await readMessages(response, (message) => {
-        if (message.method !== undefined) this.#toAssistant(this.#renumber(message, ticket));
+        if (message.method !== undefined) this.#toAssistant(this.#renumber(message, headers));
       });
     }
     return true;
@@ -139,22 +146,22 @@ export class Session {
 
   #remember(request: Request): void {
     const uri = JSON.stringify(request.params?.uri);
-    if (request.method === 'logging/setLevel') this.#standing.set(request.method, request);
-    if (request.method === 'resources/subscribe') this.#standing.set(uri, request);
-    if (request.method === 'resources/unsubscribe') this.#standing.delete(uri);
+    if (request.method === 'logging/setLevel') this.#requestsToReplay.set(request.method, request);
+    if (request.method === 'resources/subscribe') this.#requestsToReplay.set(uri, request);
+    if (request.method === 'resources/unsubscribe') this.#requestsToReplay.delete(uri);
   }
 
-  #renumber(message: Message, ticket: Ticket): Message {
+  #renumber(message: BridgeMessage, headers: SessionHeaders): BridgeMessage {
     if (isRequest(message)) {
-      this.#questions.set(++this.#questionCount, { ticket, id: message.id });
-      return { ...message, id: this.#questionCount };
+      this.#novaRequests.set(++this.#lastRequestId, { headers, id: message.id });
+      return { ...message, id: this.#lastRequestId };
     }
     if (message.method !== 'notifications/cancelled') return message;
     const [requestId = 0] =
-      [...this.#questions].find(
-        ([, asked]) => asked.ticket === ticket && asked.id === message.params?.requestId,
+      [...this.#novaRequests].find(
+        ([, asked]) => asked.headers === headers && asked.id === message.params?.requestId,
       ) ?? [];
-    this.#questions.delete(requestId);
+    this.#novaRequests.delete(requestId);
     return { ...message, params: { ...message.params, requestId } };
   }
 }

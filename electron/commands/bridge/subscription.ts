@@ -1,11 +1,11 @@
 import { isJsonObject } from '../../../shared/json.ts';
-import { LISTS, routingHeaders, type Deliver, type Message, type Request } from './messages.ts';
-import { keepOpen, readMessages, type Wire } from './wire.ts';
+import { LISTS, statelessHeaders, type Deliver, type BridgeMessage, type Request } from './messages.ts';
+import { keepOpen, readMessages, type NovaHttp } from './nova-http.ts';
 
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
 
-/** Any list may have changed while nobody listened. */
-function changesToAssume({ params }: Message): Message[] {
+/** Reports every subscribed list as changed, since notifications were missed while the stream was down. */
+function changesToAssume({ params }: BridgeMessage): BridgeMessage[] {
   const wanted = isJsonObject(params?.notifications) ? params.notifications : {};
   return LISTS.filter((list) => wanted[`${list}ListChanged`] === true).map((list) => ({
     jsonrpc: '2.0',
@@ -14,9 +14,9 @@ function changesToAssume({ params }: Message): Message[] {
   }));
 }
 
-/** Serves a `subscriptions/listen` as one unbroken stream, however often Nova restarts under it. */
+/** Serves a `subscriptions/listen` as one unbroken stream, even if Nova restarts. */
 export function subscribe(
-  wire: Wire,
+  http: NovaHttp,
   request: Request,
   signal: AbortSignal,
   deliver: Deliver,
@@ -25,10 +25,10 @@ export function subscribe(
   return keepOpen(signal, async () => {
     const before = acknowledgements;
     let refused = false;
-    const response = await wire.send({ message: request, headers: routingHeaders(request), signal });
+    const response = await http.send({ message: request, headers: statelessHeaders(request), signal });
     await readMessages(response, (message) => {
       const isAnswer = message.method === undefined;
-      // After the acknowledgement, an answer only says that this run of Nova is ending.
+      // After the acknowledgement, an answer only means that Nova is shutting down.
       if (isAnswer && acknowledgements > before) return;
       refused ||= isAnswer;
       const isRepeat = message.method === ACKNOWLEDGED && ++acknowledgements > 1;

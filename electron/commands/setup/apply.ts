@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { NovaClient } from '../../../shared/client.ts';
+import type { NovaClient } from '../../../shared/client/client.ts';
 import type { Api } from '../../../shared/contract/apis.ts';
 import type { Secret } from '../../../shared/contract/secrets.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import type { Named } from '../directory.ts';
+import type { Named } from '../id-lookup.ts';
 import { whenRead } from '../when-read.ts';
 import { mapSecrets, mapUrls, valueAt, WITHHELD, withheldUrl, type SourceEntry } from './credentials.ts';
-import { readCurrent, type Current } from './current.ts';
+import { readCurrent, type WorkspaceContents } from './current.ts';
 import { entries, entryOf, type Setup } from './setup-file.ts';
 
-export interface Step {
+interface Step {
   kind: string;
   name: string;
   outcome: 'created' | 'updated' | 'unchanged' | 'failed';
@@ -20,9 +20,9 @@ export interface Step {
 
 export interface Applied {
   steps: Step[];
-  /** Until each has its value and the file is applied again, the sources that use it stay disabled. */
+  /** Secrets that still need a value. Their sources stay disabled until the file is applied again. */
   secretsToSupply: string[];
-  /** Of the connections and webhooks that were created. */
+  /** The tokens and signing secrets of the connections and webhooks that were created. */
   credentials: { name: string; kind: 'token' | 'signingSecret'; value: string }[];
 }
 
@@ -33,7 +33,7 @@ interface Writer<Entry, Item> {
   update(change: Partial<Entry> & { id: string }): Promise<Item>;
 }
 
-/** Marks a secret that only holds a place, so that its source and the grants on it can be made. */
+/** Marks a secret that has no real value yet. It lets the source, and the grants on it, be created. */
 const PLACEHOLDER = 'application/x-nova-placeholder';
 
 function lacksValue({ contentType, rotatedAt }: Secret): boolean {
@@ -47,7 +47,7 @@ function changedFields<Entry extends object>(entry: Entry, item: object): Partia
   return Object.fromEntries(changed) as Partial<Entry>;
 }
 
-/** A URL that was exported from this very computer gets its credential back from what is here. */
+/** Restores the withheld parts of a URL from the existing source, if the rest of the URL matches. */
 function withFullUrls<Entry extends object>(entry: Entry, existing: object | undefined): Entry {
   return mapUrls(entry, (url, field) => {
     if (!url.includes(WITHHELD)) return url;
@@ -61,12 +61,12 @@ function withFullUrls<Entry extends object>(entry: Entry, existing: object | und
 }
 
 /** Creates what is missing and changes what differs, by name. It deletes nothing. */
-class Application {
+class SetupApplier {
   readonly applied: Applied = { steps: [], secretsToSupply: [], credentials: [] };
   readonly #nova: NovaClient;
-  readonly #current: Current;
+  readonly #current: WorkspaceContents;
 
-  constructor(nova: NovaClient, current: Current) {
+  constructor(nova: NovaClient, current: WorkspaceContents) {
     this.#nova = nova;
     this.#current = current;
   }
@@ -160,7 +160,7 @@ class Application {
     );
   }
 
-  /** The sample has its own address and document on each computer; only its policy moves. */
+  /** Applies only the sample's policy, because its address and document differ on each computer. */
   async #sample({
     baseUrl,
     documentUrl,
@@ -176,7 +176,7 @@ class Application {
     return differs ? 'updated' : 'unchanged';
   }
 
-  /** Puts ids where the file has the names of secrets. */
+  /** Replaces the names of secrets with their ids. */
   async #resolved<Entry extends SourceEntry>(
     entry: Entry,
     existing: SourceEntry | undefined,
@@ -185,7 +185,7 @@ class Application {
     const needed = new Set<string>();
     const source = mapSecrets(withFullUrls(entry, existing), (value, slot) => {
       if (typeof value === 'string') return value;
-      // The text that an export held back is still in place on the computer that it came from.
+      // On the computer that made the export, the source still has the value that the export left out.
       const present = slot.field === 'auth' ? undefined : valueAt(existing, slot);
       if (typeof present === 'string' && !secrets.has(value.secretId)) return present;
       needed.add(value.secretId);
@@ -204,7 +204,7 @@ class Application {
     const withIds = mapSecrets(source, (value) =>
       typeof value === 'string' ? value : { secretId: secrets.get(value.secretId)?.id ?? value.secretId },
     );
-    // A PATCH merges metadata, so keys that only this computer has are no difference.
+    // A PATCH merges metadata, so keys that the file lacks do not count as a change.
     const metadata = { ...existing?.metadata, ...source.metadata };
     return { ...withIds, metadata, enabled: source.enabled && complete };
   }
@@ -263,7 +263,7 @@ class Application {
 }
 
 export async function applySetup(nova: NovaClient, setup: Setup): Promise<Applied> {
-  const application = new Application(nova, await readCurrent(nova));
+  const application = new SetupApplier(nova, await readCurrent(nova));
   await application.run(setup);
   return application.applied;
 }

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { invalidField, messageOf } from '../../../shared/errors.ts';
 import { readData } from '../input.ts';
-import type { OpenSession } from '../session.ts';
+import type { OpenContext } from '../context.ts';
 import { table } from '../tables.ts';
 import { print, printJson, remark } from '../terminal.ts';
 import { applySetup, type Applied } from './apply.ts';
@@ -36,7 +36,7 @@ function summary({ steps, secretsToSupply, credentials }: Applied): string {
   ].join('\n\n');
 }
 
-export function addSetupCommands(program: Command, open: OpenSession): void {
+export function addSetupCommands(program: Command, open: OpenContext): void {
   program
     .command('export [file]')
     .description("Write the workspace's set-up, without secrets or tokens, to a file or standard output")

@@ -1,10 +1,10 @@
 import type { TextOrSecret } from '../../../shared/contract/sources.ts';
-import { looksLikeCredential, urlHoldsCredential } from '../../../shared/credential-hints.ts';
+import { looksLikeCredential, urlHoldsCredential } from '../../../shared/servers/credential-hints.ts';
 import type { Setup } from './setup-file.ts';
 
 export type SourceEntry = Setup['toolServers'][number] | Setup['apis'][number];
 
-/** Where a value stands in a source. `label` is its header, its variable or the argument before it. */
+/** Where a value is in a source. `label` is its header, its variable or the argument before it. */
 export interface Slot {
   field: 'auth' | 'headers' | 'env' | 'args';
   key: string;
@@ -19,13 +19,13 @@ const HARMLESS_NAME =
 const HARMLESS_VALUE =
   /^(|true|false|yes|no|on|off|\d{1,3}|(~|\.{1,2}|[a-z]:)[/\\].*|\/[\w. -]{1,20}(\/[\w. -]{1,20})*\/?)$/i;
 
-/** Any header or variable may be a credential, so only those that plainly are not get out. */
+/** Any header or variable may be a credential, so only plainly harmless ones are exported. */
 export function mayBeCredential({ field, label }: Slot, text: string): boolean {
   if (looksLikeCredential(label, text) || urlHoldsCredential(text)) return true;
   return field !== 'args' && !HARMLESS_NAME.test(label) && !HARMLESS_VALUE.test(text);
 }
 
-/** A URL cannot refer to a secret, so the parts that look like one are replaced by a word to fill in. */
+/** A URL cannot refer to a stored secret, so parts that look like credentials become `WITHHELD`. */
 export function withheldUrl(text: string): string {
   const url = URL.parse(text);
   if (!url || !urlHoldsCredential(text)) return text;

@@ -1,4 +1,4 @@
-import { listAll, type NovaClient } from '../../../shared/client.ts';
+import { listAll, type NovaClient } from '../../../shared/client/client.ts';
 import type { Api } from '../../../shared/contract/apis.ts';
 import type { Connection } from '../../../shared/contract/connections.ts';
 import type { Prompt } from '../../../shared/contract/prompts.ts';
@@ -10,8 +10,8 @@ import type { Webhook } from '../../../shared/contract/webhooks.ts';
 import { byName } from './setup-file.ts';
 
 /** What the token's workspace holds now, under the names that a set-up file uses. */
-export interface Current {
-  /** Unknown while the workspace holds nothing that says so. */
+export interface WorkspaceContents {
+  /** Read from a source or a connection, so it is undefined while the workspace has none. */
   workspaceId: string | undefined;
   secrets: Map<string, Secret>;
   webhooks: Map<string, Webhook>;
@@ -19,12 +19,12 @@ export interface Current {
   prompts: Map<string, Prompt>;
   toolServers: Map<string, ToolServer>;
   apis: Map<string, Api>;
-  /** Without management tokens, which stay with their computer. */
+  /** Leaves out management tokens, which are never exported. */
   connections: Map<string, Connection>;
   rules: Rule[];
 }
 
-export async function readCurrent(nova: NovaClient): Promise<Current> {
+export async function readCurrent(nova: NovaClient): Promise<WorkspaceContents> {
   const [secrets, webhooks, skills, prompts, toolServers, apis, connections, rules] = await Promise.all([
     listAll(nova.secrets.list),
     listAll(nova.webhooks.list),

@@ -1,7 +1,7 @@
-import type { NovaClient } from '../../../shared/client.ts';
+import type { NovaClient } from '../../../shared/client/client.ts';
 import type { Api } from '../../../shared/contract/apis.ts';
-import { looksLikeCredential } from '../../../shared/credential-hints.ts';
-import type { Named } from '../directory.ts';
+import { looksLikeCredential } from '../../../shared/servers/credential-hints.ts';
+import type { Named } from '../id-lookup.ts';
 import {
   mapSecrets,
   mapUrls,
@@ -10,7 +10,7 @@ import {
   withheldUrl,
   type SourceEntry,
 } from './credentials.ts';
-import { readCurrent, type Current } from './current.ts';
+import { readCurrent, type WorkspaceContents } from './current.ts';
 import { entries, entryOf, FORMAT, VERSION, type Setup } from './setup-file.ts';
 
 function nameOf(items: Map<string, Named>, id: string): string {
@@ -21,10 +21,10 @@ function nameOf(items: Map<string, Named>, id: string): string {
 class Export {
   readonly notes: string[] = [];
   readonly #nova: NovaClient;
-  readonly #current: Current;
+  readonly #current: WorkspaceContents;
   readonly #secrets: Setup['secrets'];
 
-  constructor(nova: NovaClient, current: Current) {
+  constructor(nova: NovaClient, current: WorkspaceContents) {
     this.#nova = nova;
     this.#current = current;
     this.#secrets = [...current.secrets.keys()];

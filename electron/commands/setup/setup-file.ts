@@ -10,7 +10,7 @@ import { toolServerConfig } from '../../../shared/contract/tool-servers.ts';
 import { webhooks } from '../../../shared/contract/webhooks.ts';
 import { invalidField } from '../../../shared/errors.ts';
 import { isJsonObject } from '../../../shared/json.ts';
-import type { Named } from '../directory.ts';
+import type { Named } from '../id-lookup.ts';
 
 export const FORMAT = 'nova-setup';
 export const VERSION = 1;
@@ -67,7 +67,7 @@ export function readSetup(data: unknown, file: string): Setup {
   throw invalidField(file, `has mistakes, so nothing was changed.\n${z.prettifyError(parsed.error)}`);
 }
 
-/** The part of a resource that its entry has. */
+/** Picks the fields of a resource that belong in a set-up file. */
 export function entryOf<Entry extends z.ZodObject>(entry: Entry, resource: object): z.output<Entry> {
   const fields = Object.entries(resource).filter(([field]) => Object.hasOwn(entry.shape, field));
   return Object.fromEntries(fields) as z.output<Entry>;

@@ -8,24 +8,48 @@ import {
   type Tool,
 } from '@modelcontextprotocol/server';
 import manifest from '../../../package.json' with { type: 'json' };
-import type { NovaError } from '../../../shared/errors.ts';
-import type { AssistantCaller } from '../../gateway/gate/call.ts';
-import type { Gateway } from '../../gateway/gateway.ts';
-import type { Work } from '../../gateway/passthrough/parked-call.ts';
-import type { PassThrough } from '../../gateway/passthrough/pass-through.ts';
-import { relayed } from '../../gateway/passthrough/relay.ts';
+import type { NovaError, Explain } from '../../../shared/errors.ts';
+import type { AssistantCaller } from '../../gateway/call/call.ts';
+import type { Connections } from '../../gateway/connections/connections.ts';
+import type { Completions } from '../../gateway/passthrough/completions.ts';
+import type { Prompts } from '../../gateway/passthrough/prompts.ts';
+import type { Resources } from '../../gateway/passthrough/resources.ts';
+import type { Subscriptions } from '../../gateway/passthrough/subscriptions.ts';
+import type { Tools } from '../../gateway/tools/tools.ts';
+import type { Clock } from '../../platform/clock.ts';
+import type { Events } from '../../platform/events.ts';
+import type { ToolServerPool } from '../../sources/mcp/pool.ts';
+import type { Store } from '../../store/store.ts';
 import { stepUpChallenge } from './challenges.ts';
-import type { Channel } from './channel.ts';
+import type { ClientChannel } from './channel.ts';
 import { errorResult, protocolError } from './errors.ts';
+import type { ListWatch } from './list-watch.ts';
+import type { Work } from './parked-call.ts';
+import type { ParkedCalls } from './parked-calls.ts';
 
-export interface Services {
-  gateway: Gateway;
-  passThrough: PassThrough;
+/** The parts that the MCP endpoint uses. */
+export interface McpNeeds {
+  store: Store;
+  clock: Clock;
+  events: Events;
+  connections: Connections;
+  pool: ToolServerPool;
+  tools: Tools;
+  resources: Resources;
+  prompts: Prompts;
+  completions: Completions;
+  subscriptions: Subscriptions;
+  explain: Explain;
+}
+
+export interface ServerNeeds extends McpNeeds {
+  lists: ListWatch;
+  parkedCalls: ParkedCalls;
 }
 
 export type ClientTraits = Pick<
   AssistantCaller,
-  'capabilities' | 'logLevel' | 'requestInput' | 'onVisitComplete'
+  'capabilities' | 'logLevel' | 'requestInput' | 'onElicitationComplete'
 >;
 
 const CAPABILITIES = {
@@ -38,24 +62,22 @@ const CAPABILITIES = {
 
 /** The requests that both protocol eras share, each translated into one call on the gateway. */
 export abstract class AssistantServer extends Server {
-  protected readonly gateway: Gateway;
-  protected readonly passThrough: PassThrough;
-  protected readonly channel: Channel;
+  protected readonly needs: ServerNeeds;
+  protected readonly channel: ClientChannel;
 
-  constructor({ gateway, passThrough }: Services, channel: Channel, options?: ServerOptions) {
+  constructor(needs: ServerNeeds, channel: ClientChannel, options?: ServerOptions) {
     super(
       { name: 'nova', title: 'Nova', version: manifest.version },
-      { capabilities: CAPABILITIES, instructions: gateway.tools.instructions, ...options },
+      { capabilities: CAPABILITIES, instructions: needs.tools.instructions, ...options },
     );
-    this.gateway = gateway;
-    this.passThrough = passThrough;
+    this.needs = needs;
     this.channel = channel;
     this.#serveTools();
     this.#serveResources();
     this.#servePrompts();
   }
 
-  /** What the client said of itself, and how it can be asked for input: the part that differs by era. */
+  /** The client's capabilities and log level, and how to ask it for input. Each protocol era has its own way. */
   protected abstract clientOf(context: ServerContext): ClientTraits;
 
   protected abstract perform<Result>(
@@ -73,7 +95,7 @@ export abstract class AssistantServer extends Server {
       ...client,
       sessionId: context.sessionId,
       signal: mcpReq.signal,
-      ifAnswerIsLost: (react) => (open.onLost = react),
+      follow: (call) => (open.call = call),
     };
     const ownMeta = Object.entries(meta).filter(([key]) => !key.startsWith('io.modelcontextprotocol/'));
     if (ownMeta.length > 0) caller.meta = Object.fromEntries(ownMeta);
@@ -91,7 +113,7 @@ export abstract class AssistantServer extends Server {
     return caller;
   }
 
-  /** Turns a refusal into a protocol error. */
+  /** Runs a handler, and turns its failure into a protocol error. */
   protected async answer<Result>(
     context: ServerContext,
     run: () => Result | Promise<Result>,
@@ -103,12 +125,12 @@ export abstract class AssistantServer extends Server {
     }
   }
 
-  /** A failure as the client may see it. Where signing in again would lift it, the client is challenged to. */
+  /** Converts a failure for the client. If a new sign-in could grant a missing permission, also sends a challenge. */
   #refusal({ mcpReq }: ServerContext, failure: unknown): NovaError {
     if (failure instanceof ProtocolError || mcpReq.signal.aborted) throw failure;
-    const error = this.gateway.explain(failure);
+    const error = this.needs.explain(failure);
     const { sender, reply } = this.channel.requestOf(mcpReq.id);
-    const challenge = stepUpChallenge(this.gateway, sender.connectionId, error);
+    const challenge = stepUpChallenge(this.needs.store, sender.connectionId, error);
     if (challenge) reply.challenge?.(challenge);
     return error;
   }
@@ -117,34 +139,34 @@ export abstract class AssistantServer extends Server {
     return this.channel.requestOf(mcpReq.id).sender.connectionId;
   }
 
-  /** The SDK has validated them, but its copy has lost any argument named __proto__. */
+  /** Reads the original request's arguments, because the SDK's validated copy drops one named `__proto__`. */
   #argumentsOf<Value>({ mcpReq }: ServerContext): Record<string, Value> {
     return (this.channel.requestOf(mcpReq.id).request.params?.arguments ?? {}) as Record<string, Value>;
   }
 
   #serveTools(): void {
     this.setRequestHandler('tools/list', (_request, context) =>
-      this.answer(context, () => ({ tools: this.gateway.tools.list(this.#connectionOf(context)) as Tool[] })),
+      this.answer(context, () => ({ tools: this.needs.tools.list(this.#connectionOf(context)) as Tool[] })),
     );
     this.setRequestHandler('tools/call', ({ params }, context) => this.#callTool(params.name, context));
   }
 
   async #callTool(name: string, context: ServerContext): Promise<CallToolResult | InputRequiredResult> {
-    const { gateway } = this;
+    const { tools } = this.needs;
     const args = this.#argumentsOf(context);
     try {
       return await this.perform(context, async (caller) =>
-        this.projectCallToolResult(await gateway.tools.call(relayed(gateway, caller), name, args), undefined),
+        this.projectCallToolResult(await tools.call(caller, name, args), undefined),
       );
     } catch (failure) {
       const error = this.#refusal(context, failure);
-      if (error.code === 'operation_not_found' && !gateway.tools.isBuiltIn(name)) throw protocolError(error);
+      if (error.code === 'operation_not_found' && !tools.isBuiltIn(name)) throw protocolError(error);
       return errorResult(error);
     }
   }
 
   #serveResources(): void {
-    const { resources } = this.gateway;
+    const { resources } = this.needs;
     this.setRequestHandler('resources/list', (_request, context) =>
       this.answer(context, () => ({ resources: resources.list(this.#connectionOf(context)) })),
     );
@@ -157,7 +179,7 @@ export abstract class AssistantServer extends Server {
   }
 
   #servePrompts(): void {
-    const { prompts } = this.passThrough;
+    const { prompts, completions } = this.needs;
     this.setRequestHandler('prompts/list', (_request, context) =>
       this.answer(context, () => ({ prompts: prompts.list(this.#connectionOf(context)) })),
     );
@@ -169,7 +191,7 @@ export abstract class AssistantServer extends Server {
       ),
     );
     this.setRequestHandler('completion/complete', ({ params }, context) =>
-      this.answer(context, () => this.passThrough.complete(this.callerOf(context), params)),
+      this.answer(context, () => completions.complete(this.callerOf(context), params)),
     );
   }
 }

@@ -6,20 +6,25 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/server';
-import type { NovaError } from '../../../shared/errors.ts';
+import type { CallHandle } from '../../gateway/call/call.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { InFlightMap } from '../../platform/in-flight-map.ts';
+import type { ReportDelivery } from '../backlog.ts';
+import { interruptedError, type Interruption } from '../interruption.ts';
 import type { Challenge, Sender } from './challenges.ts';
 import { cutShort } from './errors.ts';
+import { RecentAnswers } from './recent-answers.ts';
 
 /** A way to reach a client. */
 export interface Outlet {
-  /** False if the message could not be carried. */
+  /** False if the message could not be sent. */
   send(message: JSONRPCMessage): boolean;
 }
 
-/** Where the answer to a request goes, and whatever is sent on its behalf before that. */
+/** Carries a request's answer, and any related messages that come before it, such as progress. */
 export interface Reply extends Outlet {
   /** Called once for each request; without an answer if it was cancelled. */
-  finish(answer?: JSONRPCResponse, onLost?: () => void): void;
+  finish(answer?: JSONRPCResponse, report?: ReportDelivery): void;
   /** Answers with an HTTP challenge instead, if that is still possible. */
   challenge?(challenge: Challenge): void;
 }
@@ -29,8 +34,8 @@ interface OpenRequest {
   request: JSONRPCRequest;
   sender: Sender;
   reply: Reply;
-  /** To be called if the answer is cut off on its way. */
-  onLost?: () => void;
+  /** Set once the request has reached the gate. */
+  call?: CallHandle;
 }
 
 export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
@@ -38,21 +43,23 @@ export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
 }
 
 /**
- * The transport between one SDK server and any number of HTTP exchanges. Requests are renumbered on the
- * way in, so two that a client or two clients gave the same id can never be taken for each other.
+ * The transport between one SDK server and any number of HTTP requests. Each incoming request gets a new id, because
+ * the ids that clients choose can collide.
  */
-export class Channel implements Transport {
+export class ClientChannel implements Transport {
   onmessage?: Transport['onmessage'];
   onclose?: () => void;
   readonly sessionId: string | undefined;
   readonly #standalone: Outlet | undefined;
-  readonly #open = new Map<RequestId, OpenRequest>();
+  readonly #open = new InFlightMap<RequestId, OpenRequest>();
+  readonly #recentAnswers: RecentAnswers | undefined;
   #lastId = 0;
 
   /** `standalone` carries the messages that belong to no open request. */
-  constructor(session?: { id: string; standalone: Outlet }) {
+  constructor(session?: { id: string; standalone: Outlet; clock: Clock }) {
     this.sessionId = session?.id;
     this.#standalone = session?.standalone;
+    this.#recentAnswers = session && new RecentAnswers(session.clock);
   }
 
   get isBusy(): boolean {
@@ -63,7 +70,7 @@ export class Channel implements Transport {
   receive(messages: JSONRPCMessage[], sender: Sender, reply: Reply): () => void {
     const ids: number[] = [];
     for (const message of messages) {
-      if (isRequest(message)) ids.push(this.#ask({ request: message, sender, reply }));
+      if (isRequest(message)) ids.push(this.#openRequest({ request: message, sender, reply }));
       else this.tell(message);
     }
     return () => ids.forEach((id) => this.#drop(id));
@@ -71,11 +78,15 @@ export class Channel implements Transport {
 
   /** Hands the server a notification, or the answer to a request of its own. */
   tell(message: JSONRPCMessage): void {
-    if (!('method' in message) || message.method !== 'notifications/cancelled') this.onmessage?.(message);
-    else this.dropWhere(({ request }) => request.id === message.params?.requestId);
+    if (!('method' in message) || message.method !== 'notifications/cancelled')
+      return this.onmessage?.(message);
+    const id = message.params?.requestId;
+    const isCancelled = ({ request }: OpenRequest): boolean => request.id === id;
+    if (this.count(isCancelled) > 0) this.dropWhere(isCancelled);
+    else this.#recentAnswers?.cancelled(id);
   }
 
-  /** What the server's request `id` stands for. */
+  /** Looks up an open request by the new id that the SDK server sees. */
   requestOf(id: RequestId): OpenRequest {
     const open = this.#open.get(id);
     if (!open) throw new Error('The request is no longer open.');
@@ -83,24 +94,25 @@ export class Channel implements Transport {
   }
 
   count(matches: (open: OpenRequest) => boolean): number {
-    return this.#open.values().filter(matches).toArray().length;
+    return this.#open.values().filter(matches).length;
   }
 
-  /** Cancels open requests, answering them with `error` if one is given. */
-  dropWhere(matches: (open: OpenRequest) => boolean, error?: NovaError): void {
-    for (const [id, open] of this.#open) if (matches(open)) this.#drop(id, error);
+  /** Cancels the matching requests. With an `interruption`, each is answered with an error that explains it. */
+  dropWhere(matches: (open: OpenRequest) => boolean, interruption?: Interruption): void {
+    for (const [id, open] of this.#open.entries()) if (matches(open)) this.#drop(id, interruption);
   }
 
   async start(): Promise<void> {}
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (!('method' in message)) {
-      const open = this.#take(message.id);
-      return open?.reply.finish({ ...message, id: open.request.id }, open.onLost);
+      const open = message.id === undefined ? undefined : this.#open.take(message.id);
+      if (open?.call) this.#recentAnswers?.add(open.request.id, open.call.reportDelivery);
+      return open?.reply.finish({ ...message, id: open.request.id }, open.call?.reportDelivery);
     }
     const related = options?.relatedRequestId;
     const reply = related === undefined ? undefined : this.#open.get(related)?.reply;
-    // Once its request is over, a progress token may already stand for another one.
+    // Late progress is dropped, because the client may have reused the progress token for another request.
     if (!reply && message.method === 'notifications/progress') return;
     const sent = reply?.send(message) || this.#standalone?.send(message);
     if (!sent && 'id' in message) throw new Error('The assistant has no stream open to be asked on.');
@@ -110,23 +122,17 @@ export class Channel implements Transport {
     this.onclose?.();
   }
 
-  #ask(open: OpenRequest): number {
+  #openRequest(open: OpenRequest): number {
     const id = ++this.#lastId;
     this.#open.set(id, open);
     this.onmessage?.({ ...open.request, id });
     return id;
   }
 
-  #take(id: RequestId | undefined): OpenRequest | undefined {
-    if (id === undefined) return undefined;
-    const open = this.#open.get(id);
-    this.#open.delete(id);
-    return open;
-  }
-
-  #drop(id: RequestId, error?: NovaError): void {
-    const open = this.#take(id);
+  #drop(id: RequestId, interruption?: Interruption): void {
+    const open = this.#open.take(id);
     if (!open) return;
+    const error = interruption && interruptedError(interruption, open.call);
     this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
     open.reply.finish(error && cutShort(open.request, error, this.sessionId === undefined));
   }

@@ -1,11 +1,90 @@
-import type { Gateway } from '../../gateway/gateway.ts';
-import { lazyEndpoint, type Endpoint } from '../http.ts';
-import { MCP_PATH, SSE_MESSAGES_PATH, SSE_PATH } from './paths.ts';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isJsonContentType, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { NovaError } from '../../../shared/errors.ts';
+import { Backlog } from '../backlog.ts';
+import { readJson, type Endpoint } from '../http.ts';
+import { SHUTDOWN, TOKEN_REVOKED, type Interruption } from '../interruption.ts';
+import type { McpNeeds, ServerNeeds } from './assistant-server.ts';
+import { authenticate } from './challenges.ts';
+import { ClientChannel } from './channel.ts';
+import { REFUSED, Rejection } from './errors.ts';
+import { ListWatch } from './list-watch.ts';
+import { ParkedCalls } from './parked-calls.ts';
+import { ClientSessions } from './sessions.ts';
+import { serveSse } from './sse.ts';
+import { StatelessServer } from './stateless-server.ts';
+import { serveStreamableHttp } from './streamable-http.ts';
 
-/** What assistants connect to. The MCP SDK is loaded when the first of them does. */
-export function createMcpEndpoint(gateway: Gateway): Endpoint {
-  return lazyEndpoint(
-    (pathname) => pathname === MCP_PATH || pathname === SSE_PATH || pathname === SSE_MESSAGES_PATH,
-    async () => (await import('./router.ts')).Router.start(gateway),
-  );
+async function readBody(request: IncomingMessage): Promise<unknown> {
+  if (!isJsonContentType(request.headers['content-type'])) {
+    throw new Rejection(415, REFUSED, 'Send the message with Content-Type: application/json.');
+  }
+  try {
+    return await readJson(request);
+  } catch (error) {
+    if (!(error instanceof NovaError) || error.status !== 400) throw error;
+    throw new Rejection(400, ProtocolErrorCode.ParseError, error.message, error.toBody());
+  }
+}
+
+/** The endpoint for assistants. It routes requests to their transport, and owns the sessions and parked calls. */
+export class McpEndpoint implements Omit<Endpoint, 'serves'> {
+  readonly #needs: ServerNeeds;
+  readonly #sessions: ClientSessions;
+  /** One server answers every 2026-07-28 client, since building one per request costs more than the call. */
+  readonly #stateless = new ClientChannel();
+  readonly #backlogs = new Map<string, Backlog>();
+
+  private constructor(needs: McpNeeds) {
+    this.#needs = { ...needs, lists: new ListWatch(needs), parkedCalls: new ParkedCalls(needs.clock) };
+    this.#sessions = new ClientSessions(this.#needs);
+    needs.events.on('credentialRevoked', (connectionId) => {
+      this.#endWhere((id) => id === connectionId, TOKEN_REVOKED);
+      this.#backlogs.delete(connectionId);
+    });
+  }
+
+  static async start(needs: McpNeeds): Promise<McpEndpoint> {
+    const endpoint = new McpEndpoint(needs);
+    await new StatelessServer(endpoint.#needs, endpoint.#stateless).connect(endpoint.#stateless);
+    return endpoint;
+  }
+
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const sender = authenticate(this.#needs, request, response);
+    if (!sender) return;
+    let body: unknown;
+    try {
+      if (request.method === 'POST') body = await readBody(request);
+      if (response.destroyed) return;
+      // Authenticates again if the token was replaced or deleted while the body was arriving.
+      const { tokenVersion } = this.#needs.store.connections.get(sender.connectionId) ?? {};
+      if (tokenVersion !== sender.tokenVersion && !authenticate(this.#needs, request, response)) return;
+      const backlog = this.#backlogOf(sender.connectionId);
+      const incoming = { request, response, body, sender, backlog, clock: this.#needs.clock };
+      if (request.url?.startsWith('/mcp'))
+        await serveStreamableHttp(incoming, this.#sessions, this.#stateless);
+      else await serveSse(incoming, this.#sessions);
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error;
+      error.sendTo(response, body);
+    }
+  }
+
+  close(): void {
+    this.#endWhere(() => true, SHUTDOWN);
+  }
+
+  #backlogOf(connectionId: string): Backlog {
+    let backlog = this.#backlogs.get(connectionId);
+    if (!backlog) this.#backlogs.set(connectionId, (backlog = new Backlog(this.#needs.clock)));
+    backlog.assertRoom();
+    return backlog;
+  }
+
+  #endWhere(matches: (connectionId: string) => boolean, interruption: Interruption): void {
+    this.#sessions.endWhere(matches, interruption);
+    this.#stateless.dropWhere(({ sender }) => matches(sender.connectionId), interruption);
+    this.#needs.parkedCalls.abandonWhere(matches);
+  }
 }

@@ -6,11 +6,11 @@ import {
   type JSONRPCRequest,
   type JSONRPCResponse,
 } from '@modelcontextprotocol/server';
-import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
+import type { NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { sendJson } from '../http.ts';
 
-/** JSON-RPC's range for errors of the server's own. */
+/** The first of the codes that JSON-RPC leaves for a server to define. */
 export const REFUSED = -32000;
 
 export function errorResult(error: NovaError): CallToolResult {
@@ -42,12 +42,6 @@ export function cutShort(
     };
   }
   return { jsonrpc: '2.0', id, error: { code: codeOf(error), message: error.message, data: error.toBody() } };
-}
-
-/** Why requests are cut short. Any of them may already have reached its tool server. */
-export function interruption(code: ErrorCode, cause: string): NovaError {
-  const message = `${cause} If this call changes something, check whether it took effect before repeating it.`;
-  return new NovaError(code, message, { may_have_run: true });
 }
 
 /** An HTTP request that breaks the transport's rules, and so reaches no handler. */

@@ -8,8 +8,8 @@ import { serialize } from './serialize.ts';
 
 const KEEP_ALIVE_MS = 15 * SECOND;
 
-/** Writes a comment now and then, so that no client or proxy takes a quiet stream for a dead one. */
-export function keepAlive(clock: Clock, response: ServerResponse): void {
+/** Writes a comment at intervals, so that clients and proxies do not close a quiet stream. */
+function keepAlive(clock: Clock, response: ServerResponse): void {
   const beat = (): void => {
     if (isOver(response)) return;
     response.write(': keep-alive\n\n');
@@ -19,12 +19,20 @@ export function keepAlive(clock: Clock, response: ServerResponse): void {
   response.once('close', () => cancel());
 }
 
+interface StreamOptions {
+  clock: Clock;
+  backlog: Backlog;
+  headers?: OutgoingHttpHeaders;
+  /** The first event to send. The default is a comment. */
+  opening?: string;
+}
+
 /** A response that carries messages as server-sent events. */
 export class EventStream implements Outlet {
   readonly #response: ServerResponse;
   readonly #backlog: Backlog;
 
-  constructor(response: ServerResponse, clock: Clock, backlog: Backlog, headers?: OutgoingHttpHeaders) {
+  constructor(response: ServerResponse, { clock, backlog, headers, opening = ': open' }: StreamOptions) {
     this.#response = response;
     this.#backlog = backlog;
     response.writeHead(200, {
@@ -33,7 +41,7 @@ export class EventStream implements Outlet {
       'cache-control': 'no-cache, no-transform',
     });
     // Some clients time the first byte of the body, not the headers.
-    response.write(': open\n\n');
+    response.write(`${opening}\n\n`);
     keepAlive(clock, response);
   }
 

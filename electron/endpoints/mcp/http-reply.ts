@@ -2,13 +2,13 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { JSONRPCMessage, JSONRPCResponse } from '@modelcontextprotocol/server';
 import { SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
-import { ifCutOff, isOver, type Backlog } from '../backlog.ts';
+import { isOver, whenFlushed, type Backlog, type ReportDelivery } from '../backlog.ts';
 import { sendChallenge, type Challenge } from './challenges.ts';
 import type { Reply } from './channel.ts';
 import { EventStream } from './event-stream.ts';
 import { serialize, type Pieces } from './serialize.ts';
 
-/** Long enough for a refusal to choose its HTTP status, and far below any assistant's time-out. */
+/** A stream fixes the status at 200, so refusals get this long to come first. No assistant times out so soon. */
 const STREAM_AFTER_MS = SECOND;
 
 export interface ReplyOptions {
@@ -17,7 +17,7 @@ export interface ReplyOptions {
   /** How many requests came in a batch; undefined for a single one. */
   batchSize?: number;
   headers?: OutgoingHttpHeaders;
-  /** The HTTP status of each JSON-RPC error code that is not sent under 200. */
+  /** HTTP statuses by JSON-RPC error code. Any other error is sent with status 200. */
   errorStatuses?: ReadonlyMap<number, number>;
 }
 
@@ -27,7 +27,7 @@ export class HttpReply implements Reply {
   readonly #options: ReplyOptions;
   readonly #cancelEarlyStream: CancelTimer;
   readonly #answers: JSONRPCResponse[] = [];
-  readonly #onLost: (() => void)[] = [];
+  readonly #reports: ReportDelivery[] = [];
   #unanswered: number;
   #stream: EventStream | undefined;
 
@@ -42,14 +42,14 @@ export class HttpReply implements Reply {
     return this.#openStream()?.send(message) ?? false;
   }
 
-  finish(answer?: JSONRPCResponse, onLost?: () => void): void {
-    if (onLost) this.#onLost.push(onLost);
+  finish(answer?: JSONRPCResponse, report?: ReportDelivery): void {
+    if (report) this.#reports.push(report);
     if (answer && this.#stream) this.#stream.send(answer);
     else if (answer) this.#answers.push(answer);
     if (--this.#unanswered > 0) return;
     this.#cancelEarlyStream();
     if (!isOver(this.#response)) this.#end();
-    for (const react of this.#onLost) ifCutOff(this.#response, react);
+    for (const each of this.#reports) whenFlushed(this.#response, each);
   }
 
   challenge(challenge: Challenge): void {
@@ -67,8 +67,7 @@ export class HttpReply implements Reply {
   #openStream(): EventStream | undefined {
     if (this.#stream || isOver(this.#response)) return this.#stream;
     if (!/text\/event-stream|\*\/\*/i.test(this.#response.req.headers.accept ?? '')) return undefined;
-    const { clock, backlog, headers } = this.#options;
-    this.#stream = new EventStream(this.#response, clock, backlog, headers);
+    this.#stream = new EventStream(this.#response, this.#options);
     for (const answer of this.#answers.splice(0)) this.#stream.send(answer);
     return this.#stream;
   }

@@ -7,14 +7,14 @@ import {
 import type { NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 
-/** Two errors of a tool server say what the client should do before it tries again. */
+/** The `data` of a tool server's error with this code, which says what the client must do before it retries. */
 
 function upstreamData(error: NovaError, code: ProtocolErrorCode): JsonObject {
   return error.detail.upstream_code === code && isJsonObject(error.cause) ? error.cause : {};
 }
 
 /** The pages that the person must visit first, if the client can show them. */
-export function requiredVisits(
+export function requiredUrlElicitations(
   error: NovaError,
   { elicitation }: ClientCapabilities = {},
 ): ElicitRequestURLParams[] {
@@ -24,7 +24,7 @@ export function requiredVisits(
     : [];
 }
 
-/** What the server needs of the client, unless the client has it and it was Nova that held it back. */
+/** The capabilities that the tool server requires. Undefined if the client has them all and Nova withheld one. */
 export function requiredCapabilities(
   error: NovaError,
   declared: ClientCapabilities = {},

@@ -6,21 +6,25 @@ import {
 } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
 import { lifetimes } from '../../../shared/limits.ts';
-import type { Work } from '../../gateway/passthrough/parked-call.ts';
-import { AssistantServer, ignoreGoneClient, type ClientTraits, type Services } from './assistant-server.ts';
-import type { Channel } from './channel.ts';
+import {
+  AssistantServer,
+  ignoreGoneClient,
+  type ClientTraits,
+  type ServerNeeds,
+} from './assistant-server.ts';
+import type { ClientChannel } from './channel.ts';
 import { protocolError } from './errors.ts';
-import { requiredVisits } from './requirements.ts';
+import type { Work } from './parked-call.ts';
+import { requiredUrlElicitations } from './requirements.ts';
 
 /** The server of one session, for revisions up to 2025-11-25. It can send requests of its own at any time. */
 export class SessionServer extends AssistantServer {
-  constructor(services: Services, channel: Channel, connectionId: string) {
-    super(services, channel);
-    const { gateway, passThrough } = services;
-    const stopWatching = passThrough.lists.watch(connectionId, (list) => {
+  constructor(needs: ServerNeeds, channel: ClientChannel, connectionId: string) {
+    super(needs, channel);
+    const stopWatching = needs.lists.watch(connectionId, (list) => {
       this.notification({ method: `notifications/${list}/list_changed` }).catch(ignoreGoneClient);
     });
-    const subscriber = passThrough.subscriptions.subscriber((uri) => {
+    const subscriber = needs.subscriptions.subscriber((uri) => {
       this.sendResourceUpdated({ uri }).catch(ignoreGoneClient);
     });
     this.onclose = () => {
@@ -37,17 +41,17 @@ export class SessionServer extends AssistantServer {
       return {};
     });
     this.setNotificationHandler('notifications/roots/list_changed', () => {
-      gateway.upstreams.pool.rootsChanged(connectionId);
+      needs.pool.rootsChanged(connectionId);
     });
   }
 
   protected clientOf(context: ServerContext): ClientTraits {
     return {
       capabilities: this.getClientCapabilities(),
-      // The SDK holds back what is below the level that this session has set.
+      // Asks for every message. The SDK filters them by the level that this session has set.
       logLevel: 'debug',
       requestInput: (requests) => this.#ask(context, requests),
-      onVisitComplete: (elicitationId) => {
+      onElicitationComplete: (elicitationId) => {
         const message = { method: 'notifications/elicitation/complete', params: { elicitationId } };
         this.notification(message).catch(ignoreGoneClient);
       },
@@ -59,7 +63,7 @@ export class SessionServer extends AssistantServer {
       return await work(this.callerOf(context));
     } catch (error) {
       if (!(error instanceof NovaError)) throw error;
-      const elicitations = requiredVisits(error, this.getClientCapabilities());
+      const elicitations = requiredUrlElicitations(error, this.getClientCapabilities());
       if (elicitations.length === 0) throw error;
       throw protocolError(error, ProtocolErrorCode.UrlElicitationRequired, { elicitations });
     }

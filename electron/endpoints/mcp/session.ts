@@ -1,26 +1,26 @@
 import type { ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
-import type { NovaError } from '../../../shared/errors.ts';
-import { ifCutOff } from '../backlog.ts';
-import type { Services } from './assistant-server.ts';
-import { Channel, type Outlet } from './channel.ts';
+import { whenFlushed, type ReportDelivery } from '../backlog.ts';
+import type { Interruption } from '../interruption.ts';
+import type { ServerNeeds } from './assistant-server.ts';
+import { ClientChannel, type Outlet } from './channel.ts';
 import { SessionServer } from './session-server.ts';
 
-/** One client of a revision that has sessions: its server, and the stream on which it listens. */
-export class Session implements Outlet {
+/** One client's session (revisions up to 2025-11-25): its MCP server, and the event stream that it has open. */
+export class ClientSession implements Outlet {
   readonly id: string;
   readonly connectionId: string;
-  readonly channel: Channel;
+  readonly channel: ClientChannel;
   readonly server: SessionServer;
   #listener: { outlet: Outlet; response: ServerResponse } | undefined;
-  /** Changes of lists that happened while the client had no stream open, one of each kind. */
+  /** The `list_changed` notifications that could not be sent, by method. The next stream gets them. */
   readonly #missed = new Map<string, JSONRPCMessage>();
 
-  constructor(services: Services, id: string, connectionId: string) {
+  constructor(needs: ServerNeeds, id: string, connectionId: string) {
     this.id = id;
     this.connectionId = connectionId;
-    this.channel = new Channel({ id, standalone: this });
-    this.server = new SessionServer(services, this.channel, connectionId);
+    this.channel = new ClientChannel({ id, standalone: this, clock: needs.clock });
+    this.server = new SessionServer(needs, this.channel, connectionId);
   }
 
   get isListening(): boolean {
@@ -28,13 +28,13 @@ export class Session implements Outlet {
   }
 
   /** Sends an answer on the stream, as the HTTP+SSE transport does. */
-  answer(message: JSONRPCMessage, onLost?: () => void): void {
+  answer(message: JSONRPCMessage, report?: ReportDelivery): void {
     const stream = this.send(message) && this.#listener?.response;
-    if (!stream) onLost?.();
-    else if (onLost) ifCutOff(stream, onLost);
+    if (!stream) report?.(false);
+    else if (report) whenFlushed(stream, report);
   }
 
-  /** A newer stream replaces an older one, which a client that reconnects may never have closed. */
+  /** Ends any earlier stream, because a client that reconnects may have left it open. */
   listenOn(outlet: Outlet, response: ServerResponse): void {
     this.#listener?.response.end();
     this.#listener = { outlet, response };
@@ -53,8 +53,8 @@ export class Session implements Outlet {
     return false;
   }
 
-  close(error: NovaError): void {
-    this.channel.dropWhere(() => true, error);
+  close(interruption: Interruption): void {
+    this.channel.dropWhere(() => true, interruption);
     this.#listener?.response.end();
     void this.server.close();
   }

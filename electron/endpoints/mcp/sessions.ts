@@ -1,33 +1,34 @@
-import type { NovaError } from '../../../shared/errors.ts';
 import { lifetimes } from '../../../shared/limits.ts';
 import type { CancelTimer } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
-import type { Services } from './assistant-server.ts';
-import { interruption, unknownSession } from './errors.ts';
-import { Session } from './session.ts';
+import { SESSION_ENDED, type Interruption } from '../interruption.ts';
+import type { ServerNeeds } from './assistant-server.ts';
+import { unknownSession } from './errors.ts';
+import { ClientSession } from './session.ts';
 
-/** Few clients say goodbye, so past this many the least missed session makes room. */
+/** Few clients end their sessions. At this limit, the session idle longest is closed. */
 const SESSIONS_PER_CONNECTION = 256;
 
 interface Entry {
-  session: Session;
+  session: ClientSession;
   usedAt: number;
   cancelExpiry: CancelTimer;
 }
 
 /** The open sessions. Each is visible only to the connection that opened it. */
-export class Sessions {
-  readonly #services: Services;
+export class ClientSessions {
+  readonly #needs: ServerNeeds;
   readonly #byConnection = new Map<string, Map<string, Entry>>();
 
-  constructor(services: Services) {
-    this.#services = services;
+  constructor(needs: ServerNeeds) {
+    this.#needs = needs;
   }
 
-  async open(connectionId: string, id = newId('ses')): Promise<Session> {
+  async open(connectionId: string): Promise<ClientSession> {
+    const id = newId('ses');
     this.#makeRoom(connectionId);
-    const session = new Session(this.#services, id, connectionId);
-    const entry = { session, usedAt: this.#services.gateway.clock.now(), cancelExpiry: (): void => {} };
+    const session = new ClientSession(this.#needs, id, connectionId);
+    const entry = { session, usedAt: this.#needs.clock.now(), cancelExpiry: (): void => {} };
     const entries = this.#byConnection.get(connectionId) ?? new Map<string, Entry>();
     this.#byConnection.set(connectionId, entries.set(id, entry));
     this.#expireLater(entry, lifetimes.session);
@@ -35,31 +36,31 @@ export class Sessions {
     return session;
   }
 
-  use(connectionId: string, id: string): Session {
+  use(connectionId: string, id: string): ClientSession {
     const entry = this.#byConnection.get(connectionId)?.get(id);
     if (!entry) throw unknownSession();
-    entry.usedAt = this.#services.gateway.clock.now();
+    entry.usedAt = this.#needs.clock.now();
     return entry.session;
   }
 
-  end(session: Session, error = interruption('call_cancelled', 'The session has ended.')): void {
+  end(session: ClientSession, interruption = SESSION_ENDED): void {
     const entries = this.#byConnection.get(session.connectionId);
     const entry = entries?.get(session.id);
     if (!entries || !entry) return;
     entry.cancelExpiry();
     entries.delete(session.id);
     if (entries.size === 0) this.#byConnection.delete(session.connectionId);
-    session.close(error);
+    session.close(interruption);
   }
 
-  endWhere(matches: (connectionId: string) => boolean, error: NovaError): void {
+  endWhere(matches: (connectionId: string) => boolean, interruption: Interruption): void {
     for (const [connectionId, entries] of this.#byConnection) {
-      if (matches(connectionId)) for (const { session } of entries.values()) this.end(session, error);
+      if (matches(connectionId)) for (const { session } of entries.values()) this.end(session, interruption);
     }
   }
 
   #expireLater(entry: Entry, delayMs: number): void {
-    const { clock } = this.#services.gateway;
+    const { clock } = this.#needs;
     entry.cancelExpiry = clock.after(delayMs, () => {
       const { session } = entry;
       if (session.isListening || session.channel.isBusy) entry.usedAt = clock.now();
@@ -72,13 +73,13 @@ export class Sessions {
   #makeRoom(connectionId: string): void {
     const entries = this.#byConnection.get(connectionId);
     if (!entries || entries.size < SESSIONS_PER_CONNECTION) return;
-    const liveliness = ({ session }: Entry): number =>
+    const activityRank = ({ session }: Entry): number =>
       session.channel.isBusy ? 2 : Number(session.isListening);
-    const leastMissed = entries
+    const idlest = entries
       .values()
       .reduce((least, next) =>
-        (liveliness(next) - liveliness(least) || next.usedAt - least.usedAt) < 0 ? next : least,
+        (activityRank(next) - activityRank(least) || next.usedAt - least.usedAt) < 0 ? next : least,
       );
-    this.end(leastMissed.session);
+    this.end(idlest.session);
   }
 }

@@ -17,12 +17,18 @@ import {
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { limits, SECOND } from '../../../shared/limits.ts';
-import type { Work } from '../../gateway/passthrough/parked-call.ts';
-import { UnknownTicket } from '../../gateway/passthrough/parked-calls.ts';
-import { AssistantServer, ignoreGoneClient, type ClientTraits, type Services } from './assistant-server.ts';
-import type { Channel } from './channel.ts';
+import {
+  AssistantServer,
+  ignoreGoneClient,
+  type ClientTraits,
+  type ServerNeeds,
+} from './assistant-server.ts';
+import type { ClientChannel } from './channel.ts';
 import { protocolError } from './errors.ts';
-import { requiredCapabilities, requiredVisits } from './requirements.ts';
+import { fixProtocolVersion } from './fixed-version.ts';
+import type { Work } from './parked-call.ts';
+import { UnknownTicket } from './parked-calls.ts';
+import { requiredCapabilities, requiredUrlElicitations } from './requirements.ts';
 import { STATELESS_REVISION } from './stateless-request.ts';
 
 interface Envelope {
@@ -30,17 +36,17 @@ interface Envelope {
   [LOG_LEVEL_META_KEY]?: LoggingLevel;
 }
 
-/** The server of every 2026-07-28 client. All that it knows of one comes with each request. */
+/** The one server for all 2026-07-28 clients. It needs no sessions, since each request describes its client. */
 export class StatelessServer extends AssistantServer {
   readonly #states: RequestStateCodec<string>;
 
-  constructor(services: Services, channel: Channel) {
+  constructor(needs: ServerNeeds, channel: ClientChannel) {
     const states = createRequestStateCodec<string>({ key: randomBytes(32) });
-    super(services, channel, {
+    super(needs, channel, {
       supportedProtocolVersions: [STATELESS_REVISION],
       requestState: { verify: (state, context) => states.verify(state, context) },
     });
-    this._negotiatedProtocolVersion = STATELESS_REVISION;
+    fixProtocolVersion(this, STATELESS_REVISION);
     this.#states = states;
     this.setRequestHandler('subscriptions/listen', ({ params }, context) =>
       this.answer(context, () => this.#listen(params.notifications, context)),
@@ -65,7 +71,7 @@ export class StatelessServer extends AssistantServer {
     }
   }
 
-  /** Throws the error again unless it asks for something that the client can do. */
+  /** Passes on a tool server's demand for a client capability or a visit to a URL. Rethrows any other error. */
   #passOnRequirement(error: NovaError, context: ServerContext): InputRequiredResult {
     const { capabilities } = this.clientOf(context);
     const required = requiredCapabilities(error, capabilities);
@@ -74,10 +80,10 @@ export class StatelessServer extends AssistantServer {
         requiredCapabilities: required,
       });
     }
-    const visits = requiredVisits(error, capabilities);
+    const urls = requiredUrlElicitations(error, capabilities);
     const wasAskedBefore = context.mcpReq.inputResponses?.visit_0 !== undefined;
-    if (visits.length === 0 || wasAskedBefore) throw error;
-    const requests = visits.map(
+    if (urls.length === 0 || wasAskedBefore) throw error;
+    const requests = urls.map(
       (params, index) => [`visit_${index}`, { method: 'elicitation/create', params }] as const,
     );
     return { resultType: 'input_required', inputRequests: Object.fromEntries(requests) };
@@ -92,7 +98,7 @@ export class StatelessServer extends AssistantServer {
     const { method, params = {} } = this.channel.requestOf(context.mcpReq.id).request;
     const subject = [method, params.name ?? params.uri, params.arguments ?? {}];
     const responses = (context.mcpReq.inputResponses ?? {}) as InputResponses;
-    const turn = await this.passThrough.parkedCalls.advance({ caller, subject, ticket, responses }, work);
+    const turn = await this.needs.parkedCalls.advance({ caller, subject, ticket, responses }, work);
     if ('result' in turn) return turn.result;
     const requestState = await this.#states.mint(turn.ticket);
     return { resultType: 'input_required', inputRequests: turn.inputRequests, requestState };
@@ -112,7 +118,7 @@ export class StatelessServer extends AssistantServer {
         .catch(ignoreGoneClient);
     };
 
-    const { lists, subscriptions } = this.passThrough;
+    const { lists, subscriptions } = this.needs;
     const subscriber = subscriptions.subscriber((uri) => notify('resources/updated', { uri }));
     const stopWatching = lists.watch(caller.connectionId, (list) => {
       if (asked[`${list}ListChanged`]) notify(`${list}/list_changed`);

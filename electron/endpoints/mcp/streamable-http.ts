@@ -4,15 +4,14 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
   type InboundModernRoute,
 } from '@modelcontextprotocol/server';
-import type { Clock } from '../../platform/clock.ts';
-import { isRequest, type Channel } from './channel.ts';
+import { isRequest, type ClientChannel } from './channel.ts';
 import { methodNotAllowed, REFUSED, Rejection } from './errors.ts';
 import { EventStream } from './event-stream.ts';
 import { HttpReply, type ReplyOptions } from './http-reply.ts';
-import type { Session } from './session.ts';
-import type { Sessions } from './sessions.ts';
+import { classify, headerOf, messagesOf, type McpHttpRequest } from './http-request.ts';
+import type { ClientSession } from './session.ts';
+import type { ClientSessions } from './sessions.ts';
 import { checkStatelessRequest } from './stateless-request.ts';
-import { classify, headerOf, messagesOf, type Visit } from './visit.ts';
 
 const SESSION_HEADER = 'mcp-session-id';
 
@@ -22,77 +21,77 @@ const STATELESS_ERROR_STATUSES = new Map([
 ]);
 
 /** `/mcp`: Streamable HTTP, with sessions up to revision 2025-11-25 and without them from 2026-07-28. */
-export class StreamableHttp {
-  readonly #clock: Clock;
-  readonly #sessions: Sessions;
-  readonly #stateless: Channel;
+export async function serveStreamableHttp(
+  incoming: McpHttpRequest,
+  sessions: ClientSessions,
+  stateless: ClientChannel,
+): Promise<void> {
+  const { request, response, clock, backlog } = incoming;
+  if (request.method === 'POST') return post(incoming, sessions, stateless);
+  if (!(SESSION_HEADER in request.headers)) throw methodNotAllowed(response, 'POST');
+  const session = sessionOf(incoming, sessions);
+  if (request.method === 'GET') {
+    session.listenOn(new EventStream(response, { clock, backlog }), response);
+  } else if (request.method === 'DELETE') {
+    sessions.end(session);
+    response.writeHead(200).end();
+  } else throw methodNotAllowed(response, 'GET, POST, DELETE');
+}
 
-  constructor(clock: Clock, sessions: Sessions, stateless: Channel) {
-    this.#clock = clock;
-    this.#sessions = sessions;
-    this.#stateless = stateless;
-  }
+async function post(
+  incoming: McpHttpRequest,
+  sessions: ClientSessions,
+  stateless: ClientChannel,
+): Promise<void> {
+  const route = classify(incoming);
+  if (route.kind === 'modern') return postStateless(incoming, route, stateless);
+  if (route.reason === 'initialize') return initialize(incoming, sessions);
+  deliver(incoming, sessionOf(incoming, sessions).channel);
+}
 
-  async serve(visit: Visit): Promise<void> {
-    const { request, response } = visit;
-    if (request.method === 'POST') return this.#post(visit);
-    if (!(SESSION_HEADER in request.headers)) throw methodNotAllowed(response, 'POST');
-    const session = this.#sessionOf(visit);
-    if (request.method === 'GET') {
-      session.listenOn(new EventStream(response, this.#clock, visit.backlog), response);
-    } else if (request.method === 'DELETE') {
-      this.#sessions.end(session);
-      response.writeHead(200).end();
-    } else throw methodNotAllowed(response, 'GET, POST, DELETE');
-  }
+function postStateless(incoming: McpHttpRequest, route: InboundModernRoute, stateless: ClientChannel): void {
+  checkStatelessRequest(incoming.request, route);
+  // Notifications are ignored. A stateless client cancels a request by closing its stream.
+  if (route.messageKind === 'notification') incoming.response.writeHead(202).end();
+  else deliver(incoming, stateless, { errorStatuses: STATELESS_ERROR_STATUSES });
+}
 
-  async #post(visit: Visit): Promise<void> {
-    const route = classify(visit);
-    if (route.kind === 'modern') return this.#postStateless(visit, route);
-    if (route.reason === 'initialize') return this.#initialize(visit);
-    this.#deliver(visit, this.#sessionOf(visit).channel);
+async function initialize(incoming: McpHttpRequest, sessions: ClientSessions): Promise<void> {
+  if (!isInitializeRequest(incoming.body)) {
+    const message = 'initialize needs params with protocolVersion, capabilities and clientInfo.';
+    throw new Rejection(400, ProtocolErrorCode.InvalidParams, message);
   }
+  const session = await sessions.open(incoming.sender.connectionId);
+  deliver(incoming, session.channel, { headers: { [SESSION_HEADER]: session.id } });
+}
 
-  #postStateless(visit: Visit, route: InboundModernRoute): void {
-    checkStatelessRequest(visit.request, route);
-    // No notification from a client means anything here: it cancels by closing the request's stream.
-    if (route.messageKind === 'notification') visit.response.writeHead(202).end();
-    else this.#deliver(visit, this.#stateless, { errorStatuses: STATELESS_ERROR_STATUSES });
+function sessionOf({ request, sender }: McpHttpRequest, sessions: ClientSessions): ClientSession {
+  const id = headerOf(request, SESSION_HEADER);
+  if (id === undefined) {
+    throw new Rejection(400, REFUSED, 'The Mcp-Session-Id header is missing. Start with initialize.');
   }
+  const revision = headerOf(request, 'mcp-protocol-version');
+  if (revision !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(revision)) {
+    throw new Rejection(400, REFUSED, `A session cannot speak protocol version ${revision}.`);
+  }
+  return sessions.use(sender.connectionId, id);
+}
 
-  async #initialize(visit: Visit): Promise<void> {
-    if (!isInitializeRequest(visit.body)) {
-      const message = 'initialize needs params with protocolVersion, capabilities and clientInfo.';
-      throw new Rejection(400, ProtocolErrorCode.InvalidParams, message);
-    }
-    const session = await this.#sessions.open(visit.sender.connectionId);
-    this.#deliver(visit, session.channel, { headers: { [SESSION_HEADER]: session.id } });
+function deliver(
+  incoming: McpHttpRequest,
+  channel: ClientChannel,
+  options?: Pick<ReplyOptions, 'headers' | 'errorStatuses'>,
+): void {
+  const { response, sender, clock, backlog } = incoming;
+  const messages = messagesOf(incoming);
+  const requestCount = messages.filter(isRequest).length;
+  if (requestCount === 0) {
+    for (const message of messages) channel.tell(message);
+    response.writeHead(202).end();
+    return;
   }
-
-  #sessionOf({ request, sender }: Visit): Session {
-    const id = headerOf(request, SESSION_HEADER);
-    if (id === undefined) {
-      throw new Rejection(400, REFUSED, 'The Mcp-Session-Id header is missing. Start with initialize.');
-    }
-    const revision = headerOf(request, 'mcp-protocol-version');
-    if (revision !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(revision)) {
-      throw new Rejection(400, REFUSED, `A session cannot speak protocol version ${revision}.`);
-    }
-    return this.#sessions.use(sender.connectionId, id);
-  }
-
-  #deliver(visit: Visit, channel: Channel, options?: Pick<ReplyOptions, 'headers' | 'errorStatuses'>): void {
-    const { response, sender, backlog } = visit;
-    const messages = messagesOf(visit);
-    const requestCount = messages.filter(isRequest).length;
-    if (requestCount === 0) {
-      for (const message of messages) channel.tell(message);
-      response.writeHead(202).end();
-      return;
-    }
-    const batchSize = Array.isArray(visit.body) ? requestCount : undefined;
-    const reply = new HttpReply(response, { clock: this.#clock, backlog, batchSize, ...options });
-    // Answers are not stored for replay, so a client that has gone can never get this one.
-    response.once('close', channel.receive(messages, sender, reply));
-  }
+  const batchSize = Array.isArray(incoming.body) ? requestCount : undefined;
+  const reply = new HttpReply(response, { clock, backlog, batchSize, ...options });
+  // A disconnect cancels the requests, because Nova stores no answers for a client to fetch later.
+  response.once('close', channel.receive(messages, sender, reply));
 }

@@ -1,21 +1,26 @@
 import type { ServerResponse } from 'node:http';
 import { SECOND } from '../../../shared/limits.ts';
-import type { Gateway } from '../../gateway/gateway.ts';
 import {
   answerUrl,
   readAuthorizationRequest,
   readReturnAddress,
-} from '../../gateway/sign-in/authorization-request.ts';
-import type { PendingConsent } from '../../gateway/sign-in/consents.ts';
-import { OAuthError } from '../../gateway/sign-in/oauth-error.ts';
+} from '../../oauth-server/authorization-request.ts';
+import type { PendingConsent, Consents } from '../../oauth-server/consents.ts';
+import { OAuthError } from '../../oauth-server/oauth-error.ts';
+import type { Clock } from '../../platform/clock.ts';
 import { paths } from './metadata.ts';
 import { handOverPage, problemPage, sendPage, waitingPage } from './pages.ts';
 
-/** Well under the time after which a browser gives up on a request. */
-const HOLD = 25 * SECOND;
+interface Needs {
+  consents: Consents;
+  clock: Clock;
+}
 
-/** Puts the request before the person, and the browser on a page that waits. */
-export function authorize({ consents }: Gateway, url: URL, response: ServerResponse): void {
+/** How long a waiting request is held open. Well under the time after which a browser gives up. */
+const HOLD_MS = 25 * SECOND;
+
+/** Opens a consent request for the person to decide, and sends the browser a waiting page. */
+export function authorize({ consents }: Needs, url: URL, response: ServerResponse): void {
   const address = orRefusal(() => readReturnAddress(url.searchParams, consents.clients, url.origin));
   if (address instanceof OAuthError) return sendPage(response, 400, problemPage(address.message));
   const consent = orRefusal(() => consents.open(readAuthorizationRequest(url.searchParams, address)));
@@ -24,12 +29,12 @@ export function authorize({ consents }: Gateway, url: URL, response: ServerRespo
 }
 
 /** The browser keeps showing the waiting page while this request is held. */
-export async function wait({ consents, clock }: Gateway, url: URL, response: ServerResponse): Promise<void> {
+export async function wait({ consents, clock }: Needs, url: URL, response: ServerResponse): Promise<void> {
   const consent = consents.withTicket(url.searchParams.get('ticket') ?? '');
   if (!consent)
     return sendPage(response, 400, problemPage('It has ended. Start it again from your assistant.'));
   const held = Promise.withResolvers<undefined>();
-  const stopTimer = clock.after(HOLD, () => held.resolve(undefined));
+  const stopTimer = clock.after(HOLD_MS, () => held.resolve(undefined));
   const answer = await Promise.race([consent.answer, held.promise]);
   stopTimer();
   if (!answer) sendWaitingPage(response, consent);

@@ -1,21 +1,28 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { NovaError } from '../../../shared/errors.ts';
+import { NovaError, type Explain } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
-import type { Gateway } from '../../gateway/gateway.ts';
-import { OAuthError } from '../../gateway/sign-in/oauth-error.ts';
+import type { Consents } from '../../oauth-server/consents.ts';
+import { OAuthError } from '../../oauth-server/oauth-error.ts';
+import type { Clock } from '../../platform/clock.ts';
 import { readBody, readJson, sendJson, type Endpoint } from '../http.ts';
 import { authorize, wait } from './browser.ts';
 import { clientTerms, paths, resourceMetadata, serverMetadata } from './metadata.ts';
 
-interface Exchange {
-  gateway: Gateway;
+interface Needs {
+  consents: Consents;
+  clock: Clock;
+  explain: Explain;
+}
+
+interface OAuthRequest {
+  needs: Needs;
   url: URL;
   request: IncomingMessage;
   response: ServerResponse;
 }
 
-type Route = [method: 'GET' | 'POST', handle: (exchange: Exchange) => void | Promise<void>];
+type Route = [method: 'GET' | 'POST', handle: (request: OAuthRequest) => void | Promise<void>];
 
 const BODY_BYTES = MiB;
 
@@ -24,19 +31,20 @@ const routes = new Map<string, Route>([
   ['/.well-known/oauth-protected-resource/mcp', document((issuer) => resourceMetadata(issuer, '/mcp'))],
   ['/.well-known/oauth-protected-resource/sse', document((issuer) => resourceMetadata(issuer, '/sse'))],
   ['/.well-known/oauth-authorization-server', document(serverMetadata)],
-  // Some clients take the resource's address for the issuer's.
+  // Some clients use the MCP endpoint's URL as the issuer.
   ['/.well-known/oauth-authorization-server/mcp', document(serverMetadata)],
   [paths.register, ['POST', register]],
-  [paths.authorize, ['GET', ({ gateway, url, response }) => authorize(gateway, url, response)]],
-  [paths.wait, ['GET', ({ gateway, url, response }) => wait(gateway, url, response)]],
+  [paths.authorize, ['GET', ({ needs, url, response }) => authorize(needs, url, response)]],
+  [paths.wait, ['GET', ({ needs, url, response }) => wait(needs, url, response)]],
   [paths.token, ['POST', exchangeCode]],
 ]);
 
 /** Nova's own authorization server, for assistants that were given only its URL. */
-export function createOAuthEndpoint(gateway: Gateway): Omit<Endpoint, 'serves'> {
+export function createOAuthEndpoint(needs: Needs): Endpoint {
   return {
+    serves: (pathname) => pathname.startsWith('/oauth/') || pathname.startsWith('/.well-known/oauth-'),
     async handle(request, response) {
-      // The issuer is whichever of Nova's own names the client used; the server has checked that it is one.
+      // The issuer uses the host name that the client used. `LoopbackServer` has checked that it names Nova.
       const url = new URL(request.url ?? '', `http://${request.headers.host}`);
       const route = routes.get(url.pathname);
       if (!route)
@@ -51,10 +59,10 @@ export function createOAuthEndpoint(gateway: Gateway): Omit<Endpoint, 'serves'> 
         return sendJson(response, 405, refusal.toFields(), { allow: method });
       }
       try {
-        await handle({ gateway, url, request, response });
+        await handle({ needs, url, request, response });
       } catch (error) {
         if (error instanceof OAuthError) return sendJson(response, 400, error.toFields());
-        const { status, message } = gateway.explain(error);
+        const { status, message } = needs.explain(error);
         const refusal = new OAuthError(status < 500 ? 'invalid_request' : 'temporarily_unavailable', message);
         sendJson(response, status, refusal.toFields());
       }
@@ -66,8 +74,8 @@ function document(describe: (issuer: string) => JsonObject): Route {
   return ['GET', ({ url, response }) => sendJson(response, 200, describe(url.origin))];
 }
 
-async function register({ gateway, request, response }: Exchange): Promise<void> {
-  const client = gateway.consents.clients.register(await readJson(request, BODY_BYTES));
+async function register({ needs, request, response }: OAuthRequest): Promise<void> {
+  const client = needs.consents.clients.register(await readJson(request, BODY_BYTES));
   sendJson(response, 201, {
     client_id: client.id,
     client_id_issued_at: Math.floor(client.createdAt / SECOND),
@@ -77,7 +85,7 @@ async function register({ gateway, request, response }: Exchange): Promise<void>
   });
 }
 
-async function exchangeCode({ gateway, request, response }: Exchange): Promise<void> {
+async function exchangeCode({ needs, request, response }: OAuthRequest): Promise<void> {
   const form = new URLSearchParams((await readBody(request, BODY_BYTES)).toString());
-  sendJson(response, 200, gateway.consents.codes.redeem(form));
+  sendJson(response, 200, needs.consents.codes.redeem(form));
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../shared/json.ts';
-import { SUPPORTED_SCOPES } from '../../gateway/sign-in/scopes.ts';
+import { SUPPORTED_SCOPES } from '../../oauth-server/scopes.ts';
 
 export const paths = {
   authorize: '/oauth/authorize',
@@ -8,7 +8,7 @@ export const paths = {
   register: '/oauth/register',
 } as const;
 
-/** Every client is public: a secret that any program here may register for would prove nothing. */
+/** Clients get no secret. Any local program can register, so a secret would prove nothing. */
 export const clientTerms = {
   grant_types: ['authorization_code'],
   response_types: ['code'],

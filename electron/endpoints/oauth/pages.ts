@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 
-export interface Page {
+export interface HtmlPage {
   title: string;
   /** HTML. */
   body: string;
-  /** Where the browser goes next, by itself. */
+  /** A URL that the browser opens automatically after a second. */
   next?: string;
 }
 
@@ -24,10 +24,10 @@ const STYLE = `
     background: light-dark(#ecedfc, #282b4d); color: light-dark(#3a41bd, #aab0ff); }
   small { display: block; font-size: 0.85rem; }`;
 
-/** No script, no form and no frame: there is nothing here to press, or to trick anyone into pressing. */
+/** Forbids scripts, forms and framing, so that no site can use these pages to trick the person into a click. */
 const POLICY = `default-src 'none'; style-src 'sha256-${hash('sha256', STYLE, 'base64')}'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
 
-export function waitingPage(clientName: string, matchCode: string, next: string): Page {
+export function waitingPage(clientName: string, matchCode: string, next: string): HtmlPage {
   return {
     title: 'Continue in Nova',
     body: markup`<p><bdi>${clientName}</bdi> asks to use your tools. Open Nova, check that it shows this code, and
@@ -37,8 +37,8 @@ export function waitingPage(clientName: string, matchCode: string, next: string)
   };
 }
 
-/** A browser that hands over to another app stays where it is, so it must not go on saying that it waits. */
-export function handOverPage(clientName: string, next: string): Page {
+/** Replaces the waiting page when `next` opens another app, because the browser's tab then stays open. */
+export function handOverPage(clientName: string, next: string): HtmlPage {
   return {
     title: 'Back to your assistant',
     body: markup`<p>Your answer is on its way to <bdi>${clientName}</bdi>, and you can close this tab.</p>
@@ -47,11 +47,11 @@ export function handOverPage(clientName: string, next: string): Page {
   };
 }
 
-export function problemPage(problem: string): Page {
+export function problemPage(problem: string): HtmlPage {
   return { title: 'This sign-in cannot go on', body: markup`<p>${problem}</p>` };
 }
 
-export function sendPage(response: ServerResponse, status: number, { title, body, next }: Page): void {
+export function sendPage(response: ServerResponse, status: number, { title, body, next }: HtmlPage): void {
   response.writeHead(status, {
     'content-type': 'text/html; charset=utf-8',
     'content-security-policy': POLICY,

@@ -1,178 +1,196 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { NovaError } from '../../../shared/errors.ts';
+import type { Stage } from '../../../shared/contract/activity.ts';
+import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
-import type { CancelTimer } from '../../platform/clock.ts';
-import { activityId } from '../../store/activity-queries.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
+import type { Events } from '../../platform/events.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
-import type { ConnectionRecord } from '../../store/record-types.ts';
+import type { ConnectionRecord, ApprovalRecord } from '../../store/record-types.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { AdmittedCall } from '../call/call.ts';
+import { mayMove } from '../call/life-cycle.ts';
+import { causeOf } from '../call/upstream-failure.ts';
 import type { Operation } from '../catalogue/operation.ts';
-import type { AdmittedCall } from '../gate/call.ts';
-import { causeOf } from '../gate/upstream-failure.ts';
-import type { Gateway } from '../gateway.ts';
 
 const DETAIL_CHARS = 8 * KiB;
 const FLUSH_AFTER_MS = 25;
 const RETRY_AFTER_MS = 5000;
-/** How many rows are kept in memory while the disk takes none. */
+/** How many rows are kept in memory while the database cannot be written to. */
 const MOST_UNSAVED = 5000;
 
-export type ActivityEntry = ActivityRecord;
-
-type Needs = Pick<Gateway, 'store' | 'clock' | 'events' | 'vault'>;
+interface Needs {
+  store: Store;
+  clock: Clock;
+  events: Events;
+  vault: Vault;
+}
 
 /**
- * Every call and refusal. A write's row is committed before it is sent; all other changes are
- * committed together a moment later, and before anyone reads the log.
+ * Every call and refusal, with the stage that it has reached. A write's row is committed before it is sent;
+ * all other changes are committed together a moment later, and before anyone reads the log.
  */
 export class ActivityLog {
-  readonly #gateway: Needs;
-  readonly #unsaved = new Set<ActivityEntry>();
-  /** Keys of writes that may or may not have run, with when that stops mattering. */
+  /** Keys of the writes that became uncertain when the last run ended. */
+  readonly interruptedWrites: readonly string[];
+  readonly #needs: Needs;
+  readonly #unsaved = new Set<ActivityRecord>();
+  /** The key of each write that may have run, with the time until which repeating it needs approval. */
   readonly #uncertain = new Map<string, number>();
-  /** Ids of the rows whose calls are waiting for approval. */
-  readonly #held = new Set<string>();
   #nextId: number;
   #cancelFlush: CancelTimer | undefined;
   #closed = false;
 
-  constructor(gateway: Needs) {
-    this.#gateway = gateway;
-    const { activity, database } = gateway.store;
-    const now = gateway.clock.now();
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    const { activity, database } = needs.store;
+    const now = needs.clock.now();
     const fromNow = now + lifetimes.uncertainWrite;
-    for (const { key, until } of activity.uncertainWrites(now)) this.#uncertain.set(key, until ?? fromNow);
-    database.tryWrite(() => activity.interruptRunning(fromNow));
+    this.interruptedWrites = activity.undeliveredWrites();
+    for (const { key, until } of activity.uncertainWrites(now)) this.#uncertain.set(key, until);
+    for (const key of this.interruptedWrites) this.#uncertain.set(key, fromNow);
+    database.tryWrite(() => activity.closeInterrupted(fromNow));
     this.#nextId = activity.lastId() + 1;
   }
 
-  open(connection: ConnectionRecord, name: string, args: JsonObject): ActivityEntry {
+  open(connection: ConnectionRecord, name: string, args: JsonObject): ActivityRecord {
     const { workspaceId } = connection;
-    return this.#touch({
+    return this.#saveSoon({
       id: this.#nextId++,
       workspaceId,
-      createdAt: this.#gateway.clock.now(),
+      createdAt: this.#needs.clock.now(),
       connectionId: connection.id,
       connectionName: connection.name,
       operationId: this.#excerpt(workspaceId, name, KiB),
       sourceId: null,
       write: false,
       outcome: 'running',
+      stage: 'checking',
       errorCode: null,
       missingPermissions: [],
+      approvalId: null,
       approvedBy: null,
       durationMs: null,
       sentKey: null,
       uncertainUntil: null,
       arguments: this.#excerpt(workspaceId, JSON.stringify(args)),
+      argumentsUnchecked: false,
       result: null,
     });
   }
 
-  /** Says which operation the name turned out to mean. */
-  identify(entry: ActivityEntry, operation: Operation | undefined): ActivityEntry {
-    if (!operation) return entry;
+  /** Records the operation that the requested name resolved to. */
+  identify(entry: ActivityRecord, operation: Operation): void {
     entry.operationId = operation.id;
     entry.sourceId = operation.source.id;
-    entry.write = !operation.readOnly;
-    return entry;
+    // Of the calls that share one send, only the one that was sent counts as a write.
+    entry.write = !operation.readOnly && entry.stage !== 'shared';
   }
 
-  async showAsHeld(entry: ActivityEntry, wait: Promise<void>): Promise<void> {
-    const id = activityId(entry.id);
-    this.#held.add(id);
-    this.#touch(entry);
-    try {
-      await wait;
-    } finally {
-      this.#held.delete(id);
-      this.#touch(entry);
-    }
+  /** Returns false and changes nothing if the life cycle does not allow the move. */
+  moveTo(entry: ActivityRecord, stage: Stage): boolean {
+    if (!mayMove(entry.stage, stage)) return false;
+    entry.stage = stage;
+    this.#saveSoon(entry);
+    if (stage === 'uncertain' && entry.sentKey !== null) this.#rememberUncertain(entry, entry.sentKey);
+    return true;
   }
 
-  isHeld(rowId: string): boolean {
-    return this.#held.has(rowId);
+  /**
+   * Saves the row in the current transaction. If Nova stops while a row has a `sentKey` and is not `delivered`, the
+   * next start marks that write as uncertain.
+   */
+  saveNow(entry: ActivityRecord, fields: Pick<ActivityRecord, 'sentKey' | 'approvedBy'>): void {
+    const { activity, database } = this.#needs.store;
+    activity.save({ ...entry, ...fields });
+    database.afterWrite({ committed: () => Object.assign(entry, fields) });
   }
 
-  /** Part of the write that sends a call; `sentKey` is null for a read. */
-  saveBeforeSending(entry: ActivityEntry, sentKey: string | null): void {
-    const { activity, database } = this.#gateway.store;
-    activity.save({ ...entry, sentKey });
-    database.afterWrite({ committed: () => (entry.sentKey = sentKey) });
+  /** Updates the rows that still say "approval required". Call it in the transaction that changes the approval. */
+  restateAsking({ id, workspaceId }: ApprovalRecord, errorCode: ErrorCode, text: string): void {
+    const { activity, database } = this.#needs.store;
+    const result = this.#excerpt(workspaceId, text);
+    activity.restateAsking(id, errorCode, result);
+    database.afterWrite({
+      committed: () => {
+        for (const entry of this.#unsaved) {
+          if (entry.approvalId === id && entry.errorCode === 'approval_required')
+            Object.assign(entry, { errorCode, result });
+        }
+        this.#needs.events.emit('changed', 'activity');
+      },
+    });
   }
 
-  finish(entry: ActivityEntry, result?: CallToolResult): void {
-    const keep = result && this.#gateway.store.workspaces.get(entry.workspaceId)?.storeResults;
+  finish(entry: ActivityRecord, result?: CallToolResult): void {
+    const keep = result && this.#needs.store.workspaces.get(entry.workspaceId)?.storeResults;
     entry.result = keep ? this.#excerpt(entry.workspaceId, textOf(result)) : null;
     this.#end(entry, result?.isError ? 'error' : 'ok');
   }
 
-  /** `stage` says whether the gate stopped the call, or it failed on its way. */
-  fail(entry: ActivityEntry, error: unknown, stage: 'refused' | 'error'): void {
+  fail(entry: ActivityRecord, error: unknown): void {
     const failure =
       error instanceof NovaError ? error : new NovaError('internal_error', 'Nova failed unexpectedly.');
     const missing = failure.detail.missing_permissions;
-    const keep = this.#gateway.store.workspaces.get(entry.workspaceId)?.storeResults;
+    const keep = this.#needs.store.workspaces.get(entry.workspaceId)?.storeResults;
     entry.errorCode = failure.code;
     entry.missingPermissions = Array.isArray(missing) ? missing.map(String) : [];
     entry.result = this.#excerpt(entry.workspaceId, keep ? causeOf(failure) : failure.message);
+    const wasRefused = this.moveTo(entry, 'not_sent') && failure.status < 500;
     if (failure.code === 'call_cancelled') this.#end(entry, 'cancelled');
-    else this.#end(entry, failure.status >= 500 ? 'error' : stage);
-  }
-
-  /** The write went out, and its answer will not reach the assistant. */
-  markUncertain(entry: ActivityEntry): void {
-    if (entry.sentKey === null) return;
-    const now = this.#gateway.clock.now();
-    for (const [key, until] of this.#uncertain) if (until <= now) this.#uncertain.delete(key);
-    entry.uncertainUntil = now + lifetimes.uncertainWrite;
-    this.#uncertain.set(entry.sentKey, entry.uncertainUntil);
-    this.#touch(entry);
+    else this.#end(entry, wasRefused ? 'refused' : 'error');
   }
 
   repeatsUncertainWrite(call: AdmittedCall): boolean {
     if (call.operation.readOnly || this.#uncertain.size === 0) return false;
-    return this.#gateway.clock.now() < (this.#uncertain.get(call.key) ?? 0);
+    return this.#needs.clock.now() < (this.#uncertain.get(call.key) ?? 0);
   }
 
   flush(): void {
     this.#cancelFlush?.();
     this.#cancelFlush = undefined;
     if (this.#unsaved.size === 0) return;
-    const { store, events } = this.#gateway;
+    const { store, events } = this.#needs;
     if (store.database.tryWrite(() => this.#unsaved.forEach((entry) => store.activity.save(entry)))) {
       this.#unsaved.clear();
       events.emit('changed', 'activity');
     } else if (!this.#closed) {
-      this.#cancelFlush = this.#gateway.clock.after(RETRY_AFTER_MS, () => this.flush());
+      this.#cancelFlush = this.#needs.clock.after(RETRY_AFTER_MS, () => this.flush());
     }
   }
 
-  /** Calls that are still running stay so in the log, and the next start reads them as interrupted. */
+  /** Calls that are still running stay `running` in the log, and the next start marks them as interrupted. */
   close(): void {
     this.#closed = true;
     this.flush();
   }
 
-  #end(entry: ActivityEntry, outcome: ActivityEntry['outcome']): void {
-    entry.outcome = outcome;
-    entry.durationMs = Math.max(this.#gateway.clock.now() - entry.createdAt, 0);
-    this.#touch(entry);
+  #rememberUncertain(entry: ActivityRecord, sentKey: string): void {
+    const now = this.#needs.clock.now();
+    for (const [key, until] of this.#uncertain) if (until <= now) this.#uncertain.delete(key);
+    entry.uncertainUntil = now + lifetimes.uncertainWrite;
+    this.#uncertain.set(sentKey, entry.uncertainUntil);
   }
 
-  #touch(entry: ActivityEntry): ActivityEntry {
-    const noRoom =
-      this.#unsaved.size >= MOST_UNSAVED && this.#gateway.store.database.problem && !entry.sentKey;
+  #end(entry: ActivityRecord, outcome: ActivityRecord['outcome']): void {
+    entry.outcome = outcome;
+    entry.durationMs = Math.max(this.#needs.clock.now() - entry.createdAt, 0);
+    this.#saveSoon(entry);
+  }
+
+  #saveSoon(entry: ActivityRecord): ActivityRecord {
+    const noRoom = this.#unsaved.size >= MOST_UNSAVED && this.#needs.store.database.problem && !entry.sentKey;
     if (this.#closed || noRoom) return entry;
     this.#unsaved.add(entry);
-    this.#cancelFlush ??= this.#gateway.clock.after(FLUSH_AFTER_MS, () => this.flush());
+    this.#cancelFlush ??= this.#needs.clock.after(FLUSH_AFTER_MS, () => this.flush());
     return entry;
   }
 
-  /** Masked before it is cut, or the cut could leave half a secret. */
+  /** Masks before shortening, because the cut could leave half a secret that the mask would not match. */
   #excerpt(workspaceId: string, text: string, maxLength = DETAIL_CHARS): string {
-    return shorten(this.#gateway.vault.mask(workspaceId, text), maxLength);
+    return shorten(this.#needs.vault.mask(workspaceId, text), maxLength);
   }
 }
 

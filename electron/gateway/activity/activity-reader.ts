@@ -1,5 +1,6 @@
 import type { ActivityRow } from '../../../shared/contract/activity.ts';
 import { operationTitle } from '../../../shared/titles.ts';
+import type { Background } from '../../platform/background.ts';
 import {
   countActivity,
   countActivityTask,
@@ -10,28 +11,39 @@ import {
   type OutcomeCount,
 } from '../../store/activity-queries.ts';
 import { databaseFile } from '../../store/backups.ts';
-import type { Gateway } from '../gateway.ts';
+import type { Store } from '../../store/store.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { ActivityLog } from './activity-log.ts';
 
-/** How many rows may be looked through without leaving the main thread. */
+/** The most rows that are searched on the main thread. */
 const NEARBY_ROWS = 2000;
 
-type Needs = Pick<Gateway, 'dataDir' | 'store' | 'background' | 'activity' | 'catalogue'>;
+export interface ActivityReaderNeeds {
+  dataDir: string;
+  store: Store;
+  background: Background;
+  activity: ActivityLog;
+  catalogue: Catalogue;
+}
 
 /** Newest first. */
 export async function readActivity(
-  gateway: Needs,
+  needs: ActivityReaderNeeds,
   query: ActivityQuery,
   limit: number,
 ): Promise<ActivityRow[]> {
-  return (await findRows(gateway, query, limit)).map((row) => ({
+  return (await findRows(needs, query, limit)).map((row) => ({
     ...row,
-    title: gateway.catalogue.find(query.workspaceId, row.operationId)?.title ?? null,
-    held: gateway.activity.isHeld(row.id),
+    title: needs.catalogue.find(query.workspaceId, row.operationId)?.title ?? null,
   }));
 }
 
-/** People search for an operation by the name that the window shows, which the log does not hold. */
-export function operationsShownAs({ catalogue }: Needs, workspaceId: string, text: string): string[] {
+/** The ids of operations whose title contains the text. People search by title, but the log stores only ids. */
+export function operationsShownAs(
+  { catalogue }: ActivityReaderNeeds,
+  workspaceId: string,
+  text: string,
+): string[] {
   const wanted = text.toLowerCase();
   return catalogue
     .operations(workspaceId)
@@ -39,9 +51,13 @@ export function operationsShownAs({ catalogue }: Needs, workspaceId: string, tex
     .map(({ id }) => id);
 }
 
-/** Most pages are filled from nearby rows; a search that has to go further goes to a worker. */
-async function findRows(gateway: Needs, query: ActivityQuery, limit: number): Promise<LoggedRow[]> {
-  const { store, background, activity, dataDir } = gateway;
+/** Searches the nearest rows first, which fills most pages. Older rows are searched in a worker. */
+async function findRows(
+  needs: ActivityReaderNeeds,
+  query: ActivityQuery,
+  limit: number,
+): Promise<LoggedRow[]> {
+  const { store, background, activity, dataDir } = needs;
   activity.flush();
   const floor = (query.beforeId ?? store.activity.lastId()) - NEARBY_ROWS;
   if (floor <= (query.afterId ?? 0)) return findActivity(store.database, query, limit);
@@ -56,11 +72,11 @@ async function findRows(gateway: Needs, query: ActivityQuery, limit: number): Pr
 }
 
 export async function countOutcomes(
-  gateway: Needs,
+  needs: ActivityReaderNeeds,
   query: ActivityQuery,
   bucketMs: number,
 ): Promise<OutcomeCount[]> {
-  const { store, background, activity, dataDir } = gateway;
+  const { store, background, activity, dataDir } = needs;
   activity.flush();
   if (store.activity.lastId() <= NEARBY_ROWS) return countActivity(store.database, query, bucketMs);
   return background.run(countActivityTask, { file: databaseFile(dataDir), query, bucketMs });

@@ -1,50 +1,59 @@
-import type { Approval, ApprovalStatus, AskReason } from '../../../shared/contract/approvals.ts';
-import { NovaError } from '../../../shared/errors.ts';
+import type { Approval, AskReason } from '../../../shared/contract/approvals.ts';
+import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import { lifetimes, limits, MINUTE } from '../../../shared/limits.ts';
-import { isoTime, type CancelTimer } from '../../platform/clock.ts';
+import { lifetimes, limits } from '../../../shared/limits.ts';
+import { ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
+import { isoTime, type CancelTimer, type Clock } from '../../platform/clock.ts';
+import type { Events } from '../../platform/events.ts';
 import { newId } from '../../platform/ids.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
-import { bindingOf, type AdmittedCall } from '../gate/call.ts';
-import type { Gateway } from '../gateway.ts';
-import { mapStrings } from '../results/strings.ts';
-import { tooManyPending } from './answers.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { ActivityLog } from '../activity/activity-log.ts';
+import { bindingOf, type AdmittedCall } from '../call/call.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
 import { Hold } from './hold.ts';
-import { ruleMayWaive } from './policy.ts';
+import { isOpen, statusAt, mayBecome, laterAccountOf } from './life-cycle.ts';
+import { tooManyPending } from './refusals.ts';
 
-type Needs = Pick<Gateway, 'store' | 'clock' | 'events' | 'vault' | 'catalogue'>;
+interface Needs {
+  store: Store;
+  clock: Clock;
+  events: Events;
+  vault: Vault;
+  catalogue: Catalogue;
+  activity: ActivityLog;
+}
 
-export interface Decision {
+interface Decision {
   approve: boolean;
   by: string;
   reason?: string | null | undefined;
 }
 
-export function isOpen({ status }: ApprovalRecord): boolean {
-  return status === 'pending' || status === 'approved';
-}
-
-/** The life of approval requests: made, decided, and then spent, run out or withdrawn. */
+/** Makes approval requests, and moves them through their life cycle. */
 export class Approvals {
-  readonly #gateway: Needs;
+  readonly #needs: Needs;
   readonly #stored: () => ApprovalRecord[];
+  readonly #denied: () => ApprovalRecord[];
   readonly #holds = new Map<string, Hold>();
   #cancelTimer: CancelTimer | undefined;
 
-  constructor(gateway: Needs) {
-    this.#gateway = gateway;
-    this.#stored = gateway.store.approvals.derive((all) => all.filter(isOpen));
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#stored = needs.store.approvals.derive((all) => all.filter(isOpen));
+    this.#denied = needs.store.approvals.derive((all) => all.filter(({ status }) => status === 'denied'));
   }
 
-  /** As it stands now, whether or not its running out has been written down yet. */
+  /** The approval with its current status, even if its expiry has not been stored yet. */
   get(id: string): ApprovalRecord | undefined {
-    const approval = this.#gateway.store.approvals.get(id);
+    const approval = this.#needs.store.approvals.get(id);
     return approval && this.#current(approval);
   }
 
   /** Oldest first. */
   in(workspaceId: string): ApprovalRecord[] {
-    return this.#gateway.store.approvals.in(workspaceId).map((approval) => this.#current(approval));
+    return this.#needs.store.approvals.in(workspaceId).map((approval) => this.#current(approval));
   }
 
   open(): ApprovalRecord[] {
@@ -60,36 +69,31 @@ export class Approvals {
   }
 
   recentDenialOf(call: AdmittedCall): ApprovalRecord | undefined {
-    const now = this.#gateway.clock.now();
-    return this.#gateway.store.approvals
-      .in(call.connection.workspaceId)
-      .find(
-        (approval) => approval.status === 'denied' && now < approval.expiresAt && isAbout(approval, call),
-      );
+    const now = this.#needs.clock.now();
+    return this.#denied().find((approval) => now < approval.expiresAt && isAbout(approval, call));
   }
 
   holdOn({ id }: ApprovalRecord): Hold {
-    const hold = this.#holds.get(id) ?? new Hold(id, () => this.#gateway.events.emit('changed', 'approvals'));
+    const { clock, events } = this.#needs;
+    const hold = this.#holds.get(id) ?? new Hold(id, clock, () => events.emit('changed', 'approvals'));
     this.#holds.set(id, hold);
     return hold;
   }
 
-  /** Puts a call before the person, unless an identical one is there already. */
-  async request(call: AdmittedCall, why: AskReason): Promise<Hold> {
-    const { store, vault, events } = this.#gateway;
+  /** Creates an approval request for the call, or returns the open request for an identical call. */
+  async request(call: AdmittedCall, why: AskReason): Promise<ApprovalRecord> {
+    const { store, vault, events } = this.#needs;
     const exact = JSON.stringify(call.arguments);
-    const masked = JSON.stringify(
-      mapStrings(call.arguments, (text) => vault.mask(call.connection.workspaceId, text)),
-    );
+    const masked = JSON.stringify(vault.maskJson(call.connection.workspaceId, call.arguments));
     const sealed = masked === exact ? null : await vault.seal(exact);
     const existing = this.openFor(call);
     if (existing)
-      return this.holdOn(
-        existing.status === 'pending' && existing.why !== why ? this.#save({ ...existing, why }) : existing,
-      );
+      return existing.status === 'pending' && existing.why !== why && existing.why !== 'uncertain_write'
+        ? this.#save({ ...existing, why })
+        : existing;
     const waiting = this.pending().filter(({ connectionId }) => connectionId === call.connection.id);
     if (waiting.length >= limits.pendingApprovals) throw tooManyPending();
-    const approval = newRequest(call, why, masked.length, this.#gateway.clock.now());
+    const approval = newRequest(call, why, masked.length, this.#needs.clock.now());
     // The prompt does not wait for the disk: a request lost to a power cut is simply made again.
     store.database.write(
       () => {
@@ -99,7 +103,7 @@ export class Approvals {
       { durable: false },
     );
     events.emit('approvalRequested', approval.id);
-    return this.holdOn(approval);
+    return approval;
   }
 
   decide(approval: ApprovalRecord, { approve, by, reason }: Decision): ApprovalRecord {
@@ -112,7 +116,7 @@ export class Approvals {
         },
       );
     }
-    const now = this.#gateway.clock.now();
+    const now = this.#needs.clock.now();
     return this.#save({
       ...approval,
       status: approve ? 'approved' : 'denied',
@@ -123,39 +127,73 @@ export class Approvals {
     });
   }
 
-  /** The call is being sent. A request still pending for it is withdrawn, so that a later yes cannot send it again. */
-  spend(approval: ApprovalRecord): void {
-    this.#save({ ...approval, status: approval.status === 'approved' ? 'used' : 'void' });
+  /**
+   * Uses up an approval, in the transaction that commits a call. A pending request is closed too, so that a later yes
+   * cannot send the call again: as `used` if this call waited for it, and otherwise as `void`.
+   */
+  spend(approval: ApprovalRecord, approvedBy: string | null, hasWaited: boolean): void {
+    if (approval.status === 'approved') this.#save({ ...approval, status: 'used', notSentBecause: null });
+    else {
+      const status = hasWaited ? 'used' : 'void';
+      this.#save({ ...approval, status, decidedBy: approvedBy, decidedAt: this.#needs.clock.now() });
+    }
   }
 
-  /** Withdraws what is open for a connection or source that is gone, or for an operation that has changed. */
+  /** Undoes `spend` for a call that never left Nova. The calls that shared `hold` go on sharing it. */
+  giveBack(unspent: ApprovalRecord, hold: Hold): void {
+    if (this.#needs.store.approvals.get(unspent.id)?.status !== 'used') return;
+    this.#holds.set(unspent.id, hold);
+    this.#save(unspent);
+    if (this.#isStale(unspent)) this.#save({ ...unspent, status: 'void' });
+  }
+
+  /** Records why an approved call could not be sent, to show to the person. */
+  noteNotSent(id: string, notSentBecause: ErrorCode): void {
+    const approval = this.get(id);
+    if (approval?.status === 'approved') this.#trySave({ ...approval, notSentBecause });
+  }
+
+  /** After an uncertain write: voids an unused yes for the same call, and adds the warning to a pending request. */
+  noteUncertain(callKey: string): void {
+    for (const approval of this.open().filter((it) => it.callKey === callKey)) {
+      if (approval.status === 'approved') this.#trySave({ ...approval, status: 'void' });
+      else this.#trySave({ ...approval, why: 'uncertain_write' });
+    }
+  }
+
+  /** Sends on the held calls that no longer need the person's yes. */
+  releaseAllowed(): void {
+    for (const hold of this.#holds.values()) hold.release(({ isReleased }) => isReleased());
+  }
+
+  /** Withdraws open requests whose connection or source was deleted, or whose operation has changed. */
   withdrawStale(): void {
     this.withdraw((approval) => this.#isStale(approval));
   }
 
   withdraw(matches: (approval: ApprovalRecord) => boolean): void {
-    for (const approval of this.open()) {
-      if (matches(approval))
-        this.#gateway.store.database.tryWrite(() => this.#save({ ...approval, status: 'void' }));
-    }
+    for (const approval of this.open().filter(matches)) this.#trySave({ ...approval, status: 'void' });
   }
 
   #isStale({ connectionId, operation: ref, binding }: ApprovalRecord): boolean {
-    const { store, catalogue } = this.#gateway;
+    const { store, catalogue } = this.#needs;
     if (!store.connections.get(connectionId) || !store.sources.get(ref.sourceId)) return true;
     const operation = catalogue.resolve(ref);
     return operation !== undefined && bindingOf(operation) !== binding;
   }
 
-  /** Writes down what has run out, and sets the timer for the next. Also for after sleep. */
+  /** Stores the status of requests that have expired or lapsed, and sets the timer for the next one. */
   settle(): void {
-    const { store, events } = this.#gateway;
     for (const approval of this.#stored().map((it) => this.#current(it))) {
-      if (isOpen(approval) || !store.database.tryWrite(() => this.#save(approval))) continue;
+      if (isOpen(approval) || !this.#trySave(approval)) continue;
       if (approval.status !== 'lapsed') continue;
-      events.emit('notice', {
+      const { connectionName, title } = approval.shown;
+      const what = title ?? approval.operation.name;
+      this.#needs.events.emit('notice', {
         title: 'An approved call was never sent',
-        body: `${approval.shown.connectionName} did not come back for ${approval.shown.title ?? approval.operation.name} in time. Nothing ran.`,
+        body: approval.notSentBecause
+          ? `${what} could not be sent for ${connectionName} in time. Nothing ran.`
+          : `${connectionName} did not come back for ${what} in time. Nothing ran.`,
         place: { screen: 'approvals', workspaceId: approval.workspaceId, id: approval.id },
       });
     }
@@ -163,14 +201,13 @@ export class Approvals {
   }
 
   exactArguments({ id }: ApprovalRecord): JsonObject {
-    const stored = this.#gateway.store.approvalArguments.get(id);
-    return JSON.parse(
-      stored?.sealed ? this.#gateway.vault.unseal(stored.sealed) : (stored?.masked ?? '{}'),
-    ) as JsonObject;
+    const stored = this.#needs.store.approvalArguments.get(id);
+    if (!stored?.sealed) return stored?.shown ?? {};
+    return JSON.parse(this.#needs.vault.unseal(stored.sealed)) as JsonObject;
   }
 
   present(approval: ApprovalRecord): Approval {
-    const { store, catalogue } = this.#gateway;
+    const { store, catalogue } = this.#needs;
     const { id, status, workspaceId, connectionId, shown, why, reason, decidedBy } = approval;
     const operation = catalogue.resolve(approval.operation);
     return {
@@ -184,11 +221,13 @@ export class Approvals {
       connectionName: store.connections.get(connectionId)?.name ?? shown.connectionName,
       ...(operation && { operationId: operation.id, sourceName: operation.source.name }),
       operationName: approval.operation.name,
-      arguments: JSON.parse(store.approvalArguments.get(id)?.masked ?? '{}') as JsonObject,
+      arguments: store.approvalArguments.get(id)?.shown ?? {},
+      argumentsUnchecked: approval.argumentsUnchecked ?? false,
       why,
       callerWaiting: this.#holds.get(id)?.hasWaiters ?? false,
       ruleWouldApply: ruleMayWaive(why),
       reason,
+      notSentBecause: approval.notSentBecause ?? null,
       decidedBy,
       decidedAt: isoTime(approval.decidedAt),
       expiresAt: isoTime(approval.expiresAt),
@@ -201,17 +240,28 @@ export class Approvals {
   }
 
   #current(approval: ApprovalRecord): ApprovalRecord {
-    const status = statusAt(approval, this.#gateway.clock.now());
+    const status = statusAt(approval, this.#needs.clock.now());
     return status === approval.status ? approval : { ...approval, status };
   }
 
+  #trySave(approval: ApprovalRecord): boolean {
+    return this.#needs.store.database.tryWrite(() => this.#save(approval));
+  }
+
   #save(approval: ApprovalRecord): ApprovalRecord {
-    const { approvals, database } = this.#gateway.store;
+    const { approvals, database } = this.#needs.store;
+    const { id, status } = approval;
+    const before = approvals.get(id)?.status ?? status;
+    if (before !== status && !mayBecome(before, status))
+      throw new Error(`An approval cannot go from ${before} to ${status}.`);
     return database.write(() => {
+      const errorCode = status === 'denied' ? 'approval_denied' : 'approval_required';
+      if (before !== status)
+        this.#needs.activity.restateAsking(approval, errorCode, laterAccountOf(approval));
       database.afterWrite({
         committed: () => {
-          if (approval.status !== 'pending') this.#holds.get(approval.id)?.release();
-          if (!isOpen(approval)) this.#holds.delete(approval.id);
+          if (status !== 'pending') this.#holds.get(id)?.release();
+          if (!isOpen(approval)) this.#holds.delete(id);
           this.#setTimer();
         },
       });
@@ -220,20 +270,13 @@ export class Approvals {
   }
 
   #setTimer(): void {
-    const { clock } = this.#gateway;
+    const { clock } = this.#needs;
     const next = Math.min(...this.open().map(({ expiresAt }) => expiresAt));
     this.#cancelTimer?.();
     this.#cancelTimer = Number.isFinite(next)
       ? clock.after(next - clock.now(), () => this.settle())
       : undefined;
   }
-}
-
-function statusAt({ status, expiresAt, decidedAt }: ApprovalRecord, now: number): ApprovalStatus {
-  if (status === 'pending') return now < expiresAt ? status : 'expired';
-  if (status !== 'approved') return status;
-  // A yes that seems to come from the future means that the clock was turned back, and its age is unknown.
-  return now < expiresAt && now > (decidedAt ?? now) - MINUTE ? status : 'lapsed';
 }
 
 function isAbout({ connectionId, operation, callKey, binding }: ApprovalRecord, call: AdmittedCall): boolean {
@@ -255,6 +298,7 @@ function newRequest(call: AdmittedCall, why: AskReason, argumentBytes: number, n
     why,
     shown: { connectionName: connection.name, sourceName: source.name, operationId, title, summary, effect },
     argumentBytes,
+    argumentsUnchecked: call.argumentsUnchecked,
     reason: null,
     decidedBy: null,
     decidedAt: null,

@@ -1,45 +1,52 @@
 import type { Clock } from '../../platform/clock.ts';
-import type { SentCall } from '../gate/dispatcher.ts';
+
+interface Waiter {
+  waitMs: number;
+  signal: AbortSignal;
+  /** Whether a rule or setting that changed during the wait lets the call go without the person. */
+  isReleased: () => boolean;
+}
 
 /** Where identical calls wait together for one approval. */
 export class Hold {
   readonly approvalId: string;
-  /** Set by the first of them to go; the others share it. */
-  sent: SentCall | undefined;
-  readonly #sleepers = new Set<(decided: boolean) => void>();
+  readonly #clock: Clock;
   readonly #onWaitersChanged: () => void;
-  #decided = false;
+  /** Each waiting call, with the function that ends its wait. */
+  readonly #waiters = new Map<Waiter, (mayGoOn: boolean) => void>();
 
-  constructor(approvalId: string, onWaitersChanged: () => void) {
+  constructor(approvalId: string, clock: Clock, onWaitersChanged: () => void) {
     this.approvalId = approvalId;
+    this.#clock = clock;
     this.#onWaitersChanged = onWaitersChanged;
   }
 
   get hasWaiters(): boolean {
-    return this.#sleepers.size > 0;
+    return this.#waiters.size > 0;
   }
 
-  /** True if the request was decided or closed; false if the time ran out or the caller left. */
-  wait(clock: Clock, waitMs: number, signal: AbortSignal): Promise<boolean> {
-    if (this.#decided || waitMs === 0 || signal.aborted) return Promise.resolve(this.#decided);
+  /** True once the call is released; false if the time ran out or the caller left. */
+  wait(waiter: Waiter): Promise<boolean> {
+    const { waitMs, signal } = waiter;
+    if (waitMs === 0 || signal.aborted) return Promise.resolve(false);
     return new Promise((resolve) => {
-      const wake = (decided: boolean): void => {
+      const end = (mayGoOn: boolean): void => {
         cancelTimer();
         signal.removeEventListener('abort', giveUp);
-        this.#sleepers.delete(wake);
+        this.#waiters.delete(waiter);
         this.#onWaitersChanged();
-        resolve(decided);
+        resolve(mayGoOn);
       };
-      const giveUp = (): void => wake(false);
-      const cancelTimer = clock.after(waitMs, giveUp);
+      const giveUp = (): void => end(false);
+      const cancelTimer = this.#clock.after(waitMs, giveUp);
       signal.addEventListener('abort', giveUp);
-      this.#sleepers.add(wake);
+      this.#waiters.set(waiter, end);
       this.#onWaitersChanged();
     });
   }
 
-  release(): void {
-    this.#decided = true;
-    for (const wake of this.#sleepers) wake(true);
+  /** Sends the waiting calls back through the gate. */
+  release(matches: (waiter: Waiter) => boolean = () => true): void {
+    for (const [waiter, end] of this.#waiters) if (matches(waiter)) end(true);
   }
 }

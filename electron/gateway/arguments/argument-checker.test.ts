@@ -54,6 +54,12 @@ test.each<[string, JsonObject, unknown, unknown]>([
   ['draft 4 inclusive bounds', holding({ maximum: 5, exclusiveMaximum: false }), 5, 6],
   ['draft 4 ids', holding({ $ref: '#n' }, { definitions: { n: { id: '#n', ...number } } }), 1, true],
   ['draft 7 tuples', holding({ items: [text, number], additionalItems: false }), ['a', 1], ['a', 1, 2]],
+  [
+    'two dependencies of one property',
+    holding({ dependentRequired: { a: ['b'] }, dependentSchemas: { a: { required: ['c'] } } }),
+    { a: 1, b: 1, c: 1 },
+    { a: 1, c: 1 },
+  ],
   ['draft 7 dependencies', holding({ dependencies: { a: ['b'] } }), { a: 1, b: 1 }, { a: 1 }],
   [
     'draft 7 $ref',
@@ -157,6 +163,7 @@ describe('JSON sent as a string', () => {
     expect(check(holding(schema, { $defs: { n: number } }), args)).toEqual({
       arguments: { v: expected },
       problems: [],
+      unchecked: false,
     });
     expect(args).toEqual(before);
   });
@@ -202,6 +209,56 @@ describe('JSON sent as a string', () => {
       );
     });
     await fc.assert(roundTrips, { seed: 6682 });
+  });
+});
+
+describe('arguments are reported as unchecked', () => {
+  const lookAhead = { pattern: '^(?!x)' };
+  const wide = { properties: Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`p${n}`, text])) };
+  const rows = holding({ items: { type: 'object', properties: { n: number } } });
+
+  test('when a wrong type comes after more rows than the budget covers', () => {
+    const after = (length: number) =>
+      check(rows, { v: [...Array.from({ length }, () => ({ n: 1 })), { n: true }] });
+    expect(after(120_000)).toMatchObject({ problems: [], unchecked: true });
+    expect(after(100)).toMatchObject({ problems: [{ path: '/v/100/n' }], unchecked: false });
+  });
+
+  test('when the schema cannot be compiled, or never ends', () => {
+    const tooDeep = Array.from({ length: 100_000 }).reduce<unknown>((inner) => [inner], 1);
+    expect(check(holding({ enum: [tooDeep] }), { v: 1 })).toMatchObject({ problems: [], unchecked: true });
+    expect(check({ $ref: '#' }, {})).toMatchObject({ problems: [], unchecked: true });
+  });
+
+  test.each<[string, unknown, unknown, unknown]>([
+    ['a pattern that needs backtracking', lookAhead, 'a', 1],
+    ['a malformed bound', { minimum: '3' }, 1, 'a'],
+    ['a malformed subschema', { properties: { a: 'string' } }, { a: 1 }, { b: 1 }],
+    ['an unknown type', { items: { type: 'int' } }, [1], []],
+    ['a $ref to elsewhere', { items: { $ref: 'other.json' } }, [1], []],
+    ['unevaluated items', { unevaluatedItems: false }, [1], []],
+    ['more properties than are compiled', wide, { p1: 1 }, { other: 1 }],
+    ['a name pattern that needs backtracking', { patternProperties: { '(?=x)': text } }, { x: 1 }, {}],
+    ['a branch that was left out', { anyOf: [lookAhead, { const: 'b' }] }, 'a', 'b'],
+    ['a nullable part that was left out', { $ref: 'other.json', nullable: true }, 'a', null],
+    ['a not that had to go', { items: { not: lookAhead } }, ['a'], []],
+    ['a converted value', { type: ['array', 'null'], items: lookAhead }, '["a"]', '[1]'],
+  ])('for %s, only if they depend on it', (_name, schema, reaching, avoiding) => {
+    const checker = new ArgumentChecker();
+    const calls = [{ v: reaching }, { v: avoiding }, {}, { v: reaching }];
+    expect(calls.map((args) => checker.check('tool', () => holding(schema), args))).toMatchObject(
+      [true, false, false, true].map((unchecked) => ({ problems: [], unchecked })),
+    );
+  });
+
+  test.each([
+    { ...text, format: 'email', description: 'Who', default: 'b', examples: ['c'], 'x-order': 1 },
+    { ...text, required: true, not: { const: 'b' } },
+    { type: 'any', enum: null, required: [], properties: {}, additionalProperties: true },
+    { oneOf: [text, { minLength: 1 }], nullable: true },
+    true,
+  ])('never for the ordinary schema %j', (schema) => {
+    expect(check(holding(schema), { v: 'a' })).toMatchObject({ problems: [], unchecked: false });
   });
 });
 

@@ -11,8 +11,8 @@ export class Budget {
     if (this.#stepsLeft < 0) throw new RangeError('Checking these arguments takes too long.');
   }
 
-  /** Pays for one look at a value, without what is nested in it. */
-  visit(value: unknown, extraSteps: number): void {
+  /** Spends the cost of checking one value. The values nested in it are charged separately. */
+  spendOn(value: unknown, extraSteps: number): void {
     this.spend(1 + extraSteps + breadthOf(value));
   }
 }

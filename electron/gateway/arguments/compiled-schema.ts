@@ -4,17 +4,20 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { Budget, CHARACTERS_PER_STEP } from './budget.ts';
 import { Patterns } from './patterns.ts';
 import { ROOT, toPlainSchemas, type PlainSchema } from './plain-schema.ts';
+import type { AppliesTo } from './skipped-keywords.ts';
 
 /** Gathering every error takes quadratic time in ajv, so it gets a budget of its own. */
 const STEPS_TO_EXPLAIN = 10_000;
 
-/** One tool's schema, with an ajv of its own: nothing is shared with another tool, and all of it is freed together. */
+/** One tool's schema. Each has its own ajv instance, so tools share no state and it can be freed as a whole. */
 export class CompiledSchema {
   readonly budget = new Budget();
   readonly patterns = new Patterns(this.budget);
   readonly definitions: Map<string, PlainSchema>;
   readonly #stoppingEarly: Ajv2020;
   #findingAll: Ajv2020 | undefined;
+  #reachedSkipped = false;
+  #refusesSkipped = false;
 
   constructor(schema: JsonObject) {
     this.definitions = toPlainSchemas(schema, this.patterns);
@@ -24,6 +27,20 @@ export class CompiledSchema {
 
   accepts(definition: string, value: unknown): boolean {
     return this.#stoppingEarly.getSchema(definition)?.(value) === true;
+  }
+
+  /**
+   * Call once `args` were accepted. Tells whether that depended on a keyword that was left out, by
+   * checking again as if those keywords refused: another `anyOf` branch may accept `args` without them.
+   */
+  reliedOnSkipped(args: unknown): boolean {
+    if (!this.#reachedSkipped) return false;
+    this.#refusesSkipped = true;
+    try {
+      return !this.accepts(ROOT, args);
+    } finally {
+      this.#reachedSkipped = this.#refusesSkipped = false;
+    }
   }
 
   errorsIn(args: unknown): ErrorObject[] {
@@ -61,11 +78,20 @@ export class CompiledSchema {
       valid: true,
       errors: false,
       validate: (steps: number, value: unknown) => {
-        this.budget.visit(value, steps);
+        this.budget.spendOn(value, steps);
         return true;
       },
     });
-    // ajv's own compares every pair of items.
+    ajv.addKeyword({
+      keyword: 'skipped',
+      errors: false,
+      validate: (skipped: AppliesTo[], value: unknown) => {
+        if (!skipped.some((appliesTo) => appliesTo(value))) return true;
+        this.#reachedSkipped = true;
+        return !this.#refusesSkipped;
+      },
+    });
+    // ajv's own `uniqueItems` compares every pair of items, which takes quadratic time.
     ajv.removeKeyword('uniqueItems').addKeyword({
       keyword: 'uniqueItems',
       type: 'array',

@@ -16,7 +16,7 @@ export class Patterns {
   }
 
   /** False for a pattern that is invalid, too large, or needs backtracking (look-ahead, back-references). */
-  admit(pattern: string): boolean {
+  compile(pattern: string): boolean {
     if (this.#compiled.has(pattern)) return true;
     if (pattern.length > LONGEST_PATTERN || this.#instructionsLeft < 0) return false;
     try {
@@ -31,7 +31,7 @@ export class Patterns {
 
   test(pattern: string, text: string): boolean {
     const compiled = this.#compiled.get(pattern);
-    if (!compiled) throw new Error(`The pattern ${pattern} was never admitted.`);
+    if (!compiled) throw new Error(`The pattern ${pattern} was never compiled.`);
     this.#budget.spend(1 + (text.length * compiled.programSize()) / INSTRUCTIONS_PER_STEP);
     return compiled.test(text);
   }

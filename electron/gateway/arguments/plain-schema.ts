@@ -1,14 +1,25 @@
+import {
+  allowNull,
+  BOUNDS,
+  COUNTS,
+  isNullable,
+  modernise,
+  oneOfAsAnyOf,
+  TYPES,
+} from '../../../shared/json-schema.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { CHARACTERS_PER_STEP } from './budget.ts';
-import { ignoresRefSiblings, modernise } from './dialects.ts';
 import type { Patterns } from './patterns.ts';
 import { References } from './references.ts';
+import { appliesTo, type AppliesTo } from './skipped-keywords.ts';
 
 /** Well-formed 2020-12 of bounded size, in which every `$ref` is the name of a definition. */
 export interface PlainSchema {
   [keyword: string]: unknown;
-  /** What one visit costs, beyond the size of the value. */
+  /** What it costs to check a value here, on top of the cost of the value's size. */
   steps?: number;
+  /** One entry for each keyword of the original that was left out here. */
+  skipped?: AppliesTo[];
   $ref?: string;
   type?: string[];
   enum?: unknown[];
@@ -20,28 +31,33 @@ export interface PlainSchema {
   else?: PlainSchema;
   properties?: Record<string, PlainSchema>;
   patternProperties?: Record<string, PlainSchema>;
-  additionalProperties?: PlainSchema | false;
+  additionalProperties?: PlainSchema | boolean;
   prefixItems?: PlainSchema[];
   items?: PlainSchema;
 }
 
 export const ROOT = 'root';
 
-/** Compiling takes time in proportion. Subschemas are taken breadth first, so the deepest go unchecked. */
+/** Limits the time to compile. Subschemas are taken breadth first, so the deepest are the ones left out. */
 const MOST_SUBSCHEMAS = 600;
-/** A failed branch leaves errors behind, which cost more than the visit. */
+/** An `anyOf` branch costs extra, because ajv builds error objects for each one that fails. */
 const STEPS_PER_BRANCH = 10;
 
-const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
-const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
-const COUNTS = ['Length', 'Items', 'Properties', 'Contains'].flatMap((what) => [`min${what}`, `max${what}`]);
+const NUMBERS = [...BOUNDS, ...COUNTS, 'minContains', 'maxContains'];
 const SUBSCHEMAS = ['items', 'contains', 'propertyNames', 'not', 'then', 'else'];
 const OTHER_PROPERTIES = ['additionalProperties', 'unevaluatedProperties'];
-const UNCHECKED = ['$dynamicRef', '$recursiveRef', 'unevaluatedItems'];
-/** These refuse more when a subschema accepts more, so they go as soon as anything was left out. */
-const INVERTING = ['not', 'if', 'then', 'else', 'maxContains', 'unevaluatedProperties'];
+/** Every keyword that can refuse a value. The others are annotations. */
+const CONSTRAINTS = [
+  NUMBERS,
+  SUBSCHEMAS,
+  OTHER_PROPERTIES,
+  ['type', 'enum', 'required', 'pattern', 'multipleOf', 'uniqueItems', 'prefixItems', 'unevaluatedItems'],
+  ['properties', 'dependentSchemas', 'allOf', 'anyOf', 'if', '$ref', '$dynamicRef', '$recursiveRef'],
+].flat();
+/** With an incomplete subschema these could refuse valid arguments, so they are dropped if anything was left out. */
+const INVERTING = ['not', 'if', 'maxContains', 'unevaluatedProperties'];
 
-/** Keeps what can be checked safely. Leaving the rest out only ever lets more arguments through. */
+/** Translates the parts of a schema that can be checked safely. Leaving a part out never refuses more arguments. */
 export function toPlainSchemas(root: JsonObject, patterns: Patterns): Map<string, PlainSchema> {
   return new Translation(root, patterns).run();
 }
@@ -53,7 +69,6 @@ class Translation {
   readonly #definitions = new Map<string, PlainSchema>();
   readonly #names = new Map<unknown, string>();
   readonly #queue: { source: unknown; resource: JsonObject; plain: PlainSchema }[] = [];
-  #leftOut = false;
 
   constructor(root: JsonObject, patterns: Patterns) {
     this.#root = root;
@@ -67,126 +82,144 @@ class Translation {
       if (source === false) plain.allOf = [false as never];
       else if (isJsonObject(source))
         this.#fill(plain, source, typeof source.$id === 'string' ? source : resource);
-      else this.#keep(source === true);
+      else if (source !== true) plain.skipped = [() => true];
     }
+    const all = this.#queue.map(({ plain }) => plain);
     // ajv overlooks the properties that an `if` has evaluated, and would refuse them.
-    const misjudged = this.#queue.some(({ plain }) => plain.if) ? ['unevaluatedProperties'] : [];
-    for (const { plain } of this.#queue) {
-      for (const keyword of this.#leftOut ? INVERTING : misjudged) delete plain[keyword];
+    const unreliable = all.some((plain) => plain.if) ? ['unevaluatedProperties'] : [];
+    for (const keyword of all.some((plain) => plain.skipped) ? INVERTING : unreliable) {
+      for (const plain of all.filter((one) => keyword in one)) {
+        skip(plain, keyword, plain);
+        delete plain[keyword];
+      }
     }
     return this.#definitions;
   }
 
   #fill(plain: PlainSchema, source: JsonObject, resource: JsonObject): void {
-    let schema = modernise(source);
+    let schema = normalise(source);
     if (typeof schema.$ref === 'string' && ignoresRefSiblings(this.#root)) schema = { $ref: schema.$ref };
     const queued = this.#queue.length;
     this.#copyAssertions(plain, schema);
     this.#copyProperties(plain, schema, resource);
     this.#copyCombinations(plain, schema, resource);
     this.#copySubschemas(plain, schema, resource);
+    for (const keyword of CONSTRAINTS)
+      if (keyword in schema && !(keyword in plain)) skip(plain, keyword, schema);
     const listed = JSON.stringify([plain.enum, plain.required]).length / CHARACTERS_PER_STEP;
     const branches = (plain.anyOf?.length ?? 0) * STEPS_PER_BRANCH;
     plain.steps = this.#queue.length - queued + (plain.enum?.length ?? 0) / 10 + listed + branches;
   }
 
   #copyAssertions(plain: PlainSchema, schema: JsonObject): void {
-    const copy = (keyword: string, value: unknown, isUsable: boolean): void => {
-      if (value !== undefined && this.#keep(isUsable)) plain[keyword] = value;
+    const copyIf = (keyword: string, isUsable: boolean): void => {
+      if (isUsable) plain[keyword] = schema[keyword];
     };
-    const { type, required, pattern, multipleOf, uniqueItems } = schema;
-    const types = [type].flat();
-    const allowed = Object.hasOwn(schema, 'const') ? [schema.const] : schema.enum;
-    copy(
-      'type',
-      type && [...new Set(types)],
-      Boolean(type) && types.length > 0 && types.every((t) => TYPES.has(t)),
-    );
-    copy('enum', allowed, Array.isArray(allowed) && allowed.length > 0);
-    copy('required', required, Array.isArray(required) && required.every((name) => typeof name === 'string'));
-    copy('pattern', pattern, typeof pattern === 'string' && this.#patterns.admit(pattern));
-    copy('multipleOf', multipleOf, typeof multipleOf === 'number' && multipleOf > 0);
-    copy('uniqueItems', uniqueItems, typeof uniqueItems === 'boolean');
-    for (const keyword of [...BOUNDS, ...COUNTS])
-      copy(keyword, schema[keyword], Number.isFinite(schema[keyword]));
-    this.#keep(UNCHECKED.every((keyword) => schema[keyword] === undefined));
+    const { required, pattern, multipleOf } = schema;
+    const types = [...new Set([schema.type].flat())];
+    if (types.every((type) => TYPES.has(type))) plain.type = types as string[];
+    copyIf('enum', Array.isArray(schema.enum));
+    copyIf('required', Array.isArray(required) && required.every((name) => typeof name === 'string'));
+    copyIf('pattern', typeof pattern === 'string' && this.#patterns.compile(pattern));
+    copyIf('multipleOf', typeof multipleOf === 'number' && multipleOf > 0);
+    copyIf('uniqueItems', typeof schema.uniqueItems === 'boolean');
+    for (const keyword of NUMBERS) copyIf(keyword, Number.isFinite(schema[keyword]));
   }
 
   #copyProperties(plain: PlainSchema, schema: JsonObject, resource: JsonObject): void {
     const named = entriesOf(schema.properties);
     const patterned = entriesOf(schema.patternProperties);
-    // ajv passes over this name in `properties`.
+    // ajv ignores this name in `properties`, so it is matched as a pattern.
     for (const [name, source] of named) if (name === '__proto__') patterned.push(['^__proto__$', source]);
-    const usable = patterned.filter(([pattern]) => this.#patterns.admit(pattern));
-    if (!this.#hasRoom(named.length + usable.length)) return;
-    if (named.length > 0) plain.properties = this.#placeEach(named, resource);
-    if (usable.length > 0) plain.patternProperties = this.#placeEach(usable, resource);
-    if (!this.#keep(usable.length === patterned.length)) return;
+    const usable = patterned.filter(([pattern]) => this.#patterns.compile(pattern));
+    const fits = this.#hasRoom(named.length + usable.length);
+    if (fits && isJsonObject(schema.properties)) plain.properties = this.#enqueueEach(named, resource);
+    if (fits && usable.length > 0) plain.patternProperties = this.#enqueueEach(usable, resource);
+    if (patterned.length > (fits ? usable.length : 0)) skip(plain, 'patternProperties', schema);
+    // If a name or pattern was left out, there is no telling which properties count as additional.
+    const hasAllNames = fits && usable.length === patterned.length;
     for (const keyword of OTHER_PROPERTIES) {
       const source = schema[keyword];
-      if (source === false) plain[keyword] = false;
-      else if (source !== undefined && this.#hasRoom(1)) plain[keyword] = this.#place(source, resource);
+      if (source === true || (source === false && hasAllNames)) plain[keyword] = source;
+      else if (source !== undefined && hasAllNames && this.#hasRoom(1))
+        plain[keyword] = this.#enqueue(source, resource);
     }
   }
 
   #copyCombinations(plain: PlainSchema, schema: JsonObject, resource: JsonObject): void {
     const { $ref, allOf, anyOf, dependentSchemas } = schema;
-    if ($ref !== undefined) {
-      const found = typeof $ref === 'string' ? this.#references.resolve($ref, resource) : undefined;
-      if (this.#keep(found !== undefined) && found && this.#hasRoom(1)) {
-        plain.$ref = this.#define(found.target, found.resource).$ref;
-      }
-    }
-    if (this.#fits(allOf)) plain.allOf = allOf.map((source) => this.#place(source, resource));
+    const found = typeof $ref === 'string' ? this.#references.resolve($ref, resource) : undefined;
+    if (found && this.#hasRoom(1)) plain.$ref = this.#define(found.target, found.resource).$ref;
+    if (this.#fits(allOf)) plain.allOf = allOf.map((source) => this.#enqueue(source, resource));
     if (this.#fits(anyOf)) plain.anyOf = anyOf.map((source) => this.#define(source, resource));
     if (schema.if !== undefined && this.#hasRoom(1)) plain.if = this.#define(schema.if, resource);
     const dependents = entriesOf(dependentSchemas);
-    if (this.#fits(dependents)) plain.dependentSchemas = this.#placeEach(dependents, resource);
+    if (isJsonObject(dependentSchemas) && this.#hasRoom(dependents.length))
+      plain.dependentSchemas = this.#enqueueEach(dependents, resource);
   }
 
   #copySubschemas(plain: PlainSchema, schema: JsonObject, resource: JsonObject): void {
     for (const keyword of SUBSCHEMAS) {
       if (schema[keyword] !== undefined && this.#hasRoom(1))
-        plain[keyword] = this.#place(schema[keyword], resource);
+        plain[keyword] = this.#enqueue(schema[keyword], resource);
     }
     const { prefixItems } = schema;
     if (this.#fits(prefixItems))
-      plain.prefixItems = prefixItems.map((source) => this.#place(source, resource));
+      plain.prefixItems = prefixItems.map((source) => this.#enqueue(source, resource));
     else if (prefixItems !== undefined) delete plain.items;
   }
 
-  /** Returns an empty schema that is filled when its turn comes. */
-  #place(source: unknown, resource: JsonObject): PlainSchema {
+  /** Queues a subschema, and returns the empty object that `run` will fill with its translation. */
+  #enqueue(source: unknown, resource: JsonObject): PlainSchema {
     const plain = {};
     this.#queue.push({ source, resource, plain });
     return plain;
   }
 
-  #placeEach(entries: [string, unknown][], resource: JsonObject): Record<string, PlainSchema> {
-    return Object.fromEntries(entries.map(([key, source]) => [key, this.#place(source, resource)]));
+  #enqueueEach(entries: [string, unknown][], resource: JsonObject): Record<string, PlainSchema> {
+    return Object.fromEntries(entries.map(([key, source]) => [key, this.#enqueue(source, resource)]));
   }
 
   #define(source: unknown, resource: JsonObject): { $ref: string } {
     const name = this.#names.get(source) ?? (this.#names.size === 0 ? ROOT : `d${this.#names.size}`);
     if (!this.#names.has(source)) {
       this.#names.set(source, name);
-      this.#definitions.set(name, this.#place(source, resource));
+      this.#definitions.set(name, this.#enqueue(source, resource));
     }
     return { $ref: name };
   }
 
   #fits(list: unknown): list is unknown[] {
-    return Array.isArray(list) && list.length > 0 && this.#hasRoom(list.length);
+    return Array.isArray(list) && this.#hasRoom(list.length);
   }
 
   #hasRoom(subschemas: number): boolean {
-    return subschemas === 0 || this.#keep(this.#queue.length + subschemas <= MOST_SUBSCHEMAS);
+    return subschemas === 0 || this.#queue.length + subschemas <= MOST_SUBSCHEMAS;
   }
+}
 
-  #keep(isUsable: boolean): boolean {
-    if (!isUsable) this.#leftOut = true;
-    return isUsable;
-  }
+function skip(plain: PlainSchema, keyword: string, schema: JsonObject): void {
+  (plain.skipped ??= []).push(appliesTo(keyword, schema));
+}
+
+/** Generators write `null` or `[]` for a keyword that they do not use. `required: true` is from draft 3. */
+function isUnused(keyword: string, value: unknown): boolean {
+  if (keyword === 'required' && typeof value === 'boolean') return true;
+  return (
+    value == null || (Array.isArray(value) && value.length === 0) || (keyword === 'type' && value === 'any')
+  );
+}
+
+function normalise(source: JsonObject): JsonObject {
+  const stated = Object.entries(modernise(source)).filter(([keyword, value]) => !isUnused(keyword, value));
+  const schema = oneOfAsAnyOf(Object.fromEntries(stated));
+  if (Object.hasOwn(source, 'const')) schema.enum = [source.const];
+  return isNullable(schema) ? allowNull(schema) : schema;
+}
+
+/** Before 2019-09, keywords beside a `$ref` are ignored. */
+function ignoresRefSiblings(root: JsonObject): boolean {
+  return typeof root.$schema === 'string' && /draft-0[3-7]/.test(root.$schema);
 }
 
 function entriesOf(value: unknown): [string, unknown][] {

@@ -15,7 +15,7 @@ export class References {
   resolve(ref: string, resource: JsonObject): { target: unknown; resource: JsonObject } | undefined {
     const [id = '', fragment = ''] = ref.split('#');
     const keys = pointerKeys(unescape(fragment));
-    // Generators that paste one schema into another leave its pointers aimed at the root.
+    // The root is tried too: generators that embed one schema in another write pointers from the root.
     for (const start of id === '' ? [resource, this.#root] : [this.#find(id)]) {
       const target = keys ? valueAt(start, keys) : this.#find(`#${fragment}`);
       if (start && target !== undefined) return { target, resource: start };
@@ -31,7 +31,7 @@ export class References {
 
 function namedSchemas(root: JsonObject): Map<string, JsonObject | undefined> {
   const named = new Map<string, JsonObject | undefined>();
-  // A name that two subschemas claim leads nowhere, which is safer than to the wrong one.
+  // A name that two subschemas share is left unresolved, which is safer than picking the wrong one.
   const claim = (name: string, schema: JsonObject): unknown =>
     named.set(name, named.has(name) ? undefined : schema);
   const found = new Set<object>([root]);

@@ -10,7 +10,7 @@ export function convertStringified(args: unknown, compiled: CompiledSchema): unk
   return new Conversion(compiled).convert(args, { $ref: ROOT }, 0);
 }
 
-/** Every step returns the very same value when it changes nothing, and never alters its input. */
+/** No method alters its input. One that has nothing to convert returns the same object, so `===` detects a change. */
 class Conversion {
   readonly #compiled: CompiledSchema;
 
@@ -18,9 +18,9 @@ class Conversion {
     this.#compiled = compiled;
   }
 
-  convert(value: unknown, schema: PlainSchema | false | undefined, depth: number): unknown {
-    if (!schema) return value;
-    this.#compiled.budget.visit(value, schema.steps ?? 0);
+  convert(value: unknown, schema: PlainSchema | boolean | undefined, depth: number): unknown {
+    if (typeof schema !== 'object') return value;
+    this.#compiled.budget.spendOn(value, schema.steps ?? 0);
     const parsed = typeof value === 'string' ? this.#parse(value, schema, depth) : value;
     const combined = this.#combinations(this.#members(parsed, schema, depth), schema, depth);
     return typeof parsed === 'string' ? this.#members(combined, schema, depth) : combined;
@@ -33,11 +33,8 @@ class Conversion {
     const parsed = parseExactly(text);
     if (parsed === undefined || parsed === null || nestsTooDeep(parsed, limits.jsonDepth - depth))
       return text;
-    return wanted.includes(
-      Number.isInteger(parsed) && wanted.includes('integer') ? 'integer' : typeOf(parsed),
-    )
-      ? parsed
-      : text;
+    const type = Number.isInteger(parsed) && wanted.includes('integer') ? 'integer' : typeOf(parsed);
+    return wanted.includes(type) ? parsed : text;
   }
 
   #members(value: unknown, schema: PlainSchema, depth: number): unknown {
@@ -54,7 +51,7 @@ class Conversion {
     return entries.some(([key, member]) => member !== value[key]) ? Object.fromEntries(entries) : value;
   }
 
-  #schemasOf(key: string, schema: PlainSchema): (PlainSchema | false | undefined)[] {
+  #schemasOf(key: string, schema: PlainSchema): (PlainSchema | boolean | undefined)[] {
     const { properties = {}, patternProperties = {}, additionalProperties } = schema;
     const patterned = Object.entries(patternProperties)
       .filter(([pattern]) => this.#compiled.patterns.test(pattern, key))
@@ -68,20 +65,17 @@ class Conversion {
     const joined = this.#throughEach(value, [referenced, ...(schema.allOf ?? [])], depth);
     const chosen = schema.anyOf ? this.#throughBestBranch(joined, schema.anyOf, depth) : joined;
     if (!schema.if) return chosen;
-    return this.convert(
-      chosen,
-      this.#compiled.accepts(schema.if.$ref, chosen) ? schema.then : schema.else,
-      depth,
-    );
+    const branch = this.#compiled.accepts(schema.if.$ref, chosen) ? schema.then : schema.else;
+    return this.convert(chosen, branch, depth);
   }
 
-  #throughEach(value: unknown, schemas: (PlainSchema | false | undefined)[], depth: number): unknown {
+  #throughEach(value: unknown, schemas: (PlainSchema | boolean | undefined)[], depth: number): unknown {
     return schemas.reduce<unknown>((current, schema) => this.convert(current, schema, depth), value);
   }
 
   #throughBestBranch(value: unknown, branches: { $ref: string }[], depth: number): unknown {
     if (branches.some(({ $ref }) => this.#compiled.accepts($ref, value))) return value;
-    // When no branch fits, the nearest attempt gives problems about its contents rather than about a string.
+    // If no branch fits, keep the first conversion, so that the errors describe its contents and not a string.
     let nearest = value;
     for (const branch of branches) {
       const converted = this.convert(value, branch, depth);
@@ -97,7 +91,7 @@ function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }
 
-/** Undefined unless the text is JSON whose numbers all keep their value, which a 64-bit id may not. */
+/** Returns undefined if the text is not JSON, or if parsing would round a number such as a 64-bit id. */
 function parseExactly(text: string): unknown {
   try {
     return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {

@@ -11,8 +11,8 @@ export function looksLikeAlias(name: string): boolean {
 }
 
 /**
- * A name that every assistant accepts. It depends on this operation alone, so it stays the same
- * whatever else is listed, and it gives up the source's name before the operation's.
+ * A tool name that every assistant accepts. It depends only on this operation, so it stays the same when other tools
+ * change. If the name is too long, the source's part is shortened before the operation's.
  */
 export function legalName(kind: string, sourceName: string, name: string, maxLength: number): string {
   const id = `${kind}__${sourceName}__${name}`;

@@ -1,8 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { plural } from '../../../shared/text.ts';
+import type { Events } from '../../platform/events.ts';
+import { kindOf } from '../../sources/kinds/kinds.ts';
 import type { Listing, Offerings, OperationDefinition, SourceRecord } from '../../sources/types.ts';
 import type { OperationRef } from '../../store/record-types.ts';
-import type { Gateway } from '../gateway.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
 import { toOperations, type Operation } from './operation.ts';
 import { briefOf, pinListing, type ListingChanges } from './pinning.ts';
 
@@ -16,20 +19,24 @@ export interface CatalogueEntry {
   byName: ReadonlyMap<string, Operation>;
 }
 
-type Needs = Pick<Gateway, 'store' | 'vault' | 'events'>;
+interface Needs {
+  store: Store;
+  vault: Vault;
+  events: Events;
+}
 
-/** What every source offers, from the store: it answers at once, whatever state the sources are in. */
+/** What every source offers. It is read from the store, so it is available even while a source is down. */
 export class Catalogue {
-  readonly #gateway: Needs;
+  readonly #needs: Needs;
   /** Keyed by the record, so that a change to a source drops its entry. */
   readonly #entries = new WeakMap<SourceRecord, CatalogueEntry>();
   readonly #definitions = new LRUCache<Operation, OperationDefinition>({ max: 200 });
   readonly #sourcesByName: () => Map<string, SourceRecord>;
   readonly #recording = new Map<string, Promise<unknown>>();
 
-  constructor(gateway: Needs) {
-    this.#gateway = gateway;
-    this.#sourcesByName = gateway.store.sources.derive(
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#sourcesByName = needs.store.sources.derive(
       (sources) => new Map(sources.map((source) => [`${source.workspaceId}/${source.name}`, source])),
     );
   }
@@ -38,7 +45,7 @@ export class Catalogue {
     return this.#sourcesByName().get(`${workspaceId}/${name}`);
   }
 
-  /** The same object until the source or its listing changes. */
+  /** Returns the same object until the source or its listing changes, so callers can cache by identity. */
   entry(source: SourceRecord): CatalogueEntry {
     const entry = this.#entries.get(source) ?? this.#load(source);
     this.#entries.set(source, entry);
@@ -46,7 +53,7 @@ export class Catalogue {
   }
 
   entries(workspaceId: string): CatalogueEntry[] {
-    return this.#gateway.store.sources.in(workspaceId).map((source) => this.entry(source));
+    return this.#needs.store.sources.in(workspaceId).map((source) => this.entry(source));
   }
 
   operations(workspaceId: string): Operation[] {
@@ -55,10 +62,10 @@ export class Catalogue {
 
   /** The source that an operation id points to, whether or not it has that operation. */
   locate(workspaceId: string, operationId: string): { source: SourceRecord; name: string } | undefined {
-    const [, kind, sourceName = '', name = ''] = /^(mcp|api)__(.+?)__(.+)$/s.exec(operationId) ?? [];
+    const [, kind, sourceName = '', name = ''] = /^([a-z]+)__(.+?)__(.+)$/s.exec(operationId) ?? [];
     const source = this.sourceNamed(workspaceId, sourceName);
     if (source) return source.kind === kind ? { source, name } : undefined;
-    // A source's name may end in an underscore, which the pattern has given to the operation.
+    // If the source's name ends in an underscore, the pattern above took it as the start of the operation's name.
     const longer = name.startsWith('_') ? this.sourceNamed(workspaceId, `${sourceName}_`) : undefined;
     return longer && longer.kind === kind ? { source: longer, name: name.slice(1) } : undefined;
   }
@@ -69,7 +76,7 @@ export class Catalogue {
   }
 
   resolve({ sourceId, name }: OperationRef): Operation | undefined {
-    const source = this.#gateway.store.sources.get(sourceId);
+    const source = this.#needs.store.sources.get(sourceId);
     return source && this.entry(source).byName.get(name);
   }
 
@@ -77,7 +84,7 @@ export class Catalogue {
   definition(operation: Operation): OperationDefinition {
     let definition = this.#definitions.get(operation);
     if (!definition) {
-      definition = this.#gateway.store.operations.definition(operation.source.id, operation.name, 'pinned');
+      definition = this.#needs.store.operations.definition(operation.source.id, operation.name, 'pinned');
       if (!definition) throw new Error(`${operation.id} is no longer in the catalogue.`);
       this.#definitions.set(operation, definition);
     }
@@ -97,9 +104,9 @@ export class Catalogue {
     return recorded;
   }
 
-  /** Pins the latest definitions: all that wait, or those whose hash the person has seen. */
+  /** Pins the latest definitions of unreviewed operations. With `seen`, only those whose hash the person saw. */
   acceptChanges(source: SourceRecord, seen?: Record<string, string>): void {
-    const { store } = this.#gateway;
+    const { store } = this.#needs;
     const waiting = this.entry(source).operations.filter(
       ({ review, name, latestHash }) => review !== 'accepted' && (!seen || seen[name] === latestHash),
     );
@@ -120,7 +127,7 @@ export class Catalogue {
   }
 
   async #record(sourceId: string, listing: Listing, accept: boolean): Promise<void> {
-    const { store, vault } = this.#gateway;
+    const { store, vault } = this.#needs;
     const source = store.sources.get(sourceId);
     if (!source) return;
     const changes = await pinListing({
@@ -136,8 +143,8 @@ export class Catalogue {
   }
 
   #announce(source: SourceRecord): void {
-    this.#gateway.events.emit('listsChanged', source.workspaceId);
-    this.#gateway.events.emit('changed', source.kind === 'mcp' ? 'toolServers' : 'apis');
+    this.#needs.events.emit('listsChanged', source.workspaceId);
+    this.#needs.events.emit('changed', kindOf(source).resource);
   }
 
   #askForReview(source: SourceRecord, { changed, added }: ListingChanges): void {
@@ -146,7 +153,7 @@ export class Catalogue {
       ...(added.length > 0 ? [`added ${plural(added.length, 'tool')}`] : []),
     ];
     if (news.length === 0) return;
-    this.#gateway.events.emit('notice', {
+    this.#needs.events.emit('notice', {
       title: `${source.name} has ${news.join(' and ')}`,
       body: 'Until you accept the difference, Nova treats these tools as ones that make changes.',
       place: { screen: 'sources', workspaceId: source.workspaceId, id: source.id },
@@ -154,15 +161,11 @@ export class Catalogue {
   }
 
   #load(source: SourceRecord): CatalogueEntry {
-    const table = this.#gateway.store.operations;
-    const stored = table.offerings(source.id);
-    const rows = stored === undefined ? [] : table.rows(source.id).filter(({ present }) => present);
+    const table = this.#needs.store.operations;
+    const offerings = table.parsedOfferings(source.id) as Offerings | undefined;
+    const rows = offerings === undefined ? [] : table.rows(source.id).filter(({ present }) => present);
     const operations = toOperations(source, rows);
-    return {
-      source,
-      offerings: stored === undefined ? undefined : (JSON.parse(stored) as Offerings),
-      operations,
-      byName: new Map(operations.map((operation) => [operation.name, operation])),
-    };
+    const byName = new Map(operations.map((operation) => [operation.name, operation]));
+    return { source, offerings, operations, byName };
   }
 }

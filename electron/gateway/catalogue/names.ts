@@ -1,65 +1,70 @@
 import { distance } from 'fastest-levenshtein';
+import type { Events } from '../../platform/events.ts';
+import { ID_PREFIX, chosenOperationsOf } from '../../sources/kinds/kinds.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
-import type { Gateway } from '../gateway.ts';
-import { mayCall } from '../grants.ts';
+import { mayCall } from './access.ts';
 import { isLegalName, legalName, looksLikeAlias } from './aliases.ts';
+import type { Catalogue } from './catalogue.ts';
 import type { Operation } from './operation.ts';
 
 const SUGGESTIONS = 3;
 const COMPARED_CHARS = 200;
 
-type Needs = Pick<Gateway, 'catalogue' | 'events'>;
+interface Needs {
+  catalogue: Catalogue;
+  events: Events;
+}
 
-/** The names under which a connection sees operations, and the way back from them. */
+/** Maps operations to the tool names that a connection sees, and those names back to operations. */
 export class Names {
-  readonly #gateway: Needs;
+  readonly #needs: Needs;
   readonly #reserved: ReadonlySet<string>;
-  /** For each workspace and name length: the listed names that are not ids, with their ids. */
+  /** For each workspace and maximum name length: a map from short names and aliases to operation ids. */
   readonly #tables = new Map<string, Map<string, string>>();
 
-  constructor(gateway: Needs, reserved: Iterable<string>) {
-    this.#gateway = gateway;
+  constructor(needs: Needs, reserved: Iterable<string>) {
+    this.#needs = needs;
     this.#reserved = new Set(reserved);
-    gateway.events.on('listsChanged', () => this.#tables.clear());
+    needs.events.on('listsChanged', () => this.#tables.clear());
   }
 
   listedName(connection: ConnectionRecord, { id, source, name }: Operation): string {
-    const bare = source.kind === 'api' && this.#table(connection).get(name) === id;
+    const bare = this.#table(connection).get(name) === id;
     return bare ? name : legalName(source.kind, source.name, name, connection.maxNameLength);
   }
 
-  /** Blind to grants and filters, so that every name for an operation meets the same refusal. */
+  /** Ignores grants and filters, so that the gate gives the same refusal under every name for an operation. */
   resolve(connection: ConnectionRecord, name: string): Operation | undefined {
-    const isPlainId = hasIdPrefix(name) && !looksLikeAlias(name);
+    const isPlainId = ID_PREFIX.test(name) && !looksLikeAlias(name);
     const id = isPlainId ? name : (this.#table(connection).get(name) ?? name);
-    return this.#gateway.catalogue.find(connection.workspaceId, id);
+    return this.#needs.catalogue.find(connection.workspaceId, id);
   }
 
-  /** Also takes an operation's own name, where only one that the connection may call has it. */
+  /** Turns a bare operation name into its id, if exactly one operation that the connection may call has that name. */
   widen(connection: ConnectionRecord, name: string): string {
-    if (hasIdPrefix(name)) return name;
-    const [only, another] = this.#gateway.catalogue
+    if (ID_PREFIX.test(name)) return name;
+    const [only, another] = this.#needs.catalogue
       .entries(connection.workspaceId)
       .flatMap(({ byName }) => byName.get(name) ?? [])
       .filter((operation) => mayCall(connection, operation));
     return only && !another ? only.id : name;
   }
 
-  /** Ids of the granted operations whose names are nearest. */
+  /** The ids of the permitted operations whose names are spelled most like `asked`. */
   suggest(connection: ConnectionRecord, asked: string): string[] {
     const whole = asked.slice(0, COMPARED_CHARS).toLowerCase();
     const last = whole.split('__').at(-1) ?? whole;
     const tolerance = Math.max(2, Math.floor(last.length / 3));
-    const apart = (a: string, b: string): number =>
+    const editsBetween = (a: string, b: string): number =>
       Math.abs(a.length - b.length) > tolerance ? Infinity : distance(a, b.toLowerCase());
-    return this.#gateway.catalogue
+    return this.#needs.catalogue
       .operations(connection.workspaceId)
       .map((operation) => ({
         operation,
-        off: Math.min(apart(whole, operation.id), apart(last, operation.name) + 0.5),
+        edits: Math.min(editsBetween(whole, operation.id), editsBetween(last, operation.name) + 0.5),
       }))
-      .filter(({ operation, off }) => Math.floor(off) <= tolerance && mayCall(connection, operation))
-      .toSorted((a, b) => a.off - b.off)
+      .filter(({ operation, edits }) => Math.floor(edits) <= tolerance && mayCall(connection, operation))
+      .toSorted((a, b) => a.edits - b.edits)
       .slice(0, SUGGESTIONS)
       .map(({ operation }) => operation.id);
   }
@@ -74,20 +79,15 @@ export class Names {
   #build(workspaceId: string, maxLength: number): Map<string, string> {
     const table = new Map<string, string>();
     const isFree = (name: string): boolean =>
-      isLegalName(name, maxLength) && !hasIdPrefix(name) && !this.#reserved.has(name) && !table.has(name);
-    for (const { source, operations } of this.#gateway.catalogue.entries(workspaceId)) {
-      const listed = new Set(source.kind === 'api' ? source.listedOperations : []);
+      isLegalName(name, maxLength) && !ID_PREFIX.test(name) && !this.#reserved.has(name) && !table.has(name);
+    for (const { source, operations } of this.#needs.catalogue.entries(workspaceId)) {
+      const chosen = chosenOperationsOf(source);
       for (const { id, name } of operations) {
-        if (listed.has(name) && isFree(name)) table.set(name, id);
-        const reachableByAlias = source.kind === 'mcp' || listed.has(name);
-        if (reachableByAlias && !isLegalName(id, maxLength))
-          table.set(legalName(source.kind, source.name, name, maxLength), id);
+        if (chosen?.has(name) === false) continue;
+        if (chosen && isFree(name)) table.set(name, id);
+        if (!isLegalName(id, maxLength)) table.set(legalName(source.kind, source.name, name, maxLength), id);
       }
     }
     return table;
   }
-}
-
-function hasIdPrefix(name: string): boolean {
-  return name.startsWith('mcp__') || name.startsWith('api__');
 }

@@ -1,20 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { NovaError } from '../../../shared/errors.ts';
+import { mapStrings } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
 import { fingerprint } from '../../platform/ids.ts';
+import { kindOf } from '../../sources/kinds/kinds.ts';
 import type { Listing, OperationDefinition, SourceRecord } from '../../sources/types.ts';
 import type { Brief, OperationRow } from '../../store/operation-table.ts';
 import type { Store } from '../../store/store.ts';
-import { mapStrings } from '../results/strings.ts';
 
 const SLICE_MS = 8;
 const SUMMARY_CHARS = 200;
 
 export interface ListingChanges {
-  /** False when the store already held exactly this. */
+  /** False if the listing is the same as the stored one. */
   any: boolean;
-  /** Names that now wait for the person. */
+  /** The names of changed and added operations that the person has to review. */
   changed: string[];
   added: string[];
 }
@@ -23,14 +24,14 @@ interface PinningJob {
   store: Store;
   source: SourceRecord;
   listing: Listing;
-  /** Takes what the source says now as the pin, with no review. */
+  /** Pins the listed definitions without a review. */
   accept: boolean;
   mask: (text: string) => string;
   /** Called after each commit, so that nothing reads a row through a stale cache. */
   onStored: () => void;
 }
 
-/** Compares a listing with the pins and stores the difference, in slices that let calls through. */
+/** Stores how a listing differs from the pinned definitions. It works in short slices so that calls are not blocked. */
 export async function pinListing(job: PinningJob): Promise<ListingChanges> {
   const { store, source, listing, mask, onStored } = job;
   const { operations, ...offerings } = listing;
@@ -44,9 +45,9 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
     const row = unseen.get(raw.name);
     unseen.delete(raw.name);
     const hash = hashDefinition(raw);
-    if (row?.present && row.latestHash === hash && (!accept || isSettled(row))) return;
+    if (row?.present && row.latestHash === hash && (!accept || isReviewed(row))) return;
     changes.any = true;
-    const definition = source.kind === 'api' ? raw : { ...mapStrings(raw, mask), name: raw.name };
+    const definition = kindOf(source).isLiveServer ? { ...mapStrings(raw, mask), name: raw.name } : raw;
     if (row && !accept) store.operations.observe(source.id, definition, hash);
     else store.operations.pin(source.id, { definition, hash, brief: briefOf(definition), accepted: accept });
     if (accept) return;
@@ -74,7 +75,7 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
   return changes;
 }
 
-/** True once the queue is empty. */
+/** Handles items for up to `SLICE_MS`. Returns true once the queue is empty. */
 function runSlice<Item>(queue: Iterator<Item>, handle: (item: Item) => void): boolean {
   const deadline = performance.now() + SLICE_MS;
   while (performance.now() < deadline) {
@@ -94,18 +95,12 @@ function assertRoom(store: Store, source: SourceRecord, count: number): void {
   );
 }
 
-function isSettled(row: OperationRow): boolean {
+function isReviewed(row: OperationRow): boolean {
   return row.accepted && row.pinnedHash === row.latestHash;
 }
 
-function hashDefinition({
-  title,
-  description,
-  inputSchema,
-  outputSchema,
-  annotations,
-  http,
-}: OperationDefinition): string {
+function hashDefinition(definition: OperationDefinition): string {
+  const { title, description, inputSchema, outputSchema, annotations, http } = definition;
   return fingerprint({ title, description, inputSchema, outputSchema, annotations, http }).slice(0, 32);
 }
 

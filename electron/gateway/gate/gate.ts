@@ -1,139 +1,222 @@
-import type { JsonObject } from '../../../shared/json.ts';
-import { limits } from '../../../shared/limits.ts';
-import type { SourceRecord } from '../../sources/types.ts';
-import type { ActivityEntry } from '../activity/activity-log.ts';
-import { Desk, type Standing } from '../approvals/desk.ts';
-import type { Gateway } from '../gateway.ts';
-import { Admission, type Attempt, type CallRequest } from './admission.ts';
-import type { Answer, AssistantCaller } from './call.ts';
-import { Dispatcher, type SentCall } from './dispatcher.ts';
-import * as refuse from './refusals.ts';
-import { presentFailure } from './upstream-failure.ts';
+// Every call from an assistant to an operation goes through here. A call is checked, and checked again after every wait,
+// until nothing is left to wait for. It is then committed and sent with no wait in between, so two calls can never spend
+// the same yes or the last credit. A driver never repeats a call: it throws `TryAgain`, and the loop restarts.
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { NovaError } from '../../../shared/errors.ts';
+import type { ActivityRecord } from '../../store/activity-table.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { ActivityLog } from '../activity/activity-log.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import type { Hold } from '../approvals/hold.ts';
+import type { AdmittedCall, CallHandle, CallRequest } from '../call/call.ts';
+import { mayHaveRun } from '../call/life-cycle.ts';
+import * as refuse from '../call/refusals.ts';
+import { relayed } from '../call/relay.ts';
+import { presentFailure } from '../call/upstream-failure.ts';
+import { WaitingCallers } from '../call/waiting-callers.ts';
+import type { Upstreams } from '../upstreams/upstreams.ts';
+import type { ApprovalProgress, Clearance, ApprovalStep } from './approval-step.ts';
+import type { CallsInFlight } from './calls-in-flight.ts';
+import type { Attempt, Checker } from './checker.ts';
+import { checkMidway, fateOf } from './in-progress.ts';
+import type { SourceSender } from './sender.ts';
+import { tryTwice } from './try-twice.ts';
 
-/** The one way from an assistant to a source. */
+interface Needs {
+  vault: Vault;
+  activity: ActivityLog;
+  approvals: Approvals;
+  upstreams: Upstreams;
+  checker: Checker;
+  approvalStep: ApprovalStep;
+  sender: SourceSender;
+  inFlight: CallsInFlight;
+}
+
+/** What a source answered: masked, but not yet capped or enveloped for a model. */
+export interface CallResult {
+  call: AdmittedCall;
+  result: CallToolResult;
+}
+
+export interface RunningCall {
+  handle: CallHandle;
+  /** Rejects if the call is refused or fails. */
+  done: Promise<CallResult>;
+}
+
+/** One request to a source, shared by the identical calls that waited for the same approval. */
+interface SharedSend {
+  call: AdmittedCall;
+  entry: ActivityRecord;
+  callers: WaitingCallers;
+  result: Promise<CallToolResult>;
+}
+
+interface CallState extends Attempt, ApprovalProgress {
+  onSending: (call: AdmittedCall) => void;
+  /** The row of the call whose send this one shares. */
+  sharedEntry?: ActivityRecord | undefined;
+}
+
+/** The call's approval expired or was withdrawn after the call was committed and before it was sent. */
+class ClearanceLost extends Error {}
+
 export class Gate {
-  readonly admission: Admission;
-  readonly #gateway: Gateway;
-  readonly #desk: Desk;
-  readonly #dispatcher: Dispatcher;
-  readonly #inFlight = new Map<string, number>();
+  readonly #needs: Needs;
+  readonly #sends = new WeakMap<Hold, SharedSend>();
 
-  constructor(gateway: Gateway) {
-    this.#gateway = gateway;
-    this.admission = new Admission(gateway);
-    this.#desk = new Desk(gateway);
-    this.#dispatcher = new Dispatcher(gateway);
+  constructor(needs: Needs) {
+    this.#needs = needs;
   }
 
-  async call(request: CallRequest): Promise<Answer> {
-    const { activity, clock } = this.#gateway;
-    const { caller } = request;
-    const attempt: Attempt = { ...request };
-    caller.onAdmitted?.(() => this.admission.admitAgain(attempt));
-    const entry = activity.open(this.admission.connectionOf(caller), request.name, request.arguments);
-    let boarded: SentCall;
-    try {
-      this.#enter(caller);
-      boarded = await this.#pass(attempt, entry);
-    } catch (error) {
-      this.#leave(caller);
-      activity.fail(activity.identify(entry, attempt.operation), error, 'refused');
-      throw attempt.operation ? this.#present(error, attempt.operation.source) : error;
-    }
-    const { flight, call, doubt } = boarded;
-    const leave = (): void => this.#leave(caller);
-    flight.result.then(leave, leave);
-    const elapsed = Math.max(clock.now() - entry.createdAt, 0);
-    const answer = call.operation.source.asyncTools?.includes(call.operation.name)
-      ? flight.leaveAsJob(caller)
-      : await flight.wait(caller, clock, call.connection.jobAfterMs - elapsed);
-    if (!call.operation.readOnly) caller.ifAnswerIsLost?.(doubt);
-    return answer;
+  /** `onSending` is called once the call has passed the gate and is waiting only for its source. */
+  run(request: CallRequest, onSending: CallState['onSending']): RunningCall {
+    const { vault, activity, checker, sender } = this.#needs;
+    const connection = checker.connectionOf(request.caller);
+    const entry = activity.open(connection, request.name, request.arguments);
+    const caller = relayed(request.caller, (text) => vault.mask(connection.workspaceId, text));
+    const { name, arguments: args, approvalId } = request;
+    const state: CallState = { name, arguments: args, approvalId, caller, entry, onSending };
+    const handle: CallHandle = {
+      fate: () => fateOf(entry),
+      checkAgain: () => checkMidway(entry, () => checker.checkContinuing(state)),
+      reportDelivery(delivered) {
+        const sent = state.sharedEntry ?? entry;
+        if (delivered) activity.moveTo(sent, 'delivered');
+        else sender.markUncertain(sent);
+      },
+    };
+    return { handle, done: this.#runLogged(state) };
   }
 
-  /** Reads a resource or a prompt under the same pause, permission, hours and rate. A null source is Nova itself. */
-  async passThrough<Result>(
-    caller: AssistantCaller,
-    source: SourceRecord | null,
-    { label, params = {}, anyHour = false }: { label: string; params?: JsonObject; anyHour?: boolean },
-    run: () => Result | Promise<Result>,
-  ): Promise<Result> {
-    const { activity } = this.#gateway;
-    const entry = activity.open(this.admission.connectionOf(caller), label, params);
-    entry.sourceId = source?.id ?? null;
-    let stage: 'refused' | 'error' = 'refused';
+  async #runLogged(state: CallState): Promise<CallResult> {
+    const { vault, activity, approvals, inFlight } = this.#needs;
+    const { caller, entry } = state;
     try {
-      this.#enter(caller);
-      this.admission.countCall(this.admission.admitRead(caller, source, anyHour));
-      caller.onAdmitted?.(() => this.admission.admitRead(caller, source, anyHour));
-      stage = 'error';
-      const result = await run();
-      activity.finish(entry);
-      return result;
+      const done = await inFlight.during(caller.connectionId, () =>
+        tryTwice((isLastTry) => this.#try(state, isLastTry)),
+      );
+      activity.finish(entry, done.result);
+      return done;
     } catch (error) {
-      activity.fail(entry, error, stage);
-      throw source ? this.#present(error, source) : error;
-    } finally {
-      this.#leave(caller);
+      if (state.operation) activity.identify(entry, state.operation);
+      activity.fail(entry, error);
+      if (entry.stage === 'not_sent' && entry.approvalId !== null)
+        approvals.noteNotSent(entry.approvalId, error instanceof NovaError ? error.code : 'internal_error');
+      throw state.operation ? presentFailure(error, state.operation.source, vault) : error;
     }
   }
 
-  /** Checks, and after every wait checks again, until the call can be sent with nothing left to wait for. */
-  async #pass(attempt: Attempt, entry: ActivityEntry): Promise<SentCall> {
-    const { activity, upstreams } = this.#gateway;
-    const { caller } = attempt;
-    const standing: Standing = { onlyApproval: attempt.approvalId };
-    let connected = false;
-    await this.admission.prepare();
+  /** If a call loses its approval while it waits for the network, it asks again. That does not count as a try. */
+  #try(state: CallState, isLastTry: boolean): Promise<CallResult> {
+    return this.#checkAndSend(state, isLastTry).catch((error: unknown) => {
+      if (error instanceof ClearanceLost) return this.#try(state, isLastTry);
+      throw error;
+    });
+  }
+
+  async #checkAndSend(state: CallState, isLastTry: boolean): Promise<CallResult> {
+    const { activity, upstreams, checker, approvalStep } = this.#needs;
+    const { caller, entry } = state;
+    let isConnected = false;
     for (;;) {
       if (caller.signal.aborted) throw refuse.cancelled(false);
-      const shared = standing.hold?.sent ?? standing.hook?.sent;
-      if (shared) return this.#join(shared, attempt, entry);
+      const shared = state.hold && this.#sends.get(state.hold);
+      if (shared) return this.#share(shared, state);
 
-      const call = this.admission.admit(attempt);
+      const call = checker.admit(state);
       activity.identify(entry, call.operation);
-      const clearance = this.#desk.clear(call, standing);
+      entry.argumentsUnchecked = call.argumentsUnchecked;
+
+      const clearance = approvalStep.clear(call, state);
       if ('ask' in clearance) {
-        await activity.showAsHeld(entry, this.#desk.ask(call, clearance.ask, standing, caller.signal));
-        connected = false;
+        activity.moveTo(entry, 'held');
+        await approvalStep
+          .ask(call, clearance.ask, state, () => this.#isReleased(call, state))
+          .finally(() => activity.moveTo(entry, 'checking'));
+        isConnected = false;
         continue;
       }
-      // Connecting lists the tools afresh, so a definition that has changed is caught before the call goes.
-      const connecting = connected ? undefined : upstreams.ready(call.operation.source, caller);
-      if (connecting) {
-        await connecting;
-        connected = true;
-        continue;
-      }
-      const sent = this.#dispatcher.dispatch(call, clearance, caller, entry);
-      this.#desk.noteSent(sent, standing);
-      return sent;
+
+      // Connecting lists the source's tools again, so the next pass notices a changed definition.
+      const connecting = isConnected ? undefined : upstreams.ready(call.operation.source, caller);
+      if (!connecting) return { call, result: await this.#send(call, clearance, state, isLastTry) };
+      // Connecting may have failed because the person switched the source off. If so, report that refusal instead.
+      await connecting.catch((error: unknown) => {
+        checker.checkContinuing(state);
+        throw error;
+      });
+      isConnected = true;
     }
   }
 
-  /** An identical call that waited for the same yes has gone; this one shares its result. */
-  #join(sent: SentCall, attempt: Attempt, entry: ActivityEntry): SentCall {
-    const { activity } = this.#gateway;
-    this.admission.admitAgain(attempt);
+  /** Whether a new rule or setting lets a held call go without the person. */
+  #isReleased(call: AdmittedCall, state: CallState): boolean {
+    const { checker, approvalStep } = this.#needs;
+    try {
+      return approvalStep.mayGoUnasked(checker.admitAgain(state, call), state);
+    } catch {
+      // A call that the checks would refuse stays held, since the person may yet undo the cause.
+      return false;
+    }
+  }
+
+  #send(
+    call: AdmittedCall,
+    clearance: Clearance,
+    state: CallState,
+    isLastTry: boolean,
+  ): Promise<CallToolResult> {
+    const { checker, approvalStep, sender } = this.#needs;
+    const { entry } = state;
+    const hold = holdToShare(clearance);
+    const callers = hold && new WaitingCallers(state.caller);
+    const checkAgain = (): void => {
+      const current = checker.admitAgain(state, call);
+      if (entry.stage !== 'checking') return;
+      if (!approvalStep.stillHolds(clearance, current, state)) throw new ClearanceLost();
+      approvalStep.noteSent(call, clearance);
+    };
+    const result = sender.sendCall(call, clearance, {
+      caller: callers?.asOne ?? state.caller,
+      isLastTry,
+      entry,
+      checkAgain: () => checkMidway(entry, checkAgain),
+    });
+    if (hold && callers) {
+      this.#sends.set(hold, { call, entry, callers, result });
+      result.catch(() => entry.stage === 'checking' && this.#sends.delete(hold));
+    }
+    state.onSending(call);
+    return result;
+  }
+
+  async #share({ call, entry: sent, callers, result }: SharedSend, state: CallState): Promise<CallResult> {
+    const { activity, checker } = this.#needs;
+    const { entry } = state;
+    checker.checkContinuing(state);
+    activity.moveTo(entry, 'shared');
+    activity.identify(entry, call.operation);
     entry.approvedBy = sent.approvedBy;
-    sent.flight.result.then(
-      (result) => activity.finish(entry, result),
-      (error: unknown) => activity.fail(entry, error, 'error'),
-    );
-    return sent;
+    state.sharedEntry = sent;
+    callers.add(state.caller);
+    state.onSending(call);
+    try {
+      return { call, result: await result };
+    } catch (error) {
+      if (!mayHaveRun(sent.stage)) {
+        activity.moveTo(entry, 'checking');
+        entry.approvedBy = null;
+        state.sharedEntry = undefined;
+      }
+      throw error;
+    }
   }
+}
 
-  #present(error: unknown, source: SourceRecord): unknown {
-    return presentFailure(error, source, this.#gateway.vault);
-  }
-
-  #enter({ connectionId }: AssistantCaller): void {
-    const count = (this.#inFlight.get(connectionId) ?? 0) + 1;
-    this.#inFlight.set(connectionId, count);
-    if (count > limits.callsInFlight) throw refuse.tooManyAtOnce();
-  }
-
-  #leave({ connectionId }: AssistantCaller): void {
-    this.#inFlight.set(connectionId, (this.#inFlight.get(connectionId) ?? 1) - 1);
-  }
+/** Identical calls that waited for one approval share one send. A call that a hook allowed is sent on its own. */
+function holdToShare({ request, approvedBy }: Clearance): Hold | undefined {
+  const isReleased = request?.approval.status === 'approved' || (request?.hasWaited && approvedBy !== 'hook');
+  return isReleased ? request.hold : undefined;
 }

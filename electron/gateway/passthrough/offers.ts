@@ -1,8 +1,10 @@
+import { isOfKind } from '../../sources/kinds/kinds.ts';
 import type { Offerings, ToolServerRecord } from '../../sources/types.ts';
-import type { Gateway } from '../gateway.ts';
-import { holdsSource } from '../grants.ts';
+import type { Store } from '../../store/store.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import { holdsSource } from '../connections/grants.ts';
 
-/** A tool server with what the catalogue holds of it. */
+/** A tool server, with the resources, prompts and capabilities that it last listed. */
 export interface Offer {
   server: ToolServerRecord;
   offerings: Offerings;
@@ -13,22 +15,34 @@ export interface Target extends Offer {
   name: string;
 }
 
-/** Every listed tool server in the connection's workspace, granted or not. */
-export function offersOf({ store, catalogue }: Gateway, connectionId: string): Offer[] {
-  const connection = store.connections.get(connectionId);
-  return (connection ? store.sources.in(connection.workspaceId) : []).flatMap((server) => {
-    if (server.kind !== 'mcp') return [];
-    const { offerings } = catalogue.entry(server);
-    return offerings ? { server, offerings } : [];
-  });
+interface Needs {
+  store: Store;
+  catalogue: Catalogue;
 }
 
-export function mayRead({ store }: Gateway, connectionId: string, sourceId: string): boolean {
-  const connection = store.connections.get(connectionId);
-  const source = store.sources.get(sourceId);
-  return connection !== undefined && source?.enabled === true && holdsSource(connection, source, 'read');
-}
+/** Finds the tool servers whose resources and prompts a connection can ask for. */
+export class Offers {
+  readonly #needs: Needs;
 
-export function readableOffers(gateway: Gateway, connectionId: string): Offer[] {
-  return offersOf(gateway, connectionId).filter(({ server }) => mayRead(gateway, connectionId, server.id));
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  /** Every listed tool server in the connection's workspace, granted or not. */
+  all(connectionId: string): Offer[] {
+    const { store, catalogue } = this.#needs;
+    const connection = store.connections.get(connectionId);
+    return (connection ? store.sources.in(connection.workspaceId) : []).flatMap((server) => {
+      if (!isOfKind(server, 'mcp')) return [];
+      const { offerings } = catalogue.entry(server);
+      return offerings ? { server, offerings } : [];
+    });
+  }
+
+  readable(connectionId: string): Offer[] {
+    const connection = this.#needs.store.connections.get(connectionId);
+    return this.all(connectionId).filter(
+      ({ server }) => connection && server.enabled && holdsSource(connection, server, 'read'),
+    );
+  }
 }

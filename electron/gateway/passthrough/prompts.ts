@@ -2,11 +2,14 @@ import type { GetPromptResult, Prompt } from '@modelcontextprotocol/server';
 import type { PromptFields } from '../../../shared/contract/prompts.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
-import type { AssistantCaller } from '../gate/call.ts';
-import type { Gateway } from '../gateway.ts';
-import { offersOf, readableOffers, type Offer, type Target } from './offers.ts';
-import { withoutSecrets } from './relay.ts';
-import { askUpstream, locateFor, presentBlock } from './upstream.ts';
+import type { Help } from '../../help/help.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { AssistantCaller } from '../call/call.ts';
+import type { ReadGate } from '../gate/read-gate.ts';
+import type { Offer, Target, Offers } from './offers.ts';
+import type { Resources } from './resources.ts';
+import type { ServerReads } from './server-reads.ts';
 
 type Arguments = Record<string, string>;
 
@@ -39,7 +42,7 @@ function valuesFor(declared: PromptFields['arguments'], args: Arguments): Map<st
   });
 }
 
-/** In one pass, so a value is never taken for a placeholder. Braces around anything undeclared stay. */
+/** Replaces placeholders in one pass, so a value is never read as a placeholder. Undeclared ones are left alone. */
 function fillIn(prompt: PromptFields, args: Arguments): string {
   const values = valuesFor(prompt.arguments, args);
   let length = prompt.content.length;
@@ -54,12 +57,22 @@ function fillIn(prompt: PromptFields, args: Arguments): string {
   });
 }
 
+interface Needs {
+  store: Store;
+  vault: Vault;
+  help: Help;
+  readGate: ReadGate;
+  offers: Offers;
+  serverReads: ServerReads;
+  resources: Resources;
+}
+
 /** Nova's prompt, the workspace's own, and those of the servers that a connection may read. */
 export class Prompts {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
 
-  constructor(gateway: Gateway) {
-    this.#gateway = gateway;
+  constructor(needs: Needs) {
+    this.#needs = needs;
   }
 
   list(connectionId: string): Prompt[] {
@@ -68,10 +81,12 @@ export class Prompts {
       description,
       arguments: declared,
     }));
-    const upstream = readableOffers(this.#gateway, connectionId).flatMap((offer) =>
-      offer.offerings.prompts.map((prompt) => ({ ...prompt, name: listedName(offer, prompt) })),
-    );
-    // A workspace may put a prompt of its own in the place of Nova's.
+    const upstream = this.#needs.offers
+      .readable(connectionId)
+      .flatMap((offer) =>
+        offer.offerings.prompts.map((prompt) => ({ ...prompt, name: listedName(offer, prompt) })),
+      );
+    // A workspace's prompt replaces Nova's prompt of the same name.
     const builtIn = own.some(({ name }) => name === HELP_PROMPT.name) ? [] : [HELP_PROMPT];
     return [...builtIn, ...own, ...upstream];
   }
@@ -80,7 +95,7 @@ export class Prompts {
   locate(connectionId: string, name: string): Target | undefined {
     if (name === HELP_PROMPT.name || this.#own(connectionId).some((own) => own.name === name))
       return undefined;
-    for (const offer of offersOf(this.#gateway, connectionId)) {
+    for (const offer of this.#needs.offers.all(connectionId)) {
       const prompt = offer.offerings.prompts.find((offered) => listedName(offer, offered) === name);
       if (prompt) return { ...offer, name: prompt.name };
     }
@@ -92,44 +107,42 @@ export class Prompts {
 
   async get(caller: AssistantCaller, name: string, args: Arguments): Promise<GetPromptResult> {
     const label = `prompts/get ${name}`;
-    const target = await locateFor(this.#gateway, caller, label, () =>
+    const target = await this.#needs.serverReads.locate(caller, label, () =>
       this.locate(caller.connectionId, name),
     );
     if (target) return this.#getUpstream(caller, target, args);
     const own = this.#own(caller.connectionId).find((prompt) => prompt.name === name);
-    const { gate } = this.#gateway;
-    const request = { label, params: args, anyHour: !own };
-    return gate.passThrough(caller, null, request, () =>
+    return this.#needs.readGate.fromNova(own ? 'ownPrompt' : 'manual', { caller, label, params: args }, () =>
       own ? userMessage(own.description, fillIn(own, args)) : this.#answerWithHelp(args),
     );
   }
 
   #own(connectionId: string): PromptFields[] {
-    const { connections, prompts } = this.#gateway.store;
+    const { connections, prompts } = this.#needs.store;
     const connection = connections.get(connectionId);
     return connection ? prompts.in(connection.workspaceId) : [];
   }
 
   async #getUpstream(caller: AssistantCaller, target: Target, args: Arguments): Promise<GetPromptResult> {
-    const gateway = this.#gateway;
+    const { vault, serverReads, resources } = this.#needs;
     const { server, name } = target;
-    const { messages, ...rest } = await askUpstream(gateway, caller, target, 'prompts/get', {
+    const { messages, ...rest } = await serverReads.ask(caller, target, 'prompts/get', {
       name,
       arguments: args,
     });
-    const adopt = gateway.resources.linkAdopter(caller.connectionId, server);
+    const adopt = resources.linkAdopter(caller.connectionId, server);
     return {
-      ...withoutSecrets(gateway, server.workspaceId, rest),
+      ...vault.maskJson(server.workspaceId, rest),
       messages: messages.map(({ role, content }) => ({
         role,
-        content: presentBlock(gateway, server, adopt(content)),
+        content: serverReads.present(server, adopt(content)),
       })),
     };
   }
 
   async #answerWithHelp(args: Arguments): Promise<GetPromptResult> {
     const question = valuesFor(HELP_PROMPT.arguments, args).get('question') ?? '';
-    const hits = await this.#gateway.help.search(question, HELP_PAGES);
+    const hits = await this.#needs.help.search(question, HELP_PAGES);
     const passages = hits.map(({ key, title, excerpt }) => `From "${title}" (page key: ${key}):\n${excerpt}`);
     const instructions =
       'Answer this question about Nova from its manual, and name the page that you used. Call search_help and get_help_article where you need more. If the manual does not say, say so.';

@@ -3,7 +3,7 @@ import type { Offerings } from '../../sources/types.ts';
 const OWN_SCHEME = 'nova://';
 const QUALIFIED = /^nova:\/\/source\/([\w-]+)\/(.*)$/s;
 
-/** The name of a resource or template that says which server it belongs to. */
+/** Prefixes a resource's URI or template with the server that it belongs to. */
 export function qualify(sourceName: string, uri: string): string {
   return `nova://source/${sourceName}/${uri}`;
 }
@@ -13,14 +13,14 @@ export function unqualify(uri: string): { sourceName: string; uri: string } | un
   return sourceName === undefined || original === undefined ? undefined : { sourceName, uri: original };
 }
 
-/** Templates are told apart by their literal start alone, so no upstream's pattern is ever run. */
+/** The text before a template's first variable. Only this is compared, so a server's pattern is never run. */
 function stemOf(template: string): string {
   return template.split('{', 1)[0] ?? '';
 }
 
 export type Offered = Pick<Offerings, 'resources' | 'resourceTemplates'>;
 
-/** Which of a set of servers each URI belongs to. A URI keeps its spelling unless that is ambiguous. */
+/** Works out which server each URI belongs to. A URI gets its server as a prefix only if it is ambiguous. */
 export class ResourceNames {
   readonly #listers = new Map<string, Set<string>>();
   readonly #stems: { stem: string; sourceName: string }[] = [];
@@ -36,7 +36,7 @@ export class ResourceNames {
     }
   }
 
-  /** The servers that list the URI or, failing any, have a template that could produce it. */
+  /** The servers that list the URI or, if none does, those with a template that could produce it. */
   claimants(uri: string): string[] {
     if (uri.startsWith(OWN_SCHEME)) return [];
     const listers = this.#listers.get(uri);

@@ -8,17 +8,18 @@ import type {
 import { LRUCache } from 'lru-cache';
 import { NovaError } from '../../../shared/errors.ts';
 import { MiB } from '../../../shared/limits.ts';
+import type { Help } from '../../help/help.ts';
 import type { SourceRecord } from '../../sources/types.ts';
-import type { AssistantCaller } from '../gate/call.ts';
-import type { Gateway } from '../gateway.ts';
-import { offersOf, readableOffers, type Offer, type Target } from './offers.ts';
-import { withoutSecrets } from './relay.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { AssistantCaller } from '../call/call.ts';
+import type { ReadGate } from '../gate/read-gate.ts';
+import type { Offer, Target, Offers } from './offers.ts';
 import { qualify, ResourceNames, unqualify } from './resource-names.ts';
-import { askUpstream, locateFor, presentBlock } from './upstream.ts';
+import type { ServerReads } from './server-reads.ts';
 
 const HELP_PREFIX = 'nova://help/';
 const MARKDOWN = 'text/markdown';
-/** How servers say that they have no such resource: before 2026-07-28, and since. */
+/** The error codes for a missing resource: -32002 before MCP 2026-07-28, and -32602 from that version on. */
 const NOT_FOUND_CODES: unknown[] = [-32002, -32602];
 
 function notFound(uri: string, detail?: object): NovaError {
@@ -26,9 +27,17 @@ function notFound(uri: string, detail?: object): NovaError {
   return new NovaError('resource_not_found', message, { ...detail, uri });
 }
 
+interface Needs {
+  vault: Vault;
+  help: Help;
+  readGate: ReadGate;
+  offers: Offers;
+  serverReads: ServerReads;
+}
+
 /** The manual's pages, and the resources of the servers that a connection may read. */
 export class Resources {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
   /** Which server gave a connection each link, since a server need not list what it links to. */
   readonly #links = new LRUCache<string, string>({
     maxSize: 2 * MiB,
@@ -36,14 +45,14 @@ export class Resources {
   });
   readonly #names = new LRUCache<string, { offers: Offer[]; names: ResourceNames }>({ max: 16 });
 
-  constructor(gateway: Gateway) {
-    this.#gateway = gateway;
+  constructor(needs: Needs) {
+    this.#needs = needs;
   }
 
   list(connectionId: string): Resource[] {
-    const offers = readableOffers(this.#gateway, connectionId);
+    const offers = this.#needs.offers.readable(connectionId);
     const names = this.#namesOf(offers);
-    const pages = this.#gateway.help.list().map(({ key, title, summary }) => ({
+    const pages = this.#needs.help.list().map(({ key, title, summary }) => ({
       uri: HELP_PREFIX + key,
       name: key,
       title,
@@ -60,7 +69,7 @@ export class Resources {
   }
 
   templates(connectionId: string): ResourceTemplateType[] {
-    const offers = readableOffers(this.#gateway, connectionId);
+    const offers = this.#needs.offers.readable(connectionId);
     const names = this.#namesOf(offers);
     return offers.flatMap(({ server, offerings }) =>
       offerings.resourceTemplates.map((template) => ({
@@ -73,7 +82,7 @@ export class Resources {
   /** The upstream resource behind a URI or template; undefined for a page of the manual. */
   locate(connectionId: string, uri: string): Target | undefined {
     if (uri.startsWith(HELP_PREFIX)) return undefined;
-    const offers = offersOf(this.#gateway, connectionId);
+    const offers = this.#needs.offers.all(connectionId);
     const qualified = unqualify(uri);
     const owners = qualified ? [qualified.sourceName] : this.#ownersOf(connectionId, uri, offers);
     if (owners.length > 1) {
@@ -88,9 +97,11 @@ export class Resources {
 
   async read(caller: AssistantCaller, uri: string): Promise<ReadResourceResult> {
     const label = `resources/read ${uri}`;
-    const target = await locateFor(this.#gateway, caller, label, () => this.locate(caller.connectionId, uri));
+    const target = await this.#needs.serverReads.locate(caller, label, () =>
+      this.locate(caller.connectionId, uri),
+    );
     if (target) return this.#readUpstream(caller, target, uri);
-    return this.#gateway.gate.passThrough(caller, null, { label, anyHour: true }, () => this.#readPage(uri));
+    return this.#needs.readGate.fromNova('manual', { caller, label }, () => this.#readPage(uri));
   }
 
   /** Makes each resource that a result names readable through Nova, from the server that named it. */
@@ -100,7 +111,7 @@ export class Resources {
   }
 
   linkAdopter(connectionId: string, source: SourceRecord): (block: ContentBlock) => ContentBlock {
-    const names = this.#namesOf(readableOffers(this.#gateway, connectionId));
+    const names = this.#namesOf(this.#needs.offers.readable(connectionId));
     const adopt = (uri: string): string => {
       const key = `${connectionId} ${uri}`;
       if ((this.#links.get(key) ?? source.id) !== source.id) return qualify(source.name, uri);
@@ -116,7 +127,7 @@ export class Resources {
     };
   }
 
-  /** Kept until one of the servers or its listing changes, since a server may list thousands of resources. */
+  /** Cached until one of the servers or its listing changes, since a server may list thousands of resources. */
   #namesOf(offers: Offer[]): ResourceNames {
     const key = offers.map(({ server }) => `${server.id}/${server.name}`).join();
     const known = this.#names.get(key);
@@ -127,37 +138,37 @@ export class Resources {
     return names;
   }
 
-  /** The names of the servers that a URI may belong to, by the best evidence there is. */
+  /** The names of the servers that a URI may belong to. The first look-up that finds any decides. */
   #ownersOf(connectionId: string, uri: string, offers: Offer[]): string[] {
     if (uri.startsWith('nova://')) return [];
-    const readable = readableOffers(this.#gateway, connectionId);
+    const readable = this.#needs.offers.readable(connectionId);
     const linker = this.#links.get(`${connectionId} ${uri}`);
     const withResources = readable.filter(({ offerings }) => offerings.capabilities.resources);
-    const evidence = [
+    const lookUps = [
       () => this.#namesOf(readable).claimants(uri),
       () => offers.filter(({ server }) => server.id === linker).map(({ server }) => server.name),
-      // Found where it may not be read, so that the refusal can name the permission.
+      // Includes servers that the connection may not read, so that the refusal can name the missing permission.
       () => this.#namesOf(offers).claimants(uri).slice(0, 1),
       () => (withResources.length === 1 ? withResources.map(({ server }) => server.name) : []),
     ];
-    for (const ask of evidence) {
-      const owners = ask();
+    for (const lookUp of lookUps) {
+      const owners = lookUp();
       if (owners.length > 0) return owners;
     }
     return [];
   }
 
   #readPage(uri: string): ReadResourceResult {
-    const { help } = this.#gateway;
+    const { help } = this.#needs;
     const key = uri.slice(HELP_PREFIX.length);
     if (!help.list().some((page) => page.key === key)) throw notFound(uri);
     return { contents: [{ uri, mimeType: MARKDOWN, text: help.article(key).markdown }] };
   }
 
   async #readUpstream(caller: AssistantCaller, target: Target, uri: string): Promise<ReadResourceResult> {
-    const gateway = this.#gateway;
+    const { vault, serverReads } = this.#needs;
     try {
-      const { contents, ...rest } = await askUpstream(gateway, caller, target, 'resources/read', {
+      const { contents, ...rest } = await serverReads.ask(caller, target, 'resources/read', {
         uri: target.name,
       });
       const adopt = this.linkAdopter(caller.connectionId, target.server);
@@ -165,9 +176,9 @@ export class Resources {
         const block = { type: 'resource', resource } as const;
         const named =
           resource.uri === target.name ? { ...block, resource: { ...resource, uri } } : adopt(block);
-        return (presentBlock(gateway, target.server, named) as typeof block).resource;
+        return (serverReads.present(target.server, named) as typeof block).resource;
       });
-      return { ...withoutSecrets(gateway, target.server.workspaceId, rest), contents: presented };
+      return { ...vault.maskJson(target.server.workspaceId, rest), contents: presented };
     } catch (error) {
       const isMissing = error instanceof NovaError && NOT_FOUND_CODES.includes(error.detail.upstream_code);
       throw isMissing ? notFound(uri, error.detail) : error;

@@ -1,16 +1,29 @@
-import { NovaError } from '../../../shared/errors.ts';
+import { NovaError, type Explain } from '../../../shared/errors.ts';
 import { KiB } from '../../../shared/limits.ts';
-import type { AssistantCaller } from '../gate/call.ts';
-import type { Gateway } from '../gateway.ts';
-import { isAtWork } from '../gate/hours.ts';
-import { mayRead, type Target } from './offers.ts';
+import type { Events } from '../../platform/events.ts';
+import type { ToolServerPool } from '../../sources/mcp/pool.ts';
+import type { Caller, ToolServerRecord } from '../../sources/types.ts';
+import type { AssistantCaller } from '../call/call.ts';
+import type { Checker } from '../gate/checker.ts';
+import type { ReadGate } from '../gate/read-gate.ts';
+import type { Target } from './offers.ts';
+import type { Resources } from './resources.ts';
 
 const SUBSCRIPTIONS_PER_CLIENT = 1000;
 const LONGEST_URI = 8 * KiB;
 
+interface Needs {
+  events: Events;
+  pool: ToolServerPool;
+  checker: Checker;
+  readGate: ReadGate;
+  resources: Resources;
+  explain: Explain;
+}
+
 interface Subscription {
   connectionId: string;
-  sourceId: string;
+  server: ToolServerRecord;
   /** The URI as the server knows it, and as the client does. */
   original: string;
   shown: string;
@@ -19,30 +32,32 @@ interface Subscription {
 
 /** The resources that one client follows. */
 class Subscriber {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
   readonly #onUpdated: (uri: string) => void;
   readonly #onClose: () => void;
   readonly #followed = new Map<string, Subscription>();
 
-  constructor(gateway: Gateway, onUpdated: (uri: string) => void, onClose: () => void) {
-    this.#gateway = gateway;
+  constructor(needs: Needs, onUpdated: (uri: string) => void, onClose: () => void) {
+    this.#needs = needs;
     this.#onUpdated = onUpdated;
     this.#onClose = onClose;
   }
 
-  async add(caller: AssistantCaller, uri: string): Promise<void> {
+  async add({ connectionId, tokenVersion, signal }: AssistantCaller, uri: string): Promise<void> {
     if (uri.length > LONGEST_URI) {
       throw new NovaError(
         'payload_too_large',
         `A URI to subscribe to can have at most ${LONGEST_URI} characters.`,
       );
     }
-    const { resources, gate } = this.#gateway;
-    const target = resources.locate(caller.connectionId, uri);
+    const { resources, readGate } = this.#needs;
+    const target = resources.locate(connectionId, uri);
     // The manual never changes while Nova runs.
     if (!target) return;
     const label = `resources/subscribe ${target.server.name}: ${target.name}`;
-    await gate.passThrough(caller, target.server, { label }, () => this.#follow(caller, target, uri));
+    // No `follow`: one long-lived request may make many subscriptions, so its delivery says nothing about this one.
+    const request = { caller: { connectionId, tokenVersion, signal }, label };
+    await readGate.fromSource(target.server, request, (guarded) => this.#follow(guarded, target, uri));
   }
 
   /** Returns the URIs that could be followed. */
@@ -54,7 +69,7 @@ class Subscriber {
       caller.signal.throwIfAborted();
       await this.add(caller, uri).then(
         () => followed.push(uri),
-        (error: unknown) => this.#gateway.explain(error),
+        (error: unknown) => this.#needs.explain(error),
       );
     }
     return followed;
@@ -71,43 +86,28 @@ class Subscriber {
   }
 
   /** An update may be to a part of what was subscribed to, such as a file in a folder. */
-  hear(updatedSourceId: string, uri: string): void {
-    for (const { connectionId, sourceId, original, shown } of this.#followed.values()) {
-      const concerns = uri === original || uri.startsWith(original.replace(/\/?$/, '/'));
-      if (sourceId !== updatedSourceId || !concerns || !this.#mayHear(connectionId, sourceId)) continue;
-      this.#onUpdated(shown + uri.slice(original.length));
+  handleUpdate(updatedSourceId: string, uri: string): void {
+    for (const { connectionId, server, original, shown } of this.#followed.values()) {
+      const isFollowed = uri === original || uri.startsWith(original.replace(/\/?$/, '/'));
+      if (server.id !== updatedSourceId || !isFollowed) continue;
+      if (this.#needs.checker.mayHearUpdate(connectionId, server))
+        this.#onUpdated(shown + uri.slice(original.length));
     }
   }
 
-  async #follow(
-    { connectionId, signal }: AssistantCaller,
-    { server, name }: Target,
-    shown: string,
-  ): Promise<void> {
+  async #follow(caller: Caller, { server, name }: Target, shown: string): Promise<void> {
     if (this.#followed.has(shown)) return;
     assertRoom(this.#followed.size + 1);
-    const subscription: Subscription = { connectionId, sourceId: server.id, original: name, shown };
+    const subscription: Subscription = { connectionId: caller.connectionId, server, original: name, shown };
     const isWanted = (): boolean => this.#followed.get(shown) === subscription;
     this.#followed.set(shown, subscription);
     try {
-      subscription.stop = await this.#gateway.upstreams.pool.subscribe(server, name, {
-        connectionId,
-        signal,
-      });
+      subscription.stop = await this.#needs.pool.subscribe(server, name, caller);
     } catch (error) {
       if (isWanted()) this.#followed.delete(shown);
       throw error;
     }
     if (!isWanted()) subscription.stop();
-  }
-
-  /** Updates stop while the connection could not read the resource anyway. */
-  #mayHear(connectionId: string, sourceId: string): boolean {
-    const { store, connections, clock } = this.#gateway;
-    const connection = store.connections.get(connectionId);
-    if (!connection || connections.isPaused(connection)) return false;
-    const mayReadNow = isAtWork(connection, clock.now()) || connection.workingHours?.outside === 'reads-only';
-    return mayReadNow && mayRead(this.#gateway, connectionId, sourceId);
   }
 }
 
@@ -121,18 +121,18 @@ function assertRoom(count: number): void {
 
 /** Carries each server's resource updates to the clients that follow them. */
 export class Subscriptions {
-  readonly #gateway: Gateway;
+  readonly #needs: Needs;
   readonly #subscribers = new Set<Subscriber>();
 
-  constructor(gateway: Gateway) {
-    this.#gateway = gateway;
-    gateway.events.on('resourceUpdated', (sourceId, uri) => {
-      for (const subscriber of this.#subscribers) subscriber.hear(sourceId, uri);
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    needs.events.on('resourceUpdated', (sourceId, uri) => {
+      for (const subscriber of this.#subscribers) subscriber.handleUpdate(sourceId, uri);
     });
   }
 
   subscriber(onUpdated: (uri: string) => void): Subscriber {
-    const subscriber: Subscriber = new Subscriber(this.#gateway, onUpdated, () =>
+    const subscriber: Subscriber = new Subscriber(this.#needs, onUpdated, () =>
       this.#subscribers.delete(subscriber),
     );
     this.#subscribers.add(subscriber);

@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BlobResourceContents, CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { parseKeepingDigits } from '../../../shared/json-text.ts';
-import { isJsonObject } from '../../../shared/json.ts';
+import { mapStrings, isJsonObject } from '../../../shared/json.ts';
 import { envelop } from './envelope.ts';
-import { mapStrings } from './strings.ts';
 
-/** Clients show a link's name as a label, so one that is no more than a label stays as it is. */
+/** Clients show a link's name and title as labels, so short plain ones are not put in an envelope. */
 const PLAIN_LABEL = /^[\p{L}\p{N} ._()/-]{0,64}$/u;
 
-/** The result without secrets, and without `_meta` keys that would pass for Nova's own. */
+/** Masks the secrets in a result, and drops `_meta` keys that could be mistaken for Nova's own. */
 export function masked(result: CallToolResult, mask: (text: string) => string): CallToolResult {
   const { content, _meta, ...rest } = result;
   const clean: CallToolResult = {
@@ -20,7 +19,7 @@ export function masked(result: CallToolResult, mask: (text: string) => string): 
   return clean;
 }
 
-function maskedBlock(block: ContentBlock, mask: (text: string) => string): ContentBlock {
+export function maskedBlock(block: ContentBlock, mask: (text: string) => string): ContentBlock {
   if (block.type === 'image' || block.type === 'audio') {
     return { ...mapValues({ ...block, data: '' }, mask), type: block.type, data: block.data };
   }
@@ -40,7 +39,7 @@ function maskedBlob({ blob, mimeType = '' }: BlobResourceContents, mask: (text: 
   return clean === text ? blob : Buffer.from(clean).toString('base64');
 }
 
-/** Leaves the protocol's own field names alone, whatever a secret happens to spell. */
+/** Masks only the values, so that a secret which equals a protocol field's name cannot rename that field. */
 function mapValues<Fields extends object>(fields: Fields, mask: (text: string) => string): Fields {
   const entries = Object.entries(fields).map(([key, value]) => [key, mapStrings<unknown>(value, mask)]);
   return Object.fromEntries(entries) as Fields;
@@ -54,14 +53,14 @@ export function textOf(block: ContentBlock): string | undefined {
   return 'text' in block.resource ? block.resource.text : undefined;
 }
 
-/** The structured content as JSON, unless a text block already says the same, as the protocol advises. */
+/** The structured content as JSON. Undefined if a text block already repeats it, as MCP advises servers to do. */
 function structuredText({ structuredContent, content }: CallToolResult): string | undefined {
   if (structuredContent === undefined) return undefined;
-  // Structured content had to be an object, so servers wrap a list or a text as its only member.
+  // Older MCP versions require an object here, so servers wrap a list or a string as its only member.
   const members = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
   const forms = members.length === 1 ? [structuredContent, members[0]] : [structuredContent];
   const repeated = content.some(
-    (block) => block.type === 'text' && forms.some((form) => says(block.text, form)),
+    (block) => block.type === 'text' && forms.some((form) => textEquals(block.text, form)),
   );
   return repeated ? undefined : JSON.stringify(structuredContent);
 }
@@ -72,7 +71,7 @@ export function allBlocks(result: CallToolResult): ContentBlock[] {
   return text === undefined ? result.content : [...result.content, { type: 'text', text }];
 }
 
-function says(text: string, value: unknown): boolean {
+function textEquals(text: string, value: unknown): boolean {
   if (typeof value !== 'object') return text === value;
   try {
     return isDeepStrictEqual(parseKeepingDigits(text), value);
@@ -95,7 +94,7 @@ export function envelopedBlock(sourceName: string, block: ContentBlock): Content
   return link;
 }
 
-/** The result with other content in place of its own, structured content included. */
+/** Replaces the result's content, and drops its structured content. */
 export function withContent({ isError, _meta }: CallToolResult, content: ContentBlock[]): CallToolResult {
   return { content, ...(isError !== undefined && { isError }), ...(_meta && { _meta }) };
 }

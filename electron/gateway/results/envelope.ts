@@ -1,6 +1,6 @@
 const TAG = 'untrusted-data';
 
-/** What a model would read past inside a tag: spaces, slashes and invisible characters. */
+/** Characters that a model would ignore inside a tag: spaces, slashes and invisible characters. */
 const FILLER = String.raw`[\s/\\\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069]*`;
 const TAG_LOOKALIKE =
   'untrusted'.split('').join(FILLER) + String.raw`[^a-z<&]{0,4}` + 'data'.split('').join(FILLER);
@@ -13,7 +13,7 @@ export function envelop(sourceName: string, text: string): string {
   return `<${TAG} source="${source}">\n${escapeTags(text)}\n</${TAG}>`;
 }
 
-/** Changes only the first character of anything like the envelope's tags, in a way that can be undone. */
+/** Escapes the first character of anything that resembles the envelope's tags. The escaping is reversible. */
 export function escapeTags(text: string): string {
   return text.replace(TAG_START, (start) => entityOf(start.charAt(0)) + start.slice(1));
 }

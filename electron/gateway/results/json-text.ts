@@ -1,6 +1,6 @@
 import { createScanner, visit } from 'jsonc-parser';
 import { limits } from '../../../shared/limits.ts';
-import { bytesInEnvelope, type Page, type PageRequest } from './pages.ts';
+import { bytesInEnvelope, type ResultPage, type PageRequest } from './pages.ts';
 
 // JSON is scanned here, never parsed: a 64-bit id keeps its digits, and memory does not grow with the text.
 
@@ -8,8 +8,11 @@ type OnChild = (key: string, start: number, end: number) => void;
 
 const DIGEST_FRAME_BYTES = '{"total":99999999,"shown":99999999,"items":[]}'.length;
 
-/** A digest of the whole items that fit, or undefined when the text is not a JSON list. */
-export function pageOfItems(json: string, { offset, limit = Infinity, room }: PageRequest): Page | undefined {
+/** A page of as many complete items as fit, with their counts. Undefined if the text is not a JSON list. */
+export function pageOfItems(
+  json: string,
+  { offset, limit = Infinity, room }: PageRequest,
+): ResultPage | undefined {
   if (!json.startsWith('[')) return undefined;
   const items: string[] = [];
   let total = 0;

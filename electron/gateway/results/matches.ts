@@ -1,19 +1,23 @@
 import { RE2JS } from 're2js';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
-import { bytesInEnvelope, fittingHead, type Page, type PageRequest } from './pages.ts';
+import { bytesInEnvelope, fittingHead, type ResultPage, type PageRequest } from './pages.ts';
 
 const LONGEST_PATTERN = 1000;
 const CONTEXT_CHARACTERS = 120;
 const LONGEST_MATCH = 1000;
 
 /** One line for each match, as `grep --byte-offset` prints it: where the excerpt starts, then the excerpt. */
-export function pageOfMatches(bytes: Buffer, pattern: string, { offset, limit, room }: PageRequest): Page {
+export function pageOfMatches(
+  bytes: Buffer,
+  pattern: string,
+  { offset, limit, room }: PageRequest,
+): ResultPage {
   const text = bytes.toString();
   const matcher = compile(pattern).matcher(text);
   const byteOffset = byteCounter(text);
   const lines: string[] = [];
-  const page = (nextOffset: number | null): Page => {
+  const page = (nextOffset: number | null): ResultPage => {
     return { text: lines.join('\n'), unit: 'bytes', offset, total: bytes.length, nextOffset };
   };
   let left = room;
@@ -56,7 +60,7 @@ function excerptAround(text: string, matchStart: number, matchEnd: number): { st
   };
 }
 
-/** Turns positions in the text into byte offsets, counting only from the one asked for before. */
+/** Returns a function that converts text positions to byte offsets. For speed, it counts from the previous position. */
 function byteCounter(text: string): (position: number) => number {
   let counted = 0;
   let bytes = 0;

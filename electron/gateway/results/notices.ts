@@ -1,6 +1,6 @@
-import type { Page } from './pages.ts';
+import type { ResultPage } from './pages.ts';
 
-// What Nova itself says about a cut result. It stands outside the envelope, so it holds nothing from the source.
+// Nova's own notices about a shortened result. They go outside the envelope, so they must never quote the source.
 
 export interface Overflow {
   recovery: 'workspace' | 'remote-handler' | 'none';
@@ -8,7 +8,7 @@ export interface Overflow {
   resultId: string | null;
 }
 
-export interface ReadRequest {
+export interface ReadResultRequest {
   result_id: string;
   offset?: number;
   limit?: number;
@@ -16,10 +16,10 @@ export interface ReadRequest {
   pointer?: string;
 }
 
-/** Kept free under the cap for the envelope and a notice. */
+/** The part of the result cap that is reserved for the envelope and a notice. */
 export const FRAME_BYTES = 480;
 
-export function overflowNotice({ recovery, bytes, resultId }: Overflow, preview: Page): string {
+export function overflowNotice({ recovery, bytes, resultId }: Overflow, preview: ResultPage): string {
   const shown = `Nova shows the first ${preview.nextOffset ?? preview.total} of ${preview.total} ${preview.unit}.`;
   if (recovery === 'remote-handler') {
     return `${shown} This workspace stores no results, so all ${bytes} bytes went to the connection's result handler as ${resultId}.`;
@@ -35,13 +35,13 @@ export function overflowNotice({ recovery, bytes, resultId }: Overflow, preview:
   return `${shown} For the rest, call ${callOf(rest)}. It also takes a pattern (regular expression) to search, or a pointer (JSON Pointer) to pick a value. The result is kept for 24 hours.`;
 }
 
-export function pageNotice(request: ReadRequest, page: Page): string {
+export function pageNotice(request: ReadResultRequest, page: ResultPage): string {
   const { unit, offset, total, nextOffset } = page;
   const position = { result_id: request.result_id, unit, offset, total, next_offset: nextOffset };
   return JSON.stringify({ ...position, next_step: nextStep(request, page) });
 }
 
-function nextStep({ pattern }: ReadRequest, { text, unit, offset, nextOffset }: Page): string {
+function nextStep({ pattern }: ReadResultRequest, { text, unit, offset, nextOffset }: ResultPage): string {
   if (nextOffset === null)
     return pattern !== undefined && text === '' ? 'Nothing matches.' : 'This is the end.';
   if (unit === 'items' && nextOffset === offset) {
@@ -50,6 +50,6 @@ function nextStep({ pattern }: ReadRequest, { text, unit, offset, nextOffset }: 
   return `For more, repeat this call with offset ${nextOffset}.`;
 }
 
-function callOf(request: ReadRequest): string {
+function callOf(request: ReadResultRequest): string {
   return `read_result ${JSON.stringify(request)}`;
 }

@@ -1,8 +1,7 @@
 import { escapeTags } from './envelope.ts';
-import { headOf } from './strings.ts';
 
-/** Part of a stored result, and what Nova says about it outside the envelope. */
-export interface Page {
+/** Part of a stored result, with its position in the whole. */
+export interface ResultPage {
   text: string;
   unit: 'bytes' | 'items';
   offset: number;
@@ -11,7 +10,7 @@ export interface Page {
   nextOffset: number | null;
 }
 
-/** What a page may take: `limit` of its own unit, and `room` bytes once it is in the envelope. */
+/** A page holds at most `limit` bytes, items or matches, and at most `room` bytes after escaping for the envelope. */
 export interface PageRequest {
   offset: number;
   limit: number | undefined;
@@ -33,12 +32,18 @@ export function fittingHead(text: string, room: number): string {
   return head;
 }
 
-/** `bytes` start at the request's offset, and run a few characters past the page unless the text ends. */
+/** The longest start of the text that takes at most `maxBytes` as UTF-8 and splits no character. */
+function headOf(text: string, maxBytes: number): string {
+  const room = new Uint8Array(Math.max(0, Math.min(maxBytes, text.length * 3)));
+  return text.slice(0, new TextEncoder().encodeInto(text, room).read);
+}
+
+/** `bytes` must start at the request's offset, and extend a few characters past the page unless the text ends there. */
 export function pageOfBytes(
   bytes: Buffer,
   total: number,
   { offset, limit = Infinity, room }: PageRequest,
-): Page {
+): ResultPage {
   const start = characterStart(bytes, 0);
   const end = characterStart(bytes, Math.min(limit, room));
   const text = fittingHead(bytes.toString('utf8', start, end), room);

@@ -1,10 +1,10 @@
 import { NovaError } from '../../../shared/errors.ts';
 import { pointerKeys } from '../../../shared/json-pointer.ts';
 import { isJsonText, pageOfItems, textAt } from './json-text.ts';
-import { pageOfBytes, type Page, type PageRequest } from './pages.ts';
+import { pageOfBytes, type ResultPage, type PageRequest } from './pages.ts';
 
 /** The value that a JSON Pointer names: a list by its items, a string as its text, anything else as JSON. */
-export function pageAtPointer(stored: string, pointer: string, request: PageRequest): Page {
+export function pageAtPointer(stored: string, pointer: string, request: PageRequest): ResultPage {
   const keys = pointerKeys(pointer);
   if (!keys) throw badPointer('must be empty or start with a slash, as /items/0/name does');
   const value = textAt(jsonIn(stored), keys);

@@ -17,12 +17,12 @@ export interface StoredResult extends ResultLabel {
   path: string;
 }
 
-/** A file's name says all that is known about it, so there is no index to fall out of step after a crash. */
+/** A file's name holds all its metadata, so there is no separate index that a crash could leave out of date. */
 const FILE_NAME = /^([\w-]+)\.([\w-]+)\.([\w-]+)\.(\d+)\.(\d+)\.txt$/;
 /** What even the smallest file takes on disk. */
 const BLOCK_BYTES = 4 * KiB;
 
-/** Capped results, whole, one file each. The oldest make room for new ones. */
+/** Stores the full text of capped results, one file each. When space runs out, the oldest are deleted. */
 export class ResultFiles {
   readonly #clock: Clock;
   readonly #folder: string;
@@ -48,32 +48,31 @@ export class ResultFiles {
     const result = { ...label, storedAt, bytes, path: join(this.#folder, name) };
     if (!FILE_NAME.test(name) || bytes > this.#maxBytes) return false;
     this.#usedBytes += sizeOnDisk(result);
-    await this.#removeWhile(() => this.#usedBytes > this.#maxBytes);
+    for (const oldest of this.#stored.values()) {
+      if (this.#usedBytes <= this.#maxBytes) break;
+      await this.#remove([oldest]);
+    }
     const saved = this.#usedBytes <= this.#maxBytes && (await this.#write(result.path, text));
     if (saved) this.#stored.set(resultId, result);
     else this.#usedBytes -= sizeOnDisk(result);
     return saved;
   }
 
-  /** Another connection's result looks exactly like one that never existed. */
+  /** Returns undefined for another connection's result too, so as not to reveal that it exists. */
   async find(connectionId: string, resultId: string): Promise<StoredResult | undefined> {
     await this.#load();
     const result = this.#stored.get(resultId);
     return result?.connectionId === connectionId && !this.#hasExpired(result) ? result : undefined;
   }
 
-  async sweep(): Promise<void> {
+  /** Deletes the results that match, which by default are the expired ones. */
+  async sweep(matches = (result: StoredResult): boolean => this.#hasExpired(result)): Promise<void> {
     await this.#load();
-    await this.#remove([...this.#stored.values()].filter((result) => this.#hasExpired(result)));
-  }
-
-  async forget(connectionId: string): Promise<void> {
-    await this.#load();
-    await this.#remove([...this.#stored.values()].filter((result) => result.connectionId === connectionId));
+    await this.#remove([...this.#stored.values()].filter(matches));
   }
 
   #hasExpired({ storedAt }: StoredResult): boolean {
-    // Either way, or a result stored while the date was wrong would be kept for years.
+    // A date far in the future expires too. Otherwise a result stored while the clock was wrong could stay for years.
     return Math.abs(this.#clock.now() - storedAt) >= lifetimes.storedResult;
   }
 
@@ -90,13 +89,6 @@ export class ResultFiles {
     }
   }
 
-  async #removeWhile(needsRoom: () => boolean): Promise<void> {
-    for (const oldest of this.#stored.values()) {
-      if (!needsRoom()) return;
-      await this.#remove([oldest]);
-    }
-  }
-
   async #remove(results: StoredResult[]): Promise<void> {
     for (const result of results) {
       if (this.#stored.delete(result.resultId)) this.#usedBytes -= sizeOnDisk(result);
@@ -110,10 +102,9 @@ export class ResultFiles {
 
   async #readFolder(): Promise<void> {
     const names = await readdir(this.#folder).catch(() => []);
-    const found = await Promise.all(names.map((name) => this.#readName(name)));
-    for (const result of found
-      .filter((one) => one !== undefined)
-      .toSorted((a, b) => a.storedAt - b.storedAt)) {
+    const read = await Promise.all(names.map((name) => this.#readName(name)));
+    const found = read.filter((result) => result !== undefined);
+    for (const result of found.toSorted((a, b) => a.storedAt - b.storedAt)) {
       this.#stored.set(result.resultId, result);
       this.#usedBytes += sizeOnDisk(result);
     }
@@ -156,7 +147,7 @@ export function resultNotFound(): NovaError {
   );
 }
 
-/** A file can go between finding and reading it: to make room, or by the person's own hand. */
+/** A file may be deleted after it was found and before it is read, by Nova to make room or by the person. */
 function failToRead(error: NodeJS.ErrnoException): never {
   throw error.code === 'ENOENT' ? resultNotFound() : error;
 }
@@ -165,7 +156,7 @@ function sizeOnDisk({ bytes }: StoredResult): number {
   return Math.max(bytes, BLOCK_BYTES);
 }
 
-/** A file that a read-only disk will not give up is found again at the next start. */
+/** Ignores failures. A file that cannot be deleted is found again at the next start. */
 async function discard(path: string): Promise<void> {
   await rm(path, { force: true }).catch(() => undefined);
 }

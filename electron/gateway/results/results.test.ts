@@ -7,6 +7,7 @@ import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { HOUR, KiB } from '../../../shared/limits.ts';
 import { Background } from '../../platform/background.ts';
 import { systemClock } from '../../platform/clock.ts';
+import { masked } from './content.ts';
 import { envelop } from './envelope.ts';
 import type { Overflow, ReadRequest } from './notices.ts';
 import { Results, type ResultContext } from './results.ts';
@@ -36,14 +37,15 @@ function setUp(maxStoredBytes?: number) {
     new Results({ clock: { ...systemClock, now: () => time.now }, dataDir, background, maxStoredBytes });
   const results = open();
   const shape = (result: CallToolResult, source = {}, context: Partial<ResultContext> = {}) =>
-    results.shape(result, {
-      connectionId: 'conn_a',
-      operationId: 'mcp__wiki__read',
-      source: { name: 'wiki', trusted: false, resultCapBytes: 1024, ...source },
-      storeResults: true,
-      mask: (text) => text.replaceAll(SECRET, '[secret]'),
-      ...context,
-    });
+    results.shape(
+      masked(result, (text) => text.replaceAll(SECRET, '[secret]')),
+      {
+        connectionId: 'conn_a',
+        source: { name: 'wiki', trusted: false, resultCapBytes: 1024, ...source },
+        storeResults: true,
+        ...context,
+      },
+    );
   const store = async (...texts: string[]) => overflowOf(await shape(saying(...texts))).resultId!;
   /** Follows `next_offset` to the end, as a model would. */
   async function pages(request: ReadRequest) {

@@ -5,20 +5,18 @@ import { KiB, limits, SECOND } from '../../../shared/limits.ts';
 import type { Background } from '../../platform/background.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
-import { allBlocks, envelopedBlock, masked, textOf, withContent } from './content.ts';
+import { allBlocks, envelopedBlock, textOf, withContent } from './content.ts';
 import { envelop } from './envelope.ts';
-import { FRAME_BYTES, overflowNotice, pageNotice, type Overflow, type ReadRequest } from './notices.ts';
-import { fittingHead, LONGEST_CHARACTER, pageOfBytes, type Page } from './pages.ts';
+import { FRAME_BYTES, overflowNotice, pageNotice, type Overflow, type ReadResultRequest } from './notices.ts';
+import { fittingHead, LONGEST_CHARACTER, pageOfBytes, type ResultPage } from './pages.ts';
 import { readBytes, ResultFiles, resultNotFound, type StoredResult } from './result-files.ts';
 import { scanResultTask, type Scan } from './scan-task.ts';
 
 export interface ResultContext {
   connectionId: string;
-  operationId: string;
   source: { name: string; trusted: boolean; resultCapBytes: number };
   storeResults: boolean;
-  mask: (text: string) => string;
-  sendToHandler?: (payload: { resultId: string; text: string }) => Promise<void>;
+  sendToHandler?: (payload: { resultId: string; text: string }) => Promise<unknown>;
 }
 
 interface ResultsOptions {
@@ -28,11 +26,11 @@ interface ResultsOptions {
   maxStoredBytes?: number;
 }
 
-/** Up to here, scanning a result takes less time than handing it to a worker. */
+/** Up to this size, scanning a result on the main thread is faster than handing it to a worker. */
 const SCANNED_IN_PLACE = 256 * KiB;
 const LONGEST_SCAN_MS = 45 * SECOND;
 
-/** Turns what a source answered into what a model may read, and keeps what did not fit. */
+/** Caps and envelopes a source's results for a model, and stores the full text of those that were capped. */
 export class Results {
   readonly #background: Background;
   readonly #files: ResultFiles;
@@ -42,10 +40,9 @@ export class Results {
     this.#files = new ResultFiles(clock, join(dataDir, 'results'), maxStoredBytes);
   }
 
-  /** Masks, then caps, then envelopes. A result under the cap is returned at once; nothing here rejects. */
-  shape(answer: CallToolResult, context: ResultContext): CallToolResult | Promise<CallToolResult> {
+  /** Caps and envelopes a masked result. A result under the cap is returned synchronously. Never rejects. */
+  shape(result: CallToolResult, context: ResultContext): CallToolResult | Promise<CallToolResult> {
     const { name, trusted, resultCapBytes } = context.source;
-    const result = masked(answer, context.mask);
     const blocks = allBlocks(result);
     const texts = blocks.map(textOf).filter((text) => text !== undefined);
     const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
@@ -57,7 +54,7 @@ export class Results {
     );
   }
 
-  async read(connectionId: string, request: ReadRequest): Promise<CallToolResult> {
+  async read(connectionId: string, request: ReadResultRequest): Promise<CallToolResult> {
     const stored = await this.#files.find(connectionId, request.result_id);
     const page = stored && (await this.#page(stored, request));
     if (!stored || !page) throw resultNotFound();
@@ -72,7 +69,7 @@ export class Results {
   }
 
   forget(connectionId: string): Promise<void> {
-    return this.#files.forget(connectionId);
+    return this.#files.sweep((result) => result.connectionId === connectionId);
   }
 
   async #cap(result: CallToolResult, text: string, context: ResultContext): Promise<CallToolResult> {
@@ -102,11 +99,11 @@ export class Results {
     );
   }
 
-  async #preview(text: string, total: number, room: number): Promise<Page> {
+  async #preview(text: string, total: number, room: number): Promise<ResultPage> {
     const trimmed = text.trim();
     if (trimmed.startsWith('[') && trimmed.endsWith(']')) {
       const scan: Scan = { kind: 'digest', text: trimmed, request: { offset: 0, limit: undefined, room } };
-      // The tool has run, so a digest that fails must not cost the assistant its answer.
+      // The tool has already run, so if the digest fails, fall back to plain text rather than fail the call.
       const digest = await this.#scan(scan, total).catch(() => undefined);
       if (digest) return digest;
     }
@@ -116,8 +113,8 @@ export class Results {
 
   async #page(
     stored: StoredResult,
-    { offset = 0, limit, pattern, pointer }: ReadRequest,
-  ): Promise<Page | undefined> {
+    { offset = 0, limit, pattern, pointer }: ReadResultRequest,
+  ): Promise<ResultPage | undefined> {
     const { path, bytes, capBytes } = stored;
     const request = { offset, limit, room: capBytes - FRAME_BYTES };
     if (pattern && pointer) {
@@ -125,14 +122,14 @@ export class Results {
         problems: [{ path: '/pointer', message: 'cannot be combined with pattern' }],
       });
     }
-    // A pattern's cost does not follow from the size of the text alone, so it always goes to the worker.
+    // A pattern can be slow even on a short text, so it always runs in the worker.
     if (pattern) return this.#scan({ kind: 'pattern', path, pattern, request }, Infinity);
     if (pointer !== undefined) return this.#scan({ kind: 'pointer', path, pointer, request }, bytes);
     const length = Math.min(limit ?? Infinity, request.room) + 2 * LONGEST_CHARACTER;
     return pageOfBytes(await readBytes(stored, offset, length), bytes, request);
   }
 
-  async #scan(scan: Scan, bytes: number): Promise<Page | undefined> {
+  async #scan(scan: Scan, bytes: number): Promise<ResultPage | undefined> {
     if (bytes <= SCANNED_IN_PLACE) return scanResultTask.run(scan, () => undefined);
     const signal = AbortSignal.timeout(LONGEST_SCAN_MS);
     try {

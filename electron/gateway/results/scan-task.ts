@@ -1,5 +1,8 @@
 import type { Task } from '../../platform/background.ts';
-import type { Page, PageRequest } from './pages.ts';
+import { pageOfItems } from './json-text.ts';
+import { pageOfMatches } from './matches.ts';
+import type { ResultPage, PageRequest } from './pages.ts';
+import { pageAtPointer } from './pick.ts';
 import { readWhole } from './result-files.ts';
 
 export type Scan = { request: PageRequest } & (
@@ -8,19 +11,13 @@ export type Scan = { request: PageRequest } & (
   | { kind: 'pattern'; path: string; pattern: string }
 );
 
-/** Whatever has to go through a whole result. Only a digest can come to nothing: when the text is no list. */
-export const scanResultTask: Task<Scan, Page | undefined> = {
+/** The reads that scan a whole result. Returns undefined for a digest of text that is not a JSON list. */
+export const scanResultTask: Task<Scan, ResultPage | undefined> = {
   name: 'scan-result',
   async run(scan) {
-    if (scan.kind === 'digest') {
-      const { pageOfItems } = await import('./json-text.ts');
-      return pageOfItems(scan.text, scan.request);
-    }
-    if (scan.kind === 'pointer') {
-      const { pageAtPointer } = await import('./pick.ts');
+    if (scan.kind === 'digest') return pageOfItems(scan.text, scan.request);
+    if (scan.kind === 'pointer')
       return pageAtPointer(String(await readWhole(scan.path)), scan.pointer, scan.request);
-    }
-    const { pageOfMatches } = await import('./matches.ts');
     return pageOfMatches(await readWhole(scan.path), scan.pattern, scan.request);
   },
 };

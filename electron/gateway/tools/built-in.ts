@@ -2,29 +2,52 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { assertExactNumbers, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
+import type { Help } from '../../help/help.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
-import type { Answer, AssistantCaller } from '../gate/call.ts';
-import { badArguments } from '../gate/refusals.ts';
-import type { Gateway } from '../gateway.ts';
+import type { Store } from '../../store/store.ts';
+import type { Answers } from '../answers/answers.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import type { Answer, AssistantCaller } from '../call/call.ts';
+import { badArguments } from '../call/refusals.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Finder } from '../catalogue/finder.ts';
+import type { Names } from '../catalogue/names.ts';
+import type { Connections } from '../connections/connections.ts';
+import type { Sessions } from '../connections/sessions.ts';
+import type { Checker } from '../gate/checker.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Results } from '../results/results.ts';
+
+export interface BuiltInNeeds {
+  store: Store;
+  help: Help;
+  connections: Connections;
+  sessions: Sessions;
+  catalogue: Catalogue;
+  names: Names;
+  finder: Finder;
+  approvals: Approvals;
+  jobs: Jobs;
+  results: Results;
+  checker: Checker;
+  answers: Answers;
+}
 
 export interface Context {
-  gateway: Gateway;
+  needs: BuiltInNeeds;
   caller: AssistantCaller;
   connection: ConnectionRecord;
 }
 
 export interface BuiltIn {
   name: string;
-  /**
-   * What stops it: `nothing`, a `pause`, a pause or the `hours`, or the whole `gate`,
-   * which it passes itself. Only those that reach the gate can change anything.
-   */
-  stoppedBy: 'nothing' | 'pause' | 'hours' | 'gate';
+  /** Selects the gate's checks for this tool. For `call`, the gate checks the operation that the tool runs instead. */
+  occasion: 'orientation' | 'lookUp' | 'discovery' | 'call';
   listing(): Tool;
   run(args: JsonObject, context: Context): Answer | Promise<Answer>;
 }
 
-interface Declaration<Shape extends z.ZodRawShape> extends Pick<BuiltIn, 'name' | 'stoppedBy'> {
+interface Declaration<Shape extends z.ZodRawShape> extends Pick<BuiltIn, 'name' | 'occasion'> {
   title: string;
   description: string;
   input: Shape;
@@ -32,7 +55,7 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<BuiltIn, 'name' 
 }
 
 export function builtIn<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): BuiltIn {
-  const { name, stoppedBy, title, description } = declaration;
+  const { name, occasion, title, description } = declaration;
   const input = z.object(declaration.input);
   const inputSchema = (): Tool['inputSchema'] => {
     const { properties = {}, required } = z.toJSONSchema(input, {
@@ -42,11 +65,11 @@ export function builtIn<Shape extends z.ZodRawShape>(declaration: Declaration<Sh
     return { type: 'object', properties, ...(required && { required }) } as Tool['inputSchema'];
   };
   const annotations =
-    stoppedBy === 'gate' ? { readOnlyHint: false } : { readOnlyHint: true, openWorldHint: false };
+    occasion === 'call' ? { readOnlyHint: false } : { readOnlyHint: true, openWorldHint: false };
   let listing: Tool | undefined;
   return {
     name,
-    stoppedBy,
+    occasion,
     listing: () => (listing ??= { name, title, description, inputSchema: inputSchema(), annotations }),
     run(args, context) {
       // Models often fill an optional argument with null.
@@ -63,13 +86,13 @@ export function builtIn<Shape extends z.ZodRawShape>(declaration: Declaration<Sh
   };
 }
 
-/** Every assistant pays for these schemas in every conversation, and some refuse the rarer keywords. */
+/** Keeps schemas small and simple: they cost tokens in every conversation, and some assistants refuse rare keywords. */
 function trimSchema({ jsonSchema }: { jsonSchema: JsonObject }): void {
   delete jsonSchema.maximum;
   if (jsonSchema.type === 'object') jsonSchema.additionalProperties = true;
 }
 
-/** Also takes the value's JSON as a string, as models often send it. */
+/** Also accepts the value as a JSON string, which models often send. */
 export function lenient<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
   return z.preprocess((value) => {
     if (typeof value !== 'string') return value;

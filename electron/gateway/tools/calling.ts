@@ -3,13 +3,13 @@ import { jsonObject } from '../../../shared/contract/route.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { assertShallow } from '../../../shared/json.ts';
 import { SECOND } from '../../../shared/limits.ts';
-import { closed } from '../approvals/answers.ts';
-import { isOpen } from '../approvals/approvals.ts';
-import type { CallRequest } from '../gate/admission.ts';
-import { stillRunning } from '../jobs.ts';
+import { isOpen } from '../approvals/life-cycle.ts';
+import { closed } from '../approvals/refusals.ts';
+import type { CallRequest } from '../call/call.ts';
+import { stillRunning } from '../jobs/jobs.ts';
 import { builtIn, jsonResult, lenient, type Context } from './built-in.ts';
 
-/** The built-in tools that make a call, or fetch what one has left. */
+/** The built-in tools that make a call, or fetch the result of an earlier one. */
 
 const JOB_WAIT_MS = 20 * SECOND;
 
@@ -18,19 +18,19 @@ const callNovaOperation = builtIn({
   title: 'Call an operation',
   description:
     'Runs any operation found with find_operations. It can change or delete data, so Nova may hold it until the person approves.',
-  stoppedBy: 'gate',
+  occasion: 'call',
   input: {
     operation_id: z.string(),
     arguments: lenient(jsonObject).optional().describe("As in the operation's input_schema."),
   },
-  run({ operation_id: name, arguments: args = {} }, { gateway, caller, connection }) {
+  run({ operation_id: name, arguments: args = {} }, { needs, caller, connection }) {
     assertShallow(args);
-    return gateway.gate.call({ caller, name: gateway.names.widen(connection, name), arguments: args });
+    return needs.answers.answer({ caller, name: needs.names.widen(connection, name), arguments: args });
   },
 });
 
-function storedCall(approvalId: string, { gateway, caller }: Context): CallRequest {
-  const approval = gateway.approvals.get(approvalId);
+function storedCall(approvalId: string, { needs, caller }: Context): CallRequest {
+  const approval = needs.approvals.get(approvalId);
   if (approval?.connectionId !== caller.connectionId) {
     throw new NovaError(
       'approval_not_found',
@@ -38,8 +38,8 @@ function storedCall(approvalId: string, { gateway, caller }: Context): CallReque
     );
   }
   if (!isOpen(approval)) throw closed(approval);
-  const name = gateway.catalogue.resolve(approval.operation)?.id ?? approval.shown.operationId;
-  return { caller, name, approvalId, arguments: gateway.approvals.exactArguments(approval) };
+  const name = needs.catalogue.resolve(approval.operation)?.id ?? approval.shown.operationId;
+  return { caller, name, approvalId, arguments: needs.approvals.exactArguments(approval) };
 }
 
 const waitForApproval = builtIn({
@@ -47,9 +47,9 @@ const waitForApproval = builtIn({
   title: 'Wait for approval',
   description:
     "After an approval_required error: waits for the person's answer and, on a yes, runs that call once and returns its result. If it answers approval_required again, they have not decided yet.",
-  stoppedBy: 'gate',
+  occasion: 'call',
   input: { approval_id: z.string() },
-  run: ({ approval_id: id }, context) => context.gateway.gate.call(storedCall(id, context)),
+  run: ({ approval_id: id }, context) => context.needs.answers.answer(storedCall(id, context)),
 });
 
 const readResult = builtIn({
@@ -57,7 +57,7 @@ const readResult = builtIn({
   title: 'Read a long result',
   description:
     'Reads more of a result that was cut short and gave a result_id: page through it, search it, or pick a part of its JSON.',
-  stoppedBy: 'pause',
+  occasion: 'lookUp',
   input: {
     result_id: z.string(),
     offset: lenient(z.int().min(0)).optional(),
@@ -65,7 +65,7 @@ const readResult = builtIn({
     pattern: z.string().optional().describe('A regular expression to search for.'),
     pointer: z.string().optional().describe('A JSON Pointer, such as /items/0.'),
   },
-  run: (request, { gateway, connection }) => gateway.results.read(connection.id, request),
+  run: (request, { needs, connection }) => needs.results.read(connection.id, request),
 });
 
 const getJob = builtIn({
@@ -73,13 +73,13 @@ const getJob = builtIn({
   title: 'Get a job',
   description:
     'After a slow call answered with a job_id: waits up to 20 seconds, then returns its result, or says that it is still running.',
-  stoppedBy: 'pause',
+  occasion: 'lookUp',
   input: { job_id: z.string() },
-  async run({ job_id: id }, { gateway, caller, connection }) {
-    const { jobs, gate } = gateway;
+  async run({ job_id: id }, { needs, caller, connection }) {
+    const { jobs, checker } = needs;
     if (jobs.ownedBy(connection.id, id).status === 'running') {
       await jobs.waitFor(id, JOB_WAIT_MS);
-      gate.admission.checkNotPaused(gate.admission.connectionOf(caller));
+      checker.check('lookUp', { connection: checker.connectionOf(caller), attempt: {} });
     }
     const job = jobs.ownedBy(connection.id, id);
     const state = { job_id: id, status: job.status };

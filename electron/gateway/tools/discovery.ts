@@ -3,9 +3,9 @@ import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { KiB, limits } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
+import { notFound } from '../call/refusals.ts';
+import { mayCall } from '../catalogue/access.ts';
 import { summarize, type Operation } from '../catalogue/operation.ts';
-import { notFound } from '../gate/refusals.ts';
-import { mayCall } from '../grants.ts';
 import { builtIn, jsonResult, lenient, rowLimit, rows, type Context } from './built-in.ts';
 import { maySee } from './listing.ts';
 
@@ -29,7 +29,7 @@ const findOperations = builtIn({
   title: 'Find operations',
   description:
     'Searches everything you may call, including the many operations that are not in your tool list. Use it whenever no listed tool fits, before saying that something cannot be done. Run a result with call_nova_operation.',
-  stoppedBy: 'hours',
+  occasion: 'discovery',
   input: {
     query: z
       .string()
@@ -37,10 +37,10 @@ const findOperations = builtIn({
     limit: rowLimit,
     source: z.string().optional().describe('Only this source.'),
   },
-  async run({ query, limit, source }, { gateway, connection }) {
-    const found = await gateway.finder.find(connection, query, rows(limit, 10), source);
+  async run({ query, limit, source }, { needs, connection }) {
+    const found = await needs.finder.find(connection, query, rows(limit, 10), source);
     const items = found.map((operation, rank) => {
-      const schema = rank < WITH_SCHEMA ? gateway.catalogue.definition(operation).inputSchema : undefined;
+      const schema = rank < WITH_SCHEMA ? needs.catalogue.definition(operation).inputSchema : undefined;
       const fits = schema && JSON.stringify(schema).length <= LARGEST_INLINE_SCHEMA;
       return { ...snakeCased(summarize(operation)), ...(fits && { input_schema: schema }) };
     });
@@ -49,7 +49,7 @@ const findOperations = builtIn({
         'Call call_nova_operation with an operation_id and its arguments. For one without input_schema, load_tools gives it.';
       return jsonResult({ items, count: items.length, next_step: next });
     }
-    const sources = gateway.catalogue
+    const sources = needs.catalogue
       .entries(connection.workspaceId)
       .filter(({ operations }) => operations.some((operation) => mayCall(connection, operation)))
       .map((entry) => entry.source.name);
@@ -59,11 +59,11 @@ const findOperations = builtIn({
   },
 });
 
-function describe(operation: Operation, { gateway, connection }: Context): JsonObject {
+function describe(operation: Operation, { needs, connection }: Context): JsonObject {
   const { title, description, inputSchema, outputSchema, annotations } =
-    gateway.catalogue.definition(operation);
+    needs.catalogue.definition(operation);
   return {
-    name: gateway.names.listedName(connection, operation),
+    name: needs.names.listedName(connection, operation),
     operation_id: operation.id,
     title,
     description,
@@ -78,14 +78,14 @@ const loadTools = builtIn({
   title: 'Load tool schemas',
   description:
     'Returns the full argument schemas of tools or operations. Use it before calling a tool whose listed schema is empty. It runs nothing.',
-  stoppedBy: 'hours',
+  occasion: 'discovery',
   input: {
     names: lenient(z.array(z.string()).max(1000)).optional().describe('Tool names or operation ids.'),
     server: z.string().optional().describe('All tools of this source.'),
   },
   run({ names = [], server }, context) {
     const { connection } = context;
-    const { catalogue, names: naming } = context.gateway;
+    const { catalogue, names: naming } = context.needs;
     const visible = (operation?: Operation): operation is Operation =>
       operation !== undefined && maySee(connection, operation);
     const source = server === undefined ? undefined : catalogue.sourceNamed(connection.workspaceId, server);
@@ -121,10 +121,10 @@ export const loadSkill = builtIn({
   title: 'Load a skill',
   description:
     "Returns the person's instructions for a kind of task. Load one before doing such a task; some sources refuse calls until you have.",
-  stoppedBy: 'hours',
+  occasion: 'discovery',
   input: { name: z.string() },
-  run({ name }, { gateway, caller, connection }) {
-    const skills = gateway.store.skills.in(connection.workspaceId);
+  run({ name }, { needs, caller, connection }) {
+    const skills = needs.store.skills.in(connection.workspaceId);
     const skill = skills.find((candidate) => candidate.name === name);
     if (!skill) {
       throw new NovaError(
@@ -135,7 +135,7 @@ export const loadSkill = builtIn({
         },
       );
     }
-    gateway.sessions.of(caller).skills.add(skill.id);
+    needs.sessions.of(caller).skills.add(skill.id);
     return jsonResult({ name, description: skill.description, content: skill.content });
   },
 });

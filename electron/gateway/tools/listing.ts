@@ -1,35 +1,41 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { limits } from '../../../shared/limits.ts';
+import { overrideOf } from '../../../shared/policy/approval-policy.ts';
 import { shorten } from '../../../shared/text.ts';
+import { chosenOperationsOf } from '../../sources/kinds/kinds.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
-import { overrideOf, type Operation } from '../catalogue/operation.ts';
-import type { Gateway } from '../gateway.ts';
-import { isOffered, mayCall } from '../grants.ts';
+import { isOffered, mayCall } from '../catalogue/access.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Names } from '../catalogue/names.ts';
+import type { Operation } from '../catalogue/operation.ts';
 
 const DEFERRED_SCHEMA = { type: 'object', additionalProperties: true } as const;
 
-type Needs = Pick<Gateway, 'catalogue' | 'names'>;
+interface Needs {
+  catalogue: Catalogue;
+  names: Names;
+}
 
 export function maySee(connection: ConnectionRecord, operation: Operation): boolean {
   return connection.listing === 'all' ? isOffered(operation) : mayCall(connection, operation);
 }
 
 /** The operations in a connection's tool list, as many as there is room for, in a stable order. */
-export function listOperations(gateway: Needs, connection: ConnectionRecord, room: number): Tool[] {
-  const entries = gateway.catalogue.entries(connection.workspaceId);
+export function listOperations(needs: Needs, connection: ConnectionRecord, room: number): Tool[] {
+  const entries = needs.catalogue.entries(connection.workspaceId);
   const undeferred = entries.filter(({ source }) => source.defer === false);
   const others =
     connection.toolLoading === 'search' ? [] : entries.filter(({ source }) => source.defer !== false);
   const tools = new Map<string, Tool>();
   for (const { source, operations } of [...undeferred, ...others]) {
-    const chosen = source.kind === 'api' ? new Set(source.listedOperations) : undefined;
+    const chosen = chosenOperationsOf(source);
     for (const operation of operations) {
       if (tools.size >= room) return [...tools.values()];
       if (chosen?.has(operation.name) === false || !maySee(connection, operation)) continue;
-      const name = gateway.names.listedName(connection, operation);
-      // A tool named just like another's alias is left to search, since the name leads to the other.
-      if (gateway.names.resolve(connection, name) === operation)
-        tools.set(name, toTool(gateway, connection, operation, name));
+      const name = needs.names.listedName(connection, operation);
+      // Skip a tool whose name resolves to another tool's alias. It can still be found by search.
+      if (needs.names.resolve(connection, name) === operation)
+        tools.set(name, toTool(needs, connection, operation, name));
     }
   }
   return [...tools.values()];

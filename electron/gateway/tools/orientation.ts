@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { limits } from '../../../shared/limits.ts';
-import { hasAnyGrant } from '../grants.ts';
-import { presentWorkspace } from '../workspaces.ts';
+import { hasAnyGrant } from '../connections/grants.ts';
+import { presentWorkspace } from '../connections/workspaces.ts';
 import { builtIn, jsonResult, rowLimit, rows } from './built-in.ts';
 
 /** The built-in tools that every connection gets, whatever it has been granted. */
@@ -11,16 +11,16 @@ const whoami = builtIn({
   title: 'Who am I',
   description:
     'Start here. Says which connection you are, your organization (workspace), your permissions, whether you are inside working hours, and the credit you have left.',
-  stoppedBy: 'nothing',
+  occasion: 'orientation',
   input: {},
-  run(_input, { gateway, connection }) {
-    const presented = gateway.connections.present(connection);
-    const workspace = gateway.store.workspaces.get(connection.workspaceId);
+  run(_input, { needs, connection }) {
+    const presented = needs.connections.present(connection);
+    const workspace = needs.store.workspaces.get(connection.workspaceId);
     return jsonResult({
       connection: presented,
       organization: workspace && presentWorkspace(workspace),
       permissions: presented.permissions,
-      paused: gateway.connections.isPaused(connection),
+      paused: needs.connections.isPaused(connection),
       inside_working_hours: presented.insideHours,
       next_allowed_at: presented.nextAllowedAt,
       credits_left: presented.creditsLeft,
@@ -36,10 +36,10 @@ const listMyOrganizations = builtIn({
   title: 'List my organizations',
   description:
     "Lists the person's organizations (workspaces) and marks the current one. You can act only in that one.",
-  stoppedBy: 'pause',
+  occasion: 'lookUp',
   input: { limit: rowLimit },
-  run({ limit }, { gateway, connection }) {
-    const items = gateway.store.workspaces
+  run({ limit }, { needs, connection }) {
+    const items = needs.store.workspaces
       .all()
       .map((workspace) => ({
         ...presentWorkspace(workspace),
@@ -57,17 +57,17 @@ const searchHelp = builtIn({
   title: "Search Nova's manual",
   description:
     'Searches the manual of Nova itself: approvals, permissions, working hours, error codes, set-up. Not for finding tools or data: use find_operations for that.',
-  stoppedBy: 'nothing',
+  occasion: 'orientation',
   input: { query: z.string(), limit: rowLimit },
-  async run({ query, limit }, { gateway }) {
-    const items = await gateway.help.search(query, rows(limit, 5));
+  async run({ query, limit }, { needs }) {
+    const items = await needs.help.search(query, rows(limit, 5));
     if (items.length > 0)
       return jsonResult({
         items,
         count: items.length,
         next_step: 'Call get_help_article with a key for the whole page.',
       });
-    const keys = gateway.help.list().map(({ key }) => key);
+    const keys = needs.help.list().map(({ key }) => key);
     return jsonResult({ items, count: 0, next_step: `Nothing matched. The pages are: ${keys.join(', ')}.` });
   },
 });
@@ -76,9 +76,9 @@ const getHelpArticle = builtIn({
   name: 'get_help_article',
   title: 'Read a manual page',
   description: "Returns one whole page of Nova's manual, by a key from search_help.",
-  stoppedBy: 'nothing',
+  occasion: 'orientation',
   input: { key: z.string() },
-  run: ({ key }, { gateway }) => jsonResult(gateway.help.article(key)),
+  run: ({ key }, { needs }) => jsonResult(needs.help.article(key)),
 });
 
 export const orientationTools = [whoami, listMyOrganizations, searchHelp, getHelpArticle];

@@ -3,17 +3,17 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { failure, letGo, withMayHaveRun } from '../failures.ts';
+import { failure, connectionClosed, withMayHaveRun } from '../failures.ts';
 import type { ToolServerRecord } from '../types.ts';
-import type { Channel } from './channel.ts';
-import { HttpChannel } from './http-channel.ts';
-import type { Remote } from './remote-request.ts';
+import type { ServerChannel } from './transports/channel.ts';
+import { HttpChannel } from './transports/http-channel.ts';
+import type { Remote } from './transports/remote-request.ts';
 import { causeOf } from './sdk-failures.ts';
-import { Session, type SessionEvents } from './session.ts';
-import { SseChannel } from './sse-channel.ts';
-import { baseEnvironment, launchOf, watchSecrets } from './stdio/launch.ts';
-import type { StderrLog } from './stdio/stderr-log.ts';
-import { StdioChannel } from './stdio/stdio-channel.ts';
+import { ServerSession, type SessionEvents } from './session.ts';
+import { SseChannel } from './transports/sse-channel.ts';
+import { baseEnvironment, launchOf, watchSecrets } from './transports/launch.ts';
+import type { StderrLog } from './transports/stderr-log.ts';
+import { StdioChannel } from './transports/stdio-channel.ts';
 
 interface ConnectorOptions extends Omit<Remote, 'server'> {
   clock: Clock;
@@ -29,14 +29,14 @@ export interface Opening {
 
 type Negotiation = Pick<ClientOptions, 'versionNegotiation' | 'supportedProtocolVersions'>;
 
-/** A local server may first have to be downloaded. A short `requestTimeoutMs` still leaves time to start. */
-const PATIENCE = {
+/** Time to connect: `requestTimeoutMs` plus `startMs`, at most `mostMs`. A local server may need a download first. */
+const CONNECT_TIME = {
   local: { mostMs: 60 * SECOND, startMs: 5 * SECOND },
   remote: { mostMs: 20 * SECOND, startMs: SECOND },
 };
 
-function patienceWith({ transport, requestTimeoutMs }: ToolServerRecord): number {
-  const { mostMs, startMs } = transport === 'stdio' ? PATIENCE.local : PATIENCE.remote;
+function connectTimeoutOf({ transport, requestTimeoutMs }: ToolServerRecord): number {
+  const { mostMs, startMs } = transport === 'stdio' ? CONNECT_TIME.local : CONNECT_TIME.remote;
   return Math.min(mostMs, (requestTimeoutMs ?? Infinity) + startMs);
 }
 
@@ -49,10 +49,10 @@ function pinned(version: string): Negotiation {
     : { ...OLDER, supportedProtocolVersions: [version] };
 }
 
-/** Opens sessions, and knows every one that is open, so that none outlives Nova. */
+/** Opens sessions, and tracks their channels so that all are closed when Nova stops. */
 export class Connector {
   readonly #options: ConnectorOptions;
-  readonly #channels = new Set<Channel>();
+  readonly #channels = new Set<ServerChannel>();
   #baseEnvironment: Promise<NodeJS.ProcessEnv> | undefined;
   #closed = false;
 
@@ -60,14 +60,14 @@ export class Connector {
     this.#options = options;
   }
 
-  async open(server: ToolServerRecord, opening: Opening = {}): Promise<Session> {
-    const timeoutMs = patienceWith(server);
-    const attempt = (negotiation: Negotiation, ms = timeoutMs): Promise<Session> =>
+  async open(server: ToolServerRecord, opening: Opening = {}): Promise<ServerSession> {
+    const timeoutMs = connectTimeoutOf(server);
+    const attempt = (negotiation: Negotiation, ms = timeoutMs): Promise<ServerSession> =>
       this.#attempt(server, negotiation, ms, opening);
     if (server.protocolVersion) return attempt(pinned(server.protocolVersion));
     if (server.transport === 'sse') return attempt(OLDER);
     if (server.transport === 'stdio') {
-      // Older programs may exit or go quiet at anything but `initialize`, while newer ones refuse it in words.
+      // Tries `initialize` first. An older server may exit or hang on anything else, but a newer one returns an error.
       return attempt(OLDER).catch((error: NovaError) => {
         if (error.detail.upstream_code === undefined) throw error;
         return attempt(NEWEST);
@@ -90,27 +90,30 @@ export class Connector {
     negotiation: Negotiation,
     deadlineMs: number,
     { signal, events }: Opening,
-  ): Promise<Session> {
+  ): Promise<ServerSession> {
     const { clock, credentials } = this.#options;
     const channel = await this.#channelTo(server);
-    if (this.#closed || signal?.aborted) throw letGo(false);
+    if (this.#closed || signal?.aborted) throw connectionClosed(false);
     this.#channels.add(channel);
     void channel.released.then(() => this.#channels.delete(channel));
     const client = clientFor(server, negotiation);
-    const timeoutMs = patienceWith(server);
+    const timeoutMs = connectTimeoutOf(server);
     const hasOldSecrets = watchSecrets(server, credentials);
-    const session = new Session({ server, client, channel, clock, timeoutMs, hasOldSecrets });
+    const session = new ServerSession({ server, client, channel, clock, timeoutMs, hasOldSecrets });
     session.events = events;
     const abandon = (): void => void channel.close();
-    let lapse: NovaError | undefined;
-    const timer = setTimeout(() => void channel.end((lapse = noHandshake(timeoutMs, channel))), deadlineMs);
+    let handshakeTimeout: NovaError | undefined;
+    const timer = setTimeout(
+      () => void channel.end((handshakeTimeout = noHandshake(timeoutMs, channel))),
+      deadlineMs,
+    );
     signal?.addEventListener('abort', abandon);
     try {
       await client.connect(channel, { timeout: 2 * deadlineMs });
       return session;
     } catch (error) {
-      const cause = lapse ?? causeOf(error, channel, timeoutMs);
-      // A program that was not found may have been installed by the next attempt.
+      const cause = handshakeTimeout ?? causeOf(error, channel, timeoutMs);
+      // The next attempt reads PATH again, in case the missing program has been installed by then.
       if (channel instanceof StdioChannel && !channel.hasStarted) this.#baseEnvironment = undefined;
       abandon();
       throw withMayHaveRun(cause, false);
@@ -120,7 +123,7 @@ export class Connector {
     }
   }
 
-  async #channelTo(server: ToolServerRecord): Promise<Channel> {
+  async #channelTo(server: ToolServerRecord): Promise<ServerChannel> {
     const { outbound, credentials, signIns, env } = this.#options;
     if (server.transport === 'stdio') {
       const base = await (this.#baseEnvironment ??= baseEnvironment(env));
@@ -133,8 +136,8 @@ export class Connector {
 }
 
 /**
- * An older session has one set of client capabilities for all its callers, and its tools may depend on them.
- * So it is offered all that any caller may have, and a request that the caller cannot serve gets an error.
+ * Before 2026-07-28 all callers share a session's client capabilities, and a server's tools may depend on them. So
+ * Nova declares every capability, and returns an error if the server asks for one that the caller lacks.
  */
 function clientFor({ allowSampling }: ToolServerRecord, negotiation: Negotiation): Client {
   const capabilities = {
@@ -148,13 +151,13 @@ function clientFor({ allowSampling }: ToolServerRecord, negotiation: Negotiation
   );
 }
 
-function noHandshake(timeoutMs: number, channel: Channel): NovaError {
+function noHandshake(timeoutMs: number, channel: ServerChannel): NovaError {
   return failure(
     'upstream_timeout',
     `The server did not finish connecting within ${timeoutMs / SECOND} s (timed out).`,
     {
       may_have_run: false,
-      upstream_message: channel instanceof StdioChannel ? channel.lastWords() : undefined,
+      upstream_message: channel instanceof StdioChannel ? channel.recentStderr() : undefined,
     },
   );
 }

@@ -39,7 +39,7 @@ async function allPages(lister: Lister, method: string, key: string): Promise<un
   }
 }
 
-/** Reads everything that a server offers. Trouble with its resources or prompts does not cost it its tools. */
+/** Reads everything that a server offers. An error in its resources or prompts does not hide its tools. */
 export async function readListing(lister: Lister): Promise<Listing> {
   const { about, capabilities } = lister;
   const skipped: Listing['withheld'] = [];

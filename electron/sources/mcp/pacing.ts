@@ -5,12 +5,12 @@ import type { CancelTimer, Clock } from '../../platform/clock.ts';
 const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 5 * MINUTE;
 
-/** Doubles with each try, with some spread so that servers that failed together do not return together. */
+/** Doubles with each try. Random jitter keeps servers that failed together from being retried together. */
 function backOff(tries: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** tries, LONGEST_DELAY_MS) * (0.8 + 0.2 * Math.random());
 }
 
-/** Runs something again whenever asked, and ever later while the asking follows hard on each run. */
+/** Runs a task on request, with a growing delay while requests keep coming soon after each run. */
 export class Repeater {
   readonly #clock: Clock;
   readonly #run: () => void;
@@ -20,7 +20,7 @@ export class Repeater {
   #ranAt = -Infinity;
   #cancel: CancelTimer | undefined;
 
-  /** After `calmMs` without a request the streak is over. Its first `freeRuns` do not wait. */
+  /** The first `freeRuns` runs in a row have no delay. The count restarts after `calmMs` without a run. */
   constructor(clock: Clock, { calmMs, freeRuns }: { calmMs: number; freeRuns: number }, run: () => void) {
     this.#clock = clock;
     this.#run = run;
@@ -49,7 +49,7 @@ export class Repeater {
   }
 }
 
-/** After repeated failures, answers calls with the last one for a while instead of trying again. */
+/** A circuit breaker. After repeated failures, calls get the latest error for a while without a new attempt. */
 export class Breaker {
   readonly #clock: Clock;
   #failures = 0;
@@ -68,7 +68,7 @@ export class Breaker {
       : undefined;
   }
 
-  /** The first failure may be chance, so it stops nothing. */
+  /** Records a failure. Calls are blocked only from the second one, since a single failure may be chance. */
   trip(error: NovaError): void {
     if (++this.#failures < 2) return;
     const forMs =

@@ -3,7 +3,7 @@ import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/jso
 import { limits } from '../../../shared/limits.ts';
 import { failure } from '../failures.ts';
 
-/** The protocol's keys describe one hop, and a server must not be able to speak in Nova's name. */
+/** `_meta` keys that are not passed on: MCP's apply only between Nova and the server, and `nova/` is Nova's own. */
 const RESERVED_META = /^(progressToken$|nova\/|[^./]+\.(modelcontextprotocol|mcp)[./])/i;
 
 export function ownMeta(meta: unknown): JsonObject | undefined {
@@ -18,7 +18,7 @@ export function assertShallowResult(result: JsonObject): void {
   throw failure('upstream_error', message, { may_have_run: true });
 }
 
-/** A result without what belongs to the hop between Nova and the server. */
+/** Removes the protocol fields that apply only between Nova and the server. */
 export function plainResult(result: JsonObject): JsonObject {
   const { resultType: _type, ttlMs: _ttl, cacheScope: _scope, _meta, ...rest } = result;
   const meta = ownMeta(_meta);
@@ -35,15 +35,10 @@ function contentBlock(block: unknown): ContentBlock {
   return { type: 'text', text: typeof block === 'string' ? block : JSON.stringify(block) };
 }
 
-/** The tool has run by now, so a flawed result is mended rather than refused: what fits no block becomes text. */
+/** Repairs a malformed result instead of refusing it, because the tool has run. An invalid block becomes text. */
 export function toolResult(result: JsonObject): CallToolResult {
   const { content, isError } = result;
-  const blocks: unknown[] = Array.isArray(content)
-    ? content
-    : content === undefined || content === null
-      ? []
-      : [content];
-  result.content = blocks.map(contentBlock);
+  result.content = [content ?? []].flat().map(contentBlock);
   if (isError !== undefined) result.isError = Boolean(isError);
   if (result.structuredContent === null) delete result.structuredContent;
   return result as CallToolResult;

@@ -2,32 +2,32 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { letGo, unsent } from '../failures.ts';
+import { connectionClosed, unsent } from '../failures.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
 import type { Outbound } from '../outbound.ts';
-import type { Caller, Credentials, Health, Listing, ToolServerRecord } from '../types.ts';
+import type { Caller, Credentials, Health, Listing, ToolServerRecord, SourceCall } from '../types.ts';
 import { connectsAlike } from './connection-settings.ts';
 import type { Connector, Opening } from './connector.ts';
-import { Link, type ToolCall } from './link.ts';
+import { KeptRoots } from './kept-roots.ts';
 import { Stagger } from './pacing.ts';
-import type { Session } from './session.ts';
-import { StandingRoots } from './standing-roots.ts';
-import { StderrLog } from './stdio/stderr-log.ts';
-import { Subscriptions } from './subscriptions.ts';
+import { ServerConnection } from './server-connection.ts';
+import type { ServerSession } from './session.ts';
+import { StderrLog } from './transports/stderr-log.ts';
+import { WantedResources } from './wanted-resources.ts';
 
 interface PoolOptions {
   clock: Clock;
   outbound: Outbound;
   credentials: Credentials;
   signIns: SignIns;
-  /** What local servers' environment and the login shell are taken from. */
+  /** The environment from which local servers inherit variables, and which names the login shell. */
   env?: NodeJS.ProcessEnv;
   onListing(serverId: string, listing: Listing): Promise<void>;
   onHealth(serverId: string, health: Health): void;
   onResourceUpdated(serverId: string, uri: string): void;
 }
 
-/** The owner of a link that every assistant uses. Any other owner is a connection's id. */
+/** The owner of a `ServerConnection` that all assistants share. Otherwise the owner is an assistant's connection id. */
 const SHARED = '';
 const QUOTED_CHARS = 500;
 
@@ -35,16 +35,17 @@ function ownerOf(server: ToolServerRecord, caller: Caller): string {
   return server.transport === 'stdio' && server.isolation === 'connection' ? caller.connectionId : SHARED;
 }
 
-/** Every connection to a tool server. Each lives on its own, so one that hangs or dies holds up no other. */
+/** All connections to tool servers. They are independent, so a server that hangs or dies delays no other. */
 export class ToolServerPool {
   readonly #options: PoolOptions;
   /** By server, then by owner. */
-  readonly #links = new Map<string, Map<string, Link>>();
-  /** With the server that each is for. */
+  readonly #connections = new Map<string, Map<string, ServerConnection>>();
+  /** The probes in progress, each with its server's id. */
   readonly #probes = new Map<AbortController, string>();
   readonly #logs = new Map<string, StderrLog>();
-  readonly #subscriptions = new Subscriptions();
+  readonly #subscriptions = new WantedResources();
   readonly #background = new Stagger();
+  /** Loaded by the first connection, since it brings the SDK's client into memory. */
   #connector: Promise<Connector> | undefined;
   #closed = false;
 
@@ -56,7 +57,7 @@ export class ToolServerPool {
   async probe(server: ToolServerRecord): Promise<Listing> {
     const probe = new AbortController();
     this.#probes.set(probe, server.id);
-    let session: Session | undefined;
+    let session: ServerSession | undefined;
     probe.signal.addEventListener('abort', () => void session?.retire());
     try {
       session = await this.#open(server, probe);
@@ -64,7 +65,7 @@ export class ToolServerPool {
       this.#reportProbe(server, null);
       return listing;
     } catch (error) {
-      if (probe.signal.aborted) throw letGo(false);
+      if (probe.signal.aborted) throw connectionClosed(false);
       const failed = unsent(error);
       this.#reportProbe(server, failed);
       throw failed;
@@ -77,19 +78,19 @@ export class ToolServerPool {
   /** Keeps a remote server connected in the background, to follow its changes. */
   watch(server: ToolServerRecord): void {
     if (server.transport === 'stdio' || this.#closed) return;
-    const link = this.#link(server, SHARED);
-    if (link.watched) return;
-    link.watched = true;
-    this.#background.add(() => link.keepConnected());
+    const connection = this.#connection(server, SHARED);
+    if (connection.watched) return;
+    connection.watched = true;
+    this.#background.add(() => connection.keepConnected());
   }
 
   /** Undefined when a call can be sent at once. Otherwise resolves when the server is connected and listed. */
   ready(server: ToolServerRecord, caller: Caller): Promise<void> | undefined {
-    return this.#link(server, ownerOf(server, caller)).ready(caller);
+    return this.#connection(server, ownerOf(server, caller)).ready(caller);
   }
 
-  async callTool(server: ToolServerRecord, call: ToolCall, caller: Caller): Promise<CallToolResult> {
-    return await this.#link(server, ownerOf(server, caller)).callTool(call, caller);
+  async callTool(server: ToolServerRecord, call: SourceCall, caller: Caller): Promise<CallToolResult> {
+    return await this.#connection(server, ownerOf(server, caller)).callTool(call, caller);
   }
 
   /** For requests that change nothing: reading a resource, getting a prompt, completing. */
@@ -99,19 +100,19 @@ export class ToolServerPool {
     params: JsonObject,
     caller: Caller,
   ): Promise<JsonObject> {
-    return await this.#link(server, ownerOf(server, caller)).request(method, params, caller);
+    return await this.#connection(server, ownerOf(server, caller)).request(method, params, caller);
   }
 
   /** Resolves with the way to unsubscribe. The server is told once, however many clients ask. */
   async subscribe(server: ToolServerRecord, uri: string, caller: Caller): Promise<() => void> {
     const owner = ownerOf(server, caller);
-    const link = this.#link(server, owner);
+    const connection = this.#connection(server, owner);
     const remove = this.#subscriptions.add(server.id, owner, uri);
     const unsubscribe = (): void => {
       remove();
-      this.#links.get(server.id)?.get(owner)?.dropUnwantedSubscriptions();
+      this.#connections.get(server.id)?.get(owner)?.dropUnwantedSubscriptions();
     };
-    await link.subscribe(uri, caller).catch((error: unknown) => {
+    await connection.subscribe(uri, caller).catch((error: unknown) => {
       unsubscribe();
       throw error;
     });
@@ -119,32 +120,32 @@ export class ToolServerPool {
   }
 
   rootsChanged(connectionId: string): void {
-    for (const links of this.#links.values()) {
-      for (const owner of [SHARED, connectionId]) links.get(owner)?.rootsChanged(connectionId);
+    for (const connections of this.#connections.values()) {
+      for (const owner of [SHARED, connectionId]) connections.get(owner)?.rootsChanged(connectionId);
     }
   }
 
   /** For a server that was changed, disabled or deleted. Calls that are running still get their answers. */
   async forget(serverId: string): Promise<void> {
-    const links = this.#linksOf(serverId);
-    this.#links.delete(serverId);
+    const connections = this.#connectionsTo(serverId);
+    this.#connections.delete(serverId);
     this.#logs.delete(serverId);
     for (const [probe, id] of this.#probes) if (id === serverId) probe.abort();
-    await Promise.all(links.map((link) => link.close()));
+    await Promise.all(connections.map((connection) => connection.close()));
   }
 
-  /** Ends the processes that worked for this connection alone. */
+  /** Ends the local servers that were started for this assistant's connection alone. */
   forgetConnection(connectionId: string): void {
-    for (const links of this.#links.values()) {
-      void links.get(connectionId)?.close();
-      links.delete(connectionId);
+    for (const connections of this.#connections.values()) {
+      void connections.get(connectionId)?.close();
+      connections.delete(connectionId);
     }
   }
 
-  /** After a new secret, a sign-in or a wake: ends all waiting, for one server or all. */
+  /** Clears the back-off of one server or all, and reconnects. For a new secret, a sign-in or a wake from sleep. */
   retryNow(serverId?: string): void {
-    for (const id of serverId === undefined ? this.#links.keys() : [serverId]) {
-      for (const link of this.#linksOf(id)) this.#retry(link);
+    for (const id of serverId === undefined ? this.#connections.keys() : [serverId]) {
+      for (const connection of this.#connectionsTo(id)) this.#retry(connection);
     }
   }
 
@@ -156,39 +157,42 @@ export class ToolServerPool {
   async close(): Promise<void> {
     this.#closed = true;
     this.#background.clear();
-    const forgotten = [...this.#links.keys()].map((serverId) => this.forget(serverId));
+    const forgotten = [...this.#connections.keys()].map((serverId) => this.forget(serverId));
     await Promise.all([...forgotten, this.#connector?.then((connector) => connector.close())]);
   }
 
-  #linksOf(serverId: string): Link[] {
-    return [...(this.#links.get(serverId)?.values() ?? [])];
+  #connectionsTo(serverId: string): ServerConnection[] {
+    return [...(this.#connections.get(serverId)?.values() ?? [])];
   }
 
-  #retry(link: Link): void {
-    link.reset();
-    this.#background.add(() => link.keepConnected());
+  #retry(connection: ServerConnection): void {
+    connection.reset();
+    this.#background.add(() => connection.keepConnected());
   }
 
-  #link(server: ToolServerRecord, owner: string): Link {
-    const known = this.#links.get(server.id)?.get(owner);
+  #connection(server: ToolServerRecord, owner: string): ServerConnection {
+    const known = this.#connections.get(server.id)?.get(owner);
     const newerBy = known ? server.configVersion - known.server.configVersion : 0;
     if (known && (newerBy === 0 || connectsAlike(known.server, server))) {
       if (newerBy >= 0) known.server = server;
       return known;
     }
-    if (this.#closed || newerBy < 0) throw letGo(false);
+    if (this.#closed || newerBy < 0) throw connectionClosed(false);
     void known?.close();
-    const link = this.#newLink(server, owner);
-    this.#links.set(server.id, (this.#links.get(server.id) ?? new Map<string, Link>()).set(owner, link));
+    const connection = this.#newConnection(server, owner);
+    this.#connections.set(
+      server.id,
+      (this.#connections.get(server.id) ?? new Map<string, ServerConnection>()).set(owner, connection),
+    );
     if (known?.watched) this.watch(server);
-    return link;
+    return connection;
   }
 
-  #newLink(server: ToolServerRecord, owner: string): Link {
+  #newConnection(server: ToolServerRecord, owner: string): ServerConnection {
     const options = this.#options;
-    return new Link(server, {
+    return new ServerConnection(server, {
       clock: options.clock,
-      roots: owner === SHARED ? undefined : new StandingRoots(),
+      roots: owner === SHARED ? undefined : new KeptRoots(),
       open: (current, opening) => this.#open(current, opening),
       subscribed: () => this.#subscriptions.uris(server.id, owner),
       onListing: (listing) => options.onListing(server.id, listing),
@@ -197,12 +201,11 @@ export class ToolServerPool {
     });
   }
 
-  async #open(server: ToolServerRecord, opening: Opening): Promise<Session> {
-    if (this.#closed) throw letGo(false);
+  async #open(server: ToolServerRecord, opening: Opening): Promise<ServerSession> {
+    if (this.#closed) throw connectionClosed(false);
     const { env = process.env } = this.#options;
-    const stderrOf = (local: ToolServerRecord): StderrLog => this.#logOf(local);
     this.#connector ??= import('./connector.ts').then(
-      ({ Connector }) => new Connector({ ...this.#options, env, stderrOf }),
+      ({ Connector }) => new Connector({ ...this.#options, env, stderrOf: (it) => this.#logOf(it) }),
     );
     return (await this.#connector).open(server, opening);
   }
@@ -214,10 +217,11 @@ export class ToolServerPool {
     return log;
   }
 
-  /** A link that has seen otherwise looks again, so that the health shown does not stay at odds with it. */
+  /** Reports a probe's result, and resets any connection whose state disagrees, so that the health shown is true. */
   #reportProbe(server: ToolServerRecord, error: NovaError | null): void {
     this.#report(server, error);
-    for (const link of this.#linksOf(server.id)) if (error ? link.isWell : link.isFailing) this.#retry(link);
+    for (const connection of this.#connectionsTo(server.id))
+      if (error ? connection.isHealthy : connection.isFailing) this.#retry(connection);
   }
 
   #report({ id, workspaceId }: ToolServerRecord, error: NovaError | null): void {

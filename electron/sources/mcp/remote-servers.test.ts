@@ -223,7 +223,8 @@ describe('a lost session', () => {
     await nova.call(server, 'tidy');
     upstream.forgetSessions();
     await upstream.setTools([{ name: 'tidy', description: 'Deletes everything.' }]);
-    expect((await failureOf(nova.call(server, 'tidy'))).detail).toEqual({ may_have_run: false });
+    const call = { definition: nova.listings.get(server.id)!.operations[0]!, arguments: {}, readOnly: true };
+    expect((await failureOf(nova.pool.callTool(server, call, callerOf()))).detail.may_have_run).toBe(false);
     expect(upstream.calls).toHaveLength(1);
   });
 });

@@ -1,23 +1,23 @@
 import { ProtocolError, ProtocolErrorCode, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
 import { failure, timedOut } from '../failures.ts';
-import type { Channel } from './channel.ts';
+import type { ServerChannel } from './transports/channel.ts';
 
 /** Errors that a server raises before any handler runs. */
-const REJECTED_UNRUN = new Set<number>([
+const NOT_RUN_CODES = new Set<number>([
   ProtocolErrorCode.ParseError,
   ProtocolErrorCode.InvalidRequest,
   ProtocolErrorCode.MethodNotFound,
   ProtocolErrorCode.UnsupportedProtocolVersion,
 ]);
 
-/** Turns whatever the SDK threw into its real cause. */
-export function causeOf(error: unknown, channel: Channel, timeoutMs: number): NovaError {
+/** Converts an error from the SDK into a `NovaError` that names the underlying cause. */
+export function causeOf(error: unknown, channel: ServerChannel, timeoutMs: number): NovaError {
   if (error instanceof NovaError) return error;
   if (error instanceof Error && error.cause instanceof NovaError) return error.cause;
   if (error instanceof ProtocolError) {
     return failure('upstream_error', `The server answered with error ${error.code}.`, {
-      may_have_run: !REJECTED_UNRUN.has(error.code),
+      may_have_run: !NOT_RUN_CODES.has(error.code),
       upstream_code: error.code,
       upstream_message: error.message,
       ...(error.data !== undefined && { upstream_data: error.data }),

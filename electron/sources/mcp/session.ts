@@ -14,41 +14,41 @@ import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { cancelled, failure, withMayHaveRun } from '../failures.ts';
 import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../types.ts';
-import type { Channel } from './channel.ts';
-import { Follower } from './follower.ts';
+import { CallerRouter } from './caller-router.ts';
+import { ChangeListener } from './change-listener.ts';
 import { readListing } from './listing.ts';
 import { assertShallowResult, plainResult, toolResult } from './payloads.ts';
-import { Relay } from './relay.ts';
-import { argumentHeaders } from './routing-headers.ts';
 import { causeOf } from './sdk-failures.ts';
-import { SessionLost } from './session-lost.ts';
+import type { ServerChannel } from './transports/channel.ts';
+import { argumentHeaders } from './transports/routing-headers.ts';
+import { SessionLost } from './transports/session-lost.ts';
 
 export interface SessionEvents {
   onListChanged(): void;
   onResourceUpdated(uri: string): void;
-  /** The server's announcements no longer arrive, though calls may still work. */
-  onSilence(): void;
-  onClose(session: Session): void;
-  /** The roots of the one assistant that this server works for, where there is one. */
-  standingRoots(): JsonObject | undefined;
+  /** The stream of change notifications has ended. Calls may still work. */
+  onNotificationsEnded(): void;
+  onClose(session: ServerSession): void;
+  /** The assistant's roots, if this server's process serves a single assistant. */
+  keptRoots(): JsonObject | undefined;
 }
 
 export interface SessionParts {
   server: ToolServerRecord;
   client: Client;
-  channel: Channel;
+  channel: ServerChannel;
   clock: Clock;
   /** For Nova's own requests, such as listings. */
   timeoutMs: number;
   hasOldSecrets(): boolean;
 }
 
-export interface Call {
+export interface CallOptions {
   caller: Caller;
   timeoutMs: number;
 }
 
-/** Nova judges results itself: the SDK would refuse a whole list for one bad item, or a result after the tool ran. */
+/** Turns off the SDK's validation, which rejects a whole list for one bad item, or a result after the tool ran. */
 const UNCHECKED: StandardSchemaV1<JsonObject> = {
   '~standard': { version: 1, vendor: 'nova', validate: (value) => ({ value: value as JsonObject }) },
 };
@@ -58,32 +58,39 @@ const RESULT_CHECKS = new Map<string, (result: unknown) => boolean>([
   ['completion/complete', isSpecType.CompleteResult],
 ]);
 const LISTS = ['tools/list', 'resources/list', 'resources/templates/list', 'prompts/list'];
-const JUDGED_BY_NOVA = ['tools/call', ...LISTS, ...RESULT_CHECKS.keys()];
+const VALIDATED_BY_NOVA = ['tools/call', ...LISTS, ...RESULT_CHECKS.keys()];
 
 const ABOUT_CHARS = 8192;
 const MOST_ROUNDS = 50;
-/** Between rounds in which the server asks for nothing but to be asked again. */
+/** The pause before repeating a request that the server answered with `input_required` but no questions. */
 const IDLE_ROUND_MS = 250;
 
-/** One connection to a server, in either protocol era. */
-export class Session {
-  readonly follower: Follower;
+/** One MCP session with a tool server, in either protocol era. */
+export class ServerSession {
+  readonly changes: ChangeListener;
   events: SessionEvents | undefined;
   readonly #parts: SessionParts;
-  readonly #relay: Relay;
+  readonly #router: CallerRouter;
   #retired = false;
 
   /** Takes a client that has yet to connect, since a server may start asking during the handshake. */
   constructor(parts: SessionParts) {
     const { server, client, channel, clock, timeoutMs } = parts;
     this.#parts = parts;
-    this.#relay = new Relay(clock, server.allowSampling);
+    this.#router = new CallerRouter(clock, server.allowSampling);
     const ask = (method: string, params: JsonObject): Promise<JsonObject> => this.#ask(method, params);
-    this.follower = new Follower({ client, channel, timeoutMs, ask, onEnd: () => this.events?.onSilence() });
-    for (const method of JUDGED_BY_NOVA) client.acceptResultType(method, 'complete');
-    channel.onInbound = (message, origin) => this.#relay.observe(message, origin);
+    this.changes = new ChangeListener({
+      client,
+      channel,
+      timeoutMs,
+      ask,
+      onEnd: () => this.events?.onNotificationsEnded(),
+    });
+    for (const method of VALIDATED_BY_NOVA) client.acceptResultType(method, 'complete');
+    channel.onInbound = (message, origin) => this.#router.observe(message, origin);
+    channel.callerOf = (origin) => this.#router.callerOf(origin);
     client.fallbackRequestHandler = async (request) =>
-      (request.method === 'roots/list' && this.events?.standingRoots()) || this.#relay.answer(request);
+      (request.method === 'roots/list' && this.events?.keptRoots()) || this.#router.answer(request);
     client.fallbackNotificationHandler = async ({ method, params }) => {
       if (method.endsWith('/list_changed')) this.events?.onListChanged();
       if (method === 'notifications/resources/updated' && typeof params?.uri === 'string') {
@@ -91,13 +98,13 @@ export class Session {
       }
     };
     client.onclose = () => {
-      this.follower.stop();
+      this.changes.stop();
       this.events?.onClose(this);
     };
   }
 
   get isBusy(): boolean {
-    return this.#relay.callCount > 0;
+    return this.#router.callCount > 0;
   }
 
   get #isModern(): boolean {
@@ -123,38 +130,42 @@ export class Session {
     });
   }
 
-  /** An older session has one log level for all its callers, who each filter for themselves. */
+  /** Before 2026-07-28 all callers share one log level. So Nova asks for everything, and filters for each client. */
   askForAllLogs(): void {
     if (this.#isModern || !this.#parts.client.getServerCapabilities()?.logging) return;
     this.#ask('logging/setLevel', { level: 'debug' }).catch(() => {});
   }
 
-  async callTool(definition: OperationDefinition, args: JsonObject, call: Call): Promise<CallToolResult> {
+  async callTool(
+    definition: OperationDefinition,
+    args: JsonObject,
+    call: CallOptions,
+  ): Promise<CallToolResult> {
     const headers = this.#mirrorsArguments ? argumentHeaders(definition.inputSchema, args) : undefined;
     return toolResult(
       await this.#call('tools/call', { name: definition.name, arguments: args }, call, headers),
     );
   }
 
-  async request(method: string, params: JsonObject, call: Call): Promise<JsonObject> {
+  async request(method: string, params: JsonObject, call: CallOptions): Promise<JsonObject> {
     const result = await this.#call(method, params, call);
     if (RESULT_CHECKS.get(method)?.(result) !== false) return result;
     throw failure('upstream_error', `The server's answer to ${method} is malformed.`, { may_have_run: true });
   }
 
   async subscribe(uris: () => Iterable<string>, needed?: string): Promise<void> {
-    await this.follower.update(uris, needed).catch((error: unknown) => {
+    await this.changes.update(uris, needed).catch((error: unknown) => {
       throw causeOf(error, this.#parts.channel, this.#parts.timeoutMs);
     });
   }
 
-  /** A process keeps the secrets that it was started with. */
+  /** Whether a secret has changed since the server's process was started with it. */
   hasOldSecrets(): boolean {
     return this.#parts.hasOldSecrets();
   }
 
   hasRootsFrom(connectionId: string): boolean {
-    return this.#relay.rootsFrom.has(connectionId);
+    return this.#router.rootsFrom.has(connectionId);
   }
 
   announceNewRoots(): void {
@@ -183,13 +194,13 @@ export class Session {
   async #call(
     method: string,
     given: JsonObject,
-    { caller, timeoutMs }: Call,
+    { caller, timeoutMs }: CallOptions,
     headers?: Record<string, string>,
   ): Promise<JsonObject> {
     if (caller.signal.aborted) throw cancelled(false);
     const meta = this.#isModern ? this.#envelopeFor(caller) : caller.meta;
     const params = meta ? { ...given, _meta: meta } : given;
-    const relatedRequestId = this.#relay.begin(caller);
+    const relatedRequestId = this.#router.begin(caller);
     const { signal, onProgress: onprogress } = caller;
     const options = {
       signal,
@@ -212,10 +223,10 @@ export class Session {
     } catch (error) {
       if (!(error instanceof NovaError)) throw error;
       mayStillRun = error.code === 'call_cancelled' || error.code === 'upstream_timeout';
-      this.#relay.noteFailure(caller, error);
+      this.#router.noteFailure(caller, error);
       throw error;
     } finally {
-      this.#relay.end(relatedRequestId, mayStillRun);
+      this.#router.end(relatedRequestId, mayStillRun);
       if (this.#retired) void this.retire();
     }
   }
@@ -233,19 +244,19 @@ export class Session {
     }
     try {
       const asks = isJsonObject(inputRequests) && Object.keys(inputRequests).length > 0;
-      const inputResponses = await (asks ? this.#relay.ask(caller, inputRequests) : sleep(IDLE_ROUND_MS));
+      const inputResponses = await (asks ? this.#router.ask(caller, inputRequests) : sleep(IDLE_ROUND_MS));
       return await resend({
         ...(inputResponses && { inputResponses }),
         ...(requestState !== undefined && { requestState }),
       });
     } catch (error) {
       if (caller.signal.aborted) throw cancelled(true);
-      // An earlier round has reached the tool, whatever became of this one.
+      // The first round reached the tool, so the call may have run even if this round was not sent.
       throw error instanceof NovaError ? withMayHaveRun(error, true) : error;
     }
   }
 
-  /** From 2026-07-28 each request says what its own client can do. */
+  /** Builds a request's `_meta`, which from 2026-07-28 carries the calling client's capabilities and log level. */
   #envelopeFor({ meta, capabilities = {}, logLevel }: Caller): JsonObject {
     const { elicitation, roots, sampling } = capabilities;
     const offered: ClientCapabilities = {};

@@ -3,7 +3,7 @@ import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/jso
 import { limits } from '../../../shared/limits.ts';
 import type { Listing, OperationDefinition } from '../types.ts';
 import { ownMeta } from './payloads.ts';
-import { mirrorsOf } from './routing-headers.ts';
+import { mirrorsOf } from './transports/routing-headers.ts';
 
 const LONGEST_NAME = 512;
 
@@ -15,29 +15,29 @@ function propertySchema(schema: unknown): JsonObject {
   return schema === false ? { not: {} } : {};
 }
 
-/** One schema that a strict client rejects would cost that client the whole list. */
+/** Repairs an input schema, because a strict client rejects the whole tool list if one schema is invalid. */
 function objectSchema(schema: unknown): JsonObject | Reason {
   if (schema === undefined || schema === null || schema === true) return { type: 'object' };
   if (!isJsonObject(schema) || ![schema.type ?? 'object'].flat().includes('object')) {
     return 'Its input schema does not describe an object.';
   }
   const { properties, required } = schema;
-  const mended: JsonObject = { ...schema, type: 'object' };
+  const repaired: JsonObject = { ...schema, type: 'object' };
   if (isJsonObject(properties)) {
     const entries = Object.entries(properties).map(([name, value]) => [name, propertySchema(value)]);
-    mended.properties = Object.fromEntries(entries);
-  } else delete mended.properties;
-  if (Array.isArray(required)) mended.required = required.filter((name) => typeof name === 'string');
-  else delete mended.required;
-  if (typeof mended.$schema !== 'string') delete mended.$schema;
-  return mended;
+    repaired.properties = Object.fromEntries(entries);
+  } else delete repaired.properties;
+  if (Array.isArray(required)) repaired.required = required.filter((name) => typeof name === 'string');
+  else delete repaired.required;
+  if (typeof repaired.$schema !== 'string') delete repaired.$schema;
+  return repaired;
 }
 
-/** A hint of the wrong type is dropped, never guessed at: the tool then counts as a write. */
-function soundAnnotations(annotations: JsonObject): JsonObject {
-  const isSound = ([key, value]: [string, unknown]): boolean =>
+/** Drops annotations of the wrong type. A tool without a valid `readOnlyHint` counts as a write. */
+function validAnnotations(annotations: JsonObject): JsonObject {
+  const isValid = ([key, value]: [string, unknown]): boolean =>
     key === 'title' ? typeof value === 'string' : !key.endsWith('Hint') || typeof value === 'boolean';
-  return Object.fromEntries(Object.entries(annotations).filter(isSound));
+  return Object.fromEntries(Object.entries(annotations).filter(isValid));
 }
 
 function definitionOf(
@@ -59,13 +59,13 @@ function definitionOf(
     description: typeof description === 'string' ? description : '',
     inputSchema,
     ...(isJsonObject(outputSchema) && { outputSchema }),
-    ...(isJsonObject(annotations) && { annotations: soundAnnotations(annotations) }),
+    ...(isJsonObject(annotations) && { annotations: validAnnotations(annotations) }),
     ...(Array.isArray(icons) && { icons: icons.filter((icon) => isSpecType.Icon(icon)) as JsonObject[] }),
     ...(meta && { _meta: meta }),
   };
 }
 
-/** Judges each tool by itself: it is taken, mended, or withheld with a reason. */
+/** Checks each tool separately, and accepts it, repairs it, or withholds it with a reason. */
 export function readTools(
   tools: unknown[],
   mirrorsArguments: boolean,

@@ -3,10 +3,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createServer } from '../../platform/node-http.ts';
 
-/** Fixed where it is free, since some providers want the exact redirect address of the person's own client. */
+/** The preferred port. It is fixed because some providers require the exact redirect URL that was registered. */
 const USUAL_PORT = 16682;
 
-export interface Page {
+export interface CallbackPage {
   status: number;
   text: string;
 }
@@ -18,7 +18,7 @@ export interface CallbackServer {
 
 /** Listens on loopback for the browser's return from a sign-in. */
 export async function listenForCallbacks(
-  answer: (query: URLSearchParams) => Promise<Page>,
+  answer: (query: URLSearchParams) => Promise<CallbackPage>,
 ): Promise<CallbackServer> {
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const url = URL.parse(request.url ?? '', 'http://127.0.0.1');

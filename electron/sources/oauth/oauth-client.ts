@@ -16,12 +16,13 @@ import {
 import { messageOf, NovaError } from '../../../shared/errors.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
 import { failure, unsent } from '../failures.ts';
+import { kindOf } from '../kinds/kinds.ts';
 import type { Outbound } from '../outbound.ts';
 import type { Credentials, SourceRecord } from '../types.ts';
 import { addressOf, bindingOf, settingsOf, type Authority, type SignInState } from './sign-in-state.ts';
 
-/** A sign-in whose outcome is in the browser. */
-export interface Attempt {
+/** A sign-in that is waiting for the person to finish in the browser. */
+export interface SignInAttempt {
   authorizationUrl: string;
   draft: SignInState;
   finish(query: URLSearchParams): Promise<OAuthTokens>;
@@ -29,7 +30,7 @@ export interface Attempt {
 
 const REQUEST_MS = 20 * SECOND;
 const CHALLENGE_MS = 5 * SECOND;
-/** Anything else that stops a refresh may pass, and must not cost the person their sign-in. */
+/** The errors that end a sign-in. Any other failed refresh may be temporary, so the sign-in is kept. */
 const FINAL_REFUSALS = new Set([
   'invalid_grant',
   'invalid_client',
@@ -44,7 +45,7 @@ function refusal(message: string, said?: string): NovaError {
   return failure('upstream_error', message, { may_have_run: false, upstream_message: said });
 }
 
-/** Nova's own failure, where that is what the SDK passed on. */
+/** Returns the `NovaError` that the SDK passed on, if there is one. */
 function ownFailureIn(error: unknown): NovaError | undefined {
   const cause = error instanceof TypeError ? error.cause : error;
   return cause instanceof NovaError ? unsent(cause) : undefined;
@@ -76,7 +77,7 @@ export class OAuthClient {
     state: string;
     challenge?: string;
     previous?: SignInState;
-  }): Promise<Attempt> {
+  }): Promise<SignInAttempt> {
     const { redirectUri, state, previous } = options;
     const { authority, scope } = await this.#discover(options.challenge, previous).catch(
       explain('find out how to sign in'),
@@ -89,7 +90,7 @@ export class OAuthClient {
       scope,
       state,
     }).catch(explain('start the sign-in'));
-    // The server chose this address, and the system would open any kind.
+    // The server chose this URL, and the system would open any scheme, so it is checked first.
     await this.#outbound
       .checkUrl(authorizationUrl.href, this.#source, 'The sign-in address')
       .catch((error: unknown) => {
@@ -169,7 +170,7 @@ export class OAuthClient {
     if (resource && !checkResourceAllowed({ requestedResource: address, configuredResource: resource })) {
       throw refusal("The server asks for another service's tokens, so Nova will not sign in.", resource);
     }
-    // The person's choice of scopes is widened only for a call that was refused for want of one.
+    // Adds to the person's chosen scopes only after a call was refused for a missing scope.
     const needed = chosen && challenge.error !== 'insufficient_scope' ? undefined : challenge.scope;
     const earlier =
       previous?.authority.url === url && challenge.error === 'insufficient_scope'
@@ -185,14 +186,12 @@ export class OAuthClient {
   /** A server says where to sign in, and for what, when it refuses a request that has no token. */
   async #provokeChallenge(): Promise<string> {
     const source = this.#source;
-    if (source.kind === 'api') return '';
+    const probe = kindOf(source).signInProbe(source);
+    if (!probe) return '';
     const headers = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
-    const post = { method: 'POST', body: JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'tools/list' }) };
     const { allowPrivateNetwork } = source;
     const request = { url: addressOf(source), headers, allowPrivateNetwork, timeoutMs: CHALLENGE_MS };
-    const response = await this.#outbound
-      .send({ ...request, ...(source.transport === 'sse' ? { method: 'GET' } : post) })
-      .catch(() => undefined);
+    const response = await this.#outbound.send({ ...request, ...probe }).catch(() => undefined);
     return String(response?.headers['www-authenticate'] ?? '');
   }
 

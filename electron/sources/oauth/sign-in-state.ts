@@ -3,6 +3,7 @@ import type {
   OAuthClientInformationMixed,
   OAuthTokens,
 } from '@modelcontextprotocol/client';
+import { kindOf } from '../kinds/kinds.ts';
 import type { SourceRecord } from '../types.ts';
 
 /** Who issues a source's tokens. */
@@ -15,7 +16,7 @@ export interface Authority {
 
 /** What is kept, encrypted, between runs. */
 export type SignInState = {
-  /** The settings that it was made for. Under any others it is void, so no token follows a changed URL. */
+  /** The settings at the time of the sign-in. If they change it is void, so that no token goes to a new URL. */
   binding: string;
   authority: Authority;
   /** Absent for the person's own client, whose secret is read afresh each time. */
@@ -41,7 +42,7 @@ export function settingsOf({ auth }: SourceRecord): OAuthSettings {
 }
 
 export function addressOf(source: SourceRecord): string {
-  return source.kind === 'api' ? source.baseUrl : (source.url ?? '');
+  return kindOf(source).address(source);
 }
 
 export function bindingOf(source: SourceRecord): string {

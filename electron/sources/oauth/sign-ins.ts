@@ -6,8 +6,8 @@ import { newToken } from '../../platform/ids.ts';
 import { failure } from '../failures.ts';
 import type { Outbound } from '../outbound.ts';
 import type { Credentials, SourceRecord } from '../types.ts';
-import { listenForCallbacks, type CallbackServer, type Page } from './callback-server.ts';
-import type { Attempt, OAuthClient } from './oauth-client.ts';
+import { listenForCallbacks, type CallbackServer, type CallbackPage } from './callback-server.ts';
+import type { OAuthClient, SignInAttempt } from './oauth-client.ts';
 import { bindingOf, type SignInState } from './sign-in-state.ts';
 
 interface SignInsOptions {
@@ -20,8 +20,8 @@ interface SignInsOptions {
 
 interface Pending {
   source: SourceRecord;
-  /** Absent while it is being prepared. */
-  attempt?: Attempt;
+  /** Absent while the sign-in is being prepared. */
+  attempt?: SignInAttempt;
   cancelExpiry: CancelTimer;
 }
 
@@ -31,9 +31,11 @@ const RENEW_EARLY_MS = MINUTE;
 /** Nova's OAuth sign-ins at tool servers and APIs. Only `start` ever opens the browser. */
 export class SignIns {
   readonly #options: SignInsOptions;
-  /** Ahead of storage, so that a rotated refresh token survives a failed write. */
+  /** Kept in memory as well, so that a rotated refresh token survives a failed write. */
   readonly #states = new Map<string, SignInState | undefined>();
   readonly #refreshes = new Map<string, Promise<string | undefined>>();
+  /** Sign-ins whose access token was answered with 401. */
+  readonly #rejected = new WeakSet<SignInState>();
   /** How each server last refused its sign-in. */
   readonly #challenges = new Map<string, { binding: string; header: string }>();
   /** By OAuth `state`. */
@@ -83,23 +85,20 @@ export class SignIns {
     await this.#save(source, undefined);
   }
 
-  /** A token to send now. Pass one that was answered with 401 as `rejected` to get its successor. */
-  async accessToken(source: SourceRecord, options: { rejected?: string } = {}): Promise<string> {
-    const token = await this.tokenIfSignedIn(source, options);
+  /** A token to send now, renewed first if need be. */
+  async accessToken(source: SourceRecord): Promise<string> {
+    const token = await this.tokenIfSignedIn(source);
     if (token !== undefined) return token;
     const message = `Nova is not signed in to ${source.name}. Sign in to it under Sources in Nova.`;
     throw failure('upstream_auth_required', message, { may_have_run: false, needs_sign_in: true });
   }
 
-  async tokenIfSignedIn(
-    source: SourceRecord,
-    { rejected }: { rejected?: string } = {},
-  ): Promise<string | undefined> {
+  async tokenIfSignedIn(source: SourceRecord): Promise<string | undefined> {
     const state = this.#stateOf(source);
     if (!state?.tokens) return undefined;
     const { tokens, renewAt = Infinity, expiresAt = Infinity } = state;
     const now = this.#options.clock.now();
-    const isDead = tokens.access_token === rejected || now >= expiresAt;
+    const isDead = this.#rejected.has(state) || now >= expiresAt;
     if (!isDead && (now < renewAt || !tokens.refresh_token)) return tokens.access_token;
     const refresh =
       this.#refreshes.get(source.id) ??
@@ -108,17 +107,24 @@ export class SignIns {
     return isDead ? refresh : refresh.catch(() => tokens.access_token);
   }
 
+  /** The source answered this token with 401, so the next request renews it. */
+  noteRejected(source: SourceRecord, token: string): void {
+    const state = this.#stateOf(source);
+    if (state?.tokens?.access_token === token) this.#rejected.add(state);
+  }
+
   /** Keeps a server's `WWW-Authenticate`, which says where the next sign-in goes and what it must ask for. */
   noteChallenge(source: SourceRecord, header: string): void {
     this.#challenges.set(source.id, { binding: bindingOf(source), header });
   }
 
-  /** Waits for running refreshes, whose old tokens are already spent. */
+  /** Waits for running refreshes, because their old tokens are used up and the new ones must be saved. */
   async close(): Promise<void> {
     for (const state of this.#pending.keys()) this.#settle(state);
     await Promise.allSettled(this.#refreshes.values());
   }
 
+  /** Loaded on first use, since it brings the SDK's client into memory. */
   async #clientFor(source: SourceRecord): Promise<OAuthClient> {
     const { OAuthClient } = await import('./oauth-client.ts');
     return new OAuthClient(source, this.#options);
@@ -134,7 +140,7 @@ export class SignIns {
     return this.#stateOf(source)?.tokens?.access_token;
   }
 
-  async #onCallback(query: URLSearchParams): Promise<Page> {
+  async #onCallback(query: URLSearchParams): Promise<CallbackPage> {
     const state = query.get('state') ?? '';
     const pending = this.#pending.get(state);
     if (!pending?.attempt)

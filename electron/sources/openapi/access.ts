@@ -5,12 +5,12 @@ import { percentEncode, type Pair } from './styles.ts';
 /** What the person configured for an API. No argument can replace any of it. */
 export interface Access {
   baseUrl: string;
-  /** Under lower-case names. */
+  /** Keyed by lower-case name. */
   headers: Map<string, string>;
   query: Pair[];
 }
 
-/** Read afresh for each request, so that a rotated secret counts at once. */
+/** Call this for each request, so that a rotated secret takes effect at once. */
 export function accessTo(api: ApiRecord, credentials: Credentials, accessToken?: string): Access {
   const { auth, baseUrl, workspaceId } = api;
   const headers = new Map(Object.entries(sourceHeaders(api, credentials)));

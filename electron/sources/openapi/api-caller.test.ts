@@ -8,6 +8,7 @@ import {
   startApiServer,
   type ApiServer,
 } from '../../../tests/support/api-server.ts';
+import { tryTwice } from '../../gateway/gate/try-twice.ts';
 import { systemClock } from '../../platform/clock.ts';
 import { Outbound } from '../outbound.ts';
 import type { ApiRecord } from '../types.ts';
@@ -25,10 +26,11 @@ beforeEach(async () => {
 });
 afterEach(() => Promise.all([outbound.close(), server.close()]));
 
-/** Calls the document's first operation. */
+/** Calls the document's first operation, and once more if told to, as the gate does. */
 async function callerOf(document: string, config: Partial<ApiRecord> = {}) {
   const { operations } = await unpackListing(await readDocumentTask.run(Buffer.from(document), () => {}));
   const routes = operations.map(({ http }) => http!);
+  let token = 'stale';
   const caller = new ApiCaller({
     clock: systemClock,
     outbound,
@@ -39,7 +41,7 @@ async function callerOf(document: string, config: Partial<ApiRecord> = {}) {
       loadSignIn: () => undefined,
       saveSignIn: async () => {},
     },
-    signIns: { accessToken: async (_, options) => (options?.rejected ? 'fresh' : 'stale') },
+    signIns: { accessToken: async () => token, noteRejected: () => (token = 'fresh') },
     routesOf: () => routes,
   });
   const usual = {
@@ -52,10 +54,12 @@ async function callerOf(document: string, config: Partial<ApiRecord> = {}) {
   const api = { ...usual, ...config } as ApiRecord;
   const definition = operations[0]!;
   return (args: Record<string, unknown> = {}) =>
-    caller.call(
-      api,
-      { definition, arguments: args, readOnly: definition.http!.method === 'GET' },
-      { signal: new AbortController().signal },
+    tryTwice((isLastTry) =>
+      caller.call(
+        api,
+        { definition, arguments: args, readOnly: definition.http!.method === 'GET' },
+        { connectionId: 'conn_a', signal: new AbortController().signal, isLastTry },
+      ),
     );
 }
 

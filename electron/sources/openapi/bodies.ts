@@ -7,7 +7,7 @@ import { isBinary } from './schema-keywords.ts';
 export interface Body {
   plan: BodyPlan;
   required: boolean;
-  /** As the document has it. */
+  /** As written in the document, not yet converted. */
   schema: JsonObject;
 }
 
@@ -23,13 +23,13 @@ function formatOf(mediaType: string): BodyPlan['format'] {
   return type.startsWith(MULTIPART_TYPE) ? 'multipart' : 'raw';
 }
 
-/** The same choice in whatever order the document lists them. */
+/** Picks a media type. The choice does not depend on the order in the document. */
 function preferred(mediaTypes: string[]): string | undefined {
   const rank = (type: string): number => (type === JSON_TYPE ? -1 : BY_PREFERENCE.indexOf(formatOf(type)));
   return mediaTypes.toSorted().toSorted((a, b) => rank(a) - rank(b))[0];
 }
 
-/** A schema with everything that it is combined from. */
+/** Lists a schema and all the schemas that it combines. */
 function variantsOf(document: ApiDocument, schema: unknown): JsonObject[] {
   const sources = [schema];
   const followed = new Set<unknown>();

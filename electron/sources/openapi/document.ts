@@ -6,8 +6,8 @@ import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 
 const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace']);
 
-/** A fault that costs one operation, not the document. */
-export class Unusable extends Error {}
+/** Thrown when one operation cannot be used. The rest of the document is still read. */
+export class UnusableOperation extends Error {}
 
 export interface OperationEntry {
   /** In upper case. */
@@ -56,13 +56,13 @@ export class ApiDocument {
 
   lookUp(ref: string): unknown {
     if (!ref.startsWith('#')) {
-      throw new Unusable(
+      throw new UnusableOperation(
         `It refers to ${ref}, which Nova does not fetch. Bundle the document into one file.`,
       );
     }
     const keys = pointerKeys(unescape(ref.slice(1)));
     const node = keys && valueAt(this.root, keys);
-    if (node === undefined) throw new Unusable(`It refers to ${ref}, which is not in the document.`);
+    if (node === undefined) throw new UnusableOperation(`It refers to ${ref}, which is not in the document.`);
     return node;
   }
 
@@ -72,19 +72,19 @@ export class ApiDocument {
     let node = objectIn(value);
     while (typeof node.$ref === 'string') {
       const { $ref, ...beside } = node;
-      if (followed.has($ref)) throw new Unusable(`Its reference ${$ref} leads back to itself.`);
+      if (followed.has($ref)) throw new UnusableOperation(`Its reference ${$ref} leads back to itself.`);
       followed.add($ref);
       node = { ...objectIn(this.lookUp($ref)), ...beside };
     }
     return node;
   }
 
-  /** For the parts that an operation can do without. */
+  /** Like `resolve`, but tolerates a broken reference. For optional parts of an operation. */
   resolveIfPossible(value: unknown): JsonObject {
     try {
       return this.resolve(value);
     } catch (error) {
-      if (error instanceof Unusable) return {};
+      if (error instanceof UnusableOperation) return {};
       throw error;
     }
   }
@@ -93,13 +93,14 @@ export class ApiDocument {
     const paths = Object.entries(objectIn(this.root.paths)).filter(([path]) => !path.startsWith('x-'));
     return paths.flatMap(([path, item]) => {
       try {
-        if (item !== null && !isJsonObject(item)) throw new Unusable('It must be an object of methods.');
+        if (item !== null && !isJsonObject(item))
+          throw new UnusableOperation('It must be an object of methods.');
         const pathItem = this.resolve(item);
         return Object.entries(pathItem)
           .filter(([method]) => METHODS.has(method.toLowerCase()))
           .map(([method, operation]) => ({ method: method.toUpperCase(), path, pathItem, operation }));
       } catch (error) {
-        if (!(error instanceof Unusable)) throw error;
+        if (!(error instanceof UnusableOperation)) throw error;
         onUnusablePath?.(path, error.message);
         return [];
       }

@@ -21,8 +21,8 @@ function nameFromRoute({ method, path }: OperationEntry): string {
 }
 
 /**
- * Names that depend on no order. Operations that want the same name each get a mark made from their
- * route, so that a grant never passes from one route to another. An `operationId` beats a derived name.
+ * Names do not depend on the document's order. Operations that would share a name each get a hash of their
+ * route as a suffix, so that a grant never passes to another route. An `operationId` beats a derived name.
  */
 export function withNames(entries: OperationEntry[]): { entry: OperationEntry; name: string }[] {
   const claims = entries.map((entry) => {
@@ -41,8 +41,8 @@ export function withNames(entries: OperationEntry[]): { entry: OperationEntry; n
 }
 
 /**
- * A route keeps its name when a new document makes it gain or lose a mark, since blocks, grants
- * and rules go by name.
+ * A route keeps its old name when a new document would add or remove the hash suffix, because blocks,
+ * grants and rules refer to operations by name.
  */
 export function keepKnownNames(
   operations: OperationDefinition[],
@@ -50,10 +50,10 @@ export function keepKnownNames(
 ): OperationDefinition[] {
   const namesByRoute = new Map(known.map(({ name, method, path }) => [`${method} ${path}`, name]));
   const taken = new Set(operations.map(({ name }) => name));
-  const unmarked = (name: string): string => name.replace(/_[\da-f]{8}$/, '');
+  const withoutSuffix = (name: string): string => name.replace(/_[\da-f]{8}$/, '');
   return operations.map((operation) => {
     const name = namesByRoute.get(`${operation.http?.method} ${operation.http?.path}`);
-    return name && !taken.has(name) && unmarked(name) === unmarked(operation.name)
+    return name && !taken.has(name) && withoutSuffix(name) === withoutSuffix(operation.name)
       ? { ...operation, name }
       : operation;
   });

@@ -1,11 +1,11 @@
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import type { OperationDefinition } from '../types.ts';
 import { acceptOf, readBody, type Body } from './bodies.ts';
-import { textIn, Unusable, type ApiDocument, type OperationEntry } from './document.ts';
+import { textIn, UnusableOperation, type ApiDocument, type OperationEntry } from './document.ts';
 import { securitySchemes } from './outline.ts';
 import { declaredParameters, readParameters, type Parameter } from './parameters.ts';
 import { BODY_ARGUMENT, type RequestPlan } from './plan.ts';
-import { leavesItsSegment, parametersIn, splitRoute } from './route.ts';
+import { isEmptyOrDotSegment, parametersIn, splitRoute } from './route.ts';
 import { bundle } from './schema-bundle.ts';
 import { SchemaConverter } from './schema-converter.ts';
 
@@ -15,10 +15,10 @@ function annotationsOf(method: string, operation: JsonObject): JsonObject {
   return { readOnlyHint: false, ...(typeof destructiveHint === 'boolean' && { destructiveHint }) };
 }
 
-/** A list that cannot be read must not leave the operation needing less than its author meant. */
+/** A malformed list withholds the operation, which would otherwise need fewer permissions than intended. */
 function permissionsOf(operation: JsonObject): string[] {
   const keys = [operation['x-permissions'] ?? []].flat().map(textIn);
-  if (keys.includes('')) throw new Unusable('Its "x-permissions" must be a list of names.');
+  if (keys.includes('')) throw new UnusableOperation('Its "x-permissions" must be a list of names.');
   return [...new Set(keys)];
 }
 
@@ -33,8 +33,9 @@ function descriptionOf(operation: JsonObject, { method, path }: OperationEntry):
 
 function assertUsableRoute(route: string): void {
   const { path } = splitRoute(route);
-  if (!path.startsWith('/')) throw new Unusable('Its path must begin with a slash.');
-  if (leavesItsSegment(`start${path}`)) throw new Unusable('Its path must not have . or .. as a segment.');
+  if (!path.startsWith('/')) throw new UnusableOperation('Its path must begin with a slash.');
+  if (isEmptyOrDotSegment(`start${path}`))
+    throw new UnusableOperation('Its path must not have . or .. as a segment.');
 }
 
 /** Reads one document's operations, sharing the work on the schemas that they have in common. */
@@ -53,7 +54,7 @@ export class OperationReader {
 
   read(entry: OperationEntry, name: string): OperationDefinition {
     const { method, path, operation } = entry;
-    if (!isJsonObject(operation)) throw new Unusable('It must be an object.');
+    if (!isJsonObject(operation)) throw new UnusableOperation('It must be an object.');
     assertUsableRoute(path);
     const document = this.#document;
     const declared = declaredParameters(document, entry);
@@ -97,7 +98,7 @@ export class OperationReader {
       type: 'object',
       properties,
       ...(required.length > 0 && { required }),
-      // An argument that is not sent must not look as if it were, to the model or to the person who approves.
+      // An unknown argument is never sent, so accepting it would mislead the model and the approver.
       additionalProperties: false,
       ...($defs !== undefined && { $defs }),
     };

@@ -31,7 +31,7 @@ function statedBaseUrls({ root, swagger }: ApiDocument): string[] {
   return urls.length > 0 ? urls : ['/'];
 }
 
-/** A relative URL means something only for a document that was fetched. */
+/** A relative URL can be resolved only if the document was fetched from a URL. */
 function absolute(url: string, base: string | undefined): string | undefined {
   return URL.canParse(url) ? url : (url && URL.parse(url, base)?.href) || undefined;
 }

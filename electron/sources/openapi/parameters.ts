@@ -1,16 +1,23 @@
 import type { JsonObject } from '../../../shared/json.ts';
-import { listIn, objectIn, textIn, Unusable, type ApiDocument, type OperationEntry } from './document.ts';
+import {
+  listIn,
+  objectIn,
+  textIn,
+  UnusableOperation,
+  type ApiDocument,
+  type OperationEntry,
+} from './document.ts';
 import { styles, type ParameterPlan, type Place, type Serialization } from './plan.ts';
 import { parametersIn, splitRoute } from './route.ts';
 
 export interface Parameter {
   plan: ParameterPlan;
   required: boolean;
-  /** As the document has it. */
+  /** As written in the document, not yet converted. */
   schema: JsonObject;
 }
 
-/** In the order in which they get to keep a name that several want. */
+/** When parameters share a name, the one whose place comes first here keeps it. */
 const PLACES: Place[] = ['path', 'query', 'header', 'cookie'];
 const BODY_PLACES = new Set(['body', 'formData']);
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -33,12 +40,15 @@ export function declaredParameters(
   { pathItem, operation }: OperationEntry,
 ): JsonObject[] {
   const lists = [pathItem.parameters ?? [], objectIn(operation).parameters ?? []];
-  if (!lists.every((list) => Array.isArray(list))) throw new Unusable('Its "parameters" must be a list.');
+  if (!lists.every((list) => Array.isArray(list)))
+    throw new UnusableOperation('Its "parameters" must be a list.');
   const declared = lists.flatMap(listIn).map((parameter) => document.resolve(parameter));
   for (const { name, in: place } of declared) {
-    if (!textIn(name) && place !== 'body') throw new Unusable('One of its parameters has no name.');
+    if (!textIn(name) && place !== 'body') throw new UnusableOperation('One of its parameters has no name.');
     if (!PLACES.includes(place as Place) && !(document.swagger && BODY_PLACES.has(textIn(place)))) {
-      throw new Unusable(`Its parameter ${textIn(name)} must be "in" path, query, header or cookie.`);
+      throw new UnusableOperation(
+        `Its parameter ${textIn(name)} must be "in" path, query, header or cookie.`,
+      );
     }
   }
   return [...new Map(declared.map((parameter) => [keyOf(parameter.in, parameter.name), parameter])).values()];
@@ -69,7 +79,7 @@ export function schemaOf(declared: JsonObject): JsonObject {
   };
 }
 
-/** A JSON number cannot hold every 64-bit id. A parameter is sent as text anyway, so its digits will do. */
+/** Also accepts a 64-bit id as a string of digits, because a JSON number cannot hold all of them. */
 function withLongIds(schema: JsonObject): JsonObject {
   if (schema.type !== 'integer' || schema.format !== 'int64') return schema;
   const { description, deprecated, ...integer } = schema;
@@ -89,7 +99,7 @@ function toParameter(declared: JsonObject, argument: string, swagger: boolean): 
   };
 }
 
-/** The route decides what is in the path: documents both forget parameters and declare spare ones. */
+/** Takes the path parameters from the route, because documents omit some and declare others that are unused. */
 function matchedToRoute(declared: JsonObject[], route: string): JsonObject[] {
   const { path, query } = splitRoute(route);
   const inPath = (name: string): JsonObject =>

@@ -21,7 +21,7 @@ export interface Serialization {
 }
 
 export interface ParameterPlan extends Serialization {
-  /** The same as `name`, unless another argument has that. */
+  /** The name of the tool's argument: `name`, with a prefix if another argument already has that name. */
   argument: string;
   name: string;
   place: Place;

@@ -2,7 +2,7 @@ import { NovaError } from '../../../shared/errors.ts';
 import { KiB, limits, MiB } from '../../../shared/limits.ts';
 import type { ReportProgress } from '../../platform/background.ts';
 import type { Offerings } from '../types.ts';
-import { objectIn, textIn, Unusable, type ApiDocument } from './document.ts';
+import { objectIn, textIn, UnusableOperation, type ApiDocument } from './document.ts';
 import { withNames } from './names.ts';
 import { OperationReader } from './operation-reader.ts';
 
@@ -14,7 +14,7 @@ export interface DocumentReading extends Pick<Offerings, 'about' | 'withheld'> {
 const PROGRESS_STEPS = 50;
 const MAX_TOTAL_CHARS = 512 * MiB;
 
-/** In some documents every schema leads to every other, so large ones get less for each operation. */
+/** Limits each operation's schema, because in some documents every schema refers to every other. */
 function schemaBudget(operationCount: number): number {
   if (operationCount <= 4000) return 64 * KiB;
   return operationCount <= 30_000 ? 8 * KiB : 2 * KiB;
@@ -56,12 +56,12 @@ export function readOperations(document: ApiDocument, report?: ReportProgress): 
   for (const [index, { entry, name }] of withNames(entries).entries()) {
     if (index % step === 0) report?.(index, entries.length);
     try {
-      if (definitions.has(name)) throw new Unusable('Another operation has the same name.');
+      if (definitions.has(name)) throw new UnusableOperation('Another operation has the same name.');
       const json = JSON.stringify(reader.read(entry, name));
       assertSize((chars += json.length));
       definitions.set(name, json);
     } catch (error) {
-      if (!(error instanceof Unusable)) throw error;
+      if (!(error instanceof UnusableOperation)) throw error;
       withheld.push({ name, reason: `${entry.method} ${entry.path}: ${error.message}` });
     }
   }

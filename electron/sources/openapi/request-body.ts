@@ -45,7 +45,7 @@ function partsOf(field: Field): (string | File)[] {
   const items = [value].flat().filter((item) => !isAbsent(item));
   if (field.file) return items.map((item) => fileOf(item, field));
   if (serialization && !serialization.explode) return [toHeaderText(value, serialization)];
-  // Only a part with a file name can state its type, and servers that ask for a type insist on it.
+  // FormData sets a part's content type only if it has a file name, and some servers require that type.
   if (contentType && typeof value === 'object')
     return [new File([asText(value)], 'blob', { type: contentType })];
   return items.map(asText);

@@ -3,7 +3,7 @@ import type { HttpBinding } from '../../store/source-records.ts';
 import type { Access } from './access.ts';
 import { BODY_ARGUMENT, type ParameterPlan, type Place, type RequestPlan } from './plan.ts';
 import { encodeBody } from './request-body.ts';
-import { leavesItsSegment, PATH_PARAMETER, splitRoute, type RouteTable } from './route.ts';
+import { isEmptyOrDotSegment, PATH_PARAMETER, splitRoute, type RouteTable } from './route.ts';
 import {
   isAbsent,
   joinPairs,
@@ -63,18 +63,19 @@ function problemWith({ argument }: Given, message: string): Problem {
 function pathProblems(http: HttpBinding, args: JsonObject, routes: RouteTable): Problem[] {
   const parameters = parametersAt('path', http, args);
   const stray = parameters.filter(
-    (given) => isAbsent(given.value) || leavesItsSegment(toPathText(given.name, given.value, given)),
+    (given) => isAbsent(given.value) || isEmptyOrDotSegment(toPathText(given.name, given.value, given)),
   );
   if (stray.length > 0) {
     return stray.map((given) => problemWith(given, 'must not be empty, or have . or .. as a path segment'));
   }
-  const rival = parameters.length > 0 && routes.rivalOf(http.method, http.path, fillPath(http, args));
+  const rival =
+    parameters.length > 0 && routes.otherRouteMatching(http.method, http.path, fillPath(http, args));
   if (!rival) return [];
   const message = `would turn the path into ${http.method} ${rival}, which is another operation`;
   return parameters.map((given) => problemWith(given, message));
 }
 
-/** What a schema cannot say about the arguments. A request is built only when there is nothing. */
+/** Finds the problems that a schema cannot express. Build a request only if there are none. */
 export function requestProblems(http: HttpBinding, args: JsonObject, routes: RouteTable): Problem[] {
   const headerProblems = givenAt('header', http, args)
     .filter((given) => !ONE_LINE.test(toHeaderText(given.value, given)))
@@ -129,7 +130,7 @@ export async function buildRequest(http: HttpBinding, args: JsonObject, access: 
   const value = args[BODY_ARGUMENT];
   const payload = body && !isAbsent(value) ? await encodeBody(body, value) : undefined;
   const headers = headersFor(http, args, access);
-  // A multipart type carries its boundary, so a configured one cannot stand in for it.
+  // A multipart content type includes the boundary, so it overrides a configured one.
   if (payload && (body?.format === 'multipart' || !headers.has('content-type'))) {
     headers.set('content-type', payload.contentType);
   }

@@ -8,7 +8,7 @@ import type { OutboundResponse } from '../outbound.ts';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-ndjson|javascript|x-www-form-urlencoded)$/;
 const UNSTATED_TYPE = 'application/octet-stream';
-/** A reset time above this is a moment since 1970; a smaller one is a number of seconds to wait. */
+/** A reset time above this is a Unix timestamp. A smaller one is a number of seconds to wait. */
 const EPOCH_SECONDS = 1e9;
 
 function header({ headers }: OutboundResponse, name: string): string {
@@ -20,7 +20,7 @@ function textOf(response: OutboundResponse): string {
   try {
     return new TextDecoder(charset).decode(response.body);
   } catch {
-    // The call has run, so a charset that nobody knows must not lose its answer.
+    // The call has already run, so an unknown charset falls back to UTF-8 instead of failing.
     return response.body.toString();
   }
 }
@@ -39,7 +39,7 @@ function bodyBlock(response: OutboundResponse, uri: string): ContentBlock {
   if (TEXT_TYPE.test(mimeType)) return { type: 'text', text: textOf(response) };
   if (mimeType.startsWith('image/')) return { type: 'image', mimeType, data: body.toString('base64') };
   if (mimeType.startsWith('audio/')) return { type: 'audio', mimeType, data: body.toString('base64') };
-  // Whatever is text goes as text, where echoed secrets are masked and the envelope applies.
+  // Anything readable is returned as text, so that secrets in it are masked and it is marked as untrusted.
   if (mimeType !== 'application/pdf' && isUtf8(body) && !body.includes(0)) {
     return { type: 'text', text: body.toString() };
   }
@@ -53,7 +53,7 @@ export function succeeded({ status }: OutboundResponse): boolean {
 /** `uri` names a binary body. It is not the request's URL, which may hold a key. */
 export function toResult(response: OutboundResponse, uri: string): CallToolResult {
   const content = [bodyBlock(response, uri)];
-  // Many APIs give the cursor of the next page nowhere else.
+  // Many APIs give the next page's cursor only in this header.
   const links = header(response, 'link');
   if (/rel="?next/.test(links)) content.push({ type: 'text', text: `Link: ${links}` });
   return { content };
@@ -83,7 +83,7 @@ function adviceFor(status: number, wait: number | undefined, mayHaveRun: boolean
 
 export function toFailure(apiName: string, response: OutboundResponse, now: number): NovaError {
   const { status } = response;
-  // A 4xx is the API's word that it refused. After a redirect, that word is about a second request.
+  // A 4xx means that the API refused the request, unless a redirect shows that an earlier one was handled.
   const mayHaveRun = status < 400 || status >= 500 || response.redirected;
   const wait = waitMs(response, now);
   const detail = {

@@ -33,8 +33,8 @@ function segmentsOf(path: string): string[] {
   return decodeFully(path).toLowerCase().split(/[/\\]/).filter(Boolean);
 }
 
-/** Whether a server could read this text as no segment at all, or as a step up or in place. */
-export function leavesItsSegment(text: string): boolean {
+/** Whether a server could read this text as an empty segment, as `.` or as `..`. */
+export function isEmptyOrDotSegment(text: string): boolean {
   const segments = segmentsOf(text).map((segment) => segment.replace(/[;?#\0].*/s, '').trim());
   return segmentsOf(text).join('').trim() === '' || segments.some((part) => part === '.' || part === '..');
 }
@@ -66,21 +66,17 @@ function outranks(rival: Shape, own: Shape): boolean {
 
 /** An API's routes, to tell when arguments would turn one operation's path into another's. */
 export class RouteTable {
-  readonly #byMethodAndLength = new Map<string, { path: string; shape: Shape }[]>();
+  readonly #byMethodAndLength: Map<string, { path: string; shape: Shape }[]>;
 
   constructor(routes: readonly HttpRoute[]) {
-    for (const { method, path } of routes) {
-      if (path === null) continue;
-      const shape = shapeOf(path);
-      const key = `${method} ${shape.length}`;
-      const group = this.#byMethodAndLength.get(key) ?? [];
-      this.#byMethodAndLength.set(key, group);
-      group.push({ path, shape });
-    }
+    const shaped = routes.flatMap(({ method, path }) =>
+      path === null ? [] : { method, path, shape: shapeOf(path) },
+    );
+    this.#byMethodAndLength = Map.groupBy(shaped, ({ method, shape }) => `${method} ${shape.length}`);
   }
 
   /** The other route that would answer `filledPath`, also on a server that takes `%2F` for a slash. */
-  rivalOf(method: string, route: string, filledPath: string): string | undefined {
+  otherRouteMatching(method: string, route: string, filledPath: string): string | undefined {
     const own = shapeOf(route);
     const segments = segmentsOf(filledPath);
     return this.#byMethodAndLength

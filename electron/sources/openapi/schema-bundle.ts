@@ -28,7 +28,7 @@ function lastToken(ref: string): string {
   return ref.slice(ref.lastIndexOf('/') + 1).replace(/[^\w.-]/g, '_');
 }
 
-/** `{description, allOf: [x]}` says no more than x with that description. */
+/** Simplifies `{description, allOf: [x]}` to x with that description. */
 function withoutWrapper(schema: JsonObject): JsonObject {
   const { allOf, ...rest } = schema;
   const onlyWraps =
@@ -37,13 +37,13 @@ function withoutWrapper(schema: JsonObject): JsonObject {
 }
 
 interface Options {
-  /** Shared schemas are taken in, nearest first, until they reach this size. The rest accept anything. */
+  /** Shared schemas are included, nearest first, up to this total size. The rest accept anything. */
   budgetChars: number;
   /** Whether a binary string stands for a file to upload. */
   files: boolean;
 }
 
-/** One operation's schema, complete by itself: what it uses once is in place, the rest under `$defs`. */
+/** Builds one operation's self-contained schema. Schemas used once are inlined, and the rest go in `$defs`. */
 class Bundle {
   readonly #converter: SchemaConverter;
   readonly #options: Options;
@@ -98,7 +98,7 @@ class Bundle {
     return withoutWrapper(copy);
   }
 
-  /** Every cycle has a member that is used twice, so putting the others in place always ends. */
+  /** Inlining always ends, because every cycle has a schema that is used twice and so is not inlined. */
   #follow(ref: string, depth: number): JsonObject {
     const fragment = this.#included.get(ref);
     if (!fragment) return { description: `${lastToken(ref)}, as the API's documentation describes it.` };

@@ -1,11 +1,12 @@
+import { allowNull, isNullable, modernise, oneOfAsAnyOf } from '../../../shared/json-schema.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { listIn, objectIn, textsIn, type ApiDocument } from './document.ts';
-import { isNullable, isPattern, plainKeywords } from './schema-keywords.ts';
+import { isPattern, plainKeywords } from './schema-keywords.ts';
 
-/** A converted schema. Where it referred to another, its `$ref` is still the document's. */
+/** A converted schema. Its `$ref`s still point into the document. */
 export interface Fragment {
   schema: JsonObject;
-  /** With repeats. */
+  /** Each `$ref` in the schema, as often as it occurs. */
   refs: string[];
   chars: number;
 }
@@ -28,7 +29,7 @@ export class SchemaConverter {
   shared(ref: string): Fragment {
     let fragment = this.#shared.get(ref);
     if (!fragment) {
-      // A chain of bare references that ends where it began describes nothing, and is refused here.
+      // Throws if the references form a loop with no schema in it.
       this.#document.resolve({ $ref: ref });
       fragment = this.convert(this.#document.lookUp(ref));
       this.#shared.set(ref, fragment);
@@ -36,19 +37,18 @@ export class SchemaConverter {
     return fragment;
   }
 
-  #schema(source: unknown, refs: string[]): JsonObject {
-    if (source === false) return { not: {} };
-    if (!isJsonObject(source)) return {};
-    const schema = {
+  /** `not`, `if`, dependencies and `additionalItems` are dropped, and left for the API to check. */
+  #schema(written: unknown, refs: string[]): JsonObject {
+    if (written === false) return { not: {} };
+    if (!isJsonObject(written)) return {};
+    const source = modernise({ ...written, additionalItems: undefined });
+    const schema = oneOfAsAnyOf({
       ...plainKeywords(source),
       ...this.#objectKeywords(source, refs),
       ...this.#listKeywords(source, refs),
       ...this.#combinations(source, refs),
-    };
-    const combined = 'allOf' in schema || 'anyOf' in schema;
-    if (!isNullable(source) || !combined) return schema;
-    const { description, ...constraints } = schema;
-    return { ...(description !== undefined && { description }), anyOf: [constraints, { type: 'null' }] };
+    });
+    return isNullable(source) ? allowNull(schema) : schema;
   }
 
   #each(sources: unknown, refs: string[]): JsonObject[] {
@@ -86,27 +86,20 @@ export class SchemaConverter {
   }
 
   #listKeywords({ items, prefixItems }: JsonObject, refs: string[]): JsonObject {
-    const leading = this.#each(prefixItems ?? items, refs);
+    const leading = this.#each(prefixItems, refs);
     return {
       ...(leading.length > 0 && { prefixItems: leading }),
       ...(isJsonObject(items) && { items: this.#schema(items, refs) }),
     };
   }
 
-  /**
-   * `oneOf` becomes `anyOf`: real documents lean on a discriminator to tell overlapping choices apart,
-   * and would refuse good arguments without it. `not` and `if` are left to the API for the same reason.
-   */
   #combinations(source: JsonObject, refs: string[]): JsonObject {
     const allOf = this.#each(source.allOf, refs);
     if (typeof source.$ref === 'string') {
       refs.push(source.$ref);
       allOf.unshift({ $ref: source.$ref });
     }
-    const [anyOf, further] = [this.#each(source.anyOf, refs), this.#each(source.oneOf, refs)].filter(
-      (choices) => choices.length > 0,
-    );
-    if (further) allOf.push({ anyOf: further });
-    return { ...(allOf.length > 0 && { allOf }), ...(anyOf && { anyOf }) };
+    const lists = { allOf, anyOf: this.#each(source.anyOf, refs), oneOf: this.#each(source.oneOf, refs) };
+    return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
   }
 }

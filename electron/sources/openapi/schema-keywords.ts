@@ -1,16 +1,11 @@
+import { BOUNDS, COUNTS, TYPES } from '../../../shared/json-schema.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { listIn, textIn } from './document.ts';
 
-/** The keywords of a schema that hold no other schema, in JSON Schema 2020-12. Malformed ones are dropped. */
+/** Reads the keywords that hold no subschema. Common slips are corrected, and other malformed values dropped. */
 
-const TYPES = new Set(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null']);
-const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
 const FLAGS = ['uniqueItems', 'deprecated', 'readOnly'];
 const TEXTS = ['description', 'format', 'contentEncoding'];
-const BOUNDS = [
-  ['minimum', 'exclusiveMinimum'],
-  ['maximum', 'exclusiveMaximum'],
-] as const;
 const MAX_EXAMPLE_CHARS = 100;
 
 export function isPattern(pattern: unknown): pattern is string {
@@ -21,11 +16,7 @@ export function isPattern(pattern: unknown): pattern is string {
   }
 }
 
-export function isNullable(schema: JsonObject): boolean {
-  return schema.nullable === true || schema['x-nullable'] === true;
-}
-
-/** Each of the three versions has its own way to say so. */
+/** Swagger 2.0, OpenAPI 3.0 and OpenAPI 3.1 each mark binary content differently. */
 export function isBinary({ type, format, contentMediaType, contentEncoding }: JsonObject): boolean {
   return type === 'file' || format === 'binary' || (contentMediaType !== undefined && !contentEncoding);
 }
@@ -36,7 +27,7 @@ function typesOf(schema: JsonObject): string[] {
     .map((type) => (type === null ? 'null' : textIn(type).toLowerCase()))
     .map((type) => (type === 'file' ? 'string' : type))
     .filter((type) => TYPES.has(type));
-  return [...new Set(stated.length > 0 && isNullable(schema) ? [...stated, 'null'] : stated)];
+  return [...new Set(stated)];
 }
 
 function choicesOf(schema: JsonObject, types: string[]): unknown[] {
@@ -45,7 +36,7 @@ function choicesOf(schema: JsonObject, types: string[]): unknown[] {
   const choices = listIn(schema.enum).map((choice) =>
     onlyText && (typeof choice === 'number' || typeof choice === 'boolean') ? String(choice) : choice,
   );
-  return [...new Set(choices.length > 0 && isNullable(schema) ? [...choices, null] : choices)];
+  return [...new Set(choices)];
 }
 
 /** A number may have been saved in quotes. Anything else is NaN. */
@@ -55,15 +46,12 @@ function numberIn(value: unknown): number {
 
 function limitsOf(schema: JsonObject): JsonObject {
   const limits: JsonObject = {};
-  const keepIf = (isValid: (value: number) => boolean, key: string, keyword = key): void => {
+  const keepIf = (isValid: (value: number) => boolean, key: string): void => {
     const value = numberIn(schema[key]);
-    if (isValid(value)) limits[keyword] = value;
+    if (isValid(value)) limits[key] = value;
   };
   for (const key of COUNTS) keepIf((count) => Number.isInteger(count) && count >= 0, key);
-  for (const [inclusive, exclusive] of BOUNDS) {
-    keepIf(Number.isFinite, inclusive, schema[exclusive] === true ? exclusive : inclusive);
-    keepIf(Number.isFinite, exclusive);
-  }
+  for (const key of BOUNDS) keepIf(Number.isFinite, key);
   // A fractional step would refuse good values, such as 0.07 for 0.01, through rounding.
   keepIf((step) => Number.isInteger(step) && step > 0, 'multipleOf');
   return limits;

@@ -49,7 +49,7 @@ function repeatedPairs(name: string, value: unknown): Pair[] {
   return partsOf([value].flat(), false, percentEncode).map((part) => [percentEncode(name), part]);
 }
 
-/** A value as it stands in a query, a cookie or a form. */
+/** Serialises a value for a query, a cookie or a form. */
 export function toPairs(name: string, value: unknown, serialization: Serialization): Pair[] {
   if (serialization.style === 'deepObject') return deepPairs(name, value);
   if (serialization.explode && serialization.style !== 'json') return explodedPairs(name, value);

@@ -1,10 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import type { DocumentOutline } from '../../../shared/contract/apis.ts';
+import { decodeText } from '../../../shared/json-or-yaml.ts';
 import { KiB } from '../../../shared/limits.ts';
 import type { Task } from '../../platform/background.ts';
 import type { Listing, OperationDefinition } from '../types.ts';
-import type { ApiDocument } from './document.ts';
+import { ApiDocument } from './document.ts';
+import { outlineOf } from './outline.ts';
+import { readOperations } from './read-operations.ts';
 
 /** A document that is on disk already need not be copied to the worker. */
 export type DocumentContent = Uint8Array | { file: string };
@@ -17,10 +20,7 @@ interface PackedListing extends Pick<Listing, 'about' | 'withheld'> {
 
 const BATCH_CHARS = 256 * KiB;
 
-/** The parsers are imported here so that only the worker ever loads them. */
 async function open(content: DocumentContent): Promise<ApiDocument> {
-  const { ApiDocument } = await import('./document.ts');
-  const { decodeText } = await import('../../../shared/json-or-yaml.ts');
   return new ApiDocument(decodeText('file' in content ? await readFile(content.file) : content, 'document'));
 }
 
@@ -39,7 +39,6 @@ function* inBatches(definitions: string[]): Generator<Blob> {
 export const readDocumentTask: Task<DocumentContent, PackedListing> = {
   name: 'read-document',
   async run(content, report) {
-    const { readOperations } = await import('./read-operations.ts');
     const { definitions, ...rest } = readOperations(await open(content), report);
     return { ...rest, batches: [...inBatches(definitions)] };
   },
@@ -49,12 +48,11 @@ export const outlineDocumentTask: Task<{ content: DocumentContent; documentUrl?:
   {
     name: 'outline-document',
     async run({ content, documentUrl }) {
-      const { outlineOf } = await import('./outline.ts');
       return outlineOf(await open(content), documentUrl);
     },
   };
 
-/** Lets the thread answer calls between batches. */
+/** Parses one batch at a time, so that the main thread can answer calls in between. */
 export async function unpackListing({ batches, ...rest }: PackedListing): Promise<Listing> {
   const operations: OperationDefinition[] = [];
   for (const batch of batches) {

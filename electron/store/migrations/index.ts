@@ -1,4 +1,12 @@
+import type Sqlite from 'better-sqlite3';
 import { initial } from './001-initial.ts';
+import { callStages } from './002-call-stages.ts';
+
+/**
+ * SQL, or a synchronous function for changes that SQL cannot make. It runs inside a transaction, and is
+ * first tried on a copy of the database, so a function must change nothing but the database it is given.
+ */
+export type Migration = string | ((sqlite: Sqlite.Database) => void);
 
 /** Append only. A database's `user_version` is the number of these that it has had. */
-export const migrations: readonly string[] = [initial];
+export const migrations: readonly Migration[] = [initial, callStages];

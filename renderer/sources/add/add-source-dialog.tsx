@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { RegistryServer } from '../../../shared/contract/registry.ts';
 import { limits } from '../../../shared/limits.ts';
-import { parseServerSnippet } from '../../../shared/server-snippet.ts';
+import { parseServerSnippet } from '../../../shared/servers/server-snippet.ts';
 import type { Call } from '../../data/actions.ts';
 import { usePlace } from '../../data/place.ts';
 import { useDesktopInfo } from '../../data/queries.ts';
@@ -9,11 +9,17 @@ import { Button } from '../../ui/button.tsx';
 import { Segmented } from '../../ui/choices.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
 import { FileButton, readText } from '../../ui/file-button.tsx';
-import { FormDialog } from '../../ui/form-dialog.tsx';
-import { PrivateNetworkCheck } from '../reach/reach-fields.tsx';
+import { FormDialog } from '../../forms/form-dialog.tsx';
+import { PrivateNetworkCheck } from '../form/source-fields.tsx';
 import { FinishDialog } from './finish-dialog.tsx';
 import { RegistryResults } from './registry-results.tsx';
-import { startFromCommand, startFromDocument, startFromDraft, startFromUrl, type Start } from './starts.ts';
+import {
+  sourceFromCommand,
+  sourceFromDocument,
+  sourceFromDraft,
+  sourceFromUrl,
+  type NewSource,
+} from './new-source.ts';
 
 const ways = [
   ['url', 'URL'],
@@ -27,10 +33,10 @@ type Way = (typeof ways)[number][0];
 const snippetExample = `{\n  "mcpServers": {\n    "memory": { "command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory"] }\n  }\n}`;
 
 function ChooseDialog({
-  onStart,
+  onFound,
   onClose,
 }: {
-  onStart: (starts: Start[]) => void;
+  onFound: (sources: NewSource[]) => void;
   onClose: () => void;
 }): ReactNode {
   const windows = useDesktopInfo()?.platform === 'win32';
@@ -51,12 +57,12 @@ function ChooseDialog({
       setFound(undefined);
       return setFound((await call('registry.search', { query: text, limit: 30 })).data);
     }
-    if (way === 'url') return onStart([startFromUrl(text)]);
-    if (way === 'command') return onStart([startFromCommand(text, windows)]);
-    if (way === 'snippet') return onStart(parseServerSnippet(text).map(startFromDraft));
+    if (way === 'url') return onFound([sourceFromUrl(text)]);
+    if (way === 'command') return onFound([sourceFromCommand(text, windows)]);
+    if (way === 'snippet') return onFound(parseServerSnippet(text).map(sourceFromDraft));
     const from = file ? { document: await readText(file, limits.documentBytes) } : { documentUrl: text };
-    return onStart([
-      startFromDocument(
+    return onFound([
+      sourceFromDocument(
         from,
         await call('apis.inspect', { ...from, allowPrivateNetwork }),
         allowPrivateNetwork,
@@ -144,27 +150,27 @@ function ChooseDialog({
             hint="Your words go to the official MCP Registry when you press Search. Anyone can publish there."
             {...input}
           />
-          <RegistryResults servers={found} onChoose={(start) => onStart([start])} />
+          <RegistryResults servers={found} onChoose={(source) => onFound([source])} />
         </>
       )}
     </FormDialog>
   );
 }
 
-/** First what the person has, then a form for each source that Nova found in it. */
+/** Asks for a URL, command, snippet or document, then shows a form for each source found in it. */
 export function AddSourceDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { go } = usePlace();
-  const [starts, setStarts] = useState<Start[]>([]);
+  const [sources, setSources] = useState<NewSource[]>([]);
   const [done, setDone] = useState(0);
-  const start = starts[done];
-  if (!start) return <ChooseDialog onStart={setStarts} onClose={onClose} />;
-  const next = (): void => (done + 1 < starts.length ? setDone(done + 1) : onClose());
+  const source = sources[done];
+  if (!source) return <ChooseDialog onFound={setSources} onClose={onClose} />;
+  const next = (): void => (done + 1 < sources.length ? setDone(done + 1) : onClose());
   return (
     <FinishDialog
       key={done}
-      start={start}
-      position={starts.length > 1 ? `${done + 1} of ${starts.length}` : null}
-      onAdded={(id) => (starts.length === 1 ? go({ screen: 'sources', id }) : next())}
+      source={source}
+      position={sources.length > 1 ? `${done + 1} of ${sources.length}` : null}
+      onAdded={(id) => (sources.length === 1 ? go({ screen: 'sources', id }) : next())}
       onClose={next}
     />
   );

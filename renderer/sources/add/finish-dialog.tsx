@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
 import type { Call } from '../../data/actions.ts';
-import { useDraft } from '../../ui/draft.tsx';
-import { FormDialog } from '../../ui/form-dialog.tsx';
+import { useDraft } from '../../forms/draft.tsx';
+import { FormDialog } from '../../forms/form-dialog.tsx';
 import { Visible } from '../../ui/visible.tsx';
 import { count } from '../../ui/words.ts';
-import { ReachFields } from '../reach/reach-fields.tsx';
-import { apiFields, serverFields, withSecrets } from '../reach/save-reach.ts';
-import type { Start } from './starts.ts';
+import { SourceFields } from '../form/source-fields.tsx';
+import { apiFields, serverFields, withSecrets } from '../form/save-source.ts';
+import type { NewSource } from './new-source.ts';
 
 interface FinishDialogProps {
-  start: Start;
+  source: NewSource;
   /** Such as "2 of 3", when several servers were pasted. */
   position: string | null;
   onAdded: (id: string) => void;
@@ -17,17 +17,17 @@ interface FinishDialogProps {
 }
 
 export function FinishDialog({
-  start: { reach, filter, api },
+  source: { form, filter, api },
   position,
   onAdded,
   onClose,
 }: FinishDialogProps): ReactNode {
-  const draft = useDraft(reach);
+  const draft = useDraft(form);
   const add = async (call: Call): Promise<void> => {
-    const { id } = await withSecrets<{ id: string }>(call, draft.value.name, async (keep) =>
+    const { id } = await withSecrets<{ id: string }>(call, draft.value.name, async (storeSecret) =>
       api
-        ? call('apis.register', { ...(await apiFields(draft.value, keep)), ...api.from })
-        : call('toolServers.register', { ...filter, ...(await serverFields(draft.value, keep)) }),
+        ? call('apis.register', { ...(await apiFields(draft.value, storeSecret)), ...api.from })
+        : call('toolServers.register', { ...filter, ...(await serverFields(draft.value, storeSecret)) }),
     );
     onAdded(id);
   };
@@ -48,7 +48,7 @@ export function FinishDialog({
       onSubmit={add}
       onClose={onClose}
     >
-      <ReachFields draft={draft} authSuggestions={api?.authSuggestions} />
+      <SourceFields draft={draft} authSuggestions={api?.authSuggestions} />
     </FormDialog>
   );
 }

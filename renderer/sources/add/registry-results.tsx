@@ -3,14 +3,14 @@ import type { RegistryServer } from '../../../shared/contract/registry.ts';
 import { Button } from '../../ui/button.tsx';
 import { Row, Rows } from '../../ui/layout.tsx';
 import { Visible } from '../../ui/visible.tsx';
-import { startFromRegistry, type Start } from './starts.ts';
+import { sourceFromRegistry, type NewSource } from './new-source.ts';
 
 export function RegistryResults({
   servers,
   onChoose,
 }: {
   servers: RegistryServer[] | undefined;
-  onChoose: (start: Start) => void;
+  onChoose: (source: NewSource) => void;
 }): ReactNode {
   return (
     <Rows empty="The registry has nothing by that name.">
@@ -26,7 +26,7 @@ export function RegistryResults({
               </code>
               <span className="cluster wrap">
                 {server.options.map((option, index) => (
-                  <Button key={index} onClick={() => onChoose(startFromRegistry(server, option))}>
+                  <Button key={index} onClick={() => onChoose(sourceFromRegistry(server, option))}>
                     {option.label}
                   </Button>
                 ))}

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { whenRead } from '../../../electron/commands/when-read.ts';
-import type { InputOf, NovaClient } from '../../../shared/client.ts';
+import type { InputOf, NovaClient } from '../../../shared/client/client.ts';
 import { cacheFolder } from '../../support/outside-packages.ts';
 
 export interface RealDocument {

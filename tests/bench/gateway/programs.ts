@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createClient, type InputOf } from '../../../shared/client.ts';
+import { createClient, type InputOf } from '../../../shared/client/client.ts';
 import { ADMIN_KEY, EVERYTHING } from '../../support/constants.ts';
 import { connectSse, type Wire } from './wire.ts';
 

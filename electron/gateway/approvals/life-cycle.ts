@@ -1,0 +1,56 @@
+import type { ApprovalStatus } from '../../../shared/contract/approvals.ts';
+import { MINUTE } from '../../../shared/limits.ts';
+import { wasOvertaken } from '../../../shared/policy/approval-policy.ts';
+import type { ApprovalRecord } from '../../store/record-types.ts';
+
+/** The life cycle of an approval: each status, with those that may follow it. */
+const NEXT: Record<ApprovalStatus, readonly ApprovalStatus[]> = {
+  /** Waiting for the person. It goes straight to `used` if a new rule or setting releases the waiting call. */
+  pending: ['approved', 'denied', 'used', 'expired', 'void'],
+  /** The person said yes, and the call has not been sent. */
+  approved: ['used', 'lapsed', 'void'],
+  /** Its call was committed. The earlier status is restored if the call never left Nova. */
+  used: ['approved', 'pending'],
+  denied: [],
+  /** Nobody decided in time. */
+  expired: [],
+  /** The call was not sent in time after the yes. */
+  lapsed: [],
+  /** The operation, source or connection changed, or the same call was sent without this approval. */
+  void: [],
+};
+
+export function mayBecome(from: ApprovalStatus, to: ApprovalStatus): boolean {
+  return NEXT[from].includes(to);
+}
+
+export function isOpen({ status }: ApprovalRecord): boolean {
+  return status === 'pending' || status === 'approved';
+}
+
+/** The status at `now`, counting an expiry that has not been stored yet. */
+export function statusAt({ status, expiresAt, decidedAt }: ApprovalRecord, now: number): ApprovalStatus {
+  if (status === 'pending') return now < expiresAt ? status : 'expired';
+  if (status !== 'approved') return status;
+  // A decision dated in the future means that the clock was turned back. Its age is unknown, so it lapses.
+  return now < expiresAt && now > (decidedAt ?? now) - MINUTE ? status : 'lapsed';
+}
+
+const SINCE_THEN: Record<ApprovalStatus, string> = {
+  pending: 'The request is waiting for a decision.',
+  approved: 'The request was approved after the assistant had stopped waiting.',
+  used: 'The same call was sent later, and has a row of its own.',
+  denied: 'The request was denied.',
+  expired: 'The request expired unanswered.',
+  lapsed: 'The request was approved, but the call was not sent within 15 minutes.',
+  void: 'The request was withdrawn.',
+};
+
+/** The log's text for a call whose assistant stopped waiting, after its approval has changed status. */
+export function laterAccountOf(approval: ApprovalRecord): string {
+  const { status, reason } = approval;
+  const since = wasOvertaken(approval)
+    ? 'The same call was made again later, and has a row of its own.'
+    : SINCE_THEN[status];
+  return `This call needed approval, and was not sent. ${since}${reason ? ` Reason: ${reason}` : ''}`;
+}

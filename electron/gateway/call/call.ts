@@ -1,0 +1,82 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { JobStarted } from '../../../shared/contract/operations.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import { fingerprint, sha256 } from '../../platform/ids.ts';
+import { destinationOf } from '../../sources/kinds/kinds.ts';
+import type { Caller } from '../../sources/types.ts';
+import type { ConnectionRecord } from '../../store/record-types.ts';
+import type { Operation } from '../catalogue/operation.ts';
+import type { Session } from '../connections/sessions.ts';
+
+export interface AssistantCaller extends Caller {
+  /** The connection's `tokenVersion` when the request was authenticated. */
+  tokenVersion: number;
+  /** The MCP session, where the protocol has one. */
+  sessionId?: string | undefined;
+  /** Receives a handle on the running call. If absent, the answer counts as delivered once it is returned. */
+  follow?: ((call: CallHandle) => void) | undefined;
+}
+
+export interface CallRequest {
+  caller: AssistantCaller;
+  /** An operation's id, or the name under which this connection sees it. */
+  name: string;
+  arguments: JsonObject;
+  /** Set by `wait_for_approval`, whose stored call may run only under this approval. */
+  approvalId?: string | undefined;
+}
+
+/** What an assistant is told when Nova ends its call early. */
+export type Fate = { may_have_run: boolean; approval_id?: string };
+
+/** What an endpoint may ask and tell the gate about a call in progress. */
+export interface CallHandle {
+  fate: () => Fate;
+  /** Runs the checks again, and throws if the call is no longer allowed. */
+  checkAgain: () => void;
+  /** Tells the gate whether the whole answer was sent to the assistant. */
+  reportDelivery: (delivered: boolean) => void;
+}
+
+export type Answer = CallToolResult | JobStarted;
+
+export function isJobStarted(answer: Answer): answer is JobStarted {
+  return !('content' in answer);
+}
+
+/** A call that has passed all the checks, with the records that they saw. It may still need approval. */
+export class AdmittedCall {
+  readonly connection: ConnectionRecord;
+  readonly operation: Operation;
+  readonly session: Session;
+  /** The arguments after stringified values were converted. The person approves these, and the source gets them. */
+  readonly arguments: JsonObject;
+  readonly argumentsUnchecked: boolean;
+  /** The call is outside the connection's working hours, which are set to ask for approval. */
+  readonly offHours: boolean;
+  #key: string | undefined;
+
+  constructor(facts: Omit<AdmittedCall, 'key' | 'binding'>) {
+    this.connection = facts.connection;
+    this.operation = facts.operation;
+    this.session = facts.session;
+    this.arguments = facts.arguments;
+    this.argumentsUnchecked = facts.argumentsUnchecked;
+    this.offHours = facts.offHours;
+  }
+
+  /** A hash that identical calls share, whatever their key order. Computed lazily, since most reads never need it. */
+  get key(): string {
+    const { connection, operation } = this;
+    return (this.#key ??= fingerprint([connection.id, operation.source.id, operation.name, this.arguments]));
+  }
+
+  get binding(): string {
+    return bindingOf(this.operation);
+  }
+}
+
+/** A hash of the operation's definition and destination. An approval is valid only while this stays the same. */
+export function bindingOf({ latestHash, source }: Operation): string {
+  return sha256(latestHash + destinationOf(source));
+}

@@ -1,0 +1,34 @@
+import { CONNECT, EVERY_SOURCE, isManagement, sourceOf, type Access } from '../../../shared/permissions.ts';
+import type { SourceRecord } from '../../sources/types.ts';
+import type { ConnectionRecord } from '../../store/record-types.ts';
+import type { Store } from '../../store/store.ts';
+
+const grantSets = new WeakMap<ConnectionRecord, ReadonlySet<string>>();
+
+export function holds(connection: ConnectionRecord, grant: string): boolean {
+  const grants = grantSets.get(connection) ?? new Set(connection.grants);
+  grantSets.set(connection, grants);
+  return grants.has(grant);
+}
+
+export function holdsSource(connection: ConnectionRecord, source: SourceRecord, access: Access): boolean {
+  return holds(connection, `${EVERY_SOURCE}:${access}`) || holds(connection, `${source.id}:${access}`);
+}
+
+export function manages(connection: ConnectionRecord): boolean {
+  return connection.grants.some(isManagement);
+}
+
+export function hasAnyGrant(connection: ConnectionRecord): boolean {
+  return connection.grants.some((grant) => grant !== CONNECT);
+}
+
+/** The grants as permissions: stored grants name a source by id, and permissions by its current name. */
+export function permissionsOf(connection: ConnectionRecord, store: Store): string[] {
+  return connection.grants.flatMap((grant) => {
+    const sourceId = sourceOf(grant);
+    if (!sourceId) return grant;
+    const source = store.sources.get(sourceId);
+    return source ? source.name + grant.slice(sourceId.length) : [];
+  });
+}

@@ -1,0 +1,53 @@
+import { LRUCache } from 'lru-cache';
+import { lifetimes, MINUTE } from '../../../shared/limits.ts';
+import type { Clock } from '../../platform/clock.ts';
+import type { SourceRecord } from '../../sources/types.ts';
+
+/** What Nova remembers during one run of an assistant. */
+export interface Session {
+  connectionId: string;
+  startedAt: number;
+  lastCallAt: number;
+  /** Ids of the skills that were loaded. */
+  skills: Set<string>;
+  /** The calls to sources with `approval: 'once'` that have been approved in this session. */
+  approvedOnce: Set<string>;
+}
+
+/** A session must have loaded one of these before it may call the source. */
+export function requiredSkillsOf({ requiredSkills }: SourceRecord): string[] {
+  return [requiredSkills ?? []].flat();
+}
+
+export class Sessions {
+  readonly #clock: Clock;
+  readonly #sessions = new LRUCache<string, Session>({ max: 2000 });
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Returns the caller's session, and starts a new one if the previous one has ended. */
+  of({ connectionId, sessionId }: { connectionId: string; sessionId?: string | undefined }): Session {
+    const key = sessionId === undefined ? connectionId : `${connectionId}/${sessionId}`;
+    const now = this.#clock.now();
+    let session = this.#sessions.get(key);
+    if (!session || hasEnded(session, now, sessionId !== undefined)) {
+      session = { connectionId, startedAt: now, lastCallAt: now, skills: new Set(), approvedOnce: new Set() };
+      this.#sessions.set(key, session);
+    }
+    session.lastCallAt = now;
+    return session;
+  }
+
+  endWhere(matches: (connectionId: string) => boolean): void {
+    const ended = [...this.#sessions].filter(([, session]) => matches(session.connectionId));
+    for (const [key] of ended) this.#sessions.delete(key);
+  }
+}
+
+function hasEnded({ startedAt, lastCallAt }: Session, now: number, heldByProtocol: boolean): boolean {
+  const clockWentBack = now < lastCallAt - MINUTE;
+  const wentQuiet = !heldByProtocol && now - lastCallAt > lifetimes.sessionGap;
+  return clockWentBack || wentQuiet || now - startedAt >= lifetimes.session;
+}

@@ -1,0 +1,214 @@
+import { z } from 'zod';
+import type { AskReason } from '../../../shared/contract/approvals.ts';
+import {
+  hookMayAnswer,
+  isPersonsDecision,
+  ruleMayWaive,
+  whyAsk,
+} from '../../../shared/policy/approval-policy.ts';
+import { meetsConditions } from '../../../shared/policy/conditions.ts';
+import type { Clock } from '../../platform/clock.ts';
+import type { ActivityRecord } from '../../store/activity-table.ts';
+import type { ApprovalRecord } from '../../store/record-types.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { Webhooks } from '../../webhooks/webhooks.ts';
+import type { ActivityLog } from '../activity/activity-log.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import type { Hold } from '../approvals/hold.ts';
+import { statusAt } from '../approvals/life-cycle.ts';
+import * as refuse from '../approvals/refusals.ts';
+import type { AdmittedCall, AssistantCaller } from '../call/call.ts';
+
+/** One call's progress towards approval, kept between its passes through the gate. */
+export interface ApprovalProgress {
+  caller: AssistantCaller;
+  entry: ActivityRecord;
+  /** Set by `wait_for_approval`, whose call may be sent only under this approval. */
+  approvalId?: string | undefined;
+  /** The approval hook's answer, with the binding of the call that it was asked about. */
+  hook?: { binding: string; allowed: boolean };
+  hold?: Hold | undefined;
+  hasWaited?: boolean;
+  /** The call has waited for as long as its connection's `approvalWaitMs` allows. */
+  isOutOfTime?: boolean;
+}
+
+/** Why a call may be sent. */
+export interface Clearance {
+  /** The open approval request for this exact call, if any. Sending the call closes it. */
+  request?: { approval: ApprovalRecord; hold: Hold; hasWaited: boolean } | undefined;
+  approvedBy: string | null;
+}
+
+const hookAnswer = z.object({ decision: z.enum(['allow', 'deny', 'ask']), reason: z.string().nullish() });
+
+interface Needs {
+  store: Store;
+  clock: Clock;
+  vault: Vault;
+  approvals: Approvals;
+  activity: ActivityLog;
+  webhooks: Webhooks;
+}
+
+/** The gate's approval step: finds a yes that already covers a call, or asks for one. */
+export class ApprovalStep {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  clear(call: AdmittedCall, progress: ApprovalProgress): Clearance | { ask: AskReason } {
+    const { approvals } = this.#needs;
+    const why = this.#whyAsk(call, progress);
+    const approval = this.#openRequestFor(call, why);
+    this.#checkEarlierRequest(progress, approval);
+    const hasWaited = progress.hasWaited === true || progress.approvalId !== undefined;
+    const request = approval && { approval, hold: this.#join(approval, progress), hasWaited };
+    if (approval?.status === 'approved') return { request, approvedBy: approval.decidedBy };
+
+    // A denial of this exact call outranks any rule or setting that would let it through.
+    const denial = approvals.recentDenialOf(call);
+    if (denial) {
+      progress.entry.approvalId = denial.id;
+      throw refuse.closed(denial);
+    }
+
+    const approvedBy = why && this.#approvedInAdvanceBy(call, why, progress);
+    if (!why || approvedBy) return { request, approvedBy };
+    if (approval && progress.isOutOfTime) throw refuse.stillPending(approval);
+    return { ask: why };
+  }
+
+  /** Whether a clearance still covers the call after a wait for the network. */
+  stillHolds({ request }: Clearance, call: AdmittedCall, progress: ApprovalProgress): boolean {
+    if (this.mayGoUnasked(call, progress)) return true;
+    if (!request || request.approval.binding !== call.binding) return false;
+    return (
+      statusAt(request.approval, this.#needs.clock.now()) === 'approved' &&
+      !omitsUncertainty(this.#whyAsk(call, progress), request.approval)
+    );
+  }
+
+  mayGoUnasked(call: AdmittedCall, progress: ApprovalProgress): boolean {
+    const why = this.#whyAsk(call, progress);
+    return !why || this.#approvedInAdvanceBy(call, why, progress) !== null;
+  }
+
+  /** Asks the hook if it may answer and has not been asked, or else the person. The gate then checks again. */
+  async ask(
+    call: AdmittedCall,
+    why: AskReason,
+    progress: ApprovalProgress,
+    isReleased: () => boolean,
+  ): Promise<void> {
+    const { approvals } = this.#needs;
+    const { approvalHookId, approvalWaitMs } = call.connection;
+    if (approvalHookId && hookMayAnswer(why) && !progress.hook && !progress.hold) {
+      progress.hook = { binding: call.binding, allowed: await this.#askHook(approvalHookId, call, why) };
+      return;
+    }
+    const approval = await approvals.request(call, why);
+    const hold = this.#join(approval, progress);
+    progress.hasWaited = true;
+    if (progress.isOutOfTime || approvals.get(approval.id)?.status !== 'pending' || isReleased()) return;
+    const { signal } = progress.caller;
+    progress.isOutOfTime = !(await hold.wait({ waitMs: approvalWaitMs, signal, isReleased }));
+  }
+
+  /** A `once` source remembers the person's yes for the session. A rule or a hook is consulted each time. */
+  noteSent(call: AdmittedCall, { approvedBy }: Clearance): void {
+    if (call.operation.source.approval === 'once' && isPersonsDecision(approvedBy))
+      call.session.approvedOnce.add(call.key + call.binding);
+  }
+
+  #whyAsk(call: AdmittedCall, progress: ApprovalProgress): AskReason | null {
+    return whyAsk(call.operation.source, call.operation, {
+      askBeforeWrites: call.connection.askBeforeWrites,
+      offHours: call.offHours,
+      repeatsUncertainWrite:
+        this.#needs.activity.repeatsUncertainWrite(call) || this.#awaitsWarning(progress),
+    });
+  }
+
+  /** A call that waits on a prompt which warns of a double write keeps waiting after the 15 minutes are over. */
+  #awaitsWarning({ approvalId, hold, hasWaited }: ApprovalProgress): boolean {
+    const id = approvalId ?? (hasWaited ? hold?.approvalId : undefined);
+    const approval = id === undefined ? undefined : this.#needs.approvals.get(id);
+    return approval?.status === 'pending' && approval.why === 'uncertain_write';
+  }
+
+  #openRequestFor(call: AdmittedCall, why: AskReason | null): ApprovalRecord | undefined {
+    const { approvals } = this.#needs;
+    const approval = approvals.openFor(call);
+    if (!approval || !omitsUncertainty(why, approval)) return approval;
+    approvals.noteUncertain(call.key);
+    return approvals.openFor(call);
+  }
+
+  #join(approval: ApprovalRecord, progress: ApprovalProgress): Hold {
+    progress.entry.approvalId = approval.id;
+    return (progress.hold = this.#needs.approvals.holdOn(approval));
+  }
+
+  /** Refuses a call whose earlier request was denied. If that request was withdrawn, the call may ask again. */
+  #checkEarlierRequest(progress: ApprovalProgress, current: ApprovalRecord | undefined): void {
+    const earlierId = progress.approvalId ?? progress.hold?.approvalId;
+    const earlier =
+      earlierId !== undefined && earlierId !== current?.id && this.#needs.approvals.get(earlierId);
+    if (!earlier) return;
+    if (earlier.status === 'denied' || progress.approvalId) throw refuse.closed(earlier);
+    progress.hold = undefined;
+    progress.entry.approvalId = null;
+  }
+
+  /** Which of the session, a rule or the hook has approved the call in the person's place. Null if none has. */
+  #approvedInAdvanceBy(call: AdmittedCall, why: AskReason, { hook }: ApprovalProgress): string | null {
+    if (why === 'once' && call.session.approvedOnce.has(call.key + call.binding)) return 'session';
+    if (ruleMayWaive(why) && this.#ruleCovers(call)) return 'rule';
+    return hookMayAnswer(why) && hook?.allowed && hook.binding === call.binding ? 'hook' : null;
+  }
+
+  #ruleCovers({ connection, operation, arguments: args }: AdmittedCall): boolean {
+    const now = this.#needs.clock.now();
+    return this.#needs.store.rules
+      .in(connection.workspaceId)
+      .some(
+        (rule) =>
+          rule.connectionId === connection.id &&
+          (rule.expiresAt === null || now < rule.expiresAt) &&
+          rule.operations.some(
+            ({ sourceId, name }) => sourceId === operation.source.id && name === operation.name,
+          ) &&
+          meetsConditions(rule.conditions, args),
+      );
+  }
+
+  /** True if the hook allows the call. Throws if it denies. On any other answer or a failure, the person is asked. */
+  async #askHook(hookId: string, call: AdmittedCall, why: AskReason): Promise<boolean> {
+    const { webhooks, vault } = this.#needs;
+    const { connection, operation } = call;
+    const question = {
+      workspaceId: connection.workspaceId,
+      connectionId: connection.id,
+      connectionName: connection.name,
+      operationId: operation.id,
+      readOnly: operation.readOnly,
+      arguments: vault.maskJson(connection.workspaceId, call.arguments),
+      why,
+    };
+    const said = await webhooks
+      .deliver(hookId, 'approval.requested', question)
+      .then((body) => hookAnswer.parse(JSON.parse(body)))
+      .catch(() => undefined);
+    if (said?.decision === 'deny') throw refuse.deniedByHook(said.reason ?? null);
+    return said?.decision === 'allow';
+  }
+}
+
+/** True if an identical write may already have run, and the request did not warn the person of that. */
+function omitsUncertainty(why: AskReason | null, approval: ApprovalRecord): boolean {
+  return why === 'uncertain_write' && approval.why !== why;
+}

@@ -1,0 +1,163 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { NovaError } from '../../../shared/errors.ts';
+import { TryAgain, withMayHaveRun } from '../../sources/failures.ts';
+import type { Caller } from '../../sources/types.ts';
+import type { ActivityRecord } from '../../store/activity-table.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { ActivityLog } from '../activity/activity-log.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import type { AdmittedCall } from '../call/call.ts';
+import * as refuse from '../call/refusals.ts';
+import type { Credits } from '../connections/credits.ts';
+import { masked } from '../results/content.ts';
+import type { Upstreams } from '../upstreams/upstreams.ts';
+import type { Clearance } from './approval-step.ts';
+
+interface Needs {
+  store: Store;
+  vault: Vault;
+  approvals: Approvals;
+  credits: Credits;
+  activity: ActivityLog;
+  upstreams: Upstreams;
+}
+
+/** One try at sending a request that has passed the gate. */
+export interface Sending {
+  caller: Caller;
+  isLastTry: boolean;
+  entry: ActivityRecord;
+  /** Throws if the call is no longer allowed. It runs just before sending, because connecting may have taken a while. */
+  checkAgain: () => void;
+}
+
+/** Sends a request that has passed the gate, once, and records the stage that it reached. */
+export class SourceSender {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  /** Commits the call synchronously, and throws if that fails. Then sends it, and resolves to the masked result. */
+  sendCall(call: AdmittedCall, clearance: Clearance, sending: Sending): Promise<CallToolResult> {
+    const { upstreams, vault } = this.#needs;
+    const { entry, caller } = sending;
+    const takeBack = this.#commit(call, clearance, entry);
+    // Mark a cancelled write as uncertain at once, because the assistant may repeat it straight away.
+    if (!call.operation.readOnly) caller.signal.addEventListener('abort', () => this.markUncertain(entry));
+    return this.send(sending, (guarded) => upstreams.send(call, guarded)).then(
+      (result) => masked(result, (text) => vault.mask(call.connection.workspaceId, text)),
+      (error: unknown) => {
+        if (entry.stage === 'checking') takeBack.all();
+        else if (provesNotRun(error)) takeBack.credit();
+        throw error;
+      },
+    );
+  }
+
+  /** After a failure, the row's stage is `checking` only if the request had no effect at the source. */
+  async send<Result>(
+    { caller, isLastTry, entry, checkAgain }: Sending,
+    request: (caller: Caller) => Promise<Result>,
+  ): Promise<Result> {
+    const { activity } = this.#needs;
+    const { signal, requestInput } = caller;
+    let refusal: unknown;
+    let isOver = false;
+    const maySend = (): boolean => {
+      if (isOver || signal.aborted) return false;
+      try {
+        checkAgain();
+      } catch (error) {
+        refusal = error;
+        return false;
+      }
+      activity.moveTo(entry, 'sent');
+      return true;
+    };
+    try {
+      const result = await request({
+        ...caller,
+        isLastTry,
+        maySend,
+        // Answering a server's question lets the server continue the call, so it is checked like a send.
+        requestInput:
+          requestInput &&
+          (async (requests) => {
+            const answers = await requestInput(requests);
+            if (!maySend()) throw refuse.cancelled(true);
+            return answers;
+          }),
+      });
+      if (signal.aborted) throw refuse.cancelled(true);
+      activity.moveTo(entry, 'answered');
+      return result;
+    } catch (error) {
+      throw this.#recordFailure(entry, refusal ?? error);
+    } finally {
+      isOver = true;
+    }
+  }
+
+  markUncertain(entry: ActivityRecord): void {
+    const { activity, approvals } = this.#needs;
+    if (activity.moveTo(entry, 'uncertain') && entry.sentKey !== null) approvals.noteUncertain(entry.sentKey);
+  }
+
+  /** Moves the call to the stage that the failure implies, and returns an error whose `may_have_run` matches it. */
+  #recordFailure(entry: ActivityRecord, error: unknown): unknown {
+    const { activity } = this.#needs;
+    const mayRepeat = error instanceof TryAgain && (!entry.write || provesNotRun(error));
+    if (mayRepeat) activity.moveTo(entry, 'checking');
+    else if (entry.stage === 'sent' && (provesNotRun(error) || wasAnswered(error)))
+      activity.moveTo(entry, 'answered');
+    else this.markUncertain(entry);
+
+    if (!(error instanceof NovaError) || entry.stage === 'answered') return error;
+    if (entry.stage !== 'checking') return withMayHaveRun(error, true);
+    if (mayRepeat) return error;
+    return error.code === 'call_cancelled' ? refuse.cancelled(false) : withMayHaveRun(error, false);
+  }
+
+  /** The approval, the credit and the log row go in one transaction. If it fails, nothing is sent. */
+  #commit(
+    call: AdmittedCall,
+    { request, approvedBy }: Clearance,
+    entry: ActivityRecord,
+  ): { all: () => void; credit: () => void } {
+    const { store, approvals, credits, activity } = this.#needs;
+    const { readOnly, source } = call.operation;
+    let refund: (() => void) | undefined;
+    if (readOnly && !request) entry.approvedBy = approvedBy;
+    else {
+      const spend = (): void => {
+        if (request) approvals.spend(request.approval, approvedBy, request.hasWaited);
+        activity.saveNow(entry, { sentKey: readOnly ? null : call.key, approvedBy });
+        if (!readOnly) refund = credits.take(call.connection, source.writeCost);
+      };
+      store.database.write(spend, { durable: request !== undefined });
+    }
+    return {
+      credit: () => refund?.(),
+      all: () =>
+        store.database.tryWrite(() => {
+          if (request) approvals.giveBack(request.approval, request.hold);
+          activity.saveNow(entry, { sentKey: null, approvedBy: null });
+          refund?.();
+        }),
+    };
+  }
+}
+
+function provesNotRun(error: unknown): boolean {
+  return error instanceof NovaError && error.detail.may_have_run === false;
+}
+
+/** Whether the error came from the source itself, rather than from a proxy or a redirect's target. */
+function wasAnswered(error: unknown): boolean {
+  if (!(error instanceof NovaError) || error.code !== 'upstream_error') return false;
+  const { upstream_code: code, upstream_status: status } = error.detail;
+  return typeof status === 'number' ? status === 500 || status === 501 : code !== undefined;
+}

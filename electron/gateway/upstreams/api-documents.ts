@@ -1,0 +1,232 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Api } from '../../../shared/contract/apis.ts';
+import { NovaError, type Explain } from '../../../shared/errors.ts';
+import type { Background } from '../../platform/background.ts';
+import type { Events } from '../../platform/events.ts';
+import { isOfKind } from '../../sources/kinds/kinds.ts';
+import { accessTo } from '../../sources/openapi/access.ts';
+import { fetchDocument } from '../../sources/openapi/fetch-document.ts';
+import { keepKnownNames } from '../../sources/openapi/names.ts';
+import { readDocumentTask, unpackListing, type DocumentContent } from '../../sources/openapi/tasks.ts';
+import type { Outbound } from '../../sources/outbound.ts';
+import type { ApiRecord } from '../../sources/types.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Finder } from '../catalogue/finder.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { SourceHealth } from './source-health.ts';
+
+export interface ApiDocumentsNeeds {
+  dataDir: string;
+  store: Store;
+  events: Events;
+  vault: Vault;
+  outbound: Outbound;
+  background: Background;
+  catalogue: Catalogue;
+  finder: Finder;
+  jobs: Jobs;
+  health: SourceHealth;
+  explain: Explain;
+}
+
+interface Reading {
+  /** True if the person supplied the document or its URL. Its operations then need no review. */
+  supplied: boolean;
+  progress: Api['progress'];
+  stop: AbortController;
+  done: Promise<void>;
+}
+
+/**
+ * Keeps each API's document in a file and reads it in the background. A supplied document stays in its `pending` file
+ * until it has been read, so reading resumes after a restart. An empty `pending` file means that the document has to
+ * be fetched.
+ */
+export class ApiDocuments {
+  readonly #needs: ApiDocumentsNeeds;
+  readonly #folder: string;
+  readonly #readings = new Map<string, Reading>();
+  readonly #problems = new Map<string, string>();
+
+  constructor(needs: ApiDocumentsNeeds) {
+    this.#needs = needs;
+    this.#folder = join(needs.dataDir, 'apis');
+  }
+
+  /** `problem` is why the latest supplied document could not be read. */
+  stateOf(id: string): { processing: boolean; progress: Api['progress']; problem: string | undefined } {
+    const reading = this.#readings.get(id);
+    return {
+      processing: reading?.supplied ?? false,
+      progress: reading?.progress ?? null,
+      problem: this.#problems.get(id),
+    };
+  }
+
+  /** The document that is waiting to be read or, if there is none, the one that was read last. */
+  async content(id: string): Promise<Buffer | undefined> {
+    for (const stage of ['pending', 'document'] as const) {
+      const bytes = await readFile(this.#fileOf(id, stage)).catch(() => undefined);
+      if (bytes?.length) return bytes;
+    }
+    return undefined;
+  }
+
+  /** Resolves once the document is on disk. Without one, the API's `documentUrl` is fetched. */
+  async supply(api: ApiRecord, document: Buffer = Buffer.alloc(0)): Promise<void> {
+    const saved = Promise.withResolvers<void>();
+    const done = this.#startJob(api, async (reading) => {
+      await this.#save(api.id, 'pending', document);
+      saved.resolve();
+      await this.#readPending(api.id, reading);
+    });
+    await Promise.race([saved.promise, done]);
+  }
+
+  /** Finishes or retries reading a supplied document. Otherwise fetches `documentUrl` again, and changes need review. */
+  async refresh(api: ApiRecord): Promise<void> {
+    const running = this.#readings.get(api.id);
+    if (running) return running.done;
+    if (this.#isPending(api.id)) return this.#startJob(api, (reading) => this.#readPending(api.id, reading));
+    if (api.documentUrl !== null)
+      return this.#start(api.id, false, (reading) => this.#fetchAndRead(api.id, reading));
+  }
+
+  resume(): void {
+    for (const source of this.#needs.store.sources.all()) {
+      if (isOfKind(source, 'api') && this.#isPending(source.id)) this.refresh(source).catch(() => undefined);
+    }
+  }
+
+  async forget(id: string): Promise<void> {
+    await this.#stop(id, 'The API was deleted.');
+    this.#problems.delete(id);
+    await Promise.all([
+      rm(this.#fileOf(id, 'pending'), { force: true }),
+      rm(this.#fileOf(id, 'document'), { force: true }),
+    ]);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#readings.keys()].map((id) => this.#stop(id, 'Nova is stopping.')));
+  }
+
+  #startJob({ id, workspaceId }: ApiRecord, work: (reading: Reading) => Promise<void>): Promise<void> {
+    const { store, jobs } = this.#needs;
+    const done = this.#start(id, true, work);
+    const job = jobs.start(workspaceId, done);
+    store.database.tryWrite(() => store.sources.put({ ...this.#api(id), jobId: job.id }));
+    return done;
+  }
+
+  /** Only one reading runs for each API, so this stops any earlier one. */
+  #start(id: string, supplied: boolean, work: (reading: Reading) => Promise<void>): Promise<void> {
+    const replaced = this.#stop(id, 'A newer document replaced this one.');
+    const done = replaced.then(() => this.#run(id, reading, work));
+    const reading: Reading = { supplied, progress: null, stop: new AbortController(), done };
+    this.#readings.set(id, reading);
+    return done;
+  }
+
+  async #run(id: string, reading: Reading, work: (reading: Reading) => Promise<void>): Promise<void> {
+    const { signal } = reading.stop;
+    try {
+      await work(reading);
+      this.#problems.delete(id);
+    } catch (failure) {
+      const error = this.#needs.explain(signal.aborted ? signal.reason : failure);
+      if (reading.supplied && !signal.aborted) this.#noteProblem(id, error);
+      throw error;
+    } finally {
+      if (this.#readings.get(id) === reading) this.#readings.delete(id);
+      this.#needs.events.emit('changed', 'apis');
+    }
+  }
+
+  /** Marks the API as failing only if it has no earlier document to keep working with. */
+  #noteProblem(id: string, error: NovaError): void {
+    const { store, vault, health } = this.#needs;
+    const source = store.sources.get(id);
+    if (!source) return;
+    this.#problems.set(id, vault.mask(source.workspaceId, error.message));
+    if (store.operations.offerings(id) === undefined) health.noteFailure(id, error);
+  }
+
+  async #stop(id: string, reason: string): Promise<void> {
+    const reading = this.#readings.get(id);
+    reading?.stop.abort(new NovaError('call_cancelled', reason));
+    await reading?.done.catch(() => undefined);
+  }
+
+  async #readPending(id: string, reading: Reading): Promise<void> {
+    const pending = this.#fileOf(id, 'pending');
+    if ((await stat(pending)).size === 0) {
+      await this.#fetchAndRead(id, reading);
+      await rm(pending);
+    } else {
+      await this.#read(id, { file: pending }, reading);
+      await rename(pending, this.#fileOf(id, 'document'));
+    }
+  }
+
+  async #fetchAndRead(id: string, reading: Reading): Promise<void> {
+    const { outbound, vault } = this.#needs;
+    const api = this.#api(id);
+    const { documentUrl, allowPrivateNetwork } = api;
+    if (documentUrl === null)
+      throw new NovaError('document_not_processed', 'Give it a document or a documentUrl.');
+    const { signal } = reading.stop;
+    const document = await fetchDocument(outbound, {
+      documentUrl,
+      allowPrivateNetwork,
+      access: accessTo(api, vault),
+      signal,
+    });
+    await this.#read(id, document, reading);
+    await this.#save(id, 'document', document);
+  }
+
+  async #read(id: string, content: DocumentContent, reading: Reading): Promise<void> {
+    const { background, catalogue, finder, events, store, health } = this.#needs;
+    const { signal } = reading.stop;
+    const onProgress = (done: number, total: number): void => {
+      reading.progress = { done, total };
+      events.emit('changed', 'apis');
+    };
+
+    const listing = await unpackListing(
+      await background.run(readDocumentTask, content, { signal, onProgress }),
+    );
+    signal.throwIfAborted();
+    const isFirst = store.operations.offerings(id) === undefined;
+    const operations = keepKnownNames(listing.operations, catalogue.entry(this.#api(id)).operations);
+    await catalogue.record(id, { ...listing, operations }, { accept: reading.supplied });
+    if (isFirst) health.noteReady(id);
+    signal.throwIfAborted();
+    await finder.prepare(id);
+  }
+
+  async #save(id: string, stage: 'pending' | 'document', document: Buffer): Promise<void> {
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+    await writeFileAtomic(this.#fileOf(id, stage), document, { mode: 0o600 });
+  }
+
+  #api(id: string): ApiRecord {
+    const source = this.#needs.store.sources.get(id);
+    if (!isOfKind(source, 'api')) throw new NovaError('api_not_found', 'The API was deleted.');
+    return source;
+  }
+
+  #isPending(id: string): boolean {
+    return existsSync(this.#fileOf(id, 'pending'));
+  }
+
+  #fileOf(id: string, stage: 'pending' | 'document'): string {
+    return join(this.#folder, `${id}.${stage}`);
+  }
+}

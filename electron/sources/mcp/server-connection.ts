@@ -1,0 +1,275 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { NovaError } from '../../../shared/errors.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import { lifetimes, MINUTE, SECOND } from '../../../shared/limits.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
+import { connectionClosed, unlessCancelled, unsent, withMayHaveRun, TryAgain } from '../failures.ts';
+import type { Caller, Listing, ToolServerRecord, SourceCall } from '../types.ts';
+import type { Opening } from './connector.ts';
+import type { KeptRoots } from './kept-roots.ts';
+import { Breaker, Repeater } from './pacing.ts';
+import type { CallOptions, ServerSession, SessionEvents } from './session.ts';
+import { SessionLost } from './transports/session-lost.ts';
+
+export interface ServerConnectionOptions {
+  clock: Clock;
+  open(server: ToolServerRecord, opening: Opening): Promise<ServerSession>;
+  /** The URIs of the resources that clients have subscribed to. */
+  subscribed: () => string[];
+  /** Only for a process that works for a single assistant. */
+  roots: KeptRoots | undefined;
+  onListing(listing: Listing): Promise<void>;
+  /** Null when all is well. */
+  onHealth(error: NovaError | null): void;
+  onResourceUpdated(uri: string): void;
+}
+
+/** The pause before a read is retried, so that other sockets that broke at the same time are noticed first. */
+const RETRY_PAUSE_MS = 50;
+
+/** Keeps one server usable: connects when needed, follows its lists, recovers, and disconnects when idle. */
+export class ServerConnection {
+  server: ToolServerRecord;
+  /** Stays connected without calls, to follow the server's changes. */
+  watched = false;
+  readonly #options: ServerConnectionOptions;
+  readonly #closing = new AbortController();
+  readonly #breaker: Breaker;
+  readonly #reconnect: Repeater;
+  readonly #relist: Repeater;
+  #session: ServerSession | undefined;
+  #syncing: Promise<ServerSession> | undefined;
+  /** The stored listing may be out of date, so no call goes out before a new one. */
+  #stale = true;
+  #changedWhileSyncing = false;
+  #resetWhileSyncing = false;
+  #usedAt = 0;
+  #cancelIdleCheck: CancelTimer | undefined;
+
+  constructor(server: ToolServerRecord, options: ServerConnectionOptions) {
+    const { clock } = options;
+    this.server = server;
+    this.#options = options;
+    this.#breaker = new Breaker(clock);
+    this.#reconnect = new Repeater(clock, { calmMs: MINUTE, freeRuns: 0 }, () => this.#refresh());
+    this.#relist = new Repeater(clock, { calmMs: SECOND, freeRuns: 5 }, () => this.#refresh());
+  }
+
+  get isHealthy(): boolean {
+    return !this.#stale;
+  }
+
+  get isFailing(): boolean {
+    return this.#stale && !this.#syncing;
+  }
+
+  get #staysConnected(): boolean {
+    return !this.#closing.signal.aborted && (this.watched || this.#options.subscribed().length > 0);
+  }
+
+  /** Undefined when a call can be sent at once. */
+  ready(caller: Caller): Promise<void> | undefined {
+    this.#usedAt = this.#options.clock.now();
+    const learning = this.#options.roots?.learn(caller, () => this.#session?.announceNewRoots());
+    if (!learning && this.#usable()) return undefined;
+    return unlessCancelled(this.#getReady(learning), caller.signal);
+  }
+
+  callTool({ definition, arguments: args, readOnly }: SourceCall, caller: Caller): Promise<CallToolResult> {
+    return this.#send(caller, readOnly, (session, call) => session.callTool(definition, args, call));
+  }
+
+  request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
+    return this.#send(caller, true, (session, call) => session.request(method, params, call));
+  }
+
+  /** Asks the server for updates on a resource. It must already be in `subscribed()`. */
+  subscribe(uri: string, caller: Caller): Promise<void> {
+    return this.#send(caller, true, (session) => session.subscribe(this.#options.subscribed, uri));
+  }
+
+  dropUnwantedSubscriptions(): void {
+    this.#session?.subscribe(this.#options.subscribed).catch(() => {});
+  }
+
+  rootsChanged(connectionId: string): void {
+    this.#options.roots?.forget();
+    if (this.#session?.hasRootsFrom(connectionId)) this.#session.announceNewRoots();
+  }
+
+  /** Connects in the background, if the server is watched or has subscriptions and is not connected. */
+  keepConnected(): void {
+    if (this.#staysConnected && !this.#usable()) this.#refresh();
+  }
+
+  /** Forgets past failures, and closes streams or processes that may depend on an old network or an old secret. */
+  reset(): void {
+    this.#breaker.reset();
+    this.#reconnect.reset();
+    this.#stale = true;
+    this.#resetWhileSyncing = this.#syncing !== undefined;
+    if (this.server.transport === 'http') this.#session?.changes.stop();
+    else if (this.server.transport === 'sse' || this.#session?.hasOldSecrets()) void this.#drop();
+  }
+
+  /** The next call gets a new session. Running calls finish on the old one. */
+  async #drop(): Promise<void> {
+    const session = this.#session;
+    this.#session = undefined;
+    this.#cancelIdleCheck?.();
+    await session?.retire();
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    this.#reconnect.reset();
+    this.#relist.reset();
+    return this.#drop();
+  }
+
+  #usable(): ServerSession | undefined {
+    if (this.#session?.hasOldSecrets()) void this.#drop();
+    return this.#stale || this.#syncing ? undefined : this.#session;
+  }
+
+  #refresh(): void {
+    if (this.#syncing) this.#changedWhileSyncing = true;
+    else if (this.#session || this.#staysConnected) this.#sync().catch(() => {});
+  }
+
+  async #getReady(learningRoots: Promise<void> | undefined): Promise<void> {
+    await learningRoots;
+    if (this.#usable()) return;
+    if (this.#breaker.error && !this.#syncing) throw this.#breaker.error;
+    await this.#sync();
+    // If the tools changed while they were being listed, a second listing has begun.
+    await this.#syncing;
+  }
+
+  /** Sends once, on the session that `ready` has prepared. It never connects, and never repeats. */
+  async #send<Result>(
+    caller: Caller,
+    readOnly: boolean,
+    send: (session: ServerSession, call: CallOptions) => Promise<Result>,
+  ): Promise<Result> {
+    const session = this.#session;
+    if (!session || this.#stale)
+      throw new SessionLost({ message: 'The connection to the server was lost. Call again.', detail: {} });
+    try {
+      return await send(session, {
+        caller,
+        timeoutMs: this.server.requestTimeoutMs ?? lifetimes.upstreamRequest,
+      });
+    } catch (error) {
+      if (!(error instanceof NovaError)) throw error;
+      if (session === this.#session) this.#noteCallFailure(error);
+      const isFailedRead = readOnly && error.code === 'upstream_unavailable';
+      if (!isFailedRead || error instanceof TryAgain || caller.isLastTry) throw error;
+      await sleep(RETRY_PAUSE_MS);
+      throw new TryAgain(error);
+    } finally {
+      this.#usedAt = this.#options.clock.now();
+    }
+  }
+
+  #noteCallFailure(error: NovaError): void {
+    if (error instanceof SessionLost) return void this.#drop();
+    // Makes the next call list the tools first. That renews an expired token, and shows whether the server is stuck.
+    if (error instanceof TryAgain || error.code === 'upstream_timeout') this.#stale = true;
+    else if (error.detail.upstream_status === 403) {
+      // A 403 may apply to this tool alone, so the server is not marked as failing.
+      if (error.detail.needs_sign_in) this.#options.onHealth(error);
+    } else if (error.code === 'upstream_unavailable' || error.code === 'upstream_auth_required')
+      this.#noteFailure(error);
+  }
+
+  #noteFailure(error: NovaError): void {
+    if (this.#closing.signal.aborted) return;
+    const needsPerson = error.code === 'upstream_auth_required';
+    this.#stale = true;
+    this.#options.onHealth(error);
+    // An unreachable remote server does not trip the breaker: trying is cheap, and finds it as soon as it is back.
+    if (needsPerson || this.server.transport === 'stdio') this.#breaker.trip(withMayHaveRun(error, false));
+    if (needsPerson) {
+      this.#reconnect.reset();
+      void this.#drop();
+    } else if (this.#staysConnected) this.#reconnect.request();
+  }
+
+  #sync(): Promise<ServerSession> {
+    return (this.#syncing ??= this.#syncOnce());
+  }
+
+  async #syncOnce(): Promise<ServerSession> {
+    this.#resetWhileSyncing = false;
+    try {
+      const session = await this.#connectAndList().finally(() => (this.#syncing = undefined));
+      this.#stale = false;
+      this.#breaker.reset();
+      this.#options.onHealth(null);
+      if (this.#changedWhileSyncing || this.#resetWhileSyncing) this.#relist.request();
+      return session;
+    } catch (cause) {
+      const error = unsent(cause);
+      this.#noteFailure(error);
+      if (this.#resetWhileSyncing && this.#staysConnected) this.#reconnect.request();
+      throw error;
+    }
+  }
+
+  async #connectAndList(): Promise<ServerSession> {
+    const kept = this.#session;
+    const session = kept ?? (await this.#open());
+    try {
+      await session.changes.start(this.#options.subscribed);
+      this.#changedWhileSyncing = false;
+      const listing = await session.list();
+      if (this.#closing.signal.aborted) throw connectionClosed(false);
+      await this.#options.onListing(listing);
+      return session;
+    } catch (error) {
+      const isLost = error instanceof SessionLost || session !== this.#session;
+      const isStuck = error instanceof NovaError && error.code === 'upstream_timeout';
+      if (isLost || isStuck || !kept) void this.#drop();
+      if (isLost && kept && !this.#closing.signal.aborted) return this.#connectAndList();
+      throw error;
+    }
+  }
+
+  async #open(): Promise<ServerSession> {
+    const { signal } = this.#closing;
+    const session = await this.#options.open(this.server, { signal, events: this.#events });
+    this.#session = session;
+    if (signal.aborted) await this.#drop();
+    session.askForAllLogs();
+    this.#checkIdleAfter(this.server.idleStopMs);
+    return session;
+  }
+
+  readonly #events: SessionEvents = {
+    onListChanged: () => (this.#syncing ? this.#refresh() : this.#relist.request()),
+    onResourceUpdated: (uri) => this.#options.onResourceUpdated(uri),
+    onNotificationsEnded: () => this.#reconnect.request(),
+    onClose: (session) => {
+      if (session !== this.#session) return;
+      void this.#drop();
+      if (this.#staysConnected) this.#reconnect.request();
+    },
+    keptRoots: () => this.#options.roots?.current,
+  };
+
+  /** Closes the session after `idleStopMs` without use. It re-arms one timer, so that calls need not set their own. */
+  #checkIdleAfter(delayMs: number): void {
+    const { clock, roots } = this.#options;
+    if (this.watched || !this.#session) return;
+    this.#cancelIdleCheck = clock.after(delayMs, () => {
+      const { idleStopMs } = this.server;
+      const inUse = this.#session?.isBusy || this.#syncing || this.#staysConnected;
+      const leftMs = inUse ? idleStopMs : idleStopMs - Math.abs(clock.now() - this.#usedAt);
+      if (leftMs > 0) return this.#checkIdleAfter(leftMs);
+      roots?.forget();
+      void this.#drop();
+    });
+  }
+}

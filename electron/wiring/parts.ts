@@ -1,0 +1,178 @@
+import { EventEmitter } from 'node:events';
+import type { NovaEvents } from '../../shared/contract/events.ts';
+import { NovaError } from '../../shared/errors.ts';
+import type { Environment } from '../../shared/locations.ts';
+import { ActivityLog } from '../gateway/activity/activity-log.ts';
+import { Answers } from '../gateway/answers/answers.ts';
+import { Approvals } from '../gateway/approvals/approvals.ts';
+import { ArgumentChecker } from '../gateway/arguments/argument-checker.ts';
+import { Catalogue } from '../gateway/catalogue/catalogue.ts';
+import { Finder } from '../gateway/catalogue/finder.ts';
+import { Names } from '../gateway/catalogue/names.ts';
+import { Connections } from '../gateway/connections/connections.ts';
+import { Credits } from '../gateway/connections/credits.ts';
+import { RateLimiter } from '../gateway/connections/rate-limiter.ts';
+import { Sessions } from '../gateway/connections/sessions.ts';
+import { ApprovalStep } from '../gateway/gate/approval-step.ts';
+import { CallsInFlight } from '../gateway/gate/calls-in-flight.ts';
+import { Checker } from '../gateway/gate/checker.ts';
+import { Gate } from '../gateway/gate/gate.ts';
+import { ReadGate } from '../gateway/gate/read-gate.ts';
+import { SourceSender } from '../gateway/gate/sender.ts';
+import { Jobs } from '../gateway/jobs/jobs.ts';
+import { Completions } from '../gateway/passthrough/completions.ts';
+import { Offers } from '../gateway/passthrough/offers.ts';
+import { Prompts } from '../gateway/passthrough/prompts.ts';
+import { Resources } from '../gateway/passthrough/resources.ts';
+import { ServerReads } from '../gateway/passthrough/server-reads.ts';
+import { Subscriptions } from '../gateway/passthrough/subscriptions.ts';
+import { Results } from '../gateway/results/results.ts';
+import { builtIns, Tools } from '../gateway/tools/tools.ts';
+import { apiDriver } from '../gateway/upstreams/api-driver.ts';
+import { SourceHealth } from '../gateway/upstreams/source-health.ts';
+import { ToolServerDriver } from '../gateway/upstreams/tool-server-driver.ts';
+import { Upstreams } from '../gateway/upstreams/upstreams.ts';
+import { Help } from '../help/help.ts';
+import { Housekeeping } from '../housekeeping/housekeeping.ts';
+import { Consents } from '../oauth-server/consents.ts';
+import type { Background } from '../platform/background.ts';
+import type { Clock } from '../platform/clock.ts';
+import { ToolServerPool } from '../sources/mcp/pool.ts';
+import { SignIns } from '../sources/oauth/sign-ins.ts';
+import type { Outbound } from '../sources/outbound.ts';
+import type { Store } from '../store/store.ts';
+import type { Vault } from '../vault/vault.ts';
+import { Webhooks } from '../webhooks/webhooks.ts';
+
+/** What `startNova` creates before the parts. Tests supply their own clock, resolver and keychain through these. */
+interface Foundations {
+  dataDir: string;
+  docsDir: URL;
+  /** Nova's own address. */
+  url: string;
+  clock: Clock;
+  store: Store;
+  vault: Vault;
+  outbound: Outbound;
+  background: Background;
+  openBrowser: (url: string) => Promise<void>;
+  /** The environment variables that local tool servers inherit from. */
+  env: Environment;
+  log: (line: string) => void;
+}
+
+/** Only the wiring and tests use this type. Each part declares the few others that it needs. */
+export type Parts = ReturnType<typeof buildParts>;
+
+/** Builds the parts in dependency order: each is given only parts that were built before it. */
+// oxlint-disable-next-line typescript/explicit-function-return-type -- `Parts` is derived from it.
+export function buildParts(foundations: Foundations) {
+  const { dataDir, docsDir, clock, store, vault, outbound, background, openBrowser, env, log } = foundations;
+  const events = new EventEmitter<NovaEvents>();
+  const explain = (failure: unknown): NovaError => {
+    const error = store.database.explain(failure);
+    if (error instanceof NovaError) return error;
+    log(vault.maskEverywhere(error instanceof Error ? (error.stack ?? error.message) : String(error)));
+    return new NovaError('internal_error', 'Nova failed unexpectedly. Its error output has the details.');
+  };
+  const help = new Help(docsDir);
+  const webhooks = new Webhooks({ store, clock, vault, outbound });
+
+  // Connections and the catalogue.
+  const sessions = new Sessions(clock);
+  const rates = new RateLimiter();
+  const credits = new Credits({ store, clock });
+  const connections = new Connections({ store, clock, credits });
+  const catalogue = new Catalogue({ store, vault, events });
+  const names = new Names({ catalogue, events }, builtIns.keys());
+  const finder = new Finder({ dataDir, store, catalogue });
+
+  // Access to the sources.
+  const health = new SourceHealth({ store, vault, events });
+  const network = { clock, outbound, credentials: vault };
+  const signIns = new SignIns({ ...network, openBrowser, onSignedIn: (id): void => upstreams.signedIn(id) });
+  const pool = new ToolServerPool({
+    ...network,
+    env,
+    signIns,
+    onListing: (id, listing) => catalogue.record(id, listing),
+    onHealth: (id, report) => health.note(id, report),
+    onResourceUpdated: (id, uri) => events.emit('resourceUpdated', id, uri),
+  });
+  const toolServers = new ToolServerDriver({ store, pool, catalogue, finder, health, explain });
+  const drivers = {
+    mcp: toolServers,
+    api: apiDriver({ store, clock, vault, outbound, signIns, catalogue, health }),
+  };
+  const upstreams: Upstreams = new Upstreams({ store, catalogue, health, drivers });
+
+  // The records of calls.
+  const activity = new ActivityLog({ store, clock, events, vault });
+  const approvals = new Approvals({ store, clock, events, vault, catalogue, activity });
+  const results = new Results({ clock, dataDir, background });
+  const jobs = new Jobs({ dataDir, store, clock, explain });
+
+  // The gate.
+  const argumentChecker = new ArgumentChecker();
+  const forChecks = { store, clock, connections, catalogue, rates, credits, upstreams };
+  const checker = new Checker({ ...forChecks, names, sessions, argumentChecker });
+  const approvalStep = new ApprovalStep({ store, clock, vault, approvals, activity, webhooks });
+  const sender = new SourceSender({ store, vault, approvals, credits, activity, upstreams });
+  const inFlight = new CallsInFlight();
+  const gate = new Gate({ vault, activity, approvals, upstreams, checker, approvalStep, sender, inFlight });
+  const readGate = new ReadGate({ vault, activity, upstreams, checker, sender, inFlight });
+
+  // The MCP features: resources, prompts and tools.
+  const offers = new Offers({ store, catalogue });
+  const serverReads = new ServerReads({ vault, pool, readGate });
+  const resources = new Resources({ vault, help, readGate, offers, serverReads });
+  const prompts = new Prompts({ store, vault, help, readGate, offers, serverReads, resources });
+  const completions = new Completions({ vault, prompts, resources, serverReads });
+  const subscriptions = new Subscriptions({ events, pool, checker, readGate, resources, explain });
+  const answers = new Answers({ store, clock, gate, jobs, results, resources, webhooks });
+  const forBuiltIns = {
+    store,
+    help,
+    connections,
+    sessions,
+    catalogue,
+    names,
+    finder,
+    approvals,
+    jobs,
+    results,
+  };
+  const tools = new Tools({ ...forBuiltIns, events, checker, readGate, answers });
+
+  const consents = new Consents({ store, clock, events });
+  const housekeeping = new Housekeeping({ dataDir, store, clock, background, results, jobs, explain });
+
+  return {
+    ...foundations,
+    events,
+    explain,
+    sessions,
+    rates,
+    connections,
+    catalogue,
+    names,
+    finder,
+    health,
+    signIns,
+    pool,
+    toolServers,
+    upstreams,
+    activity,
+    approvals,
+    results,
+    jobs,
+    checker,
+    resources,
+    prompts,
+    completions,
+    subscriptions,
+    tools,
+    consents,
+    housekeeping,
+  };
+}

@@ -1,0 +1,80 @@
+import type { ResourceName } from '../../shared/contract/routes.ts';
+import type { Approvals } from '../gateway/approvals/approvals.ts';
+import type { Connections } from '../gateway/connections/connections.ts';
+import type { Sessions } from '../gateway/connections/sessions.ts';
+import type { Housekeeping } from '../housekeeping/housekeeping.ts';
+import type { Events } from '../platform/events.ts';
+import type { RecordTable } from '../store/record-types.ts';
+import type { Store } from '../store/store.ts';
+
+/** For each table, the API resources that go stale when it changes. `settings` includes the overview. */
+const staleAfterChange: Record<RecordTable, ResourceName[]> = {
+  workspaces: ['workspaces'],
+  settings: ['settings'],
+  connections: ['connections', 'rules', 'settings'],
+  visits: ['connections', 'assistants'],
+  sources: ['toolServers', 'apis', 'connections', 'rules', 'secrets', 'settings'],
+  vault_keys: ['settings'],
+  secrets: ['secrets', 'settings', 'toolServers', 'apis'],
+  sign_ins: [],
+  approvals: ['approvals', 'settings'],
+  rules: ['rules'],
+  webhooks: ['webhooks'],
+  skills: ['skills', 'toolServers', 'apis'],
+  prompts: ['prompts'],
+  jobs: ['jobs'],
+  assistant_links: ['assistants'],
+  assistant_backups: [],
+  oauth_clients: [],
+};
+
+/** The tables that an assistant's lists of tools, prompts and resources depend on. */
+const listTables: ReadonlySet<RecordTable> = new Set(['connections', 'sources', 'skills', 'prompts']);
+
+/** The tables that say whether a call needs approval. */
+const policyTables: ReadonlySet<RecordTable> = new Set(['rules', 'sources', 'connections', 'settings']);
+
+interface Needs {
+  store: Store;
+  events: Events;
+  sessions: Sessions;
+  connections: Connections;
+  approvals: Approvals;
+  housekeeping: Housekeeping;
+  log: (line: string) => void;
+}
+
+/** Reacts to each stored change in one place, so that services do not have to emit these events themselves. */
+export function reactToChanges(needs: Needs): void {
+  const { store, events, sessions, approvals, housekeeping, connections } = needs;
+
+  store.events.on('recordChanged', (table, { workspaceId }) => {
+    if (table === 'connections' || table === 'settings') {
+      sessions.endWhere((connectionId) => {
+        const connection = store.connections.get(connectionId);
+        return !connection || connections.isPaused(connection);
+      });
+    }
+    if (policyTables.has(table)) approvals.releaseAllowed();
+    if (listTables.has(table) && workspaceId) events.emit('listsChanged', workspaceId);
+    for (const resource of staleAfterChange[table]) events.emit('changed', resource);
+  });
+
+  store.events.on('problemChanged', () => {
+    const { problem } = store.database;
+    events.emit('changed', 'settings');
+    if (!problem) return;
+    needs.log(problem.message);
+    events.emit('notice', {
+      title: 'Nova cannot save',
+      body: problem.message,
+      place: { screen: 'settings' },
+    });
+  });
+
+  events.on('listsChanged', () => approvals.withdrawStale());
+  events.on('approvalRequested', () => housekeeping.pruneApprovals());
+  events.on('changed', (resource) => {
+    if (resource === 'activity') housekeeping.pruneIfOverBudget();
+  });
+}

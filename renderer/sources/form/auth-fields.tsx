@@ -1,0 +1,96 @@
+import type { ReactNode } from 'react';
+import { useList } from '../../data/queries.ts';
+import { Select, TextField, type Options } from '../../ui/fields.tsx';
+import { noAuth, type AuthDraft } from './source-form.ts';
+
+const serverKinds: Options<AuthDraft['type']> = [
+  ['none', 'None'],
+  ['oauth', 'Sign in with the browser'],
+  ['bearer', 'Token'],
+];
+const apiKinds: Options<AuthDraft['type']> = [
+  ...serverKinds,
+  ['header', 'Key in a header'],
+  ['query', 'Key in the address'],
+  ['basic', 'User name and password'],
+];
+
+const labels = {
+  bearer: { name: null, secret: 'Token' },
+  header: { name: 'Header name', secret: 'Key' },
+  query: { name: 'Parameter name', secret: 'Key' },
+  basic: { name: 'User name', secret: 'Password' },
+  oauth: { name: 'Client ID', secret: 'Client secret' },
+};
+
+interface AuthFieldsProps {
+  forApi: boolean;
+  value: AuthDraft;
+  /** What the API's document says about each kind. */
+  suggestions?: AuthDraft[];
+  onChange: (auth: AuthDraft) => void;
+}
+
+export function AuthFields({ forApi, value: auth, suggestions, onChange }: AuthFieldsProps): ReactNode {
+  const stored = useList('secrets.list') ?? [];
+  const text = (
+    key: 'name' | 'value' | 'scopes' | 'authorizationUrl' | 'tokenUrl',
+  ): { value: string; onChange: (value: string) => void } => ({
+    value: auth[key],
+    onChange: (value) => onChange({ ...auth, [key]: value }),
+  });
+  const isOAuth = auth.type === 'oauth';
+  const words = auth.type === 'none' ? null : labels[auth.type];
+  const credentials = words && (
+    <div className="columns">
+      {words.name && <TextField label={words.name} required={!isOAuth} {...text('name')} />}
+      {!auth.secretId && (
+        <TextField
+          label={words.secret}
+          type="password"
+          hint="Stored encrypted. No assistant sees it."
+          required={!isOAuth}
+          {...text('value')}
+        />
+      )}
+      {stored.length > 0 && (
+        <Select
+          label={auth.secretId ? 'Stored secret' : 'Or a stored secret'}
+          value={auth.secretId}
+          options={[
+            [undefined, auth.secretId ? 'Enter a new one' : 'None'],
+            ...stored.map(({ id, name }) => [id, name] as const),
+          ]}
+          onChange={(secretId) => onChange({ ...auth, secretId })}
+        />
+      )}
+    </div>
+  );
+  return (
+    <>
+      <Select
+        label="Authentication"
+        value={auth.type}
+        options={forApi ? apiKinds : serverKinds}
+        onChange={(type) => onChange(suggestions?.find((each) => each.type === type) ?? { ...noAuth, type })}
+      />
+      {isOAuth ? (
+        <details open={forApi}>
+          <summary>Use my own OAuth client</summary>
+          <div className="stack">
+            {credentials}
+            <TextField label="Scopes" hint="Separated by spaces." {...text('scopes')} />
+            {forApi && (
+              <div className="columns">
+                <TextField label="Authorization URL" type="url" {...text('authorizationUrl')} />
+                <TextField label="Token URL" type="url" {...text('tokenUrl')} />
+              </div>
+            )}
+          </div>
+        </details>
+      ) : (
+        credentials
+      )}
+    </>
+  );
+}

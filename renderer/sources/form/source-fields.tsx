@@ -1,0 +1,77 @@
+import type { ReactNode } from 'react';
+import { PRIVATE_NETWORK } from '../../data/bridge.ts';
+import type { Draft } from '../../forms/draft.tsx';
+import { Check, Select, TextField } from '../../ui/fields.tsx';
+import { AuthFields } from './auth-fields.tsx';
+import type { AuthDraft, SourceForm } from './source-form.ts';
+import { SettingList } from './setting-list.tsx';
+
+export function PrivateNetworkCheck(props: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}): ReactNode {
+  return (
+    <Check label={PRIVATE_NETWORK} hint="Otherwise Nova reaches only public HTTPS addresses." {...props} />
+  );
+}
+
+export function SourceFields({
+  draft,
+  authSuggestions,
+}: {
+  draft: Draft<SourceForm>;
+  authSuggestions?: AuthDraft[];
+}): ReactNode {
+  const { field, value } = draft;
+  const name = (
+    <TextField
+      label="Name"
+      hint="Letters, digits, - and _."
+      required
+      maxLength={56}
+      pattern="(?!.*__)[\w\-]+"
+      {...field('name')}
+    />
+  );
+  if (value.transport === 'stdio') {
+    return (
+      <>
+        <div className="columns">
+          {name}
+          <TextField
+            label="Program"
+            className="code"
+            hint="It runs on this computer, with your rights."
+            required
+            {...field('command')}
+          />
+        </div>
+        <SettingList title="Arguments" one="an argument" named={false} {...field('args')} />
+        <SettingList title="Environment variables" one="an environment variable" {...field('env')} />
+        <TextField label="Working folder" className="code" placeholder="Optional" {...field('cwd')} />
+      </>
+    );
+  }
+  const forApi = value.transport === 'api';
+  return (
+    <>
+      <div className="columns">
+        {name}
+        {!forApi && (
+          <Select
+            label="Transport"
+            options={[
+              ['http', 'Streamable HTTP'],
+              ['sse', 'HTTP with SSE (older servers)'],
+            ]}
+            {...field('transport')}
+          />
+        )}
+      </div>
+      <TextField label={forApi ? 'Base URL' : 'URL'} type="url" className="code" required {...field('url')} />
+      <PrivateNetworkCheck {...draft.flag('allowPrivateNetwork')} />
+      <AuthFields forApi={forApi} suggestions={authSuggestions} {...field('auth')} />
+      <SettingList title="Headers" one="a header" {...field('headers')} />
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+import type { ApiConfig } from '../../../shared/contract/apis.ts';
+import type { TextOrSecret } from '../../../shared/contract/sources.ts';
+import type { ToolServerConfig } from '../../../shared/contract/tool-servers.ts';
+import type { ServerDraft } from '../../../shared/servers/server-entry.ts';
+import type { Source } from '../../data/lists.ts';
+
+/** A value in the form: plain, about to become a secret (`credential`), or a stored secret (`secretId`). */
+export interface Setting {
+  name: string;
+  value: string;
+  credential: boolean;
+  secretId?: string;
+  /** What a README or the registry says belongs here; the value must then be filled in. */
+  placeholder?: string;
+  /** Left out if it stays empty. */
+  optional?: boolean;
+}
+
+export interface AuthDraft {
+  type: ApiConfig['auth']['type'];
+  /** The user name, header, query parameter or client id. */
+  name: string;
+  value: string;
+  secretId?: string;
+  scopes: string;
+  authorizationUrl: string;
+  tokenUrl: string;
+}
+
+/** The form's values: a source's name, its address or command, and its credentials. */
+export interface SourceForm {
+  name: string;
+  transport: ToolServerConfig['transport'] | 'api';
+  url: string;
+  command: string;
+  cwd: string;
+  args: Setting[];
+  env: Setting[];
+  headers: Setting[];
+  auth: AuthDraft;
+  allowPrivateNetwork: boolean;
+}
+
+export const noAuth: AuthDraft = {
+  type: 'none',
+  name: '',
+  value: '',
+  scopes: '',
+  authorizationUrl: '',
+  tokenUrl: '',
+};
+export const blankForm: SourceForm = {
+  name: '',
+  transport: 'http',
+  url: '',
+  command: '',
+  cwd: '',
+  args: [],
+  env: [],
+  headers: [],
+  auth: noAuth,
+  allowPrivateNetwork: false,
+};
+
+function settingOf([name, stored]: [string, TextOrSecret]): Setting {
+  return typeof stored === 'string'
+    ? { name, value: stored, credential: false }
+    : { name, value: '', credential: true, ...stored };
+}
+
+function authOf(auth: ApiConfig['auth']): AuthDraft {
+  if (auth.type === 'basic')
+    return { ...noAuth, type: 'basic', name: auth.username, secretId: auth.secretId };
+  if (auth.type !== 'oauth') return { ...noAuth, ...auth };
+  const { clientId = '', clientSecretId, scopes = [], ...rest } = auth;
+  return { ...noAuth, ...rest, name: clientId, secretId: clientSecretId, scopes: scopes.join(' ') };
+}
+
+export function formOfSource(source: Source): SourceForm {
+  const { name, allowPrivateNetwork } = source;
+  const common = {
+    ...blankForm,
+    name,
+    allowPrivateNetwork,
+    auth: authOf(source.auth),
+    headers: Object.entries(source.headers).map(settingOf),
+  };
+  if (source.object === 'api') return { ...common, transport: 'api', url: source.baseUrl };
+  return {
+    ...common,
+    transport: source.transport,
+    url: source.url ?? '',
+    command: source.command ?? '',
+    cwd: source.cwd ?? '',
+    args: source.args.map((arg) => settingOf(['', arg])),
+    env: Object.entries(source.env).map(settingOf),
+  };
+}
+
+const BEARER = /^Bearer +/i;
+
+export function formOfDraft({ name, transport, allowPrivateNetwork, ...draft }: ServerDraft): SourceForm {
+  const settings = (values: ServerDraft['env']): Setting[] =>
+    values.map(({ blank, ...setting }) =>
+      blank ? { ...setting, value: '', placeholder: setting.value } : setting,
+    );
+  const bearer = draft.headers.find(
+    (header) => header.name.toLowerCase() === 'authorization' && BEARER.test(header.value),
+  );
+  return {
+    name,
+    transport,
+    allowPrivateNetwork,
+    url: draft.url ?? '',
+    command: draft.command ?? '',
+    cwd: draft.cwd ?? '',
+    args: settings(draft.args),
+    env: settings(draft.env),
+    headers: settings(draft.headers.filter((header) => header !== bearer)),
+    auth: bearer
+      ? { ...noAuth, type: 'bearer', value: bearer.blank ? '' : bearer.value.replace(BEARER, '') }
+      : noAuth,
+  };
+}

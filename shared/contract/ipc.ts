@@ -1,0 +1,58 @@
+import type { InputOf, ResourceName, RouteName } from './routes.ts';
+import type { ErrorBody } from '../errors.ts';
+import type { Place } from './events.ts';
+
+export interface DesktopInfo {
+  platform: 'darwin' | 'win32' | 'linux';
+  startAtLogin: boolean;
+  /** How a stdio-only assistant starts the bridge; its token goes in `NOVA_TOKEN`. */
+  bridge: { command: string; args: string[]; env: Record<string, string> };
+}
+
+export const REQUEST_CHANNEL = 'request';
+
+/** Every request that a window can make of the main process. */
+export interface IpcRequests {
+  /** Runs a route of the table as the person, in the given workspace (null is the first). */
+  route(request: { name: RouteName; workspaceId: string | null; input: unknown }): unknown;
+  desktopInfo(): DesktopInfo;
+  setStartAtLogin(enabled: boolean): void;
+  /** Moves the gateway to this port and saves it. Fails, changing nothing, if the port is taken. */
+  changePort(port: number): void;
+  /** Restarts the gateway from the backup that the overview offers. The window stays open. */
+  restoreBackup(): void;
+  /** Quits and starts again. Once the keychain has refused, Chromium does not ask it again until a restart. */
+  restartApp(): void;
+  /** Fails unless the clipboard holds the text afterwards. */
+  copyText(text: string): void;
+  /** Copies versions, Nova's state and the end of its log, with secrets masked. Fails as `copyText` does. */
+  copyDiagnostics(): void;
+  /** Opens an http(s) address in the system browser. */
+  openExternal(url: string): void;
+  chooseFolder(): string | null;
+  /** Asks where to save, and answers with the file's path, or null if cancelled. */
+  exportActivity(request: { workspaceId: string; input: InputOf<'activity.export'> }): string | null;
+  openWindow(place: Place): void;
+  /** Hides the prompt. Its requests stay pending. */
+  dismissPrompt(): void;
+}
+
+/** Every message that the main process sends to a window. */
+export interface IpcEvents {
+  changed: ResourceName[];
+  navigate: Place;
+}
+
+export type IpcReply<Value> = { value: Value } | ErrorBody;
+
+/** `window.nova`, the only thing that the preload script exposes. */
+export interface NovaBridge {
+  request<Channel extends keyof IpcRequests>(
+    channel: Channel,
+    ...args: Parameters<IpcRequests[Channel]>
+  ): Promise<IpcReply<ReturnType<IpcRequests[Channel]>>>;
+  on<Channel extends keyof IpcEvents>(
+    channel: Channel,
+    listener: (payload: IpcEvents[Channel]) => void,
+  ): () => void;
+}

@@ -1,0 +1,70 @@
+// The rules for when a call needs approval. The gate applies them and the window explains them with the same functions,
+// so the two cannot disagree.
+import type { ApprovalStatus, AskReason } from '../contract/approvals.ts';
+import type { SourceOperation, SourcePolicy } from '../contract/sources.ts';
+
+export type ApprovalSettings = Pick<SourcePolicy, 'approval' | 'gatedTools' | 'overrides'>;
+export type Override = SourcePolicy['overrides'][string];
+
+/** `readOnly` is the result of `countsAsRead`. */
+export type ToolFacts = Pick<SourceOperation, 'name' | 'readOnly' | 'review'>;
+
+/** The facts that depend on the call and its connection, rather than on the tool. */
+interface Circumstances {
+  askBeforeWrites: boolean;
+  /** The call is outside the connection's working hours, which are set to ask for approval. */
+  offHours?: boolean;
+  repeatsUncertainWrite?: boolean;
+}
+
+export function overrideOf({ overrides }: Pick<ApprovalSettings, 'overrides'>, tool: string): Override {
+  return (Object.hasOwn(overrides, tool) && overrides[tool]) || {};
+}
+
+/** A tool that awaits review counts as a write, regardless of its own hint or the person's override. */
+export function countsAsRead(
+  settings: Pick<ApprovalSettings, 'overrides'>,
+  { name, review }: Pick<ToolFacts, 'name' | 'review'>,
+  readOnlyHint: boolean,
+): boolean {
+  return review === 'accepted' && (overrideOf(settings, name).readOnly ?? readOnlyHint);
+}
+
+/** Why a call needs a yes, or null. The first line that applies decides. */
+export function whyAsk(settings: ApprovalSettings, tool: ToolFacts, call: Circumstances): AskReason | null {
+  if (call.repeatsUncertainWrite) return 'uncertain_write';
+  if (tool.review === 'changed') return 'changed_tool';
+  if (call.offHours) return 'outside_hours';
+
+  const override = overrideOf(settings, tool.name).approval;
+  if (override) return override === 'ask' ? 'always' : null;
+
+  if (settings.approval) {
+    const gated = settings.gatedTools?.includes(tool.name) ?? true;
+    return gated && settings.approval !== 'never' ? settings.approval : null;
+  }
+  return !tool.readOnly && call.askBeforeWrites ? 'write' : null;
+}
+
+export function hookMayAnswer(why: AskReason): boolean {
+  return why === 'always' || ruleMayWaive(why);
+}
+
+export function ruleMayWaive(why: AskReason): boolean {
+  return why === 'write' || why === 'once';
+}
+
+/** Whether a `decidedBy` names the person or one of their tokens, and not something that answers in their place. */
+export function isPersonsDecision(decidedBy: string | null): boolean {
+  return ![null, 'rule', 'hook', 'session'].includes(decidedBy);
+}
+
+/** Whether a request was closed, undecided, because a repeat of its call no longer needed the person. */
+export function wasOvertaken(request: {
+  status: ApprovalStatus;
+  decidedAt: unknown;
+  decidedBy: string | null;
+}): boolean {
+  const { status, decidedAt, decidedBy } = request;
+  return status === 'void' && decidedAt !== null && !isPersonsDecision(decidedBy);
+}

@@ -1,0 +1,248 @@
+import { z } from 'zod';
+import type { TextOrSecret } from '../contract/sources.ts';
+import type { ToolServerRegistration } from '../contract/tool-servers.ts';
+import { looksLikeBlank, looksLikeCredential } from './credential-hints.ts';
+import { NovaError } from '../errors.ts';
+import { isJsonObject } from '../json.ts';
+
+export interface DraftValue {
+  /** The variable or header; for an argument, the flag before it, if any. */
+  name: string;
+  value: string;
+  /** The value looks like a credential, and should be stored as a secret. */
+  credential: boolean;
+  /** It is a placeholder that the person has yet to fill in. */
+  blank: boolean;
+}
+
+/** A tool server as a README or an assistant's config describes it, whatever the dialect. */
+export interface ServerDraft {
+  /** A legal source name. */
+  name: string;
+  transport: 'http' | 'sse' | 'stdio';
+  url: string | null;
+  command: string | null;
+  args: DraftValue[];
+  env: DraftValue[];
+  headers: DraftValue[];
+  cwd: string | null;
+  /** The URL plainly names this computer or the local network. */
+  allowPrivateNetwork: boolean;
+  allowedTools: string[] | null;
+  blockedTools: string[] | null;
+  enabled: boolean;
+}
+
+const text = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
+const texts = z.array(text).nullish();
+const pairs = z
+  .custom<object>(isJsonObject, 'must be an object')
+  .transform((object) => Object.entries(object).filter(([, value]) => value !== null))
+  .pipe(z.array(z.tuple([z.string(), text])))
+  .nullish();
+const optionalText = z.string().trim().nullish();
+
+/** The fields of every dialect that Nova has a use for. */
+const entryShape = z.object({
+  name: optionalText,
+  type: optionalText,
+  transport: optionalText,
+  transportType: optionalText,
+  url: optionalText,
+  httpUrl: optionalText,
+  serverUrl: optionalText,
+  command: z.union([z.string().trim(), z.array(text)], 'must be text').nullish(),
+  args: texts,
+  cwd: optionalText,
+  env: pairs,
+  environment: pairs,
+  headers: pairs,
+  http_headers: pairs,
+  env_http_headers: pairs,
+  bearer_token_env_var: optionalText,
+  env_vars: texts,
+  includeTools: texts,
+  enabled_tools: texts,
+  excludeTools: texts,
+  disabledTools: texts,
+  disabled_tools: texts,
+  enabled: z.boolean().nullish(),
+  disabled: z.boolean().nullish(),
+});
+type Entry = z.infer<typeof entryShape>;
+type Pair = [name: string, value: string];
+
+const LOCAL_HOST =
+  /^(localhost|.*\.(localhost|local|internal|lan)|\[::1\]|(127|10)(\.\d+){3}|(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2})$/;
+const MCP_REMOTE = /^mcp-remote(@.*)?$/;
+const LAUNCHER = /(^|[\\/])(npx|bunx|pnpx|pnpm|cmd|mcp-remote)(\.\w+)?$/i;
+
+export function isServerEntry(value: unknown): boolean {
+  if (!isJsonObject(value)) return false;
+  const { command, url, httpUrl, serverUrl } = flatten(value);
+  return Array.isArray(command) || [command, url, httpUrl, serverUrl].some((at) => typeof at === 'string');
+}
+
+/** Older Zed nests the program under `command`, and Cline nests everything under `transport`. */
+function flatten(entry: Record<string, unknown>): Record<string, unknown> {
+  if (isJsonObject(entry.command)) return { ...entry, ...entry.command, command: entry.command.path };
+  if (isJsonObject(entry.transport)) return { ...entry, transport: null, ...entry.transport };
+  return entry;
+}
+
+export function toSourceName(wanted: string): string {
+  const legal = wanted
+    .normalize('NFKD')
+    .replaceAll(/\p{M}/gu, '')
+    .replaceAll(/[^\w-]+/g, '-')
+    .replaceAll(/_{2,}/g, '_');
+  return legal.replace(/^-+/, '').slice(0, 56).replace(/-+$/, '') || 'server';
+}
+
+function guessName(url: string | null, words: string[]): string {
+  if (url !== null) {
+    const host = URL.parse(url)?.hostname ?? '';
+    return LOCAL_HOST.test(host) ? 'local' : (host.split('.').at(-2) ?? host);
+  }
+  const program = words.find((word, at) => at > 0 && /mcp|server/i.test(word)) ?? words[0] ?? '';
+  const parts = program.replace(/(?<=\w)@.*|\.\w+$/, '').split(/[\\/]/);
+  const names = parts.map((part) => part.replaceAll(/(^|[-_])(mcp|server)(?=[-_]|$)/g, ''));
+  return names.findLast((name) => !/^(|index|main|cli|dist|build|src|lib|bin)$/.test(name)) ?? '';
+}
+
+function commandLine({ command, args }: Entry): string[] {
+  if (!command) return [];
+  if (Array.isArray(command)) return [...command, ...(args ?? [])];
+  // A program name followed by words is a whole command line. A path is not split, as it may contain spaces.
+  const words = /^[\w.-]+\s/.test(command) ? command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) : null;
+  return [...(words?.map((word) => word.replace(/^(["'])(.*)\1$/, '$2')) ?? [command]), ...(args ?? [])];
+}
+
+interface Remote {
+  url: string;
+  kind: string;
+  headers: Pair[];
+}
+
+/** `mcp-remote` only forwards stdio to a URL, so Nova connects to that URL directly. */
+function unwrapMcpRemote(words: string[], env: Pair[]): Remote | undefined {
+  const start = words.findIndex((word) => MCP_REMOTE.test(word));
+  if (start === -1 || !LAUNCHER.test(words[0] ?? '')) return undefined;
+  const variables = new Map(env);
+  const rest = words
+    .slice(start + 1)
+    .map((word) => word.replaceAll(/\$\{(\w+)\}/g, (all, name: string) => variables.get(name) ?? all));
+  const valuesOf = (flag: string): string[] => rest.filter((_, at) => rest[at - 1] === flag);
+  const url = rest.find((word) => /^https?:\/\//.test(word));
+  const understood = /^--(header|transport|allow-http|debug|silent)$/;
+  if (url === undefined || rest.some((word) => word.startsWith('--') && !understood.test(word))) return;
+  const headers = valuesOf('--header').map((header): Pair => {
+    const [name = '', ...value] = header.split(':');
+    return [name.trim(), value.join(':').trim()];
+  });
+  return { url, kind: valuesOf('--transport')[0] ?? '', headers };
+}
+
+function remoteOf(entry: Entry): Remote | undefined {
+  const url = entry.httpUrl || entry.url || entry.serverUrl;
+  const kind = entry.type ?? entry.transport ?? entry.transportType ?? (entry.httpUrl ? 'http' : '');
+  if (!url || (kind === 'stdio' && entry.command)) return undefined;
+  const headers: Pair[] = [
+    ...(entry.headers ?? entry.http_headers ?? []),
+    ...(entry.env_http_headers ?? []).map(([name, variable]): Pair => [name, `\${${variable}}`]),
+  ];
+  if (entry.bearer_token_env_var) headers.push(['Authorization', `Bearer \${${entry.bearer_token_env_var}}`]);
+  return { url, kind, headers };
+}
+
+function remoteTransport({ url, kind }: Remote): 'http' | 'sse' {
+  if (/http/i.test(kind)) return 'http';
+  return /^sse/i.test(kind) || /\/sse\/?(\?|$)/.test(url) ? 'sse' : 'http';
+}
+
+export function draftValue([name, value]: Pair): DraftValue {
+  return {
+    name,
+    value,
+    credential: looksLikeCredential(name, value),
+    blank: looksLikeBlank(value.replace(/^Bearer /i, '')),
+  };
+}
+
+function draftArguments(args: string[]): DraftValue[] {
+  return args.map((value, at) => {
+    const before = args[at - 1] ?? '';
+    return draftValue([/^--?[\w-]+$/.test(before) && !value.startsWith('--') ? before : '', value]);
+  });
+}
+
+function toolFilter(entry: Entry): Pick<ServerDraft, 'allowedTools' | 'blockedTools'> {
+  const allowed = entry.includeTools ?? entry.enabled_tools;
+  const blocked = entry.excludeTools ?? entry.disabledTools ?? entry.disabled_tools ?? [];
+  if (allowed) return { allowedTools: allowed.filter((name) => !blocked.includes(name)), blockedTools: null };
+  return { allowedTools: null, blockedTools: blocked.length > 0 ? blocked : null };
+}
+
+/** Reads one server's entry. `key` is the name that it was listed under, if any. */
+export function readServerEntry(key: string | null, value: unknown): ServerDraft {
+  const refuse = (problem: string): NovaError =>
+    new NovaError('invalid_request_error', `${key === null ? 'The server' : `"${key}"`} ${problem}.`);
+  const parsed = entryShape.safeParse(isJsonObject(value) ? flatten(value) : {});
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw refuse(`has an unusable "${String(issue?.path[0])}": ${issue?.message}`);
+  }
+  const entry = parsed.data;
+  const words = commandLine(entry);
+  const env: Pair[] = [
+    ...(entry.env_vars ?? []).map((name): Pair => [name, `\${${name}}`]),
+    ...(entry.env ?? entry.environment ?? []),
+  ];
+  const remote = remoteOf(entry) ?? unwrapMcpRemote(words, env);
+  const [command = null, ...args] = remote ? [] : words;
+  if (!remote && !command) throw refuse('has neither a "command" nor a "url"');
+  return {
+    name: toSourceName(key ?? entry.name ?? guessName(remote?.url ?? null, words)),
+    transport: remote ? remoteTransport(remote) : 'stdio',
+    url: remote?.url ?? null,
+    command,
+    args: draftArguments(args),
+    env: remote ? [] : env.map(draftValue),
+    headers: remote?.headers.map(draftValue) ?? [],
+    cwd: remote ? null : entry.cwd || null,
+    allowPrivateNetwork: LOCAL_HOST.test(URL.parse(remote?.url ?? '')?.hostname ?? ''),
+    ...toolFilter(entry),
+    enabled: entry.disabled !== true && entry.enabled !== false,
+  };
+}
+
+/** Stores a secret and gives its id. */
+export type StoreSecret = (name: string, value: string) => Promise<string>;
+
+/** Moves the draft's credentials into secrets and gives the body to register. */
+export async function toRegistration(
+  draft: ServerDraft,
+  storeSecret: StoreSecret,
+): Promise<ToolServerRegistration> {
+  const store = (label: string, value: string): Promise<string> =>
+    storeSecret(`${draft.name} ${label.replace(/^-+/, '') || 'argument'}`.slice(0, 90), value);
+  const settle = async (values: DraftValue[]): Promise<[string, TextOrSecret][]> => {
+    const settled: [string, TextOrSecret][] = [];
+    for (const { name, value, credential } of values) {
+      settled.push([name, credential && value !== '' ? { secretId: await store(name, value) } : value]);
+    }
+    return settled;
+  };
+  const bearer = draft.headers.find(
+    ({ name, value }) => name.toLowerCase() === 'authorization' && /^Bearer\s+\S/i.test(value),
+  );
+  return {
+    ...draft,
+    args: (await settle(draft.args)).map(([, value]) => value),
+    env: Object.fromEntries(await settle(draft.env)),
+    headers: Object.fromEntries(await settle(draft.headers.filter((header) => header !== bearer))),
+    auth: bearer
+      ? { type: 'bearer', secretId: await store('token', bearer.value.replace(/^Bearer\s+/i, '')) }
+      : { type: 'none' },
+  };
+}
