@@ -45,7 +45,8 @@ async function main(): Promise<void> {
   app.setPath('userData', profile);
   if (!app.requestSingleInstanceLock()) {
     console.error('Nova is already running.');
-    return app.exit();
+    // Before Electron is ready, `app.exit` races with its threads and sometimes aborts.
+    return app.quit();
   }
   log.open(dataDir, [adminKey, masterKey]);
   app.setAppUserModelId('app.nova.desktop');

@@ -37,7 +37,8 @@ test('starts with no window at login, opens one at a second launch, and outlives
   const launchAgain = (command: string, args: string[]) => once(session.spawn(command, args), 'exit');
   await expect.poll(() => existsSync(join(session.dataDir, LAUNCH_FILE))).toBe(true);
   const { command, args } = JSON.parse(readFileSync(join(session.dataDir, LAUNCH_FILE), 'utf8'));
-  expect(await launchAgain(command, args)).toEqual([0, null]);
+  // Repeated, since a wrong way of leaving crashes only now and then.
+  for (let round = 0; round < 15; round++) expect(await launchAgain(command, args)).toEqual([0, null]);
   expect(await openWindows(nova)).toBe(0);
 
   expect(await launchAgain(electronPath, [root, ...session.switches()])).toEqual([0, null]);
