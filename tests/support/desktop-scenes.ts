@@ -51,10 +51,17 @@ export function filesHolding(folder: string, text: string): string[] {
     .filter((file) => readFileSync(file).includes(text));
 }
 
+/** xdotool fails if it finds nothing. It also fails if a window closes during its search, which is then repeated. */
+function visibleWindows(session: DesktopSession, pattern: string): Promise<string[]> {
+  return session.run('xdotool', 'search', '--onlyvisible', '--name', pattern).then(
+    (ids) => ids.split('\n'),
+    (error: Error) => (error.message.includes('BadWindow') ? visibleWindows(session, pattern) : []),
+  );
+}
+
 /** The ids of the X11 windows on screen with exactly this title. */
-export async function windowsTitled(session: DesktopSession, title: string): Promise<string[]> {
-  const ids = await session.run('xdotool', 'search', '--onlyvisible', '--name', `^${title}$`).catch(() => '');
-  return ids.split('\n').filter(Boolean);
+export function windowsTitled(session: DesktopSession, title: string): Promise<string[]> {
+  return visibleWindows(session, `^${title}$`);
 }
 
 /** Waits for an icon to be embedded in the tray, and answers with its X11 window. */
@@ -70,8 +77,7 @@ export async function trayIcon(session: DesktopSession): Promise<string> {
 
 /** Opens the tray's menu with the mouse, then presses keys in it. */
 export async function useTrayMenu(session: DesktopSession, ...keys: string[]): Promise<void> {
-  const menus = async () =>
-    (await session.run('xdotool', 'search', '--onlyvisible', '--name', '')).split('\n').length;
+  const menus = async () => (await visibleWindows(session, '')).length;
   const icon = await trayIcon(session);
   await session.run('xdotool', 'mousemove', '--window', icon, '8', '8');
   const before = await menus();
