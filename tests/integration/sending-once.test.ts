@@ -268,6 +268,9 @@ describe.each(eras)('a %s client that is asked for input in the middle of a writ
         detail: { may_have_run: true },
       });
       expect(scene.rounds).toHaveLength(1);
+      await expect
+        .poll(async () => (await scene.nova.admin.activity.list()).data, patiently)
+        .toMatchObject([{ stage: 'uncertain', outcome: 'error', errorCode: code }]);
       expect((await scene.nova.admin.approvals.list()).data).toMatchObject([{ status: 'used' }]);
     },
   );

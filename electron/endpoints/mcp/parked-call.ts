@@ -69,7 +69,7 @@ export class ParkedCall<Result> {
     try {
       this.#handle?.checkAgain();
     } catch (error) {
-      this.abandon();
+      this.abandon(error);
       throw error;
     }
     this.round = round;
@@ -92,9 +92,9 @@ export class ParkedCall<Result> {
   }
 
   /** Cancels the call. One that has already returned, perhaps with a running job, is only reported as undelivered. */
-  abandon(): void {
+  abandon(refusal?: unknown): void {
     if (this.#settled) this.#handle?.reportDelivery(false);
-    else this.#controller.abort();
+    else this.#controller.abort(refusal);
     this.#dropQuestions();
   }
 

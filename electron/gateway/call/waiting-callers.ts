@@ -30,7 +30,8 @@ export class WaitingCallers {
 
   add(caller: AssistantCaller): void {
     const leave = (): void => {
-      if (this.#callers.delete(caller) && this.#callers.size === 0) this.#cancellation.abort();
+      if (this.#callers.delete(caller) && this.#callers.size === 0)
+        this.#cancellation.abort(caller.signal.reason);
     };
     this.#callers.set(caller, leave);
     if (caller.signal.aborted) leave();

@@ -95,6 +95,8 @@ export class SourceSender {
       activity.moveTo(entry, 'answered');
       return result;
     } catch (error) {
+      // A call that was stopped by a check is logged with that refusal, and not as cancelled by its assistant.
+      if (signal.reason instanceof NovaError) refusal ??= signal.reason;
       throw this.#recordFailure(entry, refusal ?? error);
     } finally {
       isOver = true;
