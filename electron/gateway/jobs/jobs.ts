@@ -32,7 +32,7 @@ export class Jobs {
   /** Results that are not on disk, because the workspace stores none or the write failed. */
   readonly #inMemory = new LRUCache<string, string>({
     maxSize: KEPT.bytes / 2,
-    sizeCalculation: (json) => json.length,
+    sizeCalculation: (json) => Buffer.byteLength(json),
   });
   #closed = false;
 
@@ -148,7 +148,7 @@ export class Jobs {
     const onDisk =
       this.#needs.store.workspaces.get(workspaceId)?.storeResults && (await this.#write(id, json));
     if (!onDisk) this.#inMemory.set(id, json);
-    return json.length;
+    return Buffer.byteLength(json);
   }
 
   async #write(id: string, json: string): Promise<boolean> {
