@@ -8,7 +8,7 @@ import { MiB } from '../../shared/limits.ts';
 /** Tuning for a Node process that Nova has to itself. */
 
 /** The young generation grows by doubling, so it stops between this size and twice as much. */
-const YOUNG_GENERATION_BYTES = 48 * MiB;
+const YOUNG_GENERATION_BYTES = 24 * MiB;
 
 /** Caches compiled code in the data folder, since other users can write to Node's default temporary folder. */
 export function cacheCompiledCode(dataDir: string): void {
