@@ -143,7 +143,7 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
       async () => (await loading)?.close(),
       () => parts.pool.close(),
       () => parts.signIns.close(),
-      () => parts.finder.close(),
+      async () => parts.finder.close(),
       () => outbound.close(),
       () => background.close(),
     ]) {

@@ -205,12 +205,8 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       store.signIns.delete(id);
       store.sources.delete(id);
     });
-    await Promise.all([
-      signIns.signOut(source),
-      upstreams.forget(source),
-      finder.forget(id),
-      this.#kind.release?.(id),
-    ]);
+    finder.forget(id);
+    await Promise.all([signIns.signOut(source), upstreams.forget(source), this.#kind.release?.(id)]);
   }
 
   #dropFromRules(sourceId: string): void {

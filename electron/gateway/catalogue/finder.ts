@@ -55,11 +55,11 @@ export class Finder {
     await this.#search.prepare(sourceId);
   }
 
-  async forget(sourceId: string): Promise<void> {
+  forget(sourceId: string): void {
     this.#search.remove(sourceId);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.#search.close();
   }
 
