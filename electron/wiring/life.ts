@@ -2,7 +2,7 @@
 import { SECOND } from '../../shared/limits.ts';
 import { firstWorkspace } from '../gateway/connections/workspaces.ts';
 import type { CancelTimer } from '../platform/clock.ts';
-import { kindOf } from '../sources/kinds/kinds.ts';
+import { isOfKind } from '../sources/kinds/kinds.ts';
 import type { Parts } from './parts.ts';
 import { reactToChanges } from './reactions.ts';
 
@@ -24,7 +24,7 @@ export function startParts(parts: Parts, { isRestored }: { isRestored: boolean }
 
 /** Whether the services must load at the start, to resume reading API documents or update assistants' configs. */
 export function hasWorkToResume({ store }: Parts): boolean {
-  const hasApis = store.sources.all().some((source) => kindOf(source).resource === 'apis');
+  const hasApis = store.sources.all().some((source) => isOfKind(source, 'api'));
   return hasApis || store.records('assistant_links').all().length > 0;
 }
 
