@@ -14,6 +14,7 @@ import { Select } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { Empty, Row, Rows, Section } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count, listed, moment } from '../ui/words.ts';
 import { candidatesInSchema, newRule, toTerms } from './rule-draft.ts';
@@ -90,7 +91,6 @@ function NewRuleDialog({ connections, sources, firstSource, onClose }: NewRulePr
 }
 
 function RuleRow({ rule }: { rule: Rule }): ReactNode {
-  const revoke = useAction((call) => call('rules.delete', { id: rule.id }));
   const tools = rule.operationIds
     .map(splitOperationId)
     .map(({ source, name }) => `“${humanize(name)}” in ${source}`);
@@ -98,19 +98,28 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
     rule.conditions.length > 0
       ? `Only when ${listed(rule.conditions.map(describeCondition))}`
       : 'Whatever the details';
+  const title = `${rule.connectionName} may use ${tools.length === 1 ? tools[0] : count(tools.length, 'tool')}`;
+  const revoke = useAction(async (call) => {
+    await confirmOrThrow({
+      title: 'Revoke this rule?',
+      body: [
+        `${title}. ${terms}.`,
+        'Nova will ask you again. To get the rule back, you would have to make it anew.',
+      ],
+      confirm: 'Revoke',
+      destructive: true,
+    });
+    await call('rules.delete', { id: rule.id });
+  });
   return (
     <Row
       leading={<Avatar of={rule.connectionName} />}
-      title={
-        <Visible
-          text={`${rule.connectionName} may use ${tools.length === 1 ? tools[0] : count(tools.length, 'tool')}`}
-        />
-      }
+      title={<Visible text={title} />}
       detail={<Visible text={tools.length === 1 ? terms : `${listed(tools)}. ${terms}`} />}
     >
       <Badge tone="neutral" label={rule.expiresAt ? `Until ${moment(rule.expiresAt)}` : 'Until revoked'} />
       <Button busy={revoke.busy} onClick={() => revoke.run()}>
-        Revoke
+        Revoke…
       </Button>
     </Row>
   );

@@ -2,10 +2,9 @@ import { useState, type ReactNode } from 'react';
 import { usePlace } from '../data/place.ts';
 import { useDesktopInfo, useList, useRoute } from '../data/queries.ts';
 import { Segmented } from '../ui/choices.tsx';
-import { Copyable } from '../forms/copyable.tsx';
 import { TextField } from '../ui/fields.tsx';
-import { FormDialog, InfoDialog } from '../forms/form-dialog.tsx';
-import { Callout } from '../ui/marks.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
+import { ShownOnce } from '../forms/shown-once.tsx';
 import { GrantChoice } from './grant-choice.tsx';
 import { fullGrant } from './grants.ts';
 
@@ -32,10 +31,13 @@ export function SetupDialog({
       ? { type: 'http', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } }
       : { ...bridge, env: { ...bridge?.env, NOVA_TOKEN: token } };
   return (
-    <InfoDialog wide title={`Set up ${name}`} onClose={onClose}>
-      <Callout tone="warn" title="Copy it now.">
-        Nova shows this token only once.
-      </Callout>
+    <ShownOnce
+      wide
+      title={`Set up ${name}`}
+      label="Configuration"
+      text={way === 'token' ? token : JSON.stringify({ mcpServers: { nova: entry } }, null, 2)}
+      onClose={onClose}
+    >
       <Segmented
         label="How it connects"
         value={way}
@@ -47,11 +49,7 @@ export function SetupDialog({
         onChange={setWay}
       />
       <p className="soft">{uses[way]}</p>
-      <Copyable
-        label="Configuration"
-        text={way === 'token' ? token : JSON.stringify({ mcpServers: { nova: entry } }, null, 2)}
-      />
-    </InfoDialog>
+    </ShownOnce>
   );
 }
 
@@ -77,6 +75,7 @@ export function ManualDialog({ onClose }: { onClose: () => void }): ReactNode {
     >
       <TextField
         label="Name"
+        name="name"
         hint="Prompts and history show this name."
         required
         maxLength={100}

@@ -1,7 +1,8 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import { useId } from 'react';
+import { useEffect, useId, useRef } from 'react';
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
-import { Declined, confirmOrThrow, toast } from '../ui/overlays.tsx';
+import { clearFailure, showFailure } from '../ui/failure.tsx';
+import { Declined, confirmOrThrow } from '../ui/overlays.tsx';
 import { callRoute, isRefusal } from './bridge.ts';
 import { refresh } from './cache.ts';
 import { useWorkspaceId } from './place.ts';
@@ -48,18 +49,39 @@ export interface Action<Input, Output> {
   error: Error | null;
 }
 
-/** An action that the person starts. Its runs are queued. An error is a toast, unless the caller shows it inline. */
+/**
+ * An action that the person starts. Its runs are queued, and one that repeats the run under way is dropped.
+ * A failure shows at the foot of the screen, unless the caller shows it inline and is still there to do so.
+ */
 export function useAction<Input = void, Output = unknown>(
   work: (call: Call, input: Input) => Promise<Output>,
-  errors: 'toast' | 'inline' = 'toast',
+  errors?: 'inline',
 ): Action<Input, Output> {
   const call = useCall();
+  const underWay = useRef<{ input: Input }>(null);
+  const isOnScreen = useRef(true);
+  useEffect(() => {
+    isOnScreen.current = true;
+    return () => {
+      isOnScreen.current = false;
+    };
+  }, []);
   const { mutate, isPending, data, error } = useMutation({
     scope: { id: useId() },
-    mutationFn: (input: Input) => work(call, input),
+    mutationFn: ({ input }: { input: Input }) => work(call, input),
     onError: (failure) => {
-      if (errors === 'toast' && !(failure instanceof Declined)) toast(failure.message, 'danger');
+      if (!(failure instanceof Declined) && !(errors === 'inline' && isOnScreen.current))
+        showFailure(failure);
+    },
+    onSettled: (_output, _failure, ended) => {
+      if (underWay.current === ended) underWay.current = null;
     },
   });
-  return { run: mutate, busy: isPending, result: data, error: error instanceof Declined ? null : error };
+  const run = (input: Input): void => {
+    if (underWay.current && underWay.current.input === input) return;
+    clearFailure(error);
+    underWay.current = { input };
+    mutate(underWay.current);
+  };
+  return { run, busy: isPending, result: data, error: error instanceof Declined ? null : error };
 }

@@ -1,7 +1,6 @@
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
 import { NovaError, type ErrorCode } from '../../shared/errors.ts';
 import type { IpcRequests, NovaBridge } from '../../shared/contract/ipc.ts';
-import { humanize } from '../../shared/titles.ts';
 
 declare global {
   interface Window {
@@ -9,14 +8,7 @@ declare global {
   }
 }
 
-export const PRIVATE_NETWORK = 'It is on this computer or my private network';
-
-/** Replaces the API's field names in an error message with the window's labels. */
-function inWindowWords(message: string): string {
-  return message
-    .replace(/^[a-z]\w*(?=: )/, humanize)
-    .replaceAll('allowPrivateNetwork', `“${PRIVATE_NETWORK}” ticked`);
-}
+export { PRIVATE_NETWORK } from '../../shared/plain-words.ts';
 
 export function isRefusal(error: unknown, code: ErrorCode): error is NovaError {
   return error instanceof NovaError && error.code === code;
@@ -27,9 +19,7 @@ export async function request<Channel extends keyof IpcRequests>(
   ...args: Parameters<IpcRequests[Channel]>
 ): Promise<ReturnType<IpcRequests[Channel]>> {
   const reply = await window.nova.request(channel, ...args);
-  if ('error' in reply) {
-    throw NovaError.fromBody({ error: { ...reply.error, message: inWindowWords(reply.error.message) } });
-  }
+  if ('error' in reply) throw NovaError.fromBody(reply);
   return reply.value;
 }
 

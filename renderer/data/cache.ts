@@ -1,7 +1,7 @@
 import { QueryCache, QueryClient, type Query } from '@tanstack/react-query';
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import { NovaError } from '../../shared/errors.ts';
-import { toast } from '../ui/overlays.tsx';
+import { showFailure } from '../ui/failure.tsx';
 
 /** Other resources to refetch when one changes. Renaming a source, for example, changes the grants that name it. */
 const dependents: Partial<Record<ResourceName, ResourceName[]>> = {
@@ -27,7 +27,7 @@ function report(error: Error, query: { meta?: Record<string, unknown> }): void {
   if (query.meta?.showsOwnError) return;
   // "Not found" is not shown: the item was just deleted, and is about to leave the screen.
   if (error instanceof NovaError && error.code.endsWith('_not_found')) return;
-  toast(error.message, 'danger');
+  showFailure(error);
 }
 
 /** A cache that the main process keeps fresh through `changed` events. */

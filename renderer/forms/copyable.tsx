@@ -5,12 +5,19 @@ import { request } from '../data/bridge.ts';
 import { Button } from '../ui/button.tsx';
 import { toast } from '../ui/overlays.tsx';
 
-export function Copyable({ label, text }: { label: string; text: string }): ReactNode {
+interface CopyableProps {
+  label: string;
+  text: string;
+  onCopied?: () => void;
+}
+
+export function Copyable({ label, text, onCopied }: CopyableProps): ReactNode {
   const [copied, setCopied] = useState<string | null>(null);
   const copy = useAction(async () => {
     setCopied(null);
     await request('copyText', text);
     setCopied(text);
+    onCopied?.();
   });
   return (
     <figure className="copyable" aria-label={label}>

@@ -1,20 +1,22 @@
-import { useState, type ReactNode } from 'react';
-import { useAction, type Call } from '../data/actions.ts';
+import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Call } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
 import { useUnsavedMark } from '../ui/unsaved.ts';
+import { useSubmission } from './submission.ts';
 
 export interface Draft<Value> {
   value: Value;
   /** Only what was edited, so that saving does not undo a change made elsewhere meanwhile. */
   changes: Partial<Value>;
   set: (patch: Partial<Value>) => void;
+  /** Drops the edits that this draft holds. Any made since it was drawn are kept. */
   discard: () => void;
   /** The props of an input for one field. */
   field: <Key extends keyof Value>(
     key: Key,
-  ) => { value: Value[Key]; onChange: (next: Value[Key] | null) => void };
+  ) => { name: string; value: Value[Key]; onChange: (next: Value[Key] | null) => void };
   flag: (key: keyof Value) => { checked: boolean; onChange: (next: boolean) => void };
 }
 
@@ -30,8 +32,12 @@ export function useDraft<Value extends object>(saved: Value): Draft<Value> {
     value,
     changes: Object.fromEntries(differing) as Partial<Value>,
     set,
-    discard: () => setEdits({}),
-    field: (key) => ({ value: value[key], onChange: (next) => set({ [key]: next }) }),
+    discard: () =>
+      setEdits((now) => {
+        const later = Object.entries(now).filter(([key, edit]) => edit !== edits[key as keyof Value]);
+        return Object.fromEntries(later) as Partial<Value>;
+      }),
+    field: (key) => ({ name: String(key), value: value[key], onChange: (next) => set({ [key]: next }) }),
     flag: (key) => ({ checked: Boolean(value[key]), onChange: (next) => set({ [key]: next }) }),
   };
 }
@@ -42,33 +48,44 @@ interface DraftFormProps {
   children: ReactNode;
 }
 
-/** A form whose save bar appears with the first edit. */
+/** A form whose save bar appears with the first edit. What is edited during a save stays, unsaved. */
 export function DraftForm({ draft, onSave, children }: DraftFormProps): ReactNode {
   const unsaved = Object.keys(draft.changes).length > 0;
-  useUnsavedMark(unsaved);
-  const save = useAction(async (call) => {
+  const [discards, setDiscards] = useState(0);
+  const justSaved = useRef(false);
+  const { onSubmit, busy, error, clearError } = useSubmission(async (call) => {
+    if (!unsaved) return;
     await onSave(call);
     draft.discard();
-    toast('Saved.');
-  }, 'inline');
+    justSaved.current = true;
+  });
+  useUnsavedMark(busy ? 'saving' : unsaved && 'edits');
+  useEffect(() => {
+    if (busy || !justSaved.current) return;
+    justSaved.current = false;
+    if (unsaved) toast('What you changed during the save is not saved yet.', 'warn');
+    else toast('Saved.');
+  });
+  const discard = (): void => {
+    draft.discard();
+    clearError();
+    setDiscards(discards + 1);
+  };
   return (
-    <form
-      className="sections"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.run();
-      }}
-    >
-      {children}
-      {unsaved && (
+    <form className="sections" onSubmit={onSubmit}>
+      {/* Drawn afresh, so that half-typed values and their faults go too. */}
+      <Fragment key={discards}>{children}</Fragment>
+      {(unsaved || error) && (
         <div className="save-bar card stack tight">
-          <Problem error={save.error} />
+          <Problem error={error} />
           <div className="cluster">
             <span className="grow" role="status">
-              You have unsaved changes.
+              {busy ? 'Saving…' : 'You have unsaved changes.'}
             </span>
-            <Button onClick={draft.discard}>Discard</Button>
-            <Button type="submit" kind="primary" busy={save.busy}>
+            <Button disabled={busy} onClick={discard}>
+              Discard
+            </Button>
+            <Button type="submit" kind="primary" busy={busy}>
               Save changes
             </Button>
           </div>

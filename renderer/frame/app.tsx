@@ -12,6 +12,7 @@ import { FirstRun } from '../first-run/first-run.tsx';
 import { HoursScreen } from '../hours/hours-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { SourcesScreen } from '../sources/sources-screen.tsx';
+import { Failure } from '../ui/failure.tsx';
 import { Banners } from './banners.tsx';
 import { ConsentDialog } from './consent-dialog.tsx';
 import type { Navigator } from './navigator.ts';
@@ -61,6 +62,7 @@ export function App({ navigator }: { navigator: Navigator }): ReactNode {
           <ScreenBoundary key={`${workspace.id} ${place.screen} ${place.id}`}>
             {settings.firstRunDone ? <Current /> : <FirstRun />}
           </ScreenBoundary>
+          <Failure />
         </main>
       </div>
       {consent && <ConsentDialog key={consent.id} consent={consent} workspaces={workspaces} />}

@@ -10,6 +10,8 @@ import { Button } from '../ui/button.tsx';
 import { Check, Select, TextField } from '../ui/fields.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { Modal } from '../ui/modal.tsx';
+import { toast } from '../ui/overlays.tsx';
+import { hasUnsaved } from '../ui/unsaved.ts';
 import { useSettled } from '../ui/use-settled.ts';
 import { Visible } from '../ui/visible.tsx';
 
@@ -34,7 +36,9 @@ export function ConsentDialog({
   const allow = useAction(async (call) => {
     const permissions = [...new Set([CONNECT, ...held, ...granted])];
     const { connectionId } = await call('consents.approve', { id, name, permissions }, workspaceId);
-    place.go({ screen: 'assistants', workspaceId, id: connectionId });
+    // Going there would close whatever this dialog has opened over.
+    if (hasUnsaved()) toast(`${name} is connected.`);
+    else place.go({ screen: 'assistants', workspaceId, id: connectionId });
   }, 'inline');
   return (
     <Modal

@@ -16,11 +16,14 @@ export function createNavigator(): Navigator {
     screen: 'approvals',
     workspaceId: localStorage.getItem(LAST_WORKSPACE) ?? undefined,
   });
-  const go = ({ screen, id, workspaceId = store.get().workspaceId }: Place): void =>
+  const go = ({ screen, id, workspaceId = store.get().workspaceId }: Place): void => {
+    const here = store.get();
+    if (screen === here.screen && id === here.id && workspaceId === here.workspaceId) return;
     confirmLeaving(() => {
       if (workspaceId) localStorage.setItem(LAST_WORKSPACE, workspaceId);
       store.update({ screen, id, workspaceId });
     });
+  };
   window.nova.on('navigate', go);
   return { place: store.get, subscribe: store.subscribe, go };
 }

@@ -25,6 +25,7 @@ function NameDialog({ workspace, onClose }: { workspace?: Workspace; onClose: ()
     >
       <TextField
         label="Name"
+        name="name"
         placeholder="Client A"
         required
         maxLength={100}

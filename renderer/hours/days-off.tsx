@@ -1,27 +1,39 @@
 import { X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { toggled } from '../ui/arrays.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { TextField } from '../ui/fields.tsx';
+import { FieldGroup, TextField } from '../ui/fields.tsx';
 
-export function DaysOff({
-  days,
-  onChange,
-}: {
+interface DaysOffProps {
   days: string[];
-  onChange: (days: string[]) => void;
-}): ReactNode {
-  const [date, setDate] = useState('');
+  /** The date in the field. It belongs to the form, which saves it even if Add is never pressed. */
+  typed: string;
+  onChange: (days: string[], typed: string) => void;
+}
+
+export function withDayOff(days: string[], day: string): string[] {
+  return day ? toggled(days, day, true).toSorted() : days;
+}
+
+export function DaysOff({ days, typed, onChange }: DaysOffProps): ReactNode {
+  const field = useRef<HTMLInputElement>(null);
   const add = (): void => {
-    onChange(toggled(days, date, true).toSorted());
-    setDate('');
+    if (field.current?.reportValidity()) onChange(withDayOff(days, typed), '');
   };
   return (
-    <fieldset className="stack tight">
-      <legend className="label">Days off</legend>
+    <FieldGroup label="Days off" name="workingHours.daysOff">
       <div className="cluster">
-        <TextField bare type="date" max="9999-12-31" label="Day off" value={date} onChange={setDate} />
-        <Button disabled={!date} onClick={add}>
+        <TextField
+          ref={field}
+          bare
+          type="date"
+          min="2000-01-01"
+          max="9999-12-31"
+          label="Day off"
+          value={typed}
+          onChange={(day) => onChange(days, day)}
+        />
+        <Button disabled={!typed} onClick={add}>
           Add
         </Button>
       </div>
@@ -34,12 +46,12 @@ export function DaysOff({
               <IconButton
                 label={`Remove ${label}`}
                 icon={X}
-                onClick={() => onChange(toggled(days, day, false))}
+                onClick={() => onChange(toggled(days, day, false), typed)}
               />
             </li>
           );
         })}
       </ul>
-    </fieldset>
+    </FieldGroup>
   );
 }

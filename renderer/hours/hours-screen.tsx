@@ -13,7 +13,7 @@ import { Check, Select } from '../ui/fields.tsx';
 import { Empty, Screen } from '../ui/layout.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { moment } from '../ui/words.ts';
-import { DaysOff } from './days-off.tsx';
+import { DaysOff, withDayOff } from './days-off.tsx';
 import { officeHours, TimeRanges } from './time-ranges.tsx';
 import { WeekGrid } from './week-grid.tsx';
 import './hours.css';
@@ -67,10 +67,12 @@ function RightNow({
 
 function HoursFields({
   hours,
+  dayOff,
   onChange,
 }: {
   hours: WorkingHours;
-  onChange: (patch: Partial<WorkingHours>) => void;
+  dayOff: string;
+  onChange: (patch: Partial<WorkingHours>, dayOff?: string) => void;
 }): ReactNode {
   const zones = [...new Set([hours.timeZone, 'UTC', ...Intl.supportedValuesOf('timeZone')])].toSorted();
   return (
@@ -100,11 +102,16 @@ function HoursFields({
         <div className="stack">
           <Select
             label="Time zone"
+            name="workingHours.timeZone"
             value={hours.timeZone}
             options={zones.map((zone) => [zone, zone.replaceAll('_', ' ')])}
             onChange={(timeZone) => onChange({ timeZone })}
           />
-          <DaysOff days={hours.daysOff} onChange={(daysOff) => onChange({ daysOff })} />
+          <DaysOff
+            days={hours.daysOff}
+            typed={dayOff}
+            onChange={(daysOff, typed) => onChange({ daysOff }, typed)}
+          />
         </div>
       </div>
     </>
@@ -112,14 +119,20 @@ function HoursFields({
 }
 
 function HoursForm({ connection }: { connection: Connection }): ReactNode {
-  const draft = useDraft(connection);
-  const { workingHours } = draft.value;
+  const draft = useDraft({ ...connection, dayOff: '' });
+  const { workingHours, dayOff } = draft.value;
   return (
     <DraftForm
       draft={draft}
       onSave={async (call) => {
         await warnOfLostPrompts(promptsLostByConnection(connection, draft.value));
-        await call('connections.update', { id: connection.id, workingHours });
+        await call('connections.update', {
+          id: connection.id,
+          workingHours: workingHours && {
+            ...workingHours,
+            daysOff: withDayOff(workingHours.daysOff, dayOff),
+          },
+        });
       }}
     >
       <div className="stack">
@@ -137,7 +150,10 @@ function HoursForm({ connection }: { connection: Connection }): ReactNode {
         {workingHours && (
           <HoursFields
             hours={workingHours}
-            onChange={(patch) => draft.set({ workingHours: { ...workingHours, ...patch } })}
+            dayOff={dayOff}
+            onChange={(patch, typed = dayOff) =>
+              draft.set({ workingHours: { ...workingHours, ...patch }, dayOff: typed })
+            }
           />
         )}
       </div>

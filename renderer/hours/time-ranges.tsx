@@ -54,6 +54,11 @@ function Range({
         type="time"
         className="fit"
         label="To"
+        problem={
+          start === end
+            ? 'Choose an end that differs from the start. A whole day is midnight to midnight.'
+            : undefined
+        }
         value={end === '24:00' ? '00:00' : end}
         onChange={(time) => onChange({ ...window, end: time === '00:00' ? '24:00' : time })}
       />

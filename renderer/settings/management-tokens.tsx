@@ -8,11 +8,12 @@ import { Button } from '../ui/button.tsx';
 import { useDraft } from '../forms/draft.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { ShownOnce } from '../forms/shown-once.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Badge, Callout } from '../ui/marks.tsx';
 import { count, moment } from '../ui/words.ts';
 import { Collection } from './collection.tsx';
-import { DeleteButton, RotateButton, ShownOnce } from './row-actions.tsx';
+import { DeleteButton, RotateButton } from './row-actions.tsx';
 import './settings.css';
 
 const offered = [...new Set([...routeTable.values()].flatMap(permissionsFor))];
@@ -119,7 +120,8 @@ export function ManagementTokens(): ReactNode {
         <ShownOnce
           title="Management token"
           lead="Send it to /v1 as a bearer token, or give it to the nova command in NOVA_TOKEN."
-          value={shown}
+          label="Management token"
+          text={shown}
           onClose={() => setShown(null)}
         />
       )}

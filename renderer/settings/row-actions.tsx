@@ -2,9 +2,6 @@ import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../data/actions.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Copyable } from '../forms/copyable.tsx';
-import { InfoDialog } from '../forms/form-dialog.tsx';
-import { Callout } from '../ui/marks.tsx';
 import { confirmOrThrow } from '../ui/overlays.tsx';
 
 interface Item {
@@ -52,26 +49,5 @@ export function RotateButton({ from, item: { id, name }, onRotated }: RotateButt
     <Button kind="quiet" onClick={() => rotate.run()}>
       Replace {noun}…
     </Button>
-  );
-}
-
-export function ShownOnce({
-  title,
-  lead,
-  value,
-  onClose,
-}: {
-  title: string;
-  lead: string;
-  value: string;
-  onClose: () => void;
-}): ReactNode {
-  return (
-    <InfoDialog title={title} lead={lead} onClose={onClose}>
-      <Callout tone="warn" title="Copy it now.">
-        Nova shows it only once.
-      </Callout>
-      <Copyable label={title} text={value} />
-    </InfoDialog>
   );
 }

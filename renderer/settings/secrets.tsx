@@ -32,9 +32,12 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
       }
       onClose={onClose}
     >
-      {!secret && <TextField label="Name" required maxLength={100} value={name} onChange={setName} />}
+      {!secret && (
+        <TextField label="Name" name="name" required maxLength={100} value={name} onChange={setName} />
+      )}
       <TextArea
         label="Value"
+        name="value"
         className="code masked"
         hint="It cannot be shown again."
         required

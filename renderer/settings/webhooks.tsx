@@ -6,9 +6,10 @@ import { PrivateNetworkCheck, urlHint } from '../sources/form/source-fields.tsx'
 import { useDraft } from '../forms/draft.tsx';
 import { NumberField, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { ShownOnce } from '../forms/shown-once.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Collection } from './collection.tsx';
-import { DeleteButton, RotateButton, ShownOnce } from './row-actions.tsx';
+import { DeleteButton, RotateButton } from './row-actions.tsx';
 
 interface WebhookDialogProps {
   webhook?: Webhook;
@@ -80,7 +81,8 @@ export function Webhooks(): ReactNode {
         <ShownOnce
           title="Signing secret"
           lead="Verify Nova’s requests with it, using any Standard Webhooks library."
-          value={signingSecret}
+          label="Signing secret"
+          text={signingSecret}
           onClose={() => setSigningSecret(null)}
         />
       )}

@@ -1,41 +1,89 @@
 import { useId, useState, type ComponentProps, type ReactNode } from 'react';
+import { FaultText, useFault } from './faults.tsx';
 
 interface Named {
   label: string;
   hint?: ReactNode;
   /** Keeps the label for screen readers only. */
   bare?: boolean;
+  /** The route's field that it fills, such as `auth.name`, so that an error about it shows here. Spaces separate several. */
+  name?: string;
+  /** What is wrong with the value. It keeps the form from being sent, and is shown then. */
+  problem?: string;
 }
 
 type Controlled<Tag extends 'input' | 'select' | 'textarea', Value> = Named &
   Omit<ComponentProps<Tag>, 'value' | 'onChange'> & { value: Value; onChange: (value: Value) => void };
 
 interface Wiring {
-  id?: string;
+  id: string;
+  name: string | undefined;
+  'data-shows-faults': true;
   'aria-label'?: string;
-  'aria-describedby'?: string;
+  'aria-invalid'?: boolean;
+  'aria-describedby': string | undefined;
 }
 
-function Field({
-  label,
-  hint,
-  bare,
-  children,
-}: Named & { children: (wiring: Wiring) => ReactNode }): ReactNode {
+/** Ties a control to its hint and its fault, and draws those two. */
+function useNotes({ hint, bare, name, problem }: Named): { wiring: Wiring; notes: ReactNode } {
   const id = useId();
-  if (bare) return children({ 'aria-label': label });
+  const fault = useFault(id, problem);
+  const hasHint = Boolean(hint) && !bare;
+  const describedBy = [fault && `${id}-fault`, hasHint && `${id}-hint`].filter(Boolean).join(' ');
+  return {
+    wiring: {
+      id,
+      name,
+      'data-shows-faults': true,
+      'aria-describedby': describedBy || undefined,
+      ...(fault && { 'aria-invalid': true }),
+    },
+    notes: (
+      <>
+        <FaultText id={`${id}-fault`} message={fault} />
+        {hasHint && (
+          <p className="hint" id={`${id}-hint`}>
+            {hint}
+          </p>
+        )}
+      </>
+    ),
+  };
+}
+
+function Field({ children, ...named }: Named & { children: (wiring: Wiring) => ReactNode }): ReactNode {
+  const { wiring, notes } = useNotes(named);
+  if (named.bare) {
+    return (
+      <>
+        {children({ ...wiring, 'aria-label': named.label })}
+        {notes}
+      </>
+    );
+  }
   return (
     <div className="field">
-      <label className="label" htmlFor={id}>
-        {label}
+      <label className="label" htmlFor={wiring.id}>
+        {named.label}
       </label>
-      {children({ id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
-      {hint && (
-        <p className="hint" id={`${id}-hint`}>
-          {hint}
-        </p>
-      )}
+      {children(wiring)}
+      {notes}
     </div>
+  );
+}
+
+/** Several controls under one label. It shows an error about its `name` that none of them has a closer name for. */
+export function FieldGroup({
+  children,
+  ...named
+}: Omit<Named, 'bare' | 'problem'> & { children: ReactNode }): ReactNode {
+  const { wiring, notes } = useNotes(named);
+  return (
+    <fieldset className="stack tight" {...wiring} aria-invalid={undefined}>
+      <legend className="label">{named.label}</legend>
+      {notes}
+      {children}
+    </fieldset>
   );
 }
 
@@ -43,6 +91,7 @@ function textControl<Props extends Named & { className?: string; onChange: (text
   label: _label,
   hint: _hint,
   bare: _bare,
+  problem: _problem,
   className = '',
   onChange,
   ...rest
@@ -77,7 +126,8 @@ export function NumberField({
       step="any"
       min={0}
       value={typed ?? (value === null ? '' : String(value / unit))}
-      onBlur={() => setTyped(null)}
+      // What cannot be saved stays, so that the form is not sent with an earlier number in its place.
+      onBlur={({ target }) => target.validity.valid && setTyped(null)}
       onChange={(text) => {
         setTyped(text);
         if (text !== '') onChange(unit === 1 ? Number(text) : Math.round(Number(text) * unit));
@@ -94,6 +144,8 @@ export function Select<const Value>({
   label,
   hint,
   bare,
+  name,
+  problem,
   value,
   onChange,
   options,
@@ -101,7 +153,7 @@ export function Select<const Value>({
   ...rest
 }: Controlled<'select', Value> & { options: Options<Value> }): ReactNode {
   return (
-    <Field {...{ label, hint, bare }}>
+    <Field {...{ label, hint, bare, name, problem }}>
       {(wiring) => (
         <select
           className={`input ${className}`}

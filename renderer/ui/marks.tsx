@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { NovaError } from '../../shared/errors.ts';
+import { inPlainWords } from '../../shared/plain-words.ts';
 import { Visible } from './visible.tsx';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'danger';
@@ -86,13 +87,14 @@ export function Callout({
 }
 
 /** Shows Nova's error message, followed by the source's own message if there is one. */
-export function Problem({ error }: { error: Error | null }): ReactNode {
+export function Problem({ error, action }: { error: Error | null; action?: ReactNode }): ReactNode {
   if (!error) return null;
+  const message = inPlainWords(error);
   const upstream = error instanceof NovaError ? error.detail.upstream_message : undefined;
   return (
-    <Callout tone="danger" role="alert">
-      <Visible text={error.message} shape="block" />
-      {typeof upstream === 'string' && !error.message.includes(upstream) && (
+    <Callout tone="danger" role="alert" action={action}>
+      <Visible text={message} shape="block" />
+      {typeof upstream === 'string' && !message.includes(upstream) && (
         <pre tabIndex={0}>
           <Visible text={upstream} shape="block" />
         </pre>

@@ -4,10 +4,11 @@ import { Button, IconButton } from './button.tsx';
 import { Callout, type Tone } from './marks.tsx';
 import { Modal } from './modal.tsx';
 import { createStore } from './store.ts';
+import { Visible } from './visible.tsx';
 
 const TOAST_MS = 5000;
 
-interface Question {
+export interface Question {
   title: string;
   body: string[];
   confirm: string;
@@ -34,11 +35,11 @@ export async function confirmOrThrow(question: Question): Promise<void> {
   if (!(await ask(question))) throw new Declined();
 }
 
-/** Shows a short message. An error stays until it is dismissed; the others disappear by themselves. */
-export function toast(text: string, tone: Tone = 'good'): void {
+/** Shows a short message. It disappears by itself, so a failure goes to `showFailure` instead. */
+export function toast(text: string, tone: Exclude<Tone, 'danger'> = 'good'): void {
   const notice = { text, tone };
   update({ notice });
-  if (tone !== 'danger') setTimeout(() => get().notice === notice && update({ notice: null }), TOAST_MS);
+  setTimeout(() => get().notice === notice && update({ notice: null }), TOAST_MS);
 }
 
 export function Overlays(): ReactNode {
@@ -51,7 +52,7 @@ export function Overlays(): ReactNode {
     <>
       {question && (
         <Modal
-          title={question.title}
+          title={<Visible text={question.title} />}
           onClose={() => answer(false)}
           footer={
             <>
@@ -63,7 +64,9 @@ export function Overlays(): ReactNode {
           }
         >
           {question.body.map((paragraph) => (
-            <p key={paragraph}>{paragraph}</p>
+            <p key={paragraph}>
+              <Visible text={paragraph} shape="block" />
+            </p>
           ))}
         </Modal>
       )}

@@ -1,25 +1,63 @@
-import { useEffect } from 'react';
-import { ask } from './overlays.tsx';
+import { useEffect, useId } from 'react';
+import { clearFailure } from './failure.tsx';
+import { ask, type Question } from './overlays.tsx';
 
-let unsavedForms = 0;
-
-export function useUnsavedMark(unsaved: boolean): void {
-  useEffect(() => {
-    if (!unsaved) return undefined;
-    unsavedForms++;
-    return () => {
-      unsavedForms--;
-    };
-  }, [unsaved]);
-}
-
-/** Runs `go` at once, or after a confirmation if a form has unsaved edits. */
-export function confirmLeaving(go: () => void): void {
-  if (unsavedForms === 0) return go();
-  void ask({
+const questions = {
+  shownOnce: {
+    title: 'Close without copying it?',
+    body: ['Nova cannot show it again. You would have to replace it with a new one.'],
+    confirm: 'Close anyway',
+  },
+  edits: {
     title: 'Discard your changes?',
     body: ['They have not been saved.'],
     confirm: 'Discard',
-    destructive: true,
-  }).then((yes) => yes && go());
+  },
+} satisfies Record<string, Question>;
+
+export type Loss = keyof typeof questions;
+
+/** What leaving would lose, for each form that has something to lose. */
+const atStake = new Map<string, Loss | 'saving'>();
+let afterSaving: (() => void) | undefined;
+
+export function hasUnsaved(): boolean {
+  return atStake.size > 0;
+}
+
+function settle(): void {
+  const go = afterSaving;
+  afterSaving = undefined;
+  if (go) confirmLeaving(go);
+}
+
+/** Makes `confirmLeaving` ask first, or wait for a save to end. */
+export function useUnsavedMark(mark: Loss | 'saving' | false): void {
+  const id = useId();
+  useEffect(() => {
+    if (!mark) return undefined;
+    atStake.set(id, mark);
+    return () => {
+      atStake.delete(id);
+      // By then the marks that replace this one have been set.
+      queueMicrotask(settle);
+    };
+  }, [id, mark]);
+}
+
+/** Runs `go` at once if nothing would be lost, and otherwise after a yes. */
+export function confirmLosing(loss: Loss | false, go: () => void): void {
+  if (loss) void ask({ ...questions[loss], destructive: true }).then((yes) => yes && go());
+  else go();
+}
+
+/** For leaving a screen or a tab. A save that is under way ends first, since it may fail. */
+export function confirmLeaving(go: () => void): void {
+  const marks = new Set(atStake.values());
+  if (marks.has('saving')) afterSaving = go;
+  else
+    confirmLosing(marks.has('shownOnce') ? 'shownOnce' : marks.has('edits') && 'edits', () => {
+      clearFailure();
+      go();
+    });
 }

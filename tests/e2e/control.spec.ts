@@ -116,6 +116,7 @@ test('several requests are decided at once, and a rule is made and revoked in th
   await press(page, 'Save rule');
   await expect(page.getByText('Only when To is exactly “team@example.com”')).toBeVisible();
   expect((await send('team@example.com')).isError).toBeFalsy();
+  await press(page, 'Revoke…');
   await press(page, 'Revoke');
   await expect(page.getByText('No standing rules')).toBeVisible();
   expect(errorOf(await send('team@example.com')).code).toBe('approval_required');
