@@ -34,13 +34,23 @@ export const lifetimes = [
 export const newRule: RuleDraft = { conditions: [], lasts: HOUR };
 
 const NESTING_OFFERED = 3;
+const MOST_OFFERED = 200;
+const LONGEST_EXAMPLE = 2000;
 
-export function candidatesInArguments(value: Record<string, unknown>, parent = '', depth = 1): Candidate[] {
-  return Object.entries(value).flatMap(([key, example]) =>
-    isJsonObject(example) && depth < NESTING_OFFERED
-      ? candidatesInArguments(example, pointerTo(parent, key), depth + 1)
-      : [{ argument: pointerTo(parent, key), isText: typeof example === 'string', example }],
-  );
+function* detailsOf(value: Record<string, unknown>, parent = '', depth = 1): Generator<Candidate> {
+  for (const [key, example] of Object.entries(value)) {
+    const argument = pointerTo(parent, key);
+    if (isJsonObject(example) && depth < NESTING_OFFERED) yield* detailsOf(example, argument, depth + 1);
+    else yield { argument, isText: typeof example === 'string', example };
+  }
+}
+
+/** Leaves out what is too long to read in a field, and so to agree to. */
+export function candidatesInArguments(args: Record<string, unknown>): Candidate[] {
+  return detailsOf(args)
+    .filter(({ argument, example }) => JSON.stringify([argument, example]).length <= LONGEST_EXAMPLE)
+    .take(MOST_OFFERED)
+    .toArray();
 }
 
 export function candidatesInSchema(

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
+import { plainText } from '../../shared/plain-words.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog, InfoDialog } from '../forms/form-dialog.tsx';
 import { Row, Rows, Section } from '../ui/layout.tsx';
@@ -24,7 +25,7 @@ export function ImportReport({ outcomes }: { outcomes: ImportOutcome[] }): React
         <Row
           key={index}
           title={<Visible text={name} />}
-          detail={problem ? <Visible text={problem} shape="block" /> : !tested && UNTESTED}
+          detail={problem ? <Visible text={plainText(problem)} shape="block" /> : !tested && UNTESTED}
         >
           <Badge {...results[status]} />
         </Row>
@@ -71,7 +72,9 @@ export function Bypassing({ assistants }: { assistants: Assistant[] }): ReactNod
       ...server,
       assistantId: assistant.id,
       assistantName: assistant.name,
-      obstacle: server.cannotImport ?? (server.projectDir === null ? obstacleToImport(assistant) : null),
+      obstacle:
+        (server.cannotImport && plainText(server.cannotImport)) ??
+        (server.projectDir === null ? obstacleToImport(assistant) : null),
     })),
   );
   const importable = direct.filter(({ obstacle }) => !obstacle);

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant } from '../../shared/contract/assistants.ts';
+import { plainText } from '../../shared/plain-words.ts';
 import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Row, Rows } from '../ui/layout.tsx';
@@ -18,10 +19,10 @@ import {
 import './assistants.css';
 
 function describe(assistant: Assistant): string {
-  if (assistant.problem) return assistant.problem;
+  if (assistant.problem) return plainText(assistant.problem);
   const link = userLink(assistant);
   const broken = assistant.links.find(({ problem }) => problem);
-  if (broken?.problem) return broken.problem;
+  if (broken?.problem) return plainText(broken.problem);
   if (link && !link.confirmedAt) return assistant.restartHint;
   const own = assistant.bypassing.length;
   if (link)

@@ -1,14 +1,16 @@
 import type { Connection } from '../../shared/contract/connections.ts';
+import { isElsewhere, moment } from '../../shared/moments.ts';
 import type { Labelled } from '../ui/marks.tsx';
-import { moment } from '../ui/words.ts';
 
 /** Whether the assistant could act right now, and if not, why. */
 export function statusOf(connection: Connection): Labelled {
   if (connection.paused) return { label: 'Paused', tone: 'warn' };
   if (!connection.insideHours) {
-    const { nextAllowedAt } = connection;
+    const { nextAllowedAt, workingHours } = connection;
+    // The zone is named only if the hours have another, and in few words, since this stands in a row.
+    const whose = workingHours && isElsewhere(workingHours.timeZone) ? ' your time' : '';
     return {
-      label: nextAllowedAt ? `Off hours until ${moment(nextAllowedAt)}` : 'Off hours',
+      label: nextAllowedAt ? `Off hours until ${moment(nextAllowedAt)}${whose}` : 'Off hours',
       tone: 'neutral',
     };
   }

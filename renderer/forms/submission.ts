@@ -25,7 +25,7 @@ export function useSubmission(work: Work): Submission {
     // Locking the fields took the focus from them.
     if (document.activeElement === document.body && focused instanceof HTMLElement) focused.focus();
     const fault = failure && fieldFault(failure);
-    setError(fault && showFault(form, fault.field, fault.message) ? null : failure);
+    setError(fault && showFault(form, fault) ? null : failure);
   }, [busy, failure]);
   return {
     onSubmit: (event) => {

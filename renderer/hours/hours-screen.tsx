@@ -2,6 +2,7 @@ import { Clock, TimerReset } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Connection } from '../../shared/contract/connections.ts';
 import type { WorkingHours } from '../../shared/contract/working-hours.ts';
+import { hoursMoment, isElsewhere, zoneName } from '../../shared/moments.ts';
 import { promptsLostByConnection, warnOfLostPrompts } from '../policy/lost-prompts.ts';
 import { useAction } from '../data/actions.ts';
 import { useAssistantConnections } from '../data/lists.ts';
@@ -12,7 +13,6 @@ import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { Check, Select } from '../ui/fields.tsx';
 import { Empty, Screen } from '../ui/layout.tsx';
 import { Callout } from '../ui/marks.tsx';
-import { moment } from '../ui/words.ts';
 import { DaysOff, withDayOff } from './days-off.tsx';
 import { officeHours, TimeRanges } from './time-ranges.tsx';
 import { WeekGrid } from './week-grid.tsx';
@@ -34,7 +34,7 @@ function usualHours(): WorkingHours {
 }
 
 function RightNow({
-  connection: { id, insideHours, nextAllowedAt, hoursExtendedUntil },
+  connection: { id, insideHours, nextAllowedAt, hoursExtendedUntil, workingHours },
 }: {
   connection: Connection;
 }): ReactNode {
@@ -59,8 +59,10 @@ function RightNow({
       title={insideHours ? 'Inside its hours.' : 'Outside its hours.'}
       action={actions}
     >
-      {hoursExtendedUntil && `Extended until ${moment(hoursExtendedUntil)}.`}
-      {!insideHours && nextAllowedAt && `Next opening: ${moment(nextAllowedAt)}.`}
+      {hoursExtendedUntil && `Extended until ${hoursMoment(hoursExtendedUntil, workingHours?.timeZone)}. `}
+      {!insideHours &&
+        nextAllowedAt &&
+        `Next opening: ${hoursMoment(nextAllowedAt, workingHours?.timeZone)}.`}
     </Callout>
   );
 }
@@ -78,6 +80,9 @@ function HoursFields({
   return (
     <>
       <div className="card padded stack">
+        {isElsewhere(hours.timeZone) && (
+          <p className="label">These are in {zoneName(hours.timeZone)}, which is not this computer’s.</p>
+        )}
         <WeekGrid windows={hours.windows} onChange={(windows) => onChange({ windows })} />
         <p className="hint">
           Drag over the week to add hours, and from inside a bar to take them away. Or set exact times here:

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
+import type { FieldFault } from '../../shared/plain-words.ts';
 import { Visible } from './visible.tsx';
 
 const FAULT = 'fault';
@@ -29,12 +30,14 @@ function reveal(control: Control): void {
   control.scrollIntoView({ block: 'center' });
 }
 
-/** Shows a message at the field or group whose `name` is closest to the path. False if the form has none. */
-export function showFault(form: HTMLFormElement, path: string, message: string): boolean {
-  const [control] = [...form.querySelectorAll<Control>('[data-shows-faults][name]')]
-    .filter(({ name }) => name.split(' ').some((each) => `${path}.`.startsWith(`${each}.`)))
-    .toReversed();
-  control?.dispatchEvent(new CustomEvent(FAULT, { detail: message }));
+/** Shows a fault at the field or group whose `name` is closest to its path. False if the form has none. */
+export function showFault(form: HTMLFormElement, { field, message, beside }: FieldFault): boolean {
+  // A group comes before its members, so the last match is the closest.
+  const control = [...form.querySelectorAll<Control>('[data-shows-faults][name]')].findLast(({ name }) =>
+    name.split(' ').some((each) => `${field}.`.startsWith(`${each}.`)),
+  );
+  const detail = control instanceof HTMLFieldSetElement ? message : beside;
+  control?.dispatchEvent(new CustomEvent(FAULT, { detail }));
   return control !== undefined;
 }
 

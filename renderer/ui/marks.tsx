@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { NovaError } from '../../shared/errors.ts';
-import { inPlainWords } from '../../shared/plain-words.ts';
+import { inPlainWords, withoutEnvelope } from '../../shared/plain-words.ts';
 import { Visible } from './visible.tsx';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'danger';
@@ -86,15 +86,16 @@ export function Callout({
   );
 }
 
-/** Shows Nova's error message, followed by the source's own message if there is one. */
+/** Shows a failure in plain words, followed by the source's own message if there is one. */
 export function Problem({ error, action }: { error: Error | null; action?: ReactNode }): ReactNode {
   if (!error) return null;
   const message = inPlainWords(error);
-  const upstream = error instanceof NovaError ? error.detail.upstream_message : undefined;
+  const said = error instanceof NovaError && error.detail.upstream_message;
+  const upstream = typeof said === 'string' && withoutEnvelope(said).trim();
   return (
     <Callout tone="danger" role="alert" action={action}>
       <Visible text={message} shape="block" />
-      {typeof upstream === 'string' && !message.includes(upstream) && (
+      {upstream && !message.includes(upstream) && (
         <pre tabIndex={0}>
           <Visible text={upstream} shape="block" />
         </pre>

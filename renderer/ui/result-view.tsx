@@ -1,16 +1,14 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract/routes.ts';
 import { parseKeepingDigits } from '../../shared/json-text.ts';
-import type { JsonObject } from '../../shared/json.ts';
+import { mapStrings, type JsonObject } from '../../shared/json.ts';
+import { plainAnswer, withoutEnvelope } from '../../shared/plain-words.ts';
 import { DataView } from './data-view.tsx';
 import { Callout } from './marks.tsx';
 
-/** Nova wraps untrusted results in a warning for models. The person is shown only the content. */
-const envelope = /^<untrusted-data[^>]*>\n?(.*?)\n?<\/untrusted-data[^>]*>$/s;
-
 /** Shows JSON text as fields, and any other text as it is. */
 export function TextAsData({ text }: { text: string }): ReactNode {
-  const inside = envelope.exec(text.trim())?.[1] ?? text;
+  const inside = plainAnswer(text);
   let value: unknown;
   try {
     value = parseKeepingDigits(inside);
@@ -24,7 +22,7 @@ function Block({ block }: { block: JsonObject }): ReactNode {
   const { type, text, data, mimeType } = block;
   if (typeof text === 'string') return <TextAsData text={text} />;
   if (type !== 'image' || typeof data !== 'string' || typeof mimeType !== 'string')
-    return <DataView value={block} />;
+    return <DataView value={mapStrings(block, withoutEnvelope)} />;
   return <img className="result-image" alt="Returned by the tool" src={`data:${mimeType};base64,${data}`} />;
 }
 

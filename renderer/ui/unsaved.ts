@@ -28,7 +28,7 @@ export function hasUnsaved(): boolean {
 function settle(): void {
   const go = afterSaving;
   afterSaving = undefined;
-  if (go) confirmLeaving(go);
+  if (go) leave(go);
 }
 
 /** Makes `confirmLeaving` ask first, or wait for a save to end. */
@@ -51,13 +51,14 @@ export function confirmLosing(loss: Loss | false, go: () => void): void {
   else go();
 }
 
-/** For leaving a screen or a tab. A save that is under way ends first, since it may fail. */
-export function confirmLeaving(go: () => void): void {
+function leave(go: () => void): void {
   const marks = new Set(atStake.values());
   if (marks.has('saving')) afterSaving = go;
-  else
-    confirmLosing(marks.has('shownOnce') ? 'shownOnce' : marks.has('edits') && 'edits', () => {
-      clearFailure();
-      go();
-    });
+  else confirmLosing(marks.has('shownOnce') ? 'shownOnce' : marks.has('edits') && 'edits', go);
+}
+
+/** For leaving a screen or a tab. A save that is under way ends first, since it may fail. */
+export function confirmLeaving(go: () => void): void {
+  clearFailure();
+  leave(go);
 }

@@ -1,3 +1,5 @@
+export { moment } from '../../shared/moments.ts';
+
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString()} ${amount === 1 ? one : many}`;
 }
@@ -10,20 +12,6 @@ export function listed(items: string[]): string {
 export function besidesTitle(description: string, title: string | null): string {
   const [firstLine = ''] = description.split('\n', 1);
   return firstLine === title ? description.slice(firstLine.length).trim() : description;
-}
-
-/** A time of day, with the date unless it is today. Never "2 minutes ago", which would go stale on screen. */
-export function moment(iso: string): string {
-  const date = new Date(iso);
-  const now = new Date();
-  const isToday = date.toDateString() === now.toDateString();
-  return date.toLocaleString(undefined, {
-    hour: 'numeric',
-    minute: '2-digit',
-    ...(!isToday && { month: 'short', day: 'numeric' }),
-    ...(!isToday && date > now && { weekday: 'short' }),
-    ...(date.getFullYear() !== now.getFullYear() && { year: 'numeric' }),
-  });
 }
 
 export function duration(ms: number): string {

@@ -1,0 +1,35 @@
+/** A time of day, with the date unless it is today. Never "2 minutes ago", which would go stale on screen. */
+export function moment(iso: string, timeZone?: string): string {
+  const date = new Date(iso);
+  const now = new Date();
+  const isSame = (part: Intl.DateTimeFormatOptions): boolean =>
+    date.toLocaleDateString('en', { ...part, timeZone }) ===
+    now.toLocaleDateString('en', { ...part, timeZone });
+  const isToday = isSame({});
+  return date.toLocaleString(undefined, {
+    timeZone,
+    hour: 'numeric',
+    minute: '2-digit',
+    ...(!isToday && { month: 'short', day: 'numeric' }),
+    ...(!isToday && date > now && { weekday: 'short' }),
+    ...(!isSame({ year: 'numeric' }) && { year: 'numeric' }),
+  });
+}
+
+/** Whether clocks in that zone show another time than this computer's. */
+export function isElsewhere(timeZone: string, at = new Date()): boolean {
+  return at.toLocaleString('en', { timeZone }) !== at.toLocaleString('en');
+}
+
+/** `America/New_York` becomes "New York time". */
+export function zoneName(timeZone: string): string {
+  const [region, ...places] = timeZone.split('/');
+  const place = region === 'Etc' ? undefined : places.at(-1);
+  return place ? `${place.replaceAll('_', ' ')} time` : timeZone;
+}
+
+/** A moment of an assistant's working hours. If they are kept in another zone, it is given in both, and says so. */
+export function hoursMoment(iso: string, timeZone: string | undefined): string {
+  if (!timeZone || !isElsewhere(timeZone, new Date(iso))) return moment(iso);
+  return `${moment(iso, timeZone)} ${zoneName(timeZone)} (${moment(iso)} your time)`;
+}
