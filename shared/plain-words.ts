@@ -7,8 +7,6 @@ import { humanize } from './titles.ts';
 // Nova's errors are written for models and scripts, and quote validators. Whatever the window, the prompt or the
 // tray says of one comes through here.
 
-export { wordsForCode };
-
 export const PRIVATE_NETWORK = 'It is on this computer or my private network';
 
 const QUOTE = ' It said: ';
