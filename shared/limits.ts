@@ -20,6 +20,8 @@ export const limits = {
   sessionProcesses: 100,
   pageRows: 100,
   descriptionChars: 2048,
+  changesPerConnection: 250_000,
+  unsentChangesPerConnection: 10_000,
   storedResultBytes: 1024 * MiB,
 } as const;
 

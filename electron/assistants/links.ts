@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { sha256 } from '../platform/ids.ts';
+import { oneAtATime } from '../platform/one-at-a-time.ts';
 import type { CarriedRule, ConnectionRecord, RecordIn } from '../store/record-types.ts';
 import type { Records } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
@@ -14,7 +15,6 @@ import { ConfigEditor, type Journal, type OwnedChange } from './config/journal.t
 import { ENTRY_NAME } from './entry-name.ts';
 import { knownAssistant } from './known-assistants.ts';
 import { novaEntry, tokenIn, type NovaLocation } from './nova-entry.ts';
-import { oneAtATime } from './one-at-a-time.ts';
 
 /** What says how to reach a server. Codex, for one, refuses an entry that mixes two ways. */
 const CONNECTION_FIELDS =

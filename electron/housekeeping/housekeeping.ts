@@ -1,34 +1,34 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Explain } from '../../shared/errors.ts';
-import { DAY, HOUR, MiB, MINUTE } from '../../shared/limits.ts';
+import { DAY, HOUR, lifetimes, MiB, MINUTE } from '../../shared/limits.ts';
 import { isOpen } from '../gateway/approvals/life-cycle.ts';
 import type { Jobs } from '../gateway/jobs/jobs.ts';
 import type { Results } from '../gateway/results/results.ts';
-import type { Background } from '../platform/background.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
-import { backupTask, listBackups } from '../store/backups.ts';
+import type { Cutoffs } from '../store/activity-pruning.ts';
 import { beyondBudget } from '../store/over-budget.ts';
+import type { ApprovalRecord } from '../store/record-types.ts';
 import type { Store } from '../store/store.ts';
+import type { Backups } from './backups.ts';
 
 const CLOSED_APPROVALS_KEPT = { count: 1000, bytes: 32 * MiB };
 const ROUND_EVERY_MS = 6 * HOUR;
 
 interface Needs {
-  dataDir: string;
   store: Store;
   clock: Clock;
-  background: Background;
+  backups: Backups;
   results: Results;
   jobs: Jobs;
   explain: Explain;
 }
 
-/** Keeps the data folder bounded, and takes the daily backup. */
+/** Keeps the data folder bounded, and has it backed up daily. Ages come from the calendar, never the bare clock. */
 export class Housekeeping {
   readonly #needs: Needs;
   #cancelTimer: CancelTimer | undefined;
-  #pruning: Promise<void> | undefined;
-  #pruneAgain = false;
+  #trimming: Promise<void> | undefined;
+  #trimAgain = false;
   #closed = false;
 
   constructor(needs: Needs) {
@@ -46,47 +46,51 @@ export class Housekeeping {
   }
 
   async round(): Promise<void> {
-    const { results, jobs } = this.#needs;
     for (const chore of [
-      () => this.prune(),
-      () => results.sweep(),
-      () => jobs.sweep(),
-      () => this.#backUp(),
+      () => this.applyRetention(),
+      () => this.#sweepResults(),
+      () => this.#needs.backups.takeIfDue(),
     ]) {
       if (!this.#closed) await chore().catch((error: unknown) => this.#report(error));
     }
   }
 
+  /** Checks the date, then prunes. */
+  async applyRetention(): Promise<void> {
+    const { store, clock } = this.#needs;
+    store.calendar.check(clock.now());
+    await this.prune().catch((error: unknown) => this.#report(error));
+  }
+
+  /** Removes what the retention settings no longer keep. */
+  async prune(): Promise<void> {
+    const { store, clock } = this.#needs;
+    const now = store.calendar.withoutDoubt(clock.now());
+    const { detailDays, writeDays } = store.settings();
+    const cutoffs = { detailsBefore: now - detailDays * DAY, writesBefore: now - writeDays * DAY };
+    this.#dropApprovals((closed) => pastRetention(closed, cutoffs, now));
+    this.pruneApprovals();
+    store.database.tryWrite(() =>
+      store.rules.deleteWhere(({ expiresAt }) => expiresAt !== null && expiresAt <= now),
+    );
+    await this.#inSteps(store.pruning.byAge(cutoffs));
+    await this.#trimLog();
+  }
+
   /** Cheap enough to call after every change to the log. */
   pruneIfOverBudget(): void {
     const { store } = this.#needs;
-    if (store.activity.detailBytes() > store.settings().detailMegabytes * MiB) void this.prune();
-  }
-
-  /** Applies the current retention settings. If a run is in progress, another follows it. */
-  prune(): Promise<void> {
-    this.#pruneAgain = true;
-    return (this.#pruning ??= this.#prune()
-      .catch((error: unknown) => this.#report(error))
-      .finally(() => (this.#pruning = undefined)));
+    if (store.activity.detailBytes() > store.settings().detailMegabytes * MiB) void this.#trimLog();
   }
 
   pruneApprovals(): void {
-    const { store, clock } = this.#needs;
-    const now = clock.now();
-    const closed = store.approvals.all().filter((approval) => !isOpen(approval));
-    const surplus = new Set(
+    this.#dropApprovals((closed) =>
       beyondBudget(closed, CLOSED_APPROVALS_KEPT, ({ argumentBytes }) => argumentBytes),
     );
-    const oldest = now - store.settings().detailDays * DAY;
-    // Keep recent decisions: a held call may not have read its decision yet, and a denial also refuses repeats.
-    const settled = closed.filter(({ decidedAt, createdAt }) => (decidedAt ?? createdAt) < now - 15 * MINUTE);
-    const gone = new Set(settled.filter((approval) => surplus.has(approval) || approval.createdAt < oldest));
-    store.database.tryWrite(() => store.approvals.deleteWhere((approval) => gone.has(approval)));
   }
 
-  async dropActivityOf(workspaceId: string): Promise<void> {
-    await this.#inBatches(() => this.#needs.store.activity.pruneWorkspace(workspaceId) > 0);
+  dropActivityOf(workspaceId: string): Promise<void> {
+    return this.#inSteps(this.#needs.store.pruning.ofWorkspace(workspaceId));
   }
 
   close(): void {
@@ -94,42 +98,60 @@ export class Housekeeping {
     this.#cancelTimer?.();
   }
 
-  async #prune(): Promise<void> {
+  #dropApprovals(choose: (closed: ApprovalRecord[]) => ApprovalRecord[]): void {
     const { store, clock } = this.#needs;
-    while (this.#pruneAgain && !this.#closed) {
-      this.#pruneAgain = false;
-      const now = clock.now();
-      const { detailDays, detailMegabytes, writeDays } = store.settings();
+    // Keep recent decisions: a held call may not have read its decision yet, and a denial also refuses repeats.
+    const isSettled = ({ decidedAt, createdAt }: ApprovalRecord): boolean =>
+      Math.abs(clock.now() - (decidedAt ?? createdAt)) > 15 * MINUTE;
+    const gone = new Set(
+      choose(store.approvals.all().filter((approval) => !isOpen(approval))).filter(isSettled),
+    );
+    store.database.tryWrite(() => store.approvals.deleteWhere((approval) => gone.has(approval)));
+  }
+
+  /** Applies the limits on the log's size. If a run is in progress, another follows it. */
+  #trimLog(): Promise<void> {
+    this.#trimAgain = true;
+    return (this.#trimming ??= this.#trim()
+      .catch((error: unknown) => this.#report(error))
+      .finally(() => (this.#trimming = undefined)));
+  }
+
+  async #trim(): Promise<void> {
+    const { store } = this.#needs;
+    while (this.#trimAgain && !this.#closed) {
+      this.#trimAgain = false;
       // Pruning to a little under the limit saves a busy log from being pruned after every call.
-      const detailBytes = 0.95 * detailMegabytes * MiB;
-      const retention = {
-        detailsBefore: now - detailDays * DAY,
-        detailBytes,
-        writesBefore: now - Math.max(writeDays, detailDays) * DAY,
-      };
-      this.pruneApprovals();
-      store.database.tryWrite(() =>
-        store.rules.deleteWhere(({ expiresAt }) => expiresAt !== null && expiresAt <= now),
-      );
-      await this.#inBatches(() => store.activity.prune(retention) > 0);
+      await this.#inSteps(store.pruning.bySize(0.95 * store.settings().detailMegabytes * MiB));
+      await this.#inSteps(store.pruning.byCount());
       while (!this.#closed && store.database.releaseSpace()) await nextTurn();
     }
   }
 
-  async #inBatches(removeSome: () => boolean): Promise<void> {
-    const { database } = this.#needs.store;
-    while (!this.#closed && database.write(removeSome, { durable: false })) await nextTurn();
+  async #sweepResults(): Promise<void> {
+    const { store, clock, results, jobs } = this.#needs;
+    const oldest = store.calendar.check(clock.now()) - lifetimes.storedResult;
+    // What was stored while the clock was ahead would otherwise stay for years.
+    const hasExpired = (time: number): boolean => time <= oldest || store.calendar.isFarAhead(time);
+    await results.sweep(({ storedAt }) => hasExpired(storedAt));
+    await jobs.sweep(({ finishedAt }) => finishedAt !== null && hasExpired(finishedAt));
   }
 
-  async #backUp(): Promise<void> {
-    const { dataDir, clock, background } = this.#needs;
-    const now = clock.now();
-    const age = now - (listBackups(dataDir)[0]?.takenAt ?? 0);
-    if (Math.abs(age) < DAY - HOUR) return;
-    await background.run(backupTask, { dataDir, now });
+  async #inSteps(steps: Iterator<void>): Promise<void> {
+    while (!this.#closed && !steps.next().done) await nextTurn();
   }
 
   #report(error: unknown): void {
     if (!this.#closed) this.#needs.explain(error);
   }
+}
+
+/** `approvals` is oldest first. One is no older than those before it, whatever a wrong clock wrote on it. */
+function pastRetention(approvals: ApprovalRecord[], cutoffs: Cutoffs, now: number): ApprovalRecord[] {
+  let latest = -Infinity;
+  return approvals.filter(({ createdAt, shown }) => {
+    if (createdAt <= now) latest = Math.max(latest, createdAt);
+    const time = Math.max(latest, createdAt);
+    return time < cutoffs.detailsBefore || (shown.effect !== 'reads' && time < cutoffs.writesBefore);
+  });
 }

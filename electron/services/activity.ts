@@ -69,14 +69,16 @@ export function activityService(needs: Needs): Service<'activity'> {
       const buckets = Array.from({ length: count }, (_, index): ActivityBucket => ({
         start: isoTime(since + index * bucketMs),
         counts: {},
+        uncertain: {},
       }));
-      for (const { bucket, outcome, count: calls } of await countOutcomes(
+      for (const { bucket, outcome, count: calls, uncertain } of await countOutcomes(
         needs,
         { ...query, until },
         bucketMs,
       )) {
-        const counts = buckets[bucket]?.counts;
-        if (counts) counts[outcome] = calls;
+        const span = buckets[bucket];
+        if (span) span.counts[outcome] = calls;
+        if (span && uncertain > 0) span.uncertain[outcome] = uncertain;
       }
       return { buckets };
     },

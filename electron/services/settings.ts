@@ -14,7 +14,7 @@ export function settingsService(needs: Needs): Service<'settings'> {
     async update(fields) {
       store.saveSettings({ ...store.settings(), ...given(fields) });
       if ((fields.detailDays ?? fields.detailMegabytes ?? fields.writeDays) !== undefined)
-        await housekeeping.prune();
+        await housekeeping.applyRetention();
       return store.settings();
     },
     overview: () => overviewOf(needs),

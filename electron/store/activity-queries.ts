@@ -34,6 +34,8 @@ export interface OutcomeCount {
   bucket: number;
   outcome: Outcome;
   count: number;
+  /** How many of them are writes that may have run. */
+  uncertain: number;
 }
 
 interface Reader {
@@ -72,7 +74,7 @@ function bindings(query: ActivityQuery): object {
 }
 
 /** A row as it is stored. Its title comes from the catalogue. */
-export type LoggedRow = Omit<ActivityRow, 'title'>;
+export type LoggedRow = Omit<ActivityRow, 'title'> & { sourceId: string | null };
 
 /** The columns that SQLite returns as another type than `LoggedRow` has. */
 interface RawColumns {
@@ -90,7 +92,7 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
   return reader
     .sql<RawRow>(
       `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
-         operation_id AS operationId, write, outcome, error_code AS errorCode, missing_permissions AS missingPermissions, stage, project, approval_id AS approvalId, approved_by AS approvedBy, duration_ms AS durationMs,
+         operation_id AS operationId, source_id AS sourceId, write, outcome, error_code AS errorCode, missing_permissions AS missingPermissions, stage, project, approval_id AS approvalId, approved_by AS approvedBy, duration_ms AS durationMs,
          arguments, arguments_unchecked AS argumentsUnchecked, result
        FROM activity NOT INDEXED LEFT JOIN activity_details USING (id)
        WHERE ${whereClause(query)} ORDER BY activity.id DESC LIMIT @limit`,
@@ -111,7 +113,8 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
 export function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
   return reader
     .sql<OutcomeCount>(
-      `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count
+      `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count,
+         sum(write AND stage IS 'uncertain') AS uncertain
        FROM activity ${query.text === undefined ? '' : 'LEFT JOIN activity_details USING (id)'}
        WHERE ${whereClause(query)} GROUP BY bucket, outcome`,
     )

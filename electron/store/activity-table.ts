@@ -3,7 +3,6 @@ import type { Database } from './database.ts';
 
 /** Roughly what a row and its index entries take besides their texts. */
 const ROW_BYTES = 200;
-const PRUNED_AT_ONCE = 500;
 
 export interface ActivityRecord {
   id: number;
@@ -30,13 +29,7 @@ export interface ActivityRecord {
   result: string | null;
 }
 
-export interface Retention {
-  detailsBefore: number;
-  detailBytes: number;
-  writesBefore: number;
-}
-
-/** Writes and prunes the activity log. `activity-queries.ts` reads it. */
+/** Writes the activity log. `activity-queries.ts` reads it, and `activity-pruning.ts` keeps it bounded. */
 export class ActivityTable {
   readonly #database: Database;
 
@@ -48,11 +41,13 @@ export class ActivityTable {
     return this.#database.sql<{ id: number | null }>('SELECT max(id) AS id FROM activity').get()?.id ?? 0;
   }
 
+  /** A row's age is counted from the calendar's date, if the clock is behind that. */
   save(row: ActivityRecord): void {
     this.#database
       .sql(
-        `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-         ON CONFLICT (id) DO UPDATE SET operation_id = excluded.operation_id, source_id = excluded.source_id,
+        `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+           (SELECT believed FROM calendar WHERE believed > ?), 'whole')
+         ON CONFLICT (id) DO UPDATE SET kept_as = 'whole', operation_id = excluded.operation_id, source_id = excluded.source_id,
            write = excluded.write, outcome = excluded.outcome, error_code = excluded.error_code,
            missing_permissions = excluded.missing_permissions, approved_by = excluded.approved_by,
            duration_ms = excluded.duration_ms, sent_key = excluded.sent_key, uncertain_until = excluded.uncertain_until,
@@ -78,14 +73,14 @@ export class ActivityTable {
         row.approvalId,
         Number(row.argumentsUnchecked),
         row.project,
+        row.createdAt,
       );
-    const bytes = ROW_BYTES + Buffer.byteLength(row.arguments ?? '') + Buffer.byteLength(row.result ?? '');
     this.#database
       .sql(
         `INSERT INTO activity_details VALUES (?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes, arguments = excluded.arguments, result = excluded.result`,
       )
-      .run(row.id, bytes, row.arguments, row.result);
+      .run(row.id, countedBytes(row), row.arguments, row.result);
   }
 
   /** Replaces the error and result of the rows that were answered `approval_required` for this approval. */
@@ -120,6 +115,12 @@ export class ActivityTable {
       this.#database.sql(`${markUncertain} AND ${open}`).run(uncertainUntil);
     this.#database
       .sql(
+        `UPDATE activity_details SET bytes = ${ROW_BYTES} + ifnull(octet_length(arguments), 0)
+         WHERE id IN (SELECT id FROM activity WHERE outcome = 'running')`,
+      )
+      .run();
+    this.#database
+      .sql(
         `UPDATE activity SET outcome = 'interrupted',
            stage = CASE WHEN stage IN ('checking', 'held') THEN 'not_sent' WHEN stage = 'sent' THEN 'uncertain' ELSE stage END
          WHERE outcome = 'running'`,
@@ -138,38 +139,11 @@ export class ActivityTable {
   detailBytes(): number {
     return this.#database.sql<{ bytes: number }>('SELECT bytes FROM activity_size').get()?.bytes ?? 0;
   }
+}
 
-  /** Prunes one batch of rows that exceed the retention limits, oldest first. Returns how many it pruned. */
-  prune({ detailsBefore, detailBytes, writesBefore }: Retention): number {
-    let excess = this.detailBytes() - detailBytes;
-    let removed = 0;
-    const oldest = this.#database
-      .sql<{ id: number; bytes: number; created_at: number; write: number }>(
-        `SELECT id, bytes, created_at, write FROM activity_details CROSS JOIN activity USING (id)
-         WHERE outcome != 'running' ORDER BY activity_details.id LIMIT ${PRUNED_AT_ONCE}`,
-      )
-      .all();
-    for (const row of oldest) {
-      if (excess <= 0 && row.created_at >= detailsBefore) continue;
-      this.#database
-        .sql(`DELETE FROM ${row.write ? 'activity_details' : 'activity'} WHERE id = ?`)
-        .run(row.id);
-      excess -= row.bytes;
-      removed++;
-    }
-    return removed + this.#deleteSome('created_at < ?', writesBefore);
-  }
-
-  /** Removes one batch of a deleted workspace's rows. Returns how many it removed. */
-  pruneWorkspace(workspaceId: string): number {
-    return this.#deleteSome('workspace_id = ?', workspaceId);
-  }
-
-  #deleteSome(condition: string, value: string | number): number {
-    return this.#database
-      .sql(
-        `DELETE FROM activity WHERE id IN (SELECT id FROM activity WHERE ${condition} LIMIT ${PRUNED_AT_ONCE})`,
-      )
-      .run(value).changes;
-  }
+/** A running call counts for nothing. It cannot be pruned, so its size would push out the rows of others. */
+function countedBytes(row: ActivityRecord): number {
+  if (row.outcome === 'running') return 0;
+  const texts = [row.operationId, row.project, row.arguments, row.result, ...row.missingPermissions];
+  return texts.reduce((bytes, text) => bytes + Buffer.byteLength(text ?? ''), ROW_BYTES);
 }

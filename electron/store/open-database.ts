@@ -114,7 +114,9 @@ function lockFolder(dataDir: string): Sqlite.Database {
 /** Checks the database without changing it, and backs it up if it is about to be migrated. */
 function inspect(dataDir: string, migrations: readonly Migration[], now: number): LoadedRecords | 'damaged' {
   const file = databaseFile(dataDir);
-  if (!existsSync(file)) return {};
+  if (!existsSync(file) && listBackups(dataDir).length === 0) return {};
+  // A file that has gone counts as an emptied one. Otherwise backups of nothing would soon push out the real ones.
+  createPrivately(file);
   const reader = new Sqlite(file, { readonly: true });
   try {
     const version = versionOf(reader);

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:
 import { join, resolve } from 'node:path';
 import { DAY } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
-import { databaseFile, listBackups, type Backup } from './backups.ts';
+import { databaseFile, keepAsLatest, listBackups, type Backup } from './backups.ts';
 import { checkBackup } from './integrity.ts';
 import type { Migration } from './migrations/index.ts';
 import { isDamage } from './damage.ts';
@@ -56,7 +56,9 @@ export function restoreBackup(
   }
   setAside(dataDir, 'replaced', now);
   renameSync(incoming, databaseFile(dataDir));
-  if (standingOffer(dataDir, now)?.backup?.file === resolve(backupFile)) rmSync(backupFile);
+  // The backups since the damage are of an empty set-up, and must not be what is offered next time.
+  const offered = standingOffer(dataDir, now)?.backup;
+  if (offered?.file === resolve(backupFile)) keepAsLatest(dataDir, offered);
 }
 
 /** Why the file cannot be restored, or undefined if it can. */

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { settingsValues, type Settings } from '../../shared/contract/settings.ts';
+import { ActivityPruning } from './activity-pruning.ts';
 import { ActivityTable } from './activity-table.ts';
+import { Calendar } from './calendar.ts';
 import { ApprovalArgumentTable, CreditTable } from './call-tables.ts';
 import { Database } from './database.ts';
 import { readTable, type LoadedRecords } from './integrity.ts';
@@ -44,6 +46,8 @@ export class Store {
   readonly approvalArguments: ApprovalArgumentTable;
   readonly credits: CreditTable;
   readonly activity: ActivityTable;
+  readonly pruning: ActivityPruning;
+  readonly calendar: Calendar;
   readonly settings: () => Settings;
 
   readonly #dataDir: string;
@@ -77,6 +81,8 @@ export class Store {
     this.approvalArguments = new ApprovalArgumentTable(this.database);
     this.credits = new CreditTable(this.database);
     this.activity = new ActivityTable(this.database);
+    this.pruning = new ActivityPruning(this.database, this.activity);
+    this.calendar = new Calendar(this.database, options.now);
     this.settings = this.records('settings').derive(([saved]) => {
       const { id, ...settings } = { ...settingsValues.parse({}), ...saved };
       return settings;

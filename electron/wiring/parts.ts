@@ -34,6 +34,7 @@ import { SourceHealth } from '../gateway/upstreams/source-health.ts';
 import { ToolServerDriver } from '../gateway/upstreams/tool-server-driver.ts';
 import { Upstreams } from '../gateway/upstreams/upstreams.ts';
 import { Help } from '../help/help.ts';
+import { Backups } from '../housekeeping/backups.ts';
 import { Housekeeping } from '../housekeeping/housekeeping.ts';
 import { Consents } from '../oauth-server/consents.ts';
 import type { Background } from '../platform/background.ts';
@@ -160,7 +161,8 @@ export function buildParts(foundations: Foundations) {
   const tools = new Tools({ ...forBuiltIns, events, checker, readGate, answers });
 
   const consents = new Consents({ store, clock, events });
-  const housekeeping = new Housekeeping({ dataDir, store, clock, background, results, jobs, explain });
+  const backups = new Backups({ dataDir, clock, background });
+  const housekeeping = new Housekeeping({ store, clock, backups, results, jobs, explain });
 
   return {
     ...foundations,
@@ -188,6 +190,7 @@ export function buildParts(foundations: Foundations) {
     subscriptions,
     tools,
     consents,
+    backups,
     housekeeping,
   };
 }

@@ -32,7 +32,9 @@ const activityRow = z.object({
   stage: stage.nullable().describe('How far the call has got. Null in rows from database format 1.'),
   held: z.boolean().describe('It is waiting for approval, and has not been sent.'),
   errorCode: z.string().nullable(),
-  missingPermissions: z.array(z.string()),
+  missingPermissions: z
+    .array(z.string())
+    .describe("Under the source's current name. None once it is deleted."),
   approvalId: id.nullable().describe('The request that it waited for, or was sent under.'),
   approvedBy: z.string().nullable(),
   durationMs: z.number().nullable(),
@@ -62,7 +64,12 @@ const filter = z.strictObject({
 });
 export type ActivityFilter = z.infer<typeof filter>;
 
-const bucket = z.object({ start: timestamp, counts: z.partialRecord(outcome, z.int()) });
+const byOutcome = z.partialRecord(outcome, z.int());
+const bucket = z.object({
+  start: timestamp,
+  counts: byOutcome,
+  uncertain: byOutcome.describe('Of `counts`, the writes that may have run.'),
+});
 export type ActivityBucket = z.infer<typeof bucket>;
 
 export const activity = {

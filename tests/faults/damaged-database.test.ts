@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY, KiB } from '../../shared/limits.ts';
@@ -76,5 +76,30 @@ test('restoring a file that is no backup is refused, and changes nothing', async
     'notes.txt',
   );
   await nova.start({ restoreBackup: undefined });
+  expect((await call('mcp__billing__list_invoices')).content).toHaveLength(1);
+});
+
+test('a database that has gone is offered its backup too', async () => {
+  const scene = await gateScene();
+  const { nova, call } = scene;
+  await nova.gateway.housekeeping.round();
+  await nova.nova.close();
+  rmSync(join(nova.dataDir, 'nova.db'));
+  await nova.start();
+  await nova.restart({ restoreBackup: (await recoveryOf(scene))!.backup!.file });
+  expect((await call('mcp__billing__list_invoices')).content).toHaveLength(1);
+});
+
+test('damage soon after a restore is offered the same backup, not one of the empty start between', async () => {
+  const scene = await gateScene();
+  const { nova, clock, call } = scene;
+  await nova.gateway.housekeeping.round();
+  for (let time = 0; time < 2; time++) {
+    await damage(scene, overwriteHeader);
+    clock.jump(DAY);
+    await nova.gateway.housekeeping.round();
+    await nova.restart({ restoreBackup: (await recoveryOf(scene))!.backup!.file });
+    await nova.restart({ restoreBackup: undefined });
+  }
   expect((await call('mcp__billing__list_invoices')).content).toHaveLength(1);
 });

@@ -176,3 +176,20 @@ test('a call is shown under, and found by, the name that the prompt gave it', as
     { operationId: 'mcp__billing__listInvoices', title: null },
   ]);
 });
+
+test("a refused call names its missing permission under the source's current name", async () => {
+  const { nova, upstream, server, call, changeServer, changeConnection } = await gateScene({
+    tools: [{ name: 'list_invoices', title: 'Invoices', readOnly: true }],
+    connection: { permissions: ['mcp:connect'] },
+  });
+  await refusalOf(call('mcp__billing__list_invoices'));
+  await changeServer({ name: 'books' });
+  await nova.addServer('billing', upstream.url);
+  const [row] = (await nova.admin.activity.list()).data;
+  expect(row).toMatchObject({ title: 'Invoices', missingPermissions: ['books.list_invoices'] });
+  await changeConnection({ permissions: ['mcp:connect', ...row!.missingPermissions] });
+  await call('mcp__books__list_invoices');
+
+  await nova.admin.toolServers.delete({ id: server.id });
+  expect((await nova.admin.activity.get({ id: row!.id })).missingPermissions).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import type { ActivityRow } from '../../../shared/contract/activity.ts';
-import { operationTitle } from '../../../shared/titles.ts';
+import { sourceOf } from '../../../shared/permissions.ts';
+import { operationTitle, splitOperationId } from '../../../shared/titles.ts';
 import type { Background } from '../../platform/background.ts';
 import {
   countActivity,
@@ -32,10 +33,22 @@ export async function readActivity(
   query: ActivityQuery,
   limit: number,
 ): Promise<ActivityRow[]> {
-  return (await findRows(needs, query, limit)).map((row) => ({
+  return (await findRows(needs, query, limit)).map((row) => present(needs, row));
+}
+
+/** A row finds its source by id, since the name that it was logged under may have changed or gone to another. */
+function present({ store, catalogue }: ActivityReaderNeeds, { sourceId, ...row }: LoggedRow): ActivityRow {
+  if (sourceId === null) return { ...row, title: null };
+  const source = store.sources.get(sourceId);
+  if (!source) return { ...row, title: null, missingPermissions: [] };
+  return {
     ...row,
-    title: needs.catalogue.find(query.workspaceId, row.operationId)?.title ?? null,
-  }));
+    title: catalogue.resolve({ sourceId, name: splitOperationId(row.operationId).name })?.title ?? null,
+    missingPermissions: row.missingPermissions.map((permission) => {
+      const loggedName = sourceOf(permission);
+      return loggedName === undefined ? permission : source.name + permission.slice(loggedName.length);
+    }),
+  };
 }
 
 /** The ids of operations whose title contains the text. People search by title, but the log stores only ids. */

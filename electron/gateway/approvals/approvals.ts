@@ -1,7 +1,7 @@
 import type { Approval, AskReason } from '../../../shared/contract/approvals.ts';
 import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import { lifetimes, limits } from '../../../shared/limits.ts';
+import { DAY, lifetimes, limits } from '../../../shared/limits.ts';
 import { ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
 import { isoTime, type CancelTimer, type Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
@@ -70,7 +70,9 @@ export class Approvals {
 
   recentDenialOf(call: AdmittedCall): ApprovalRecord | undefined {
     const now = this.#needs.clock.now();
-    return this.#denied().find((approval) => now < approval.expiresAt && isAbout(approval, call));
+    // A denial that was given while the clock was ahead must not stand for years.
+    const stands = ({ expiresAt }: ApprovalRecord): boolean => now < expiresAt && expiresAt < now + DAY;
+    return this.#denied().find((approval) => stands(approval) && isAbout(approval, call));
   }
 
   holdOn({ id }: ApprovalRecord): Hold {
@@ -184,7 +186,11 @@ export class Approvals {
 
   /** Stores the status of requests that have expired or lapsed, and sets the timer for the next one. */
   settle(): void {
+    const { store, clock } = this.#needs;
+    const checkedTime = store.calendar.check(clock.now());
     for (const approval of this.#stored().map((it) => this.#current(it))) {
+      // While the date is in doubt it only reads as expired, so that it is back once the clock is right.
+      if (approval.status === 'expired' && checkedTime < approval.expiresAt) continue;
       if (isOpen(approval) || !this.#trySave(approval)) continue;
       if (approval.status !== 'lapsed') continue;
       const { connectionName, title } = approval.shown;

@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import type { Job, JobStarted } from '../../../shared/contract/operations.ts';
 import { NovaError, type Explain } from '../../../shared/errors.ts';
 import { parseKeepingDigits } from '../../../shared/json-text.ts';
-import { lifetimes, MiB } from '../../../shared/limits.ts';
+import { MiB } from '../../../shared/limits.ts';
 import { isoTime, type Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
 import type { CallOrigin } from '../../sources/types.ts';
@@ -111,15 +111,12 @@ export class Jobs {
     return { id, object: 'job', status, operationId, result: await this.resultOf(job), error, ...times };
   }
 
-  /** Deletes the finished jobs that have expired, exceed the storage limits, or match `alsoDelete`. */
+  /** Deletes the finished jobs that exceed the storage limits, or match `alsoDelete`. */
   async sweep(alsoDelete: (job: JobRecord) => boolean = () => false): Promise<void> {
-    const { store, clock } = this.#needs;
+    const { store } = this.#needs;
     const finished = store.jobs.all().filter(({ finishedAt }) => finishedAt !== null);
     const surplus = new Set(beyondBudget(finished, KEPT, ({ resultBytes }) => resultBytes));
-    const oldest = clock.now() - lifetimes.storedResult;
-    const gone = new Set(
-      finished.filter((job) => surplus.has(job) || (job.finishedAt ?? 0) < oldest || alsoDelete(job)),
-    );
+    const gone = new Set(finished.filter((job) => surplus.has(job) || alsoDelete(job)));
     store.database.tryWrite(() => store.jobs.deleteWhere((job) => gone.has(job)));
     for (const { id } of gone) {
       this.#inMemory.delete(id);

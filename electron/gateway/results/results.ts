@@ -63,9 +63,9 @@ export class Results {
     };
   }
 
-  /** Deletes the results that have expired. */
-  sweep(): Promise<void> {
-    return this.#files.sweep();
+  /** Deletes the results that match, which by default are the expired ones. */
+  sweep(matches?: (result: StoredResult) => boolean): Promise<void> {
+    return this.#files.sweep(matches);
   }
 
   forget(connectionId: string): Promise<void> {

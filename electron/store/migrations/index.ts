@@ -2,6 +2,7 @@ import type Sqlite from 'better-sqlite3';
 import { initial } from './001-initial.ts';
 import { callStages } from './002-call-stages.ts';
 import { projects } from './003-projects.ts';
+import { fairLog } from './004-fair-log.ts';
 
 /**
  * SQL, or a synchronous function for changes that SQL cannot make. It runs inside a transaction, and is
@@ -10,4 +11,4 @@ import { projects } from './003-projects.ts';
 export type Migration = string | ((sqlite: Sqlite.Database) => void);
 
 /** Append only. A database's `user_version` is the number of these that it has had. */
-export const migrations: readonly Migration[] = [initial, callStages, projects];
+export const migrations: readonly Migration[] = [initial, callStages, projects, fairLog];
