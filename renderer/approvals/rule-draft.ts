@@ -1,4 +1,5 @@
 import type { Condition, RuleTerms } from '../../shared/contract/rules.ts';
+import { messageOf } from '../../shared/errors.ts';
 import { pointerTo } from '../../shared/json-pointer.ts';
 import { isJsonObject } from '../../shared/json.ts';
 import { DAY, HOUR } from '../../shared/limits.ts';
@@ -97,6 +98,15 @@ function toCondition({ argument, test, text }: ConditionDraft, candidates: Candi
     return { argument, test, value: JSON.parse(text) as unknown };
   } catch {
     throw new Error(`“${text}” does not fit that detail, which takes a number, true, false or a JSON list.`);
+  }
+}
+
+export function problemWith(condition: ConditionDraft, candidates: Candidate[]): string | undefined {
+  try {
+    toCondition(condition, candidates);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
   }
 }
 

@@ -7,6 +7,7 @@ import { Callout } from '../ui/marks.tsx';
 import {
   conditionOn,
   lifetimes,
+  problemWith,
   withTest,
   type Candidate,
   type ConditionDraft,
@@ -18,7 +19,7 @@ const testOptions = (['equals', 'under', 'below'] as const).map((test) => [test,
 
 const absolutePath = {
   pattern: String.raw`\s*([A-Za-z]:)?[\/\\].*`,
-  title: 'A full path, such as /home/me/notes or C:\\Notes',
+  title: 'Enter a full path, such as /home/me/notes or C:\\Notes.',
 };
 
 interface ConditionRowProps {
@@ -57,6 +58,7 @@ function ConditionRow({ condition, candidates, onChange, onRemove }: ConditionRo
       <TextField
         bare
         label="Value"
+        problem={problemWith(condition, candidates)}
         required={condition.test !== 'equals'}
         type={condition.test === 'below' ? 'number' : 'text'}
         step="any"

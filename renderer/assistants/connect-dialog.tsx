@@ -3,7 +3,8 @@ import { FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
-import type { Call } from '../data/actions.ts';
+import { inPlainWords } from '../../shared/plain-words.ts';
+import { useAction, type Call } from '../data/actions.ts';
 import { callRoute, request } from '../data/bridge.ts';
 import { useAssistantConnections } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
@@ -63,6 +64,8 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
   const [projectDir, setProjectDir] = useState(mending?.projectDir ?? undefined);
   const [needsProject] = useState(!mending && connectsOnlyFolders(assistant));
   const [outcomes, setOutcomes] = useState<ImportOutcome[] | null>(null);
+  const [importFailure, setImportFailure] = useState<Error | null>(null);
+  const chooseFolder = useAction(async () => setProjectDir((await request('chooseFolder')) ?? projectDir));
   const [earlierLinks] = useState(assistant.links);
   const ready = !needsProject || projectDir !== undefined;
   const preview = usePreview({ id, projectDir }, ready && !outcomes);
@@ -80,7 +83,9 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
 
   const connect = async (call: Call): Promise<void> => {
     await call('assistants.connect', { id, projectDir, permissions });
-    setOutcomes(choices.request ? (await call('assistants.import', choices.request)).data : []);
+    // It is connected now whatever becomes of its servers, so the form must not offer to cancel.
+    const imported = choices.request && call('assistants.import', choices.request);
+    setOutcomes((await imported?.catch(setImportFailure))?.data ?? []);
   };
 
   if (outcomes) {
@@ -93,6 +98,11 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
         ) : (
           <Callout tone="accent" role="status" title="One more step.">
             {assistant.restartHint} Nova confirms when its first request arrives.
+          </Callout>
+        )}
+        {importFailure && (
+          <Callout tone="danger" role="alert" title="Its servers were not brought in.">
+            <Visible text={inPlainWords(importFailure)} shape="block" />
           </Callout>
         )}
         <ImportReport outcomes={outcomes} />
@@ -138,10 +148,7 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
               Use everywhere
             </Button>
           )}
-          <Button
-            icon={FolderOpen}
-            onClick={() => void request('chooseFolder').then((folder) => folder && setProjectDir(folder))}
-          >
+          <Button icon={FolderOpen} onClick={() => chooseFolder.run()}>
             {projectDir ? 'Choose another…' : needsProject ? 'Choose a folder…' : 'Only in one folder…'}
           </Button>
         </div>

@@ -83,6 +83,7 @@ function LimitsDialog({ connection, sourceName, onClose }: DialogProps): ReactNo
       wide
       title={`Limits for ${connection.name}${sourceName === null ? '' : ` on ${sourceName}`}`}
       submit="Save"
+      unsaved={edited !== undefined}
       onSubmit={submit}
       onClose={onClose}
     >

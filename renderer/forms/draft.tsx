@@ -10,6 +10,7 @@ export interface Draft<Value> {
   value: Value;
   /** Only what was edited, so that saving does not undo a change made elsewhere meanwhile. */
   changes: Partial<Value>;
+  unsaved: boolean;
   set: (patch: Partial<Value>) => void;
   /** Drops the edits that this draft holds. Any made since it was drawn are kept. */
   discard: () => void;
@@ -31,6 +32,7 @@ export function useDraft<Value extends object>(saved: Value): Draft<Value> {
   return {
     value,
     changes: Object.fromEntries(differing) as Partial<Value>,
+    unsaved: differing.length > 0,
     set,
     discard: () =>
       setEdits((now) => {

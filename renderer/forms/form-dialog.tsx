@@ -20,6 +20,8 @@ interface FormDialogProps extends DialogProps {
   savesNothing?: boolean;
   /** Whether leaving would lose something. Left out, it is whether a field has been edited. */
   unsaved?: boolean;
+  /** Stays in view above the buttons, however far the dialog is scrolled. */
+  warning?: ReactNode;
   /** Names the current form in a dialog that has several. An error shows only on the form that caused it. */
   form?: string;
 }
@@ -33,6 +35,7 @@ export function FormDialog({
   staysOpen,
   savesNothing,
   unsaved,
+  warning,
   form,
   onClose,
   ...modal
@@ -60,6 +63,7 @@ export function FormDialog({
       onClose={() => saving || confirmLosing(loss, onClose)}
       footer={
         <>
+          {warning}
           <Problem error={sentForm === form ? submission.error : null} />
           <Button disabled={saving} onClick={onClose}>
             {cancel}

@@ -40,6 +40,7 @@ export function ConsentDialog({
     if (hasUnsaved()) toast(`${name} is connected.`);
     else place.go({ screen: 'assistants', workspaceId, id: connectionId });
   }, 'inline');
+  const busy = allow.busy || deny.busy;
   return (
     <Modal
       title={
@@ -49,14 +50,21 @@ export function ConsentDialog({
         </>
       }
       lead="Any program can claim a name. Allow this only if you just started it yourself, and your browser shows the same code."
-      onClose={() => deny.run()}
+      locked={busy}
+      // An Esc that comes at once was meant for whatever this has opened over.
+      onClose={() => settled && !busy && deny.run()}
       footer={
         <>
           <Problem error={allow.error} />
-          <Button disabled={!settled} onClick={() => deny.run()}>
+          <Button disabled={!settled || allow.busy} busy={deny.busy} onClick={() => deny.run()}>
             Deny
           </Button>
-          <Button kind="primary" disabled={!settled} busy={allow.busy} onClick={() => allow.run()}>
+          <Button
+            kind="primary"
+            disabled={!settled || deny.busy}
+            busy={allow.busy}
+            onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && allow.run()}
+          >
             Allow
           </Button>
         </>
@@ -68,7 +76,7 @@ export function ConsentDialog({
       </p>
       {!amends && (
         <div className="columns">
-          <TextField label="Name" maxLength={100} value={name} onChange={setName} />
+          <TextField label="Name" required maxLength={100} value={name} onChange={setName} />
           <Select
             label="Workspace"
             value={workspaceId}

@@ -49,7 +49,7 @@ export function WorkspaceMenu({
     await confirmOrThrow({
       title: `Delete the workspace ${current.name}?`,
       body: [
-        'Its sources, secrets, assistants and history go with it. This cannot be undone.',
+        'Its sources, secrets, skills, prompts, webhooks, rules, assistants and whole history go with it. This cannot be undone.',
         'Assistants that Nova connected to it get their own settings back, with the servers that were brought in.',
       ],
       confirm: 'Delete workspace',

@@ -1,5 +1,5 @@
 import { Clock, TimerReset } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Connection } from '../../shared/contract/connections.ts';
 import type { WorkingHours } from '../../shared/contract/working-hours.ts';
 import { hoursMoment, isElsewhere, zoneName } from '../../shared/moments.ts';
@@ -13,6 +13,7 @@ import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { Check, Select } from '../ui/fields.tsx';
 import { Empty, Screen } from '../ui/layout.tsx';
 import { Callout } from '../ui/marks.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
 import { DaysOff, withDayOff } from './days-off.tsx';
 import { officeHours, TimeRanges } from './time-ranges.tsx';
 import { WeekGrid } from './week-grid.tsx';
@@ -126,10 +127,20 @@ function HoursFields({
 function HoursForm({ connection }: { connection: Connection }): ReactNode {
   const draft = useDraft({ ...connection, dayOff: '' });
   const { workingHours, dayOff } = draft.value;
+  // Switching them off and on again brings back what was drawn.
+  const [putAside, setPutAside] = useState<WorkingHours | null>(null);
   return (
     <DraftForm
       draft={draft}
       onSave={async (call) => {
+        if (connection.workingHours && !workingHours) {
+          await confirmOrThrow({
+            title: `Let ${connection.name} act at any time?`,
+            body: ['Its week and its days off are deleted.'],
+            confirm: 'Delete its hours',
+            destructive: true,
+          });
+        }
         await warnOfLostPrompts(promptsLostByConnection(connection, draft.value));
         await call('connections.update', {
           id: connection.id,
@@ -146,9 +157,10 @@ function HoursForm({ connection }: { connection: Connection }): ReactNode {
             label={`Keep ${connection.name} to working hours`}
             hint={workingHours ? undefined : 'At present it may act at any time, also while you sleep.'}
             checked={workingHours !== null}
-            onChange={(on) =>
-              draft.set({ workingHours: on ? (connection.workingHours ?? usualHours()) : null })
-            }
+            onChange={(on) => {
+              setPutAside(workingHours);
+              draft.set({ workingHours: on ? (putAside ?? connection.workingHours ?? usualHours()) : null });
+            }}
           />
           {connection.workingHours && <RightNow connection={connection} />}
         </div>

@@ -32,7 +32,7 @@ interface TokenDialogProps {
 }
 
 function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): ReactNode {
-  const { value, changes, field, set } = useDraft<Pick<Connection, 'name' | 'permissions'>>(
+  const { value, changes, unsaved, field, set } = useDraft<Pick<Connection, 'name' | 'permissions'>>(
     token ?? { name: '', permissions: [] },
   );
   const { permissions } = value;
@@ -43,6 +43,22 @@ function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): ReactNode
       lead="Keep it where no assistant can read it."
       submit={token ? 'Save' : 'Create token'}
       disabled={permissions.length === 0}
+      unsaved={unsaved}
+      warning={
+        <>
+          {' '}
+          {isAdministrator(permissions) && (
+            <Callout tone="danger" role="status" title="This is administrator access.">
+              Whoever can write sources can start programs on this computer and use your secrets.
+            </Callout>
+          )}
+          {permissions.includes('nova/approvals:write') && (
+            <Callout tone="warn" role="status">
+              It can approve requests in your place.
+            </Callout>
+          )}
+        </>
+      }
       onSubmit={async (call) => {
         if (token) await call('connections.update', { id: token.id, ...changes });
         else onCreated((await call('connections.create', value)).token);
@@ -74,16 +90,6 @@ function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): ReactNode
           </fieldset>
         ))}
       </div>
-      {isAdministrator(permissions) && (
-        <Callout tone="danger" role="status" title="This is administrator access.">
-          Whoever can write sources can start programs on this computer and use your secrets.
-        </Callout>
-      )}
-      {permissions.includes('nova/approvals:write') && (
-        <Callout tone="warn" role="status">
-          It can approve requests in your place.
-        </Callout>
-      )}
     </FormDialog>
   );
 }

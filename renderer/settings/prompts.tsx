@@ -4,7 +4,7 @@ import type { Prompt, PromptFields } from '../../shared/contract/prompts.ts';
 import { useList } from '../data/queries.ts';
 import { IconButton } from '../ui/button.tsx';
 import { useDraft } from '../forms/draft.tsx';
-import { Check, TextArea, TextField } from '../ui/fields.tsx';
+import { Check, FieldGroup, TextArea, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Collection } from './collection.tsx';
@@ -20,8 +20,7 @@ function ArgumentList({
   onChange: (list: Arguments) => void;
 }): ReactNode {
   return (
-    <fieldset className="stack tight">
-      <legend className="label">Arguments</legend>
+    <FieldGroup label="Arguments" name="arguments">
       {list.map((argument, index) => {
         const edit = (patch: Partial<Arguments[number]>): void =>
           onChange(list.with(index, { ...argument, ...patch }));
@@ -32,6 +31,7 @@ function ArgumentList({
               required
               className="code fit"
               label="Name"
+              name={`arguments.${index}.name`}
               placeholder="Name"
               value={argument.name}
               onChange={(name) => edit({ name })}
@@ -39,6 +39,7 @@ function ArgumentList({
             <TextField
               bare
               label="Description"
+              name={`arguments.${index}.description`}
               placeholder="Description"
               value={argument.description}
               onChange={(description) => edit({ description })}
@@ -55,12 +56,12 @@ function ArgumentList({
       >
         Add an argument
       </button>
-    </fieldset>
+    </FieldGroup>
   );
 }
 
 function PromptDialog({ prompt, onClose }: { prompt?: Prompt; onClose: () => void }): ReactNode {
-  const { value, changes, field } = useDraft<PromptFields>(
+  const { value, changes, unsaved, field } = useDraft<PromptFields>(
     prompt ?? { name: '', description: '', arguments: [], content: '' },
   );
   return (
@@ -68,6 +69,7 @@ function PromptDialog({ prompt, onClose }: { prompt?: Prompt; onClose: () => voi
       wide
       title={prompt ? 'Edit prompt' : 'New prompt'}
       submit="Save"
+      unsaved={unsaved}
       onSubmit={(call) =>
         prompt ? call('prompts.update', { id: prompt.id, ...changes }) : call('prompts.create', value)
       }
@@ -98,7 +100,11 @@ export function Prompts(): ReactNode {
       items={useList('prompts.list')}
       row={(prompt, edit) => (
         <Row title={prompt.name} detail={prompt.description} onOpen={edit}>
-          <DeleteButton from="prompts" item={prompt} consequence="Assistants will no longer offer it." />
+          <DeleteButton
+            from="prompts"
+            item={prompt}
+            consequence="Assistants will no longer offer it, and its text cannot be recovered."
+          />
         </Row>
       )}
       dialog={(prompt, onClose) => <PromptDialog prompt={prompt} onClose={onClose} />}

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useAction } from '../data/actions.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { confirmOrThrow } from '../ui/overlays.tsx';
+import { useUnsavedMark } from '../ui/unsaved.ts';
 
 interface Item {
   id: string;
@@ -45,6 +46,8 @@ export function RotateButton({ from, item: { id, name }, onRotated }: RotateButt
     const rotated = await call(`${from}.rotate`, { id });
     onRotated('token' in rotated ? rotated.token : rotated.signingSecret);
   });
+  // Leaving now would lose the new one.
+  useUnsavedMark(rotate.busy && 'saving');
   return (
     <Button kind="quiet" onClick={() => rotate.run()}>
       Replace {noun}…

@@ -25,7 +25,7 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
   return (
     <FormDialog
       title={secret ? `Replace ${secret.name}` : 'New secret'}
-      lead={secret && 'The new value is used from the next request.'}
+      lead={secret && 'The new value is used from the next request. The old one cannot be recovered.'}
       submit="Save"
       onSubmit={(call) =>
         secret ? call('secrets.rotate', { id: secret.id, value }) : call('secrets.create', { name, value })

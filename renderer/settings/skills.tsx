@@ -2,22 +2,25 @@ import type { ReactNode } from 'react';
 import type { Skill } from '../../shared/contract/skills.ts';
 import { MiB } from '../../shared/limits.ts';
 import { useAction } from '../data/actions.ts';
+import { useSources, type Source } from '../data/lists.ts';
 import { useList } from '../data/queries.ts';
 import { useDraft } from '../forms/draft.tsx';
 import { TextArea, TextField } from '../ui/fields.tsx';
 import { FileButton, readText } from '../ui/file-button.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { Row } from '../ui/layout.tsx';
+import { listed } from '../ui/words.ts';
 import { Collection } from './collection.tsx';
 import { DeleteButton } from './row-actions.tsx';
 
 function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => void }): ReactNode {
-  const { value, changes, field } = useDraft(skill ?? { name: '', description: '', content: '' });
+  const { value, changes, unsaved, field } = useDraft(skill ?? { name: '', description: '', content: '' });
   return (
     <FormDialog
       wide
       title={skill ? 'Edit skill' : 'New skill'}
       submit="Save"
+      unsaved={unsaved}
       onSubmit={(call) =>
         skill ? call('skills.update', { id: skill.id, ...changes }) : call('skills.create', value)
       }
@@ -35,7 +38,15 @@ function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => void })
   );
 }
 
+function consequenceOf({ name }: Skill, sources: Source[]): string {
+  const requiring = sources.filter(({ requiredSkills }) => [requiredSkills].flat().includes(name));
+  const lost = 'Its instructions cannot be recovered.';
+  if (requiring.length === 0) return lost;
+  return `${lost} It is required by ${listed(requiring.map((source) => source.name))}, which assistants may be unable to use until you change that.`;
+}
+
 export function Skills(): ReactNode {
+  const sources = useSources() ?? [];
   const importFile = useAction(async (call, file: File) =>
     call('skills.import', { markdown: await readText(file, MiB) }),
   );
@@ -51,11 +62,7 @@ export function Skills(): ReactNode {
       items={useList('skills.list')}
       row={(skill, edit) => (
         <Row title={skill.name} detail={skill.description} onOpen={edit}>
-          <DeleteButton
-            from="skills"
-            item={skill}
-            consequence="A source that requires it cannot be used until you change that."
-          />
+          <DeleteButton from="skills" item={skill} consequence={consequenceOf(skill, sources)} />
         </Row>
       )}
       dialog={(skill, onClose) => <SkillDialog skill={skill} onClose={onClose} />}

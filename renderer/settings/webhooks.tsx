@@ -18,13 +18,14 @@ interface WebhookDialogProps {
 }
 
 function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProps): ReactNode {
-  const { value, changes, field, flag } = useDraft(
+  const { value, changes, unsaved, field, flag } = useDraft(
     webhook ?? { name: '', url: '', allowPrivateNetwork: false, timeoutMs: 5 * SECOND },
   );
   return (
     <FormDialog
       title={webhook ? 'Edit webhook' : 'New webhook'}
       submit="Save"
+      unsaved={unsaved}
       onSubmit={async (call) => {
         if (webhook) await call('webhooks.update', { id: webhook.id, ...changes });
         else onCreated((await call('webhooks.create', value)).signingSecret);

@@ -3,6 +3,7 @@ import type { FieldFault } from '../../shared/plain-words.ts';
 import { Visible } from './visible.tsx';
 
 const FAULT = 'fault';
+export const FILL_IN = 'Fill this in.';
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement | HTMLFieldSetElement;
 
@@ -13,7 +14,7 @@ function describeInvalid(control: Control): string {
   const limit = (text: string): string => (type === 'number' ? Number(text).toLocaleString('en') : text);
   if (validity.customError) return control.validationMessage;
   if (validity.badInput) return type === 'number' ? 'Enter a number.' : `Enter a whole ${type}.`;
-  if (validity.valueMissing) return 'Fill this in.';
+  if (validity.valueMissing) return FILL_IN;
   if (validity.typeMismatch && type === 'url')
     return 'Enter a full address, such as https://example.com/path.';
   if (validity.rangeUnderflow) return `Enter ${limit(min)} or ${type === 'number' ? 'more' : 'later'}.`;

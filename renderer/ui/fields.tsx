@@ -1,5 +1,5 @@
 import { useId, useState, type ComponentProps, type ReactNode } from 'react';
-import { FaultText, useFault } from './faults.tsx';
+import { FaultText, FILL_IN, useFault } from './faults.tsx';
 
 interface Named {
   label: string;
@@ -105,7 +105,13 @@ function textControl<Props extends Named & { className?: string; onChange: (text
 }
 
 export function TextField(props: Controlled<'input', string>): ReactNode {
-  return <Field {...props}>{(wiring) => <input {...wiring} {...textControl(props)} />}</Field>;
+  // The browser takes spaces for an answer.
+  const isBlank = props.required && props.type !== 'password' && /^\s+$/.test(props.value);
+  return (
+    <Field {...props} problem={isBlank ? FILL_IN : props.problem}>
+      {(wiring) => <input {...wiring} {...textControl(props)} />}
+    </Field>
+  );
 }
 
 export function TextArea(props: Controlled<'textarea', string>): ReactNode {
