@@ -1,10 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
-import { plainText } from '../../shared/plain-words.ts';
+import { inPlainWords, plainText } from '../../shared/plain-words.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog, InfoDialog } from '../forms/form-dialog.tsx';
 import { Row, Rows, Section } from '../ui/layout.tsx';
-import { Badge, type Labelled } from '../ui/marks.tsx';
+import { Badge, Callout, type Labelled } from '../ui/marks.tsx';
+import { useUnsavedMark } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { useImportChoices, type Importable } from './import-choices.tsx';
 import { userLink } from './links.ts';
@@ -18,7 +19,22 @@ const results: Record<ImportOutcome['status'], Labelled> = {
 const UNTESTED =
   'Not tested yet: it did not start outside a project. Nova lists its tools when a session first opens in one.';
 
-export function ImportReport({ outcomes }: { outcomes: ImportOutcome[] }): ReactNode {
+/** `failure` is that of the import as a whole. */
+export function ImportReport({
+  outcomes,
+  failure,
+}: {
+  outcomes: ImportOutcome[];
+  failure?: Error;
+}): ReactNode {
+  useUnsavedMark((failure !== undefined || outcomes.some(({ problem }) => problem)) && 'report');
+  if (failure) {
+    return (
+      <Callout tone="danger" role="alert" title="Its servers were not brought in.">
+        <Visible text={inPlainWords(failure)} shape="block" />
+      </Callout>
+    );
+  }
   return (
     <Rows>
       {outcomes.map(({ name, status, problem, tested }, index) => (

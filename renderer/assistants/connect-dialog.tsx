@@ -3,7 +3,6 @@ import { FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
-import { inPlainWords } from '../../shared/plain-words.ts';
 import { useAction, type Call } from '../data/actions.ts';
 import { callRoute, request } from '../data/bridge.ts';
 import { useAssistantConnections } from '../data/lists.ts';
@@ -64,7 +63,7 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
   const [projectDir, setProjectDir] = useState(mending?.projectDir ?? undefined);
   const [needsProject] = useState(!mending && connectsOnlyFolders(assistant));
   const [outcomes, setOutcomes] = useState<ImportOutcome[] | null>(null);
-  const [importFailure, setImportFailure] = useState<Error | null>(null);
+  const [importFailure, setImportFailure] = useState<Error>();
   const chooseFolder = useAction(async () => setProjectDir((await request('chooseFolder')) ?? projectDir));
   const [earlierLinks] = useState(assistant.links);
   const ready = !needsProject || projectDir !== undefined;
@@ -100,12 +99,7 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
             {assistant.restartHint} Nova confirms when its first request arrives.
           </Callout>
         )}
-        {importFailure && (
-          <Callout tone="danger" role="alert" title="Its servers were not brought in.">
-            <Visible text={inPlainWords(importFailure)} shape="block" />
-          </Callout>
-        )}
-        <ImportReport outcomes={outcomes} />
+        <ImportReport outcomes={outcomes} failure={importFailure} />
       </InfoDialog>
     );
   }

@@ -1,3 +1,4 @@
+import { useIsMutating } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { ImportPreview, ImportRequest } from '../../shared/contract/assistants.ts';
 import type { Access } from '../../shared/permissions.ts';
@@ -33,10 +34,13 @@ export function useImportChoices(importable: Importable[], permissions?: string[
   const [carryPermissions, setCarryPermissions] = useState(true);
   const ticked = importable.filter((server) => !skipped.includes(keyOf(server)));
   const asked = ticked.map(({ assistantId, name }) => ({ assistantId, name }));
-  const previews = useRoute(
+  const latest = useRoute(
     'assistants.previewImport',
     asked.length > 0 ? { servers: asked, permissions } : undefined,
   )?.data;
+  // While the import runs, a fresh preview would describe its half-done work.
+  const [previews, setPreviews] = useState(latest);
+  if (useIsMutating() === 0 && latest !== previews) setPreviews(latest);
   const previewOf = (server: Importable): ImportPreview | undefined =>
     ticked.includes(server) ? previews?.find((each) => keyOf(each) === keyOf(server)) : undefined;
   const shown = ticked.flatMap((server) => previewOf(server) ?? []);

@@ -60,9 +60,11 @@ export function Modal({ title, lead, wide, onClose, form, locked, footer, childr
           {lead && <p className="soft">{lead}</p>}
         </header>
         {children && (
-          <fieldset className="modal-body stack" role="none" disabled={locked}>
-            {children}
-          </fieldset>
+          <div className="modal-body stack" tabIndex={locked ? 0 : undefined}>
+            <fieldset className="lock" role="none" disabled={locked}>
+              {children}
+            </fieldset>
+          </div>
         )}
         <footer>
           <Failure dialogId={id} />

@@ -2,6 +2,7 @@ import { useEffect, useId } from 'react';
 import { clearFailure } from './failure.tsx';
 import { ask, type Question } from './overlays.tsx';
 
+/** The gravest first. */
 const questions = {
   shownOnce: {
     title: 'Close without copying it?',
@@ -12,6 +13,11 @@ const questions = {
     title: 'Discard your changes?',
     body: ['They have not been saved.'],
     confirm: 'Discard',
+  },
+  report: {
+    title: 'Leave this report?',
+    body: ['Part of what you asked for did not work, and Nova does not show why again.'],
+    confirm: 'Leave',
   },
 } satisfies Record<string, Question>;
 
@@ -54,7 +60,7 @@ export function confirmLosing(loss: Loss | false, go: () => void): void {
 function leave(go: () => void): void {
   const marks = new Set(atStake.values());
   if (marks.has('saving')) afterSaving = go;
-  else confirmLosing(marks.has('shownOnce') ? 'shownOnce' : marks.has('edits') && 'edits', go);
+  else confirmLosing((Object.keys(questions) as Loss[]).find((loss) => marks.has(loss)) ?? false, go);
 }
 
 /** For leaving a screen or a tab. A save that is under way ends first, since it may fail. */

@@ -25,7 +25,9 @@ async function expectFault(field: Locator, words: RegExp) {
   await expect(field).toHaveAccessibleDescription(words);
   await expect(field).toHaveAttribute('aria-invalid', 'true');
   await expect(field).toBeFocused();
-  await expect(field.page().getByRole('alert').filter({ hasText: words })).toBeInViewport({ ratio: 1 });
+  await expect(field.page().getByRole('alert').filter({ hasText: words }).first()).toBeInViewport({
+    ratio: 1,
+  });
 }
 
 function dialog(page: Page, name: string) {
@@ -302,7 +304,10 @@ test('a dialog cannot be edited or left while it saves, and then shows what fail
   await page.keyboard.press('Escape');
   await navigateFromOutside(page, 'activity');
   await audit(page, 'connecting');
+  await expect(page.getByText('Nova has it already')).toBeHidden();
   answer.resolve();
+  await expect(dialog(page, 'Leave this report?')).toBeVisible();
+  await press(page, 'Cancel');
   await expect(page.getByText('Left where it was')).toBeVisible();
   await audit(page, 'not-brought-in');
   await expect(page.getByRole('dialog')).toContainText('HTTP 500');
@@ -317,10 +322,12 @@ test('what is edited during a save stays, as unsaved', async ({ launch }) => {
   await openTab(page, 'Settings');
   const name = page.getByLabel('Name', { exact: true });
   await name.fill('Claudia');
-  // Both in one turn of the page, so that the save cannot end in between.
-  await page.evaluate(
-    `document.activeElement.form.requestSubmit(); document.execCommand('insertText', false, ' II')`,
-  );
+  // Its answer cannot arrive among the page's microtasks, so the edit comes after the request and before that.
+  await page.evaluate(`(async () => {
+    document.activeElement.form.requestSubmit();
+    for (let turn = 0; turn < 1000; turn++) await null;
+    document.execCommand('insertText', false, ' II');
+  })()`);
   await expect(page.getByText('is not saved yet')).toBeVisible();
   await expect(name).toHaveValue('Claudia II');
   expect((await nova.admin.connections.get({ id })).name).toBe('Claudia');
