@@ -3,7 +3,6 @@ import type { JsonObject } from '../../shared/json.ts';
 import { fitsPattern, plainName } from '../../shared/policy/tool-filter.ts';
 import type { ReadDocument } from './config/config-file.ts';
 import { textsAt, valueAt } from './config/format.ts';
-import { ENTRY_NAME } from './entry-name.ts';
 import type { AssistantHost } from './host.ts';
 import type { ConfiguredServer, Effect, OwnRule, PermissionDialect } from './permission-dialect.ts';
 
@@ -78,16 +77,14 @@ function readRule(text: string, effect: Effect, server: string, file: SettingsFi
 /** Rules such as `mcp__github`, `mcp__github__get_*` and `mcp__*__delete_*`, in `permissions` of its settings. */
 export const claudeCodePermissions: PermissionDialect = {
   keysOf,
-  ruleFor: (listedName, condition) => `mcp__${ENTRY_NAME}__${listedName}${condition}`,
+  ruleFor: (entryName, listedName, condition) => `mcp__${entryName}__${listedName}${condition}`,
 
   async rulesAbout(server, config, host, read) {
     const rules: OwnRule[] = [];
     for (const file of await settingsFiles(server, config, host, read)) {
       const settings = await read(file.path);
       for (const effect of EFFECTS) {
-        const texts = textsAt(settings, keysOf(effect)).filter(
-          (text) => !text.startsWith(`mcp__${ENTRY_NAME}__`),
-        );
+        const texts = textsAt(settings, keysOf(effect));
         rules.push(...texts.flatMap((text) => readRule(text, effect, server.key, file)));
       }
     }

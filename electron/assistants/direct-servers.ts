@@ -9,6 +9,7 @@ import { valueAt } from './config/format.ts';
 import type { AssistantHost } from './host.ts';
 import type { KnownAssistant } from './known-assistants.ts';
 import { expandPath, type ServerList } from './locate.ts';
+import { isNovaAddress, isNovaEntry } from './nova-entry.ts';
 import type { OpenConfig } from './switches.ts';
 import { fillVariables } from './variables.ts';
 
@@ -50,11 +51,6 @@ function assertMovable({ url, args, env, headers }: ServerDraft, entry: unknown)
   }
 }
 
-function leadsToNova({ url, env }: ServerDraft, novaUrl: string): boolean {
-  const origin = URL.parse(url ?? '')?.origin.replace('//localhost:', '//127.0.0.1:');
-  return origin === novaUrl || env.some(({ name }) => name.startsWith('NOVA_TOKEN'));
-}
-
 function inspect(key: string, entry: unknown, host: AssistantHost, novaUrl: string): Inspected[] {
   if (!isJsonObject(entry) || entry.enabled === false || entry.disabled === true) return [];
   if (!isServerEntry(entry))
@@ -62,7 +58,7 @@ function inspect(key: string, entry: unknown, host: AssistantHost, novaUrl: stri
   let target = '';
   try {
     const written = readServerEntry(key, entry);
-    if (leadsToNova(written, novaUrl)) return [];
+    if (isNovaEntry(entry, novaUrl) || isNovaAddress(written.url, novaUrl)) return [];
     target = describeTarget(written);
     const draft = fillVariables(written, host);
     assertMovable(draft, entry);

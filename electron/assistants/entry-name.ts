@@ -1,2 +1,44 @@
-/** The name under which assistants' configs list Nova. */
-export const ENTRY_NAME = 'nova';
+import { NovaError } from '../../shared/errors.ts';
+import { freeSourceName } from '../../shared/free-name.ts';
+import type { RecordIn } from '../store/record-types.ts';
+import { readDocument } from './config/config-file.ts';
+import { valueAt } from './config/format.ts';
+import type { ServerList } from './locate.ts';
+import { isNovaEntry } from './nova-entry.ts';
+
+type Named = Pick<RecordIn['assistant_links'], 'entryName'>;
+
+interface Circumstances {
+  /** The list that gets the entry. */
+  list: ServerList & Named;
+  /** The servers that hold everywhere. An entry in a project would hide the one of its name. */
+  userList: ServerList;
+  /** The assistant's other links. */
+  others: Named[];
+  novaUrl: string;
+}
+
+/** The name under which a config lists Nova. */
+export function entryNameOf(link: Named | undefined): string {
+  return link?.entryName ?? 'nova';
+}
+
+/**
+ * A name that none of the person's own servers has. All of an assistant's links share it, since a project's entry
+ * takes the place of the main one only by having its name.
+ */
+export async function freeEntryName({ list, userList, others, novaUrl }: Circumstances): Promise<string> {
+  const ownServersIn = async ({ path, keys }: ServerList): Promise<{ name: string; path: string }[]> =>
+    Object.entries(valueAt(await readDocument(path), keys) ?? {})
+      .filter(([, entry]) => !isNovaEntry(entry, novaUrl))
+      .map(([name]) => ({ name, path }));
+  const taken = [...(await ownServersIn(list)), ...(await ownServersIn(userList).catch(() => []))];
+  const wanted = entryNameOf(others[0] ?? list);
+  const clash = taken.find(({ name }) => name === wanted);
+  if (!clash || others.length === 0) return freeSourceName(wanted, taken);
+  throw new NovaError(
+    'assistant_config_error',
+    `${clash.path} has a server of yours named "${wanted}", which is Nova's name in this assistant's other settings. Rename that server, then try again.`,
+    { path: clash.path },
+  );
+}

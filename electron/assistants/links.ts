@@ -1,8 +1,9 @@
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import writeAtomically from 'write-file-atomic';
 import { messageOf } from '../../shared/errors.ts';
-import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import type { JsonObject } from '../../shared/json.ts';
 import { sha256 } from '../platform/ids.ts';
 import { oneAtATime } from '../platform/one-at-a-time.ts';
 import type { CarriedRule, ConnectionRecord, RecordIn } from '../store/record-types.ts';
@@ -12,13 +13,9 @@ import type { Vault } from '../vault/vault.ts';
 import { readDocument } from './config/config-file.ts';
 import { textsAt, valueAt } from './config/format.ts';
 import { ConfigEditor, type Journal, type OwnedChange } from './config/journal.ts';
-import { ENTRY_NAME } from './entry-name.ts';
+import { entryNameOf } from './entry-name.ts';
 import { knownAssistant } from './known-assistants.ts';
-import { novaEntry, tokenIn, type NovaLocation } from './nova-entry.ts';
-
-/** What says how to reach a server. Codex, for one, refuses an entry that mixes two ways. */
-const CONNECTION_FIELDS =
-  /^(type|transport(Type)?|command|args|env|url|serverUrl|httpUrl|((env_)?http_)?headers|headersHelper|bearer_token(_env_var)?|oauth)$/;
+import { isNovaEntry, novaEntry, tokenIn, withAdditions, type NovaLocation } from './nova-entry.ts';
 
 type LinkRecord = RecordIn['assistant_links'];
 
@@ -44,16 +41,19 @@ export class Links {
     this.#needs = needs;
     this.#nova = nova;
     this.#records = store.records('assistant_links');
-    this.#editor = new ConfigEditor({
-      async load(id) {
-        const backup = backups.get(id);
-        return backup && (JSON.parse(vault.unseal(backup.sealed)) as Journal);
+    this.#editor = new ConfigEditor(
+      {
+        async load(id) {
+          const backup = backups.get(id);
+          return backup && (JSON.parse(vault.unseal(backup.sealed)) as Journal);
+        },
+        async save(id, journal) {
+          if (journal) backups.put({ id, sealed: await vault.seal(JSON.stringify(journal)) });
+          else backups.delete(id);
+        },
       },
-      async save(id, journal) {
-        if (journal) backups.put({ id, sealed: await vault.seal(JSON.stringify(journal)) });
-        else backups.delete(id);
-      },
-    });
+      (entry) => isNovaEntry(entry, nova.url),
+    );
   }
 
   all(): AssistantLink[] {
@@ -90,29 +90,27 @@ export class Links {
     return novaEntry(knownAssistant(assistantId), this.#nova, credential);
   }
 
-  /** Adds or updates the entry. An update keeps the fields that the person has added to it. */
+  /** Adds or updates the entry, or else leaves the earlier one working. An update keeps what the person has added. */
   async write(link: AssistantLink, token: string): Promise<void> {
     const { id, path, projectDir } = link;
     const earlier = this.#records.get(id);
-    const current = earlier && (await this.#readEntry(link));
-    const additions = Object.entries(isJsonObject(current) ? current : {}).filter(
-      ([key]) => !CONNECTION_FIELDS.test(key),
-    );
     const change = {
       owner: id,
-      keys: [...link.keys, ENTRY_NAME],
-      value: { ...Object.fromEntries(additions), ...this.entryFor(link, token) },
+      keys: [...link.keys, entryNameOf(link)],
+      value: withAdditions(this.entryFor(link, token), earlier && (await this.#readEntry(earlier))),
     };
     // Recorded first, so that a crash leaves nothing in the config that Nova does not know of.
     this.#records.put({ ...link, written: '' });
     try {
+      await this.#editor.apply(path, change, {
+        holdsToken: projectDir === null,
+        replacing: (edit) => edit.owner === id && edit.value !== undefined,
+      });
       if (projectDir !== null) await this.#saveToken(id, token);
-      await this.#editor.revert(path, (edit) => edit.owner === id && edit.value !== undefined);
-      await this.#editor.apply(path, change, { holdsToken: projectDir === null });
       this.#records.put({ ...link, written: this.#fingerprint(link) });
     } catch (error) {
       if (earlier) this.#records.put(earlier);
-      else await this.#forget(id);
+      else await this.remove(link).catch(() => this.#forget(id));
       throw error;
     }
   }
@@ -178,7 +176,7 @@ export class Links {
     if (!this.#needs.store.connections.get(link.connectionId)) return 'Its connection was deleted.';
     try {
       if ((await this.#readEntry(link)) === undefined)
-        return `The entry "${ENTRY_NAME}" is gone from its config.`;
+        return `The entry "${entryNameOf(link)}" is gone from its config.`;
       if ((await this.#validToken(link)) === undefined) return 'Its token has been replaced.';
       return this.#isOutdated(link) ? 'Nova could not bring its entry up to date.' : null;
     } catch (error) {
@@ -201,8 +199,10 @@ export class Links {
     return new Set([...this.carriedRulesOf(link), link].map(({ path }) => path));
   }
 
-  async #readEntry({ path, keys }: AssistantLink): Promise<unknown> {
-    return valueAt(await readDocument(path), [...keys, ENTRY_NAME]);
+  /** Undefined if the entry is gone, or the person has put a server of their own in its place. */
+  async #readEntry(link: AssistantLink): Promise<unknown> {
+    const entry = valueAt(await readDocument(link.path), [...link.keys, entryNameOf(link)]);
+    return isNovaEntry(entry, this.#nova.url) ? entry : undefined;
   }
 
   async #validToken(link: AssistantLink): Promise<string | undefined> {
@@ -229,7 +229,7 @@ export class Links {
   async #saveToken(linkId: string, token: string): Promise<void> {
     const file = this.#tokenFile(linkId);
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await writeFile(file, token, { mode: 0o600, flush: true });
+    await writeAtomically(file, token, { mode: 0o600 });
   }
 
   async #forget(linkId: string): Promise<void> {

@@ -33,5 +33,5 @@ export interface PermissionDialect {
   /** The keys that lead to the list of rules with this effect. */
   keysOf(effect: Effect): string[];
   /** A rule's text for a tool that Nova lists under this name. It may hold a `*`. */
-  ruleFor(listedName: string, condition: string): string;
+  ruleFor(entryName: string, listedName: string, condition: string): string;
 }

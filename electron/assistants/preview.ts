@@ -4,8 +4,8 @@ import { looksLikeCredential } from '../../shared/servers/credential-hints.ts';
 import { withConfigErrors, readConfig } from './config/config-file.ts';
 import { applyChange } from './config/edits.ts';
 import { HIDDEN } from './direct-servers.ts';
-import { ENTRY_NAME } from './entry-name.ts';
-import type { ServerList } from './locate.ts';
+import { entryNameOf } from './entry-name.ts';
+import type { AssistantLink } from './links.ts';
 
 /** Hides every string but the type, program and address, because guessing which are secret could miss one. */
 function hideValues(value: unknown, key = ''): unknown {
@@ -20,12 +20,13 @@ function hideValues(value: unknown, key = ''): unknown {
 
 /** Tries the edit without saving it. Nothing else of the file is shown, as any of it may be a credential. */
 export function previewEntry(
-  { path, keys }: ServerList,
+  link: AssistantLink,
   entry: JsonObject,
 ): Promise<Omit<OutputOf<'assistants.preview'>, 'serversLeftBehind'>> {
+  const { path, keys } = link;
   return withConfigErrors(path, async () => {
     const { format, text, mode } = await readConfig(path);
-    const entryKeys = [...keys, ENTRY_NAME];
+    const entryKeys = [...keys, entryNameOf(link)];
     const { previous } = applyChange(format, text, { keys: entryKeys, value: entry }).edit;
     const print = (value: unknown): string => format.insert('', entryKeys, value).trim();
     return {

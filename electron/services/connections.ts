@@ -92,6 +92,25 @@ export async function deleteConnection(
   await Promise.all([results.forget(id), jobs.sweep((job) => job.connectionId === id)]);
 }
 
+/** Finds a connection to change. Refuses if it has a management permission that the actor lacks. */
+export function editableConnection({ store }: ConnectionsNeeds, id: string, actor: Actor): ConnectionRecord {
+  const connection = owned(store.connections, 'connection', id, actor);
+  assertHolds(actor, connection.grants.filter(isManagement));
+  return connection;
+}
+
+export function replaceToken(
+  needs: ConnectionsNeeds,
+  connection: ConnectionRecord,
+  token: string,
+): Connection {
+  const { id, tokenVersion } = connection;
+  const replaced = save(needs, { ...connection, tokenHash: sha256(token), tokenVersion: tokenVersion + 1 });
+  needs.sessions.endWhere((connectionId) => connectionId === id);
+  needs.events.emit('credentialRevoked', id);
+  return replaced;
+}
+
 function save({ store, connections }: ConnectionsNeeds, connection: ConnectionRecord): Connection {
   for (const field of ['approvalHookId', 'resultHandlerId'] as const) {
     const id = connection[field];
@@ -102,14 +121,9 @@ function save({ store, connections }: ConnectionsNeeds, connection: ConnectionRe
 }
 
 export function connectionsService(needs: ConnectionsNeeds): Service<'connections'> {
-  const { store, clock, events, connections, sessions } = needs;
+  const { store, clock, connections } = needs;
 
-  /** Finds a connection to change. Refuses if it has a management permission that the actor lacks. */
-  function editable(id: string, actor: Actor): ConnectionRecord {
-    const connection = owned(store.connections, 'connection', id, actor);
-    assertHolds(actor, connection.grants.filter(isManagement));
-    return connection;
-  }
+  const editable = (id: string, actor: Actor): ConnectionRecord => editableConnection(needs, id, actor);
 
   function assertMayGive(permissions: string[], workspaceId: string, actor: Actor): void {
     assertHolds(actor, toGrants(needs.catalogue, workspaceId, permissions).filter(isManagement));
@@ -149,16 +163,8 @@ export function connectionsService(needs: ConnectionsNeeds): Service<'connection
     },
 
     rotate({ id }, actor) {
-      const connection = editable(id, actor);
       const token = newToken();
-      const rotated = save(needs, {
-        ...connection,
-        tokenHash: sha256(token),
-        tokenVersion: connection.tokenVersion + 1,
-      });
-      sessions.endWhere((connectionId) => connectionId === id);
-      events.emit('credentialRevoked', id);
-      return { ...rotated, token };
+      return { ...replaceToken(needs, editable(id, actor), token), token };
     },
 
     extendHours({ id, minutes }, actor) {

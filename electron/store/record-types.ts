@@ -185,6 +185,8 @@ const schemas = {
     /** The config file, and the keys that lead to the servers in it. */
     path: text,
     keys: texts,
+    /** Absent from what earlier releases stored, whose entries are all named `nova`. */
+    entryName: text.optional(),
     importedServers: texts,
     carriedRules: z.array(carriedRule).optional(),
     /** The connection as it was when it was deleted, so that a repair can bring back no more than that. */

@@ -139,6 +139,7 @@ export const assistants = {
       permissions: permissionList
         .optional()
         .describe('Left out, a connected assistant keeps its grant, and a new one gets every source.'),
+      newToken: z.boolean().optional().describe('Replaces the token, unless the config cannot be written.'),
     }),
     output: assistant,
   }),

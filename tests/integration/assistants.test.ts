@@ -116,7 +116,7 @@ test('a hand-made entry is replaced without showing its token, and is back after
   const nova = await startWithHome();
   const entry = {
     url: 'http://127.0.0.1:1/mcp?k=hunter2',
-    headers: { 'X-Odd': 'hunter2' },
+    headers: { 'X-Odd': 'hunter2', Authorization: 'Bearer nova_hunter2' },
     args: ['hunter2'],
   };
   const path = nova.save('.cursor/mcp.json', { mcpServers: { nova: entry } });

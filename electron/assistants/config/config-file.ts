@@ -42,14 +42,28 @@ export class ConfigChanged extends ConfigProblem {}
 const hasCode = (error: unknown, code: string): boolean =>
   error instanceof Error && 'code' in error && error.code === code;
 
+const FILE_PROBLEMS = {
+  EACCES: 'or its folder is closed to Nova',
+  EPERM: 'is locked, or closed to Nova',
+  EBUSY: 'is in use by another program',
+  EROFS: 'is on a read-only disk',
+  ENOSPC: 'is on a full disk',
+  ELOOP: 'is a link that leads back to itself',
+};
+
+function problemIn(error: unknown): string {
+  if (error instanceof ConfigProblem) return error.message;
+  const known = Object.entries(FILE_PROBLEMS).find(([code]) => hasCode(error, code));
+  return known?.[1] ?? `cannot be used (${messageOf(error)})`;
+}
+
 /** Runs `work`, and turns a failure into an error that names the config file. */
 export async function withConfigErrors<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
     if (error instanceof NovaError) throw error;
-    const problem = error instanceof ConfigProblem ? error.message : `cannot be used (${messageOf(error)})`;
-    const message = `${path} ${problem}. Nova has left it as it is. Correct that, then try again.`;
+    const message = `${path} ${problemIn(error)}. Nova has left it as it is. Correct that, then try again.`;
     throw new NovaError('assistant_config_error', message, { path }, { cause: error });
   }
 }

@@ -14,6 +14,8 @@ export interface Change {
 /** A change that was made, with what is needed to undo it. */
 export interface Edit extends Change {
   previous?: unknown;
+  /** `previous` as it was written. Absent from what earlier releases stored. */
+  excerpt?: string | undefined;
   /** How many levels of `keys` existed before the edit. */
   depthFound: number;
   splice: { offset: number; head: string; removed: string; inserted: string; tail: string };
@@ -98,7 +100,10 @@ export function applyChange(format: Format, text: string, change: Change): { tex
     edited = value === undefined ? without : format.insert(without, keys, value);
   }
   const depthFound = alongPath.filter((found) => found !== undefined).length;
-  const made = item === undefined ? { value, previous } : { item };
+  const made =
+    item === undefined
+      ? { value, previous, excerpt: previous === undefined ? undefined : format.excerpt(text, keys) }
+      : { item };
   return {
     text: verified(format, edited, document, { keys, value }),
     edit: { keys, ...made, depthFound, splice: spliceBetween(text, edited) },
@@ -126,7 +131,7 @@ function valueWithout(document: JsonObject, edit: Edit): unknown {
   return others.length === 0 && depthFound < keys.length ? undefined : others;
 }
 
-/** Restores the exact original text if the edit can still be found. Otherwise restores only the value. */
+/** Restores the exact original text if the edit can still be found. Otherwise puts the entry back where it fits. */
 export function undoEdit(format: Format, text: string, edit: Edit): string {
   const { keys, item, depthFound } = edit;
   const document = format.parse(text);
@@ -143,6 +148,8 @@ export function undoEdit(format: Format, text: string, edit: Edit): string {
     return verified(format, withLists(format).removeItem(text, keys, item), document, change);
 
   let restored = applyChange(format, text, change).text;
+  const asWritten = edit.excerpt && format.respell(restored, keys, edit.excerpt);
+  if (asWritten && readsAs(format, asWritten, document, change)) return asWritten;
   for (let depth = keys.length - 1; depth > depthFound; depth--) {
     const added = keys.slice(0, depth);
     if (isSameValue(valueAt(format.parse(restored), added), {})) restored = format.remove(restored, added);

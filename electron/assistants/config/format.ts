@@ -7,6 +7,10 @@ export interface Format {
   /** Adds a key that is not there, and any objects above it that are missing. */
   insert(text: string, keys: string[], value: unknown): string;
   remove(text: string, keys: string[]): string;
+  /** A key that is there as the person wrote it, comments included. */
+  excerpt(text: string, keys: string[]): string;
+  /** Puts such an excerpt in the place of the key. */
+  respell(text: string, keys: string[], excerpt: string): string;
 }
 
 export interface ListFormat extends Format {

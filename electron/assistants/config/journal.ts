@@ -35,6 +35,11 @@ export interface JournalStore {
 type Edited = Pick<Journal, 'edits'> & { text: string };
 type Matches = (change: OwnedChange) => boolean;
 
+interface ApplyOptions {
+  holdsToken?: boolean;
+  replacing?: Matches;
+}
+
 function applyAll({ format }: ConfigFile, start: string, changes: OwnedChange[]): Edited {
   let text = start;
   const edits = changes.flatMap((change) => {
@@ -47,36 +52,38 @@ function applyAll({ format }: ConfigFile, start: string, changes: OwnedChange[])
   return { text, edits };
 }
 
-/** Undoes every edit, and then applies again those that do not match. */
-function revertMatching(file: ConfigFile, { edits }: Journal, matches: Matches): Edited {
-  const document = file.format.parse(file.text);
-  const original = edits.reduceRight((text, edit) => undoEdit(file.format, text, edit), file.text);
-  const others = edits
-    .filter((edit) => !matches(edit) && isInForce(document, edit))
-    .map((edit) => ({ ...edit, value: valueAt(document, edit.keys) }));
-  return applyAll(file, original, others);
-}
-
 /** Edits configs so that every edit can be undone, in any order. Calls must not overlap. */
 export class ConfigEditor {
   readonly #journals: JournalStore;
+  readonly #isOurs: (value: unknown) => boolean;
 
-  constructor(journals: JournalStore) {
+  /** A value that fails `isOurs` is one that the person has put in the place of Nova's, and is never undone. */
+  constructor(journals: JournalStore, isOurs: (value: unknown) => boolean = () => true) {
     this.#journals = journals;
+    this.#isOurs = isOurs;
   }
 
-  apply(path: string, changes: OwnedChange | OwnedChange[], { holdsToken = false } = {}): Promise<void> {
+  /** The edits that match `replacing` are undone in the same write. */
+  apply(
+    path: string,
+    changes: OwnedChange | OwnedChange[],
+    { holdsToken, replacing }: ApplyOptions = {},
+  ): Promise<void> {
     return this.#withFile(path, async (file, earlier) => {
-      const { text, edits } = applyAll(file, file.text, [changes].flat());
-      if (edits.length === 0) return;
       const journal = earlier ?? {
         originalMode: file.mode,
         createdFolder: missingFolder(file.realPath),
         edits: [],
       };
+      const start =
+        replacing && journal.edits.some(replacing)
+          ? this.#without(file, journal, replacing)
+          : { text: file.text, edits: journal.edits };
+      const { text, edits } = applyAll(file, start.text, [changes].flat());
+      if (edits.length === 0) return;
       const mode = file.mode ?? ORDINARY_MODE;
       // The journal is saved first. After a crash, undoing an edit that was never written is harmless.
-      await this.#journals.save(path, { ...journal, edits: [...journal.edits, ...edits] });
+      await this.#journals.save(path, { ...journal, edits: [...start.edits, ...edits] });
       try {
         await writeConfig(file, text, holdsToken ? mode & OWNER_ONLY : mode);
       } catch (error) {
@@ -90,18 +97,32 @@ export class ConfigEditor {
   assertRevertible(path: string, matches: Matches): Promise<void> {
     return this.#withFile(path, async (file, journal) => {
       if (!journal?.edits.some(matches)) return;
-      if (revertMatching(file, journal, matches).text !== file.text) await assertWritable(file);
+      if (this.#without(file, journal, matches).text !== file.text) await assertWritable(file);
     });
   }
 
   revert(path: string, matches: Matches): Promise<void> {
     return this.#withFile(path, async (file, journal) => {
       if (!journal?.edits.some(matches)) return;
-      const { text, edits } = revertMatching(file, journal, matches);
+      const { text, edits } = this.#without(file, journal, matches);
       if (edits.length > 0) await writeConfig(file, text, file.mode ?? ORDINARY_MODE & OWNER_ONLY);
       else await this.#restoreOriginal(file, text, journal);
       await this.#journals.save(path, edits.length > 0 ? { ...journal, edits } : undefined);
     });
+  }
+
+  /** Undoes every edit, and then applies again those that do not match. */
+  #without(file: ConfigFile, journal: Journal, matches: Matches): Edited {
+    const document = file.format.parse(file.text);
+    const edits = journal.edits.filter(({ keys, value, item }) => {
+      const current = valueAt(document, keys);
+      return item !== undefined || value === undefined || current === undefined || this.#isOurs(current);
+    });
+    const original = edits.reduceRight((text, edit) => undoEdit(file.format, text, edit), file.text);
+    const others = edits
+      .filter((edit) => !matches(edit) && isInForce(document, edit))
+      .map((edit) => ({ ...edit, value: valueAt(document, edit.keys) }));
+    return applyAll(file, original, others);
   }
 
   async #restoreOriginal(

@@ -110,6 +110,16 @@ export const jsonFormat: ListFormat = {
     return isRepeated ? jsonFormat.remove(rest, keys) : rest;
   },
 
+  excerpt(text, keys) {
+    const property = nodeAt(text, keys)?.parent;
+    return property ? text.slice(property.offset, endOf(property)) : '';
+  },
+
+  respell(text, keys, excerpt) {
+    const property = nodeAt(text, keys)?.parent;
+    return property ? text.slice(0, property.offset) + excerpt + text.slice(endOf(property)) : text;
+  },
+
   insertItem(text, keys, item) {
     const list = nodeAt(text, keys);
     return list ? insertChild(text, list, '', item) : text;

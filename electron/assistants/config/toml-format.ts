@@ -1,7 +1,16 @@
 import { ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { placeOf } from '../../../shared/jsonc.ts';
-import { ConfigProblem, cut, finishLine, insertAt, lineEnding, nest, type Format } from './format.ts';
+import {
+  ConfigProblem,
+  cut,
+  finishLine,
+  insertAt,
+  lineEnding,
+  nest,
+  valueAt,
+  type Format,
+} from './format.ts';
 
 /** A table header or an assignment, with its full path of keys. */
 interface Definition {
@@ -24,8 +33,12 @@ function definitionsIn(nodes: Definition['node'][], above: string[] = []): Defin
 }
 
 function definitionsOf(text: string): Definition[] {
+  return definitionsIn(programOf(text).body[0].body);
+}
+
+function programOf(text: string): AST.TOMLProgram {
   try {
-    return definitionsIn(parseTOML(text, { tomlVersion: '1.1' }).body[0].body);
+    return parseTOML(text, { tomlVersion: '1.1' });
   } catch (error) {
     if (!(error instanceof ParseError)) throw new ConfigProblem('is not valid TOML');
     throw new ConfigProblem(
@@ -67,6 +80,18 @@ function printPairs(table: unknown): string[] {
 
 const startsWith = (keys: string[], start: string[]): boolean => start.every((key, at) => keys[at] === key);
 
+function endWithComment(text: string, { range: [, end] }: Definition['node']): number {
+  return end + (/^[ \t]*#[^\r\n]*/.exec(text.slice(end))?.[0].length ?? 0);
+}
+
+function appendTable(text: string, lines: string[]): string {
+  return finishLine(text) + (text === '' ? [...lines, ''] : ['', ...lines, '']).join(lineEnding(text));
+}
+
+function printTable(keys: string[], value: unknown): string[] {
+  return [`[${keys.map(printKey).join('.')}]`, ...printPairs(value)];
+}
+
 function removeNode(text: string, node: Definition['node']): string {
   const [start, end] = node.range;
   if (node.parent.type === 'TOMLInlineTable') {
@@ -74,10 +99,9 @@ function removeNode(text: string, node: Definition['node']): string {
     if (comma) return cut(text, start, end + comma.length);
     return text.slice(0, start).replace(/,[ \t]*$/, '') + text.slice(end);
   }
-  const comment = /^[ \t]*#[^\r\n]*/.exec(text.slice(end))?.[0] ?? '';
   const before = text.slice(0, start);
   const spaced = node.type === 'TOMLTable' ? before.replace(/(?<=\n)\r?\n$/, '') : before;
-  return cut(spaced + text.slice(end + comment.length), spaced.length, spaced.length);
+  return cut(spaced + text.slice(endWithComment(text, node)), spaced.length, spaced.length);
 }
 
 export const tomlFormat: Format = {
@@ -91,12 +115,31 @@ export const tomlFormat: Format = {
       const [pair] = printPairs(nest(keys.slice(around.keys.length), value));
       return insertAt(text, body[0]?.range[0] ?? range[0] + 1, body[0] ? `${pair}, ` : `${pair}`);
     }
-    const lines = [`[${keys.map(printKey).join('.')}]`, ...printPairs(value), ''];
-    return finishLine(text) + (text === '' ? lines : ['', ...lines]).join(lineEnding(text));
+    return appendTable(text, printTable(keys, value));
   },
 
   remove(text, keys) {
     const found = definitionsOf(text).find((definition) => startsWith(definition.keys, keys));
     return found ? tomlFormat.remove(removeNode(text, found.node), keys) : text;
   },
+
+  /** Always whole tables, since only those mean the same wherever they are put back. */
+  excerpt(text, keys) {
+    const nodes = definitionsOf(text)
+      .filter((definition) => startsWith(definition.keys, keys))
+      .map(({ node }) => node);
+    const outermost = nodes.filter((node) => !nodes.some((other) => other === node.parent));
+    if (outermost.every((node) => node.type === 'TOMLTable')) {
+      const tables = outermost.map((node) => text.slice(node.range[0], endWithComment(text, node)));
+      return tables.join(lineEnding(text).repeat(2));
+    }
+    const comments = programOf(text)
+      .comments.filter(({ range: [at] }) =>
+        nodes.some((node) => node.range[0] < at && at < endWithComment(text, node)),
+      )
+      .map(({ value }) => `#${value}`);
+    return [...comments, ...printTable(keys, valueAt(tomlFormat.parse(text), keys))].join(lineEnding(text));
+  },
+
+  respell: (text, keys, excerpt) => appendTable(tomlFormat.remove(text, keys), [excerpt]),
 };

@@ -1,14 +1,9 @@
 import type { Assistant } from '../../../shared/contract/assistants.ts';
 import { invalidField, messageOf, NovaError, type Explain } from '../../../shared/errors.ts';
 import { CONNECT, isManagement } from '../../../shared/permissions.ts';
-import {
-  assertWritable,
-  lenientReader,
-  readConfig,
-  readDocument,
-  withConfigErrors,
-} from '../../assistants/config/config-file.ts';
+import { lenientReader, readDocument } from '../../assistants/config/config-file.ts';
 import { DirectServers, HIDDEN } from '../../assistants/direct-servers.ts';
+import { freeEntryName } from '../../assistants/entry-name.ts';
 import type { AssistantHost } from '../../assistants/host.ts';
 import { knownAssistant, knownAssistants, type KnownAssistant } from '../../assistants/known-assistants.ts';
 import { Links, type AssistantLink } from '../../assistants/links.ts';
@@ -16,8 +11,9 @@ import { locate, locateInProject } from '../../assistants/locate.ts';
 import { ownServersOf } from '../../assistants/own-servers.ts';
 import { previewEntry } from '../../assistants/preview.ts';
 import { assertProject, assertWholeRepository, resolveProject } from '../../assistants/project-folder.ts';
+import type { Backups } from '../../housekeeping/backups.ts';
 import { isoTime } from '../../platform/clock.ts';
-import { newId } from '../../platform/ids.ts';
+import { newId, newToken } from '../../platform/ids.ts';
 import { oneAtATime } from '../../platform/one-at-a-time.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { connectionFor } from './new-connection.ts';
@@ -27,11 +23,19 @@ import { planImport } from './import-plan.ts';
 import { previewImport } from './import-preview.ts';
 import { Import, type OtherServices } from './import.ts';
 import { CarriedRules } from './carried-rules.ts';
-import { createConnection, deleteConnection, type ConnectionsNeeds } from '../connections.ts';
+import {
+  createConnection,
+  deleteConnection,
+  editableConnection,
+  replaceToken,
+  type ConnectionsNeeds,
+} from '../connections.ts';
+import { toGrants } from '../permissions.ts';
 import { wholeList, type Actor, type Service } from '../service.ts';
 
 interface Needs extends ConnectionsNeeds {
   vault: Vault;
+  backups: Backups;
   explain: Explain;
   url: string;
   dataDir: string;
@@ -49,6 +53,11 @@ export interface AssistantService extends Service<'assistants'> {
 interface Target {
   id: string;
   projectDir?: string | undefined;
+}
+
+interface Terms {
+  permissions: string[] | undefined;
+  newToken: boolean | undefined;
 }
 
 export function assistantService(
@@ -84,8 +93,20 @@ export function assistantService(
     return { folder, link: links.find(knownAssistant(id).id, folder) };
   }
 
-  /** Returns the existing link, or an unsaved new one that has no connection yet. */
+  /** The link as connecting would leave it. */
   async function planLink(target: Target, actor: Actor): Promise<AssistantLink> {
+    const link = await placeLink(target, actor);
+    const entryName = await freeEntryName({
+      list: link,
+      userList: locate(host, knownAssistant(link.assistantId)),
+      others: links.of(link.assistantId).filter(({ id }) => id !== link.id),
+      novaUrl: url,
+    });
+    return { ...link, entryName };
+  }
+
+  /** Returns the existing link, or an unsaved new one that has no connection yet. */
+  async function placeLink(target: Target, actor: Actor): Promise<AssistantLink> {
     const assistant = knownAssistant(target.id);
     const { folder, link } = await findLink(target);
     if (link && isVisible(link, actor)) return link;
@@ -116,11 +137,7 @@ export function assistantService(
     return link.connectionId !== '' && !links.lastConnectionOf(link);
   }
 
-  async function connectAnew(
-    link: AssistantLink,
-    permissions: string[] | undefined,
-    actor: Actor,
-  ): Promise<void> {
+  async function connectAnew(link: AssistantLink, { permissions }: Terms, actor: Actor): Promise<void> {
     if (!permissions && needsGrant(link)) {
       throw invalidField(
         'permissions',
@@ -142,18 +159,28 @@ export function assistantService(
     }
   }
 
-  async function connectAgain(
-    link: AssistantLink,
-    permissions: string[] | undefined,
-    actor: Actor,
-  ): Promise<void> {
-    const id = link.connectionId;
-    const needsRepair = (await links.problemOf(link)) !== null;
-    if (needsRepair)
-      await withConfigErrors(link.path, async () => assertWritable(await readConfig(link.path)));
+  /** The config is written first, since that is the step that can fail. The old token works until then. */
+  async function connectAgain(link: AssistantLink, terms: Terms, actor: Actor): Promise<void> {
+    const { permissions } = terms;
+    const { id, workspaceId } = editableConnection(needs, link.connectionId, actor);
+    if (permissions) toGrants(needs.catalogue, workspaceId, permissions);
     limitConnection(parts, link, await ownServersOf(parts, link, lenientReader()));
+    if (terms.newToken || (await links.problemOf(link)) !== null) {
+      const token = newToken();
+      await links.write(link, token);
+      replaceToken(needs, editableConnection(needs, id, actor), token);
+    }
     if (permissions) await connections.update({ id, permissions }, actor);
-    if (needsRepair) await links.write(link, (await connections.rotate({ id }, actor)).token);
+  }
+
+  /** Access is cut first, so that no fault in a file can keep it open. The link stays until the config is put back. */
+  async function disconnect(link: AssistantLink, actor: Actor): Promise<void> {
+    if (store.connections.get(link.connectionId)) await connections.delete({ id: link.connectionId }, actor);
+    await links.remove(link).catch((error: unknown) => {
+      const { code, message, detail } = needs.explain(error);
+      const outcome = `${knownAssistant(link.assistantId).name} is disconnected, but its settings are not put back yet.`;
+      throw new NovaError(code, `${outcome} ${message}`, { ...detail, disconnected: true });
+    });
   }
 
   async function presentLink(link: AssistantLink): Promise<Assistant['links'][number]> {
@@ -228,25 +255,22 @@ export function assistantService(
       return { ...edit, serversLeftBehind: await serversLeftBehind(parts, link, actor.workspaceId) };
     },
 
-    connect: ({ permissions: chosen, ...target }, actor) =>
+    connect: ({ permissions: chosen, newToken: wantsNewToken, ...target }, actor) =>
       links.inTurn(async () => {
         if (chosen?.some(isManagement)) throw invalidField('permissions', 'an assistant cannot manage Nova');
         const link = await planLink(target, actor);
         // An edit that cannot be made is refused before any token is issued or replaced.
         await previewEntry(link, links.entryFor(link, HIDDEN));
         const connect = store.connections.get(link.connectionId) ? connectAgain : connectAnew;
-        await connect(link, chosen && [...new Set([CONNECT, ...chosen])], actor);
+        const permissions = chosen && [...new Set([CONNECT, ...chosen])];
+        await connect(link, { permissions, newToken: wantsNewToken }, actor);
         return present(knownAssistant(target.id), actor);
       }),
 
     disconnect: (target, actor) =>
       links.inTurn(async () => {
         const { link } = await findLink(target);
-        if (link && isVisible(link, actor)) {
-          await links.remove(link);
-          if (store.connections.get(link.connectionId))
-            await connections.delete({ id: link.connectionId }, actor);
-        }
+        if (link && isVisible(link, actor)) await disconnect(link, actor);
         return present(knownAssistant(target.id), actor);
       }),
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fitsPattern, namesTool } from '../../../shared/policy/tool-filter.ts';
+import { entryNameOf } from '../../assistants/entry-name.ts';
 import { knownAssistant } from '../../assistants/known-assistants.ts';
 import type { AssistantLink, Links } from '../../assistants/links.ts';
 import type { OwnRule } from '../../assistants/permission-dialect.ts';
@@ -34,8 +35,9 @@ export class CarriedRules {
   ): string[] {
     if (effect === 'allow' && this.#isNameShared(assistantId, viewer, sourceName)) return [];
     const dialect = knownAssistant(assistantId).permissions;
+    const entryName = entryNameOf(this.#links.of(assistantId)[0]);
     return this.#listedNames(viewer, sourceName, tools).flatMap(
-      (name) => dialect?.ruleFor(name, condition) ?? [],
+      (name) => dialect?.ruleFor(entryName, name, condition) ?? [],
     );
   }
 

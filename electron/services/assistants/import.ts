@@ -10,7 +10,9 @@ import { filterOf } from '../../assistants/own-servers.ts';
 import { isForAnotherProject, mayWorkInProject, PROJECT_KEY } from '../../assistants/project-servers.ts';
 import { filterOn, manages } from '../../gateway/connections/grants.ts';
 import { keptConnections, saveKeptConnection } from '../../gateway/connections/kept-connections.ts';
+import type { Backups } from '../../housekeeping/backups.ts';
 import type { ToolServerRecord } from '../../sources/types.ts';
+import type { Backup } from '../../store/backups.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Entry, Move, Plan, PlanNeeds } from './import-plan.ts';
 import type { CarriedRules } from './carried-rules.ts';
@@ -25,6 +27,7 @@ export interface OtherServices {
 
 interface Needs extends PlanNeeds {
   explain: Explain;
+  backups: Backups;
   services: OtherServices;
   carriedRules: CarriedRules;
 }
@@ -32,6 +35,19 @@ interface Needs extends PlanNeeds {
 const TESTS_AT_ONCE = 4;
 
 type Undo = (() => unknown)[];
+
+/** A server that Nova has, and that is still in its configs. */
+interface Arrival {
+  move: Move;
+  server: { id: string; name: string };
+  tested: boolean;
+  undo: Undo;
+}
+
+interface Failure {
+  move: Move;
+  error: NovaError;
+}
 
 async function rollBack(undo: Undo): Promise<void> {
   for (const step of undo.toReversed()) await step();
@@ -78,46 +94,79 @@ export class Import {
   }
 
   async run({ moves, refused }: Plan): Promise<ImportOutcome[]> {
-    const outcomes: ImportOutcome[][] = [];
+    const { backups, explain } = this.#needs;
+    const attempts: (Arrival | Failure)[] = [];
     const waiting = moves.entries();
     const work = async (): Promise<void> => {
-      for (const [at, move] of waiting) outcomes[at] = await this.#move(move);
+      for (const [at, move] of waiting) attempts[at] = await this.#bringIn(move);
     };
     await Promise.all(Array.from({ length: TESTS_AT_ONCE }, work));
+    const backup = await this.#backUp(attempts);
+    const outcomes = await Array.fromAsync(attempts, (attempt) =>
+      'error' in attempt ? [failed(attempt.move.entries, attempt.error.message)] : this.#takeOut(attempt),
+    );
+    // The first backup has the servers and their keys. This one also knows how to put the configs back.
+    if (backup) await backups.take(backup).catch(explain);
     return [...outcomes.flat(), ...refused.map((entry) => failed([entry], entry.problem))];
   }
 
-  async #move(move: Move): Promise<ImportOutcome[]> {
+  async #bringIn(move: Move): Promise<Arrival | Failure> {
     const { links, explain } = this.#needs;
-    const { entries, known } = move;
     const undo: Undo = [];
+    try {
+      const server = move.known ?? (await links.inTurn(() => this.#register(move, undo)));
+      return { move, server, undo, tested: await this.#test(server, move.entries[0]) };
+    } catch (error) {
+      await rollBack(undo);
+      return { move, error: explain(error) };
+    }
+  }
+
+  /** Once an entry is gone, the database would be its only copy. If this throws, the whole import is undone. */
+  async #backUp(attempts: (Arrival | Failure)[]): Promise<Backup | undefined> {
+    const { backups, explain } = this.#needs;
+    const arrivals = attempts.filter((attempt) => 'server' in attempt);
+    try {
+      // The window asks once for consent to use a key file, and then imports again.
+      for (const attempt of attempts)
+        if ('error' in attempt && attempt.error.code === 'key_file_consent_required') throw attempt.error;
+      if (arrivals.length === 0) return undefined;
+      return await backups.take().catch((error: unknown) => {
+        const cause = explain(error);
+        const advice = cause.code === 'storage_unavailable' ? cause.message : 'Check that its disk has room.';
+        throw new NovaError(
+          'storage_unavailable',
+          `Nova could not back up its data, so it imported nothing. ${advice}`,
+        );
+      });
+    } catch (error) {
+      await rollBack(arrivals.flatMap(({ undo }) => undo));
+      throw error;
+    }
+  }
+
+  async #takeOut({ move, server, tested, undo }: Arrival): Promise<ImportOutcome[]> {
+    const { links, explain } = this.#needs;
     const moved: Entry[] = [];
     const failures: ImportOutcome[] = [];
-    try {
-      const server = known ?? (await links.inTurn(() => this.#register(move, undo)));
-      const tested = await this.#test(server, entries[0]);
-      for (const entry of entries) {
-        await links
-          .inTurn(() => this.#handOver(entry, server, move.twins))
-          .then(
-            () => moved.push(entry),
-            (error: unknown) => failures.push(failed([entry], explain(error).message)),
-          );
-      }
-      if (moved.length === 0) return failures;
-      const status = known ? 'merged' : 'imported';
-      const assistantIds = assistantsOf(moved);
-      return [
-        { name: server.name, assistantIds, status, sourceId: server.id, problem: null, tested },
-        ...failures,
-      ];
-    } catch (error) {
-      // This error fails the whole import, so that the window can ask once for consent to use a key file.
-      if (error instanceof NovaError && error.code === 'key_file_consent_required') throw error;
-      return [failed(entries, explain(error).message)];
-    } finally {
-      if (moved.length === 0) await rollBack(undo);
+    for (const entry of move.entries) {
+      await links
+        .inTurn(() => this.#handOver(entry, server, move.twins))
+        .then(
+          () => moved.push(entry),
+          (error: unknown) => failures.push(failed([entry], explain(error).message)),
+        );
     }
+    if (moved.length === 0) {
+      await rollBack(undo);
+      return failures;
+    }
+    const status = move.known ? 'merged' : 'imported';
+    const assistantIds = assistantsOf(moved);
+    return [
+      { name: server.name, assistantIds, status, sourceId: server.id, problem: null, tested },
+      ...failures,
+    ];
   }
 
   async #register({ entries, sourceName, twins }: Move, undo: Undo): Promise<ToolServer> {
