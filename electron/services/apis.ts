@@ -8,6 +8,7 @@ import { apiWithCurrentNames } from '../gateway/catalogue/carry-over/former-name
 import { namedPolicyOf, strictestOf } from '../gateway/catalogue/carry-over/named-policy.ts';
 import { ApiDocuments, type ApiDocumentsNeeds } from '../gateway/upstreams/api-documents.ts';
 import { isoTime } from '../platform/clock.ts';
+import { isOfKind } from '../sources/kinds/kinds.ts';
 import { withUrlsWithheld } from '../sources/kinds/source-urls.ts';
 import { fetchDocument } from '../sources/openapi/fetch-document.ts';
 import { outlineDocumentTask } from '../sources/openapi/tasks.ts';
@@ -95,9 +96,14 @@ export class Apis {
         if (!content) throw this.#notProcessed(api);
         return { document: content.toString() };
       },
+      fetchDocument: async ({ id }, actor) => {
+        await this.#documents.refresh(this.#sources.find(id, actor));
+        return this.#present(this.#sources.find(id, actor));
+      },
       addSample: async (_input, actor) => {
         const api = await this.#samples.add(actor);
         await this.#documents.refresh(api);
+        this.#noteSamplesWorking();
         return this.#present(this.#sources.find(api.id, actor));
       },
     };
@@ -106,6 +112,7 @@ export class Apis {
   /** At start-up, starts the sample servers and reads the documents that the last run did not finish. */
   async resume(): Promise<void> {
     await this.#samples.resume();
+    this.#noteSamplesWorking();
     this.#documents.resume();
   }
 
@@ -122,16 +129,7 @@ export class Apis {
     };
     const { processing, progress, problem } = this.#documents.stateOf(api.id);
     const state = sourceState(this.#needs, api);
-    if (processing)
-      return {
-        object: 'api',
-        ...config,
-        ...awaitedPolicy?.given,
-        ...state,
-        status: 'processing',
-        problem: null,
-        progress,
-      };
+    if (processing) return { object: 'api', ...config, ...awaitedPolicy?.given, ...state, progress };
     if (problem && problem !== state.problem)
       state.faults.unshift(`The latest document could not be read. ${problem}`);
     return { object: 'api', ...config, ...state, progress };
@@ -263,13 +261,14 @@ export class Apis {
   }
 
   async #test(api: ApiRecord): Promise<void> {
-    const { outbound, health } = this.#needs;
+    const { outbound, health, explain } = this.#needs;
     await this.#documents.refresh(api).catch((error: NovaError) => {
       throw error.code === 'invalid_request_error'
         ? new NovaError('service_unavailable', error.message)
         : error;
     });
-    const { id, baseUrl: url, allowPrivateNetwork } = api;
+    const { baseUrl: url, allowPrivateNetwork } = api;
+    const report = health.observe(api);
     try {
       // Any answer shows that the API is there. No operation is called, and no credential sent.
       await outbound.send({
@@ -280,9 +279,18 @@ export class Apis {
         timeoutMs: api.requestTimeoutMs ?? PROBE_TIMEOUT_MS,
       });
     } catch (error) {
-      health.noteFailure(id, this.#needs.explain(error));
+      report(explain(error));
       throw error;
     }
-    if (health.of(id)?.status === 'unavailable') health.noteReady(id);
+    // Only a call shows whether the credentials are accepted, so what the last one showed stands.
+    const known = health.current(api)?.health;
+    if (known !== 'working' && known !== 'refused') report({ health: 'reachable', problem: null });
+  }
+
+  /** Nova runs the sample's server itself, so it knows that it works. */
+  #noteSamplesWorking(): void {
+    const { store, health } = this.#needs;
+    for (const source of store.sources.all())
+      if (isOfKind(source, 'api') && source.sample) health.observe(source)('working');
   }
 }

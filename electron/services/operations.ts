@@ -12,7 +12,9 @@ import type { Checker } from '../gateway/gate/checker.ts';
 import { jobNotFound, type Jobs } from '../gateway/jobs/jobs.ts';
 import type { Tools } from '../gateway/tools/tools.ts';
 import type { ConnectionRecord } from '../store/record-types.ts';
-import { assertHolds, paginate, type Actor, type Service } from './service.ts';
+import { assertHolds, notFound, paginate, type Actor, type Service } from './service.ts';
+import { presentUnreviewed, type SourceViewNeeds } from './source-views.ts';
+import { tryOperation, type TrialNeeds } from './trials.ts';
 
 export interface OperationsNeeds {
   catalogue: Catalogue;
@@ -50,7 +52,9 @@ export async function callAs(
   return tools.answer(caller, tools.isBuiltIn(name) ? name : names.widen(connection, name), args);
 }
 
-export function operationsService(needs: OperationsNeeds): Service<'operations'> {
+export function operationsService(
+  needs: OperationsNeeds & TrialNeeds & SourceViewNeeds,
+): Service<'operations'> {
   const { catalogue, finder } = needs;
   return {
     async list({ query, source, ...paging }, actor) {
@@ -70,6 +74,12 @@ export function operationsService(needs: OperationsNeeds): Service<'operations'>
       }));
     },
     call: ({ id, arguments: args }, actor) => callAs(needs, assistantOf(actor), id, args, actor),
+    try: (request, actor) => tryOperation(needs, request, actor),
+    changes({ id }, actor) {
+      const operation = catalogue.find(actor.workspaceId, id);
+      if (!operation) throw notFound('operation');
+      return presentUnreviewed(needs, operation);
+    },
   };
 }
 

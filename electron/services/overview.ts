@@ -5,9 +5,9 @@ import { manages } from '../gateway/connections/grants.ts';
 import { isAtWork, nextAllowedAt, workEndsAt } from '../gateway/connections/hours.ts';
 import type { Consents } from '../oauth-server/consents.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
-import { healthOf, type SourceViewNeeds } from './source-views.ts';
+import { needsAttention, statusOf, type StatusNeeds } from './source-status.ts';
 
-export interface OverviewNeeds extends SourceViewNeeds {
+export interface OverviewNeeds extends StatusNeeds {
   url: string;
   dataDir: string;
   clock: Clock;
@@ -45,10 +45,8 @@ export function overviewOf(needs: OverviewNeeds): Overview {
     hoursChangeAt: hoursChanges.length > 0 ? isoTime(Math.min(...hoursChanges)) : null,
     troubledSources: store.sources.all().flatMap((source) => {
       const { id, workspaceId, name } = source;
-      const health = healthOf(needs, source);
-      return health && health.status !== 'ready'
-        ? { id, workspaceId, name, problem: health.problem ?? '' }
-        : [];
+      const { health, problem } = statusOf(needs, source);
+      return needsAttention(health) ? { id, workspaceId, name, problem: problem ?? '' } : [];
     }),
     ...vault.status(),
     storageProblem: store.database.problem?.message ?? null,

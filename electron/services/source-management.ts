@@ -9,7 +9,6 @@ import type { Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
 import { destinationOf } from '../sources/kinds/kinds.ts';
 import { urlsOf, withUrlsRestored } from '../sources/kinds/source-urls.ts';
-import type { SignIns } from '../sources/oauth/sign-ins.ts';
 import type { Outbound } from '../sources/outbound.ts';
 import type { SourceRecord } from '../sources/types.ts';
 import type { CollectionHandlers } from './collection.ts';
@@ -27,7 +26,6 @@ export interface SourceManagementNeeds extends SourceViewNeeds {
   clock: Clock;
   outbound: Outbound;
   finder: Finder;
-  signIns: SignIns;
   upstreams: Upstreams;
 }
 
@@ -179,12 +177,16 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
         catalogue.acceptChanges(this.find(id, actor), seen);
         return present(this.find(id, actor));
       },
-      signIn: async ({ id }, actor) => ({ authorizationUrl: await signIns.start(this.find(id, actor)) }),
+      signIn: async ({ id }, actor) => {
+        const source = this.find(id, actor);
+        const isRefused = health.current(source)?.health === 'refused';
+        return { authorizationUrl: await signIns.start(source, { isRefused }) };
+      },
       signOut: async ({ id }, actor) => {
         const source = this.find(id, actor);
         await signIns.signOut(source);
         await upstreams.forget(source);
-        health.note(id, { status: 'auth_required', problem: 'You have signed out.' });
+        health.observe(source)({ health: 'refused', problem: 'You have signed out.' });
         return present(this.find(id, actor));
       },
     };

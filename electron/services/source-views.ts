@@ -2,53 +2,33 @@ import type { z } from 'zod';
 import type {
   SourceOperation,
   SourceOperationDetail,
-  SourceStatus,
   stateFields,
   TestReport,
 } from '../../shared/contract/sources.ts';
+import { MiB } from '../../shared/limits.ts';
 import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
 import { summarize, type Operation } from '../gateway/catalogue/operation.ts';
 import { requiredSkillsOf } from '../gateway/connections/sessions.ts';
-import type { SourceHealth } from '../gateway/upstreams/source-health.ts';
 import { isoTime } from '../platform/clock.ts';
-import type { Health, OperationDefinition, SourceRecord } from '../sources/types.ts';
-import type { Store } from '../store/store.ts';
-import type { Vault } from '../vault/vault.ts';
-import { secretsOf } from './source-rules.ts';
+import type { OperationDefinition, SourceRecord } from '../sources/types.ts';
+import { coarseStatus, isSignedIn, statusOf, type StatusNeeds } from './source-status.ts';
 
 /** Builds the API's views of sources and their operations. */
 
 const FAULTS_SHOWN = 100;
+const REVIEWED_AT_ONCE = { tools: 200, chars: MiB };
 
-export interface SourceViewNeeds {
-  store: Store;
-  vault: Vault;
+export interface SourceViewNeeds extends StatusNeeds {
   catalogue: Catalogue;
-  health: SourceHealth;
 }
 
 export type SourceState = z.infer<z.ZodObject<typeof stateFields>>;
 
-/** A source whose secret is locked cannot work, whether or not anyone has tried it yet. */
-export function healthOf(
-  { store, vault, health }: SourceViewNeeds,
-  source: SourceRecord,
-): Health | undefined {
-  if (!source.enabled) return undefined;
-  const locked = secretsOf(source)
-    .map(([, id]) => store.secrets.get(id))
-    .find((secret) => secret && vault.isLocked(secret));
-  return locked
-    ? { status: 'unavailable', problem: `Its secret "${locked.name}" is locked.` }
-    : health.of(source.id);
-}
-
 export function sourceState(needs: SourceViewNeeds, source: SourceRecord): SourceState {
   const { store, catalogue } = needs;
-  const { id, workspaceId, configVersion, enabled } = source;
+  const { id, workspaceId, configVersion } = source;
   const { operations, offerings } = catalogue.entry(source);
-  const health = healthOf(needs, source);
-  const untried: SourceStatus = offerings ? 'ready' : 'unknown';
+  const { health, problem } = statusOf(needs, source);
   const skills = new Set(store.skills.in(workspaceId).map(({ name }) => name));
   const faults = [
     ...requiredSkillsOf(source).flatMap((name) =>
@@ -60,8 +40,10 @@ export function sourceState(needs: SourceViewNeeds, source: SourceRecord): Sourc
   return {
     id,
     workspaceId,
-    status: enabled ? (health?.status ?? untried) : 'disabled',
-    problem: health?.problem ?? null,
+    health,
+    status: coarseStatus(source, health, offerings !== undefined),
+    problem,
+    signedIn: isSignedIn(needs, source),
     faults: faults.slice(0, FAULTS_SHOWN),
     toolCount: offered.length,
     pendingChanges: operations.filter(({ review }) => review !== 'accepted').length,
@@ -101,6 +83,24 @@ export function presentOperationDetail(
     latest: latest ? pinnedText(latest) : null,
     latestHash: operation.latestHash,
   };
+}
+
+/** The unreviewed operations of `first`'s source, beginning with it, for as many as can be read at once. */
+export function presentUnreviewed(
+  needs: SourceViewNeeds,
+  first: Operation,
+): { tools: SourceOperationDetail[]; total: number } {
+  const others = needs.catalogue.entry(first.source).operations.filter(({ name }) => name !== first.name);
+  const unreviewed = [first, ...others].filter(({ review }) => review !== 'accepted');
+  const tools: SourceOperationDetail[] = [];
+  let chars = 0;
+  for (const operation of unreviewed.slice(0, REVIEWED_AT_ONCE.tools)) {
+    if (chars > REVIEWED_AT_ONCE.chars) break;
+    const tool = presentOperationDetail(needs, operation);
+    chars += JSON.stringify(tool).length;
+    tools.push(tool);
+  }
+  return { tools, total: unreviewed.length };
 }
 
 function pinnedText({

@@ -12,6 +12,7 @@ import type {
   ServerCapabilities,
 } from '@modelcontextprotocol/client';
 import type { TextOrSecret } from '../../shared/contract/sources.ts';
+import type { NovaError } from '../../shared/errors.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import type { OperationDefinition, SourceRecord } from '../store/source-records.ts';
 
@@ -84,9 +85,18 @@ export interface Listing extends Offerings {
   operations: OperationDefinition[];
 }
 
-export interface Health {
-  status: 'ready' | 'unavailable' | 'auth_required';
-  problem: string | null;
+/** How a try at a source ended. */
+export type Outcome = 'working' | NovaError;
+
+/** One process of a local server. Several may run at once, and list different tools. */
+export interface ServerProcess {
+  isRunning(): boolean;
+}
+
+/** Where a tool server's listing comes from. */
+export interface Lister {
+  project: string | null;
+  process: ServerProcess | undefined;
 }
 
 /** A source's access to secrets. Reading throws `secrets_locked` while the keychain withholds the key. */

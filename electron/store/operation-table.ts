@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { limits } from '../../shared/limits.ts';
 import type { Database } from './database.ts';
 import {
   storedBrief,
@@ -143,6 +144,32 @@ export class OperationTable {
         'UPDATE operations SET present = 0 WHERE source_id = ? AND name IN (SELECT value FROM json_each(?))',
       )
       .run(sourceId, JSON.stringify(names));
+  }
+
+  /**
+   * Keeps the pins of absent operations within their limits. The newest go first, so that a flood of them cannot push
+   * out an older one. With `keepAccepted`, accepted ones all stay and do not count.
+   */
+  trimAbsent(sourceId: string, { keepAccepted }: { keepAccepted: boolean }): void {
+    this.#database
+      .sql('UPDATE operations SET latest = NULL WHERE source_id = ? AND NOT present AND latest IS NOT NULL')
+      .run(sourceId);
+    this.#database
+      .sql(
+        `DELETE FROM operations WHERE rowid IN (
+           SELECT id FROM (
+             SELECT rowid AS id, count(*) OVER byAge AS pins, sum(octet_length(pinned)) OVER byAge AS bytes
+             FROM operations WHERE source_id = ? AND NOT present AND NOT (accepted AND ?)
+             WINDOW byAge AS (ORDER BY rowid)
+           ) WHERE pins > ? OR bytes > ?)`,
+      )
+      .run(sourceId, Number(keepAccepted), limits.absentPins, limits.absentPinBytes);
+  }
+
+  /** The size of the pins of listed operations that were added and never accepted. */
+  unreviewedBytes(sourceId: string): number {
+    const query = `SELECT total(octet_length(pinned)) AS total FROM operations WHERE source_id = ? AND present AND NOT accepted`;
+    return this.#database.sql<{ total: number }>(query).get(sourceId)?.total ?? 0;
   }
 
   forget(sourceId: string, names: string[]): void {

@@ -88,12 +88,12 @@ export function buildParts(foundations: Foundations) {
   const rates = new RateLimiter();
   const credits = new Credits({ store, clock });
   const connections = new Connections({ store, clock, credits });
-  const catalogue = new Catalogue({ store, vault, events });
+  const catalogue = new Catalogue({ store, clock, vault, events });
   const names = new Names({ catalogue, events }, builtIns.keys());
   const finder = new Finder({ dataDir, store, catalogue });
 
   // Access to the sources.
-  const health = new SourceHealth({ store, vault, events });
+  const health = new SourceHealth({ store, clock, vault, events });
   const network = { clock, outbound, credentials: vault };
   const signIns = new SignIns({ ...network, openBrowser, onSignedIn: (id): void => upstreams.signedIn(id) });
   const pool = new ToolServerPool({
@@ -102,7 +102,7 @@ export function buildParts(foundations: Foundations) {
     home,
     signIns,
     onListing: (...listed) => toolServers.record(...listed),
-    onHealth: (id, report) => health.note(id, report),
+    observe: (server) => health.observe(server),
     onResourceUpdated: (...update) => events.emit('resourceUpdated', ...update),
   });
   const toolServers: ToolServerDriver = new ToolServerDriver({
@@ -184,6 +184,7 @@ export function buildParts(foundations: Foundations) {
     results,
     jobs,
     checker,
+    gate,
     resources,
     prompts,
     completions,

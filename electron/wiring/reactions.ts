@@ -16,7 +16,7 @@ const staleAfterChange: Record<RecordTable, ResourceName[]> = {
   sources: ['toolServers', 'apis', 'connections', 'rules', 'secrets', 'settings'],
   vault_keys: ['settings'],
   secrets: ['secrets', 'settings', 'toolServers', 'apis'],
-  sign_ins: [],
+  sign_ins: ['toolServers', 'apis', 'settings'],
   approvals: ['approvals', 'settings'],
   rules: ['rules'],
   webhooks: ['webhooks'],
@@ -72,7 +72,10 @@ export function reactToChanges(needs: Needs): void {
     });
   });
 
-  events.on('listsChanged', () => approvals.withdrawStale());
+  events.on('listsChanged', () => {
+    approvals.withdrawStale();
+    approvals.releaseAllowed();
+  });
   events.on('approvalRequested', () => housekeeping.pruneApprovals());
   events.on('changed', (resource) => {
     if (resource === 'activity') housekeeping.pruneIfOverBudget();

@@ -19,7 +19,13 @@ type BoundRoutes<Names extends RouteName> = {
   };
 };
 
-type WindowOnly = 'connections.tryCall' | 'approvals.inbox' | 'settings.overview';
+type WindowOnly =
+  | 'connections.tryCall'
+  | 'approvals.inbox'
+  | 'apis.fetchDocument'
+  | 'operations.changes'
+  | 'operations.try'
+  | 'settings.overview';
 export type NovaClient = BoundRoutes<Exclude<RouteName, WindowOnly>>;
 
 export interface ClientOptions {

@@ -111,6 +111,14 @@ export const apis = {
     input: byId,
     output: z.object({ document: z.string() }),
   }),
+  fetchDocument: route({
+    method: 'POST',
+    path: `${path}/:id/fetch-document`,
+    audience: 'window',
+    summary: 'Fetch the document from its URL again; what differs waits for a review',
+    input: byId,
+    output: api,
+  }),
   inspect: route({
     method: 'POST',
     path: `${path}/inspect`,

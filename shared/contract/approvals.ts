@@ -6,7 +6,14 @@ import { ruleTerms } from './rules.ts';
 const approvalStatus = z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']);
 export type ApprovalStatus = z.infer<typeof approvalStatus>;
 
-const askReason = z.enum(['outside_hours', 'changed_tool', 'uncertain_write', 'always', 'once', 'write']);
+export const askReason = z.enum([
+  'outside_hours',
+  'changed_tool',
+  'uncertain_write',
+  'always',
+  'once',
+  'write',
+]);
 export type AskReason = z.infer<typeof askReason>;
 
 const approval = z.object({

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { askReason } from './approvals.ts';
 import { byId, id, jsonObject, pageOf, paging, route, timestamp } from './route.ts';
+import { sourceOperationDetail } from './sources.ts';
 
 /** An operation as an assistant sees it, on REST and from `find_operations` alike. */
 const operationSummary = z.object({
@@ -58,6 +60,30 @@ export const operations = {
     summary: 'Call an operation through the gate',
     input: z.strictObject({ id: z.string().min(1), arguments: jsonObject.default({}) }),
     output: callAnswer,
+  }),
+  try: route({
+    method: 'POST',
+    path: '/v1/operations/:id/try',
+    audience: 'window',
+    summary: 'Call an operation through the gate, for the person to read the result',
+    input: z.strictObject({
+      id: z.string().min(1),
+      arguments: jsonObject.default({}),
+      connectionId: id.optional().describe("Whose terms apply. Without it, only the source's own do."),
+      yesTo: askReason
+        .optional()
+        .describe('Without a connection: the question that the person has said yes to.'),
+    }),
+    output: callResult.extend({ shortened: z.boolean() }),
+  }),
+  changes: route({
+    method: 'GET',
+    path: '/v1/operations/:id/changes',
+    audience: 'window',
+    summary:
+      "List the unreviewed operations of an operation's source, that one first, as many as can be read at once",
+    input: z.strictObject({ id: z.string().min(1) }),
+    output: z.object({ tools: z.array(sourceOperationDetail), total: z.int() }),
   }),
 };
 

@@ -16,7 +16,8 @@ export const textOrSecret = z.union([
 ]);
 export type TextOrSecret = z.infer<typeof textOrSecret>;
 
-export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be a valid HTTP header name');
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const headerName = z.string().regex(HEADER_NAME, 'must be a valid HTTP header name');
 const headerValue = z.union([
   z.string().regex(/^[\t\x20-\x7e\x80-\xff]*$/, 'must be one line of plain text'),
   secretRef,
@@ -79,11 +80,30 @@ export function replacingMetadata(
 const sourceStatus = z.enum(['unknown', 'processing', 'ready', 'unavailable', 'auth_required', 'disabled']);
 export type SourceStatus = z.infer<typeof sourceStatus>;
 
+const health = z.enum([
+  'off',
+  /** It is off, and lacks a credential that it needs. */
+  'incomplete',
+  'reading',
+  'unchecked',
+  /** It answers, but nothing shows yet that it accepts its credentials. */
+  'reachable',
+  'working',
+  'signed_out',
+  'refused',
+  'failing',
+]);
+export type Health = z.infer<typeof health>;
+
 export const stateFields = {
   id,
   workspaceId: id,
-  status: sourceStatus,
-  problem: z.string().nullable().describe('The cause, while the status is unavailable or auth_required.'),
+  health: health.describe('How it is doing with its present address and credentials.'),
+  status: sourceStatus.describe(
+    '`health` in fewer values. `ready` also covers a listed source that is unchecked.',
+  ),
+  problem: z.string().nullable().describe('Why it does not work, or could not be checked.'),
+  signedIn: z.boolean().describe('Nova holds an OAuth sign-in for it.'),
   faults: z.array(z.string()).describe('Withheld operations and missing skills, each with its reason.'),
   toolCount: z.int(),
   pendingChanges: z.int().describe('Changed or added operations that the person has yet to accept.'),
@@ -117,7 +137,7 @@ const pinnedText = z.object({
   annotations: jsonObject.optional(),
 });
 
-const sourceOperationDetail = sourceOperation.extend({
+export const sourceOperationDetail = sourceOperation.extend({
   definition: pinnedText.describe('What assistants see.'),
   latest: pinnedText.nullable().describe('What the source says now, while that differs.'),
   latestHash: z.string(),

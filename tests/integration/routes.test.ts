@@ -207,8 +207,11 @@ test('the OpenAPI document describes every REST route, and Nova can read it as a
 test("the window's own routes are not on REST", async () => {
   const windowOnly = [...routeTable].filter(([, route]) => route.audience === 'window');
   expect(windowOnly.map(([name]) => name).toSorted()).toEqual([
+    'apis.fetchDocument',
     'approvals.inbox',
     'connections.tryCall',
+    'operations.changes',
+    'operations.try',
     'settings.overview',
   ]);
   for (const [, { path, method }] of windowOnly)

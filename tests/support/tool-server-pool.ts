@@ -1,10 +1,17 @@
 import { tmpdir } from 'node:os';
+import { causeOf } from '../../electron/gateway/call/upstream-failure.ts';
 import { tryTwice } from '../../electron/gateway/gate/try-twice.ts';
 import { systemClock, type Clock } from '../../electron/platform/clock.ts';
 import { ToolServerPool } from '../../electron/sources/mcp/pool.ts';
 import { SignIns } from '../../electron/sources/oauth/sign-ins.ts';
 import { Outbound } from '../../electron/sources/outbound.ts';
-import type { Caller, Credentials, Health, Listing, ToolServerRecord } from '../../electron/sources/types.ts';
+import type {
+  Caller,
+  Credentials,
+  Listing,
+  Outcome,
+  ToolServerRecord,
+} from '../../electron/sources/types.ts';
 import { toolServerConfig } from '../../shared/contract/tool-servers.ts';
 import type { NovaError } from '../../shared/errors.ts';
 import { startToolServer, type TestToolServer, type ToolServerOptions } from './tool-server.ts';
@@ -29,6 +36,12 @@ export async function failureOf(promise: unknown): Promise<NovaError> {
     return error as NovaError;
   }
   throw new Error('Expected a failure.');
+}
+
+function reportOf(outcome: Outcome) {
+  if (outcome === 'working') return { status: 'ready', problem: null };
+  const status = outcome.code === 'upstream_auth_required' ? 'auth_required' : 'unavailable';
+  return { status, problem: causeOf(outcome) };
 }
 
 /** The connector by itself, with secrets and sign-ins kept in memory, recording what it reports. */
@@ -56,7 +69,7 @@ export function createTestPool({
     },
   };
   const listings = new Map<string, Listing>();
-  const health = new Map<string, Health>();
+  const health = new Map<string, ReturnType<typeof reportOf>>();
   const updates: string[] = [];
   const outbound = new Outbound({ ownPort: () => 1, env: {} });
   const signInOptions = {
@@ -76,7 +89,10 @@ export function createTestPool({
     home: env?.HOME ?? tmpdir(),
     sessionProcesses,
     onListing: async ({ id }, listing) => void listings.set(id, listing),
-    onHealth: (id, report) => void health.set(id, report),
+    observe:
+      ({ id }) =>
+      (outcome) =>
+        void health.set(id, reportOf(outcome)),
     onResourceUpdated: (_id, uri) => void updates.push(uri),
   });
   const upstreams: TestToolServer[] = [];

@@ -56,3 +56,8 @@ export function tooManyPending(): NovaError {
     `This assistant already has ${limits.pendingApprovals} requests waiting, which is the limit. Ask the person to decide those in Nova first.`,
   );
 }
+
+/** For the person's own try of a tool, which opens no request. */
+export function unconfirmed(why: AskReason): NovaError {
+  return new NovaError('approval_required', 'It needed your yes, so nothing was run.', { why });
+}

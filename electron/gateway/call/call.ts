@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { AskReason } from '../../../shared/contract/approvals.ts';
 import type { JobStarted } from '../../../shared/contract/operations.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { fingerprint, sha256 } from '../../platform/ids.ts';
@@ -17,6 +18,15 @@ export interface AssistantCaller extends Caller {
   isStateless?: boolean;
   /** Receives a handle on the running call. If absent, the answer counts as delivered once it is returned. */
   follow?: ((call: CallHandle) => void) | undefined;
+  trial?: Trial | undefined;
+}
+
+/** The person tries a tool in the window. */
+interface Trial {
+  /** The connection whose terms apply, under the name that the log is to show. */
+  connection(): ConnectionRecord | undefined;
+  /** Set where no assistant's terms apply. The window then asks in place of a prompt, and this is its answer. */
+  answer?: { yesTo: AskReason | undefined; by: string };
 }
 
 export interface CallRequest {

@@ -1,15 +1,24 @@
 import { LRUCache } from 'lru-cache';
 import { MASK } from '../../../shared/json.ts';
 import { plural } from '../../../shared/text.ts';
+import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
-import type { Listing, Offerings, OperationDefinition, SourceRecord } from '../../sources/types.ts';
+import type {
+  Listing,
+  Offerings,
+  OperationDefinition,
+  ServerProcess,
+  SourceRecord,
+} from '../../sources/types.ts';
 import type { OperationRef } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { callable, maskedListing, nameRestorer, namesIn, type Mask } from './masked-listing.ts';
 import { toOperations, type Operation } from './operation.ts';
 import { briefOf, pinListing, type ListingChanges } from './pinning.ts';
+import { ProcessViews } from './process-views.ts';
+import { SourceNotices } from './source-notices.ts';
 
 /** A source with what it is known to offer, blocked operations included. */
 export interface CatalogueEntry {
@@ -21,8 +30,15 @@ export interface CatalogueEntry {
   byName: ReadonlyMap<string, Operation>;
 }
 
+interface Origin {
+  /** The person supplied the listing, so it needs no review. */
+  accept?: boolean;
+  process?: ServerProcess | undefined;
+}
+
 interface Needs {
   store: Store;
+  clock: Clock;
   vault: Vault;
   events: Events;
 }
@@ -37,9 +53,12 @@ export class Catalogue {
   readonly #recording = new Map<string, Promise<unknown>>();
   /** By source. They hold secrets, so they are never stored. */
   readonly #restorers = new Map<string, (listed: string) => string>();
+  readonly #views = new ProcessViews();
+  readonly #notices: SourceNotices;
 
   constructor(needs: Needs) {
     this.#needs = needs;
+    this.#notices = new SourceNotices(needs);
     this.#sourcesByName = needs.store.sources.derive(
       (sources) => new Map(sources.map((source) => [`${source.workspaceId}/${source.name}`, source])),
     );
@@ -114,9 +133,9 @@ export class Catalogue {
   }
 
   /** Stores a fresh listing. One source's listings are stored one after another. */
-  record(sourceId: string, listing: Listing, { accept = false } = {}): Promise<void> {
+  record(sourceId: string, listing: Listing, origin: Origin = {}): Promise<void> {
     const earlier = this.#recording.get(sourceId) ?? Promise.resolve();
-    const recorded = earlier.then(() => this.#record(sourceId, listing, accept));
+    const recorded = earlier.then(() => this.#record(sourceId, listing, origin));
     const settled = recorded
       .catch(() => undefined)
       .finally(() => {
@@ -145,6 +164,7 @@ export class Catalogue {
       }
     });
     this.#entries.delete(source);
+    this.#notices.settle(source.id);
     this.#announce(source);
   }
 
@@ -158,13 +178,15 @@ export class Catalogue {
     return definition;
   }
 
-  async #record(sourceId: string, listing: Listing, accept: boolean): Promise<void> {
+  async #record(sourceId: string, listing: Listing, { accept = false, process }: Origin): Promise<void> {
     const { store, vault } = this.#needs;
     const source = store.sources.get(sourceId);
     if (!source) return;
     const mask = this.#maskOf(source);
     this.#restorers.set(sourceId, nameRestorer(listing, mask));
+    const news = this.#views.filterFor(sourceId, process);
     const changes = await pinListing({
+      news,
       store,
       source,
       listing,
@@ -173,6 +195,7 @@ export class Catalogue {
       knowsSecrets: vault.status().secretProblem === null,
       onStored: () => this.#entries.delete(store.sources.get(sourceId) ?? source),
     });
+    news.remember();
     if (changes.any) this.#announce(source);
     this.#askForReview(source, changes);
   }
@@ -188,10 +211,9 @@ export class Catalogue {
       ...(added.length > 0 ? [`added ${plural(added.length, 'tool')}`] : []),
     ];
     if (news.length === 0) return;
-    this.#needs.events.emit('notice', {
+    this.#notices.tell(source, {
       title: `${source.name} has ${news.join(' and ')}`,
       body: 'Until you accept the difference, Nova treats these tools as ones that make changes.',
-      place: { screen: 'sources', workspaceId: source.workspaceId, id: source.id },
     });
   }
 

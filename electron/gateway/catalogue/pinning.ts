@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { NovaError } from '../../../shared/errors.ts';
-import { limits } from '../../../shared/limits.ts';
+import { limits, MiB } from '../../../shared/limits.ts';
+import { overrideOf } from '../../../shared/policy/approval-policy.ts';
 import { shorten } from '../../../shared/text.ts';
 import { fingerprint } from '../../platform/ids.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
@@ -8,9 +9,12 @@ import type { Listing, OperationDefinition, SourceRecord } from '../../sources/t
 import type { Brief, OperationRow } from '../../store/operation-table.ts';
 import type { Store } from '../../store/store.ts';
 import { maskedListing, type Mask } from './masked-listing.ts';
+import type { NewsFilter } from './process-views.ts';
 
 const SLICE_MS = 8;
 const SUMMARY_CHARS = 200;
+/** Hints that mean nothing for the gate in a tool that only reads. */
+const MINOR_HINTS = new Set(['destructiveHint', 'idempotentHint', 'openWorldHint']);
 
 export interface ListingChanges {
   /** False if the listing is the same as the stored one. */
@@ -26,6 +30,7 @@ interface PinningJob {
   listing: Listing;
   /** Pins the listed definitions without a review. */
   accept: boolean;
+  news: NewsFilter;
   mask: Mask;
   /** False while a secret is locked, when a definition that is masked afresh could show it. */
   knowsSecrets: boolean;
@@ -42,6 +47,10 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
   const storedOfferings = store.operations.offerings(source.id);
   const accept = job.accept || storedOfferings === undefined;
   const unseen = new Map(store.operations.rows(source.id).map((row) => [row.name, row]));
+  if (isLiveServer && storedOfferings !== undefined)
+    assertMayGrow(store, source, [...unseen.values()], operations.length);
+  if (isLiveServer && !accept && operations.some(({ name }) => !unseen.has(name)))
+    assertFewUnreviewed(store, source);
   const changes: ListingChanges = { any: false, changed: [], added: [] };
 
   const pinOne = (raw: OperationDefinition): void => {
@@ -54,9 +63,12 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
       const brief = briefOf(definition);
       if (store.operations.reword(source.id, { definition, hash, brief })) changes.any = true;
     }
-    if (row?.present && row.latestHash === hash && (!accept || isReviewed(row))) return;
+    if (!job.news.isNews(raw.name, hash, row)) return;
+    const isKnown = row?.present === true && row.latestHash === hash;
+    if (isKnown && isReviewed(row)) return;
+    const accepted = accept || (row?.accepted === true && needsNoReview(job, definition));
+    if (isKnown && !accepted) return;
     changes.any = true;
-    const accepted = accept || (row?.accepted === true && readsAsPinned(job, definition));
     if (row && !accepted) store.operations.observe(source.id, definition, hash);
     else store.operations.pin(source.id, { definition, hash, brief: briefOf(definition), accepted });
     if (accepted) return;
@@ -72,12 +84,14 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
     if (!done) await nextTurn();
   }
 
-  const absent = [...unseen.values()].filter(({ present }) => present);
+  const absent = [...unseen.values()].filter(({ present }) => present).map(({ name }) => name);
   const offeringsJson = JSON.stringify(maskedListing(offerings, mask));
   changes.any ||= absent.length > 0 || offeringsJson !== storedOfferings;
   if (!changes.any) return changes;
   store.database.write(() => {
-    for (const { name } of absent) store.operations.markAbsent(source.id, name);
+    store.operations.markAllAbsent(source.id, absent);
+    // An API's absent operations tell which routes its settings mean, and only the person can have it read again.
+    if (isLiveServer) store.operations.trimAbsent(source.id, { keepAccepted: source.reviewChanges });
     store.operations.finishListing(source.id, operations.length, offeringsJson);
   });
   onStored();
@@ -104,10 +118,42 @@ export function assertRoom(store: Store, source: SourceRecord, count: number): v
   );
 }
 
-/** A definition that differs only in a secret that it echoes, as after a rotation, leaves nothing to review. */
-function readsAsPinned({ store, source }: PinningJob, definition: OperationDefinition): boolean {
+/** A server that grows by itself must leave the workspace's other sources as much room as it takes. */
+function assertMayGrow(store: Store, source: SourceRecord, rows: OperationRow[], count: number): void {
+  if (count <= rows.filter(({ present }) => present).length) return;
+  if (store.operations.countBeside(source) + 2 * count <= limits.operationsPerWorkspace) return;
+  throw new NovaError(
+    'limit_exceeded',
+    `${source.name} has grown to ${count} tools, which is over half of the room that the other sources leave in ` +
+      'this workspace. Remove a source, or use another workspace.',
+  );
+}
+
+function assertFewUnreviewed(store: Store, source: SourceRecord): void {
+  if (store.operations.unreviewedBytes(source.id) <= limits.unreviewedBytes) return;
+  throw new NovaError(
+    'limit_exceeded',
+    `${source.name} keeps adding tools, and those that wait for a review have passed the limit of ` +
+      `${limits.unreviewedBytes / MiB} MiB. Review them in Nova, or remove the server.`,
+  );
+}
+
+/**
+ * True if a definition differs from the accepted one only in a secret that it echoes, as after a rotation, or in the
+ * minor hints of a tool that only reads and still does.
+ */
+function needsNoReview({ store, source }: PinningJob, definition: OperationDefinition): boolean {
   const pinned = store.operations.definition(source.id, definition.name, 'pinned');
-  return pinned !== undefined && hashDefinition(pinned) === hashDefinition(definition);
+  if (!pinned) return false;
+  const reads =
+    pinned.annotations?.readOnlyHint === true && overrideOf(source, pinned.name).readOnly !== false;
+  const hashOf = (it: OperationDefinition): string => hashDefinition(reads ? withoutMinorHints(it) : it);
+  return hashOf(pinned) === hashOf(definition);
+}
+
+function withoutMinorHints(definition: OperationDefinition): OperationDefinition {
+  const kept = Object.entries(definition.annotations ?? {}).filter(([hint]) => !MINOR_HINTS.has(hint));
+  return { ...definition, annotations: Object.fromEntries(kept) };
 }
 
 function isReviewed(row: OperationRow): boolean {

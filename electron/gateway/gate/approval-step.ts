@@ -74,6 +74,7 @@ export class ApprovalStep {
 
     const approvedBy = why && this.#approvedInAdvanceBy(call, why, progress);
     if (!why || approvedBy) return { request, approvedBy };
+    if (progress.caller.trial?.answer) throw refuse.unconfirmed(why);
     if (approval && progress.isOutOfTime) throw refuse.stillPending(approval);
     return { ask: why };
   }
@@ -159,8 +160,13 @@ export class ApprovalStep {
     progress.entry.approvalId = null;
   }
 
-  /** Which of the session, a rule or the hook has approved the call in the person's place. Null if none has. */
-  #approvedInAdvanceBy(call: AdmittedCall, why: AskReason, { hook }: ApprovalProgress): string | null {
+  /** Who has approved the call before any prompt: the person trying it, the session, a rule or the hook. Or null. */
+  #approvedInAdvanceBy(
+    call: AdmittedCall,
+    why: AskReason,
+    { hook, caller }: ApprovalProgress,
+  ): string | null {
+    if (caller.trial?.answer?.yesTo === why) return caller.trial.answer.by;
     if (why === 'once' && call.session.approvedOnce.has(onceKey(call))) return 'session';
     if (ruleMayWaive(why) && this.#ruleCovers(call)) return 'rule';
     return hookMayAnswer(why) && hook?.allowed && hook.binding === call.binding ? 'hook' : null;

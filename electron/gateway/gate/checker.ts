@@ -30,7 +30,7 @@ export interface Attempt extends CallRequest {
   rateCounted?: boolean;
 }
 
-type Credential = Pick<AssistantCaller, 'connectionId' | 'tokenVersion'>;
+type Credential = Pick<AssistantCaller, 'connectionId' | 'tokenVersion' | 'trial'>;
 
 /** One pass of a call through the checks. Each field is computed when a check first reads it. */
 class Pass implements OperationRequest {
@@ -91,8 +91,8 @@ export class Checker {
   }
 
   /** Runs before all other checks. Throws if the connection was deleted or its token replaced. */
-  connectionOf({ connectionId, tokenVersion }: Credential): ConnectionRecord {
-    const connection = this.#needs.store.connections.get(connectionId);
+  connectionOf({ connectionId, tokenVersion, trial }: Credential): ConnectionRecord {
+    const connection = trial ? trial.connection() : this.#needs.store.connections.get(connectionId);
     if (connection?.tokenVersion !== tokenVersion) throw refuse.revoked();
     return connection;
   }

@@ -151,6 +151,7 @@ export class ApiDocuments {
     const done = replaced.then(() => this.#run(id, reading, work));
     const reading: Reading = { supplied, progress: null, stop: new AbortController(), done };
     this.#readings.set(id, reading);
+    this.#needs.health.noteReading(id, supplied);
     return done;
   }
 
@@ -165,7 +166,7 @@ export class ApiDocuments {
       throw error;
     } finally {
       if (this.#readings.get(id) === reading) this.#readings.delete(id);
-      this.#needs.events.emit('changed', 'apis');
+      this.#needs.health.noteReading(id, this.stateOf(id).processing);
     }
   }
 
@@ -175,7 +176,7 @@ export class ApiDocuments {
     const source = store.sources.get(id);
     if (!source) return;
     this.#problems.set(id, vault.mask(source.workspaceId, error.message));
-    if (store.operations.offerings(id) === undefined) health.noteFailure(id, error);
+    if (store.operations.offerings(id) === undefined) health.observe(source)(error);
   }
 
   async #stop(id: string, reason: string): Promise<void> {

@@ -55,7 +55,8 @@ export async function storeListing(
   });
   onRenamed();
   await catalogue.record(api.id, { ...listing, operations }, { accept: supplied });
-  if (!offerings) health.noteReady(api.id);
+  // An earlier document may have been unreadable.
+  if (!offerings) health.forget(api.id);
 }
 
 /** A retry, or a fetch that brings nothing new, leaves the earlier account as it is. */

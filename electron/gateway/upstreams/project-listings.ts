@@ -7,7 +7,7 @@ import type { Events } from '../../platform/events.ts';
 import { isInside } from '../../platform/paths.ts';
 import type { ToolServerPool } from '../../sources/mcp/pool.ts';
 import { workingFolder } from '../../sources/mcp/transports/paths.ts';
-import type { Listing, Offerings, ToolServerRecord } from '../../sources/types.ts';
+import type { Lister, Listing, Offerings, ToolServerRecord } from '../../sources/types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import { maskedListing } from '../catalogue/masked-listing.ts';
@@ -49,9 +49,9 @@ export class ProjectListings {
   }
 
   /** Stores the tools of a session's process, and returns the resources and prompts that only that session sees. */
-  async record(server: ToolServerRecord, listing: Listing, project: string | null): Promise<Offerings> {
+  async record(server: ToolServerRecord, listing: Listing, { project, process }: Lister): Promise<Offerings> {
     const { events, catalogue } = this.#needs;
-    await catalogue.record(server.id, this.#common(server, listing, project));
+    await catalogue.record(server.id, this.#common(server, listing, project), { process });
     const { operations: _operations, ...offerings } = listing;
     const { resources, prompts } = offerings.capabilities;
     if (resources || prompts) events.emit('listsChanged', server.workspaceId);

@@ -9,7 +9,7 @@ export interface SourceDriver<Source extends SourceRecord> {
   /** Sends the call once, asking `caller.maySend` first. Where a second try may work, it throws `TryAgain`. */
   send(source: Source, call: SourceCall, caller: Caller): Promise<CallToolResult>;
   /** Called after the person signs in to the source. */
-  signedIn(source: Source): void;
+  signedIn?(source: Source): void;
   /** Whether the source is given the caller's roots before a call. */
   needsRoots?(source: Source): boolean;
   /** Connects to the source without sending the call. Returns undefined if there is nothing to wait for. */

@@ -1,58 +1,132 @@
 import type { NovaError } from '../../../shared/errors.ts';
+import { shorten } from '../../../shared/text.ts';
+import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
-import { kindOf } from '../../sources/kinds/kinds.ts';
-import type { Health } from '../../sources/types.ts';
+import { destinationOf, kindOf } from '../../sources/kinds/kinds.ts';
+import type { Outcome, SourceRecord } from '../../sources/types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { causeOf } from '../call/upstream-failure.ts';
+import { SourceNotices } from '../catalogue/source-notices.ts';
+
+const PROBLEM_CHARS = 800;
 
 interface Needs {
   store: Store;
+  clock: Clock;
   vault: Vault;
   events: Events;
 }
 
-/** How each source was doing when it was last tried. */
+export interface Finding {
+  health: 'working' | 'reachable' | 'unchecked' | 'refused' | 'failing';
+  problem: string | null;
+}
+
+interface Findings {
+  /** The address and credentials that were tried. */
+  access: string;
+  latest?: Finding;
+}
+
+/** What Nova found when it last tried each source. `services/source-status.ts` turns that into a status. */
 export class SourceHealth {
   readonly #needs: Needs;
-  readonly #known = new Map<string, Health>();
+  readonly #findings = new Map<string, Findings>();
+  readonly #beingRead = new Set<string>();
+  readonly #notices: SourceNotices;
 
   constructor(needs: Needs) {
     this.#needs = needs;
+    this.#notices = new SourceNotices(needs);
   }
 
-  of(sourceId: string): Health | undefined {
-    return this.#known.get(sourceId);
+  /** The latest finding, even if it was made with a secret that has been replaced since. */
+  of(sourceId: string): Finding | undefined {
+    return this.#findings.get(sourceId)?.latest;
   }
 
-  noteReady(sourceId: string): void {
-    this.note(sourceId, { status: 'ready', problem: null });
+  /** Undefined until the source has been tried with its present address and credentials. */
+  current(source: SourceRecord): Finding | undefined {
+    const findings = this.#findings.get(source.id);
+    return findings?.access === this.#accessOf(source) ? findings.latest : undefined;
   }
 
-  noteFailure(sourceId: string, error: NovaError): void {
-    const status = error.code === 'upstream_auth_required' ? 'auth_required' : 'unavailable';
-    this.note(sourceId, { status, problem: causeOf(error) });
+  /** Call it as a try begins. Its outcome is dropped if the source's address or credentials change meanwhile. */
+  observe(source: SourceRecord): (outcome: Outcome | Finding) => void {
+    const { id } = source;
+    const access = this.#accessOf(source);
+    const stored = this.#needs.store.sources.get(id);
+    if (!stored || (stored !== source && this.#accessOf(stored) !== access)) return () => undefined;
+    if (this.#findings.get(id)?.access !== access) this.#findings.set(id, { access });
+    const findings = this.#findings.get(id);
+    return (outcome) => {
+      if (findings && this.#findings.get(id) === findings) this.#note(id, findings, outcome);
+    };
   }
 
-  note(sourceId: string, health: Health): void {
-    const { store, vault, events } = this.#needs;
-    const source = store.sources.get(sourceId);
-    if (!source) return;
-    const before = this.#known.get(sourceId);
-    const problem = health.problem && vault.mask(source.workspaceId, health.problem);
-    if (before?.status === health.status && before.problem === problem) return;
-    this.#known.set(sourceId, { status: health.status, problem });
-    events.emit('changed', kindOf(source).resource);
-    events.emit('changed', 'settings');
-    if (health.status !== 'auth_required' || before?.status === 'auth_required') return;
-    events.emit('notice', {
-      title: `${source.name} needs you to sign in`,
-      body: 'It has not accepted its credential, so assistants cannot use it for now.',
-      place: { screen: 'sources', workspaceId: source.workspaceId, id: source.id },
-    });
+  isBeingRead(sourceId: string): boolean {
+    return this.#beingRead.has(sourceId);
+  }
+
+  /** Whether a document that the person has supplied is being read. */
+  noteReading(sourceId: string, isReading: boolean): void {
+    if (isReading) this.#beingRead.add(sourceId);
+    else this.#beingRead.delete(sourceId);
+    this.#announce(sourceId);
   }
 
   forget(sourceId: string): void {
-    this.#known.delete(sourceId);
+    this.#findings.delete(sourceId);
+    this.#notices.settle(sourceId);
+    this.#announce(sourceId);
   }
+
+  #note(sourceId: string, findings: Findings, outcome: Outcome | Finding): void {
+    const { store, vault } = this.#needs;
+    const source = store.sources.get(sourceId);
+    if (!source) return;
+    const { health, problem: cause } = findingOf(outcome);
+    // Masked before it is cut, because half a secret would not be recognised.
+    const problem = cause && shorten(vault.mask(source.workspaceId, cause), PROBLEM_CHARS).toWellFormed();
+    const before = findings.latest;
+    if (before?.health === health && before.problem === problem) return;
+    findings.latest = { health, problem };
+    this.#announce(sourceId);
+    if (health !== 'refused' || before?.health === 'refused') return;
+    this.#notices.tell(source, {
+      title:
+        source.auth.type === 'oauth'
+          ? `${source.name} needs you to sign in`
+          : `${source.name} has refused access`,
+      body: 'Assistants cannot use it for now.',
+    });
+  }
+
+  #announce(sourceId: string): void {
+    const { store, events } = this.#needs;
+    const source = store.sources.get(sourceId);
+    if (!source) return;
+    events.emit('changed', kindOf(source).resource);
+    events.emit('changed', 'settings');
+  }
+
+  /** Each secret stands as its encrypted value, which a rotation changes. */
+  #accessOf(source: SourceRecord): string {
+    const { secrets } = this.#needs.store;
+    return JSON.stringify(
+      [destinationOf(source), source.auth, kindOf(source).secretHolders(source)],
+      (field, value: string) =>
+        field === 'secretId' || field === 'clientSecretId' ? secrets.get(value)?.sealed : value,
+    );
+  }
+}
+
+function findingOf(outcome: Outcome | Finding): Finding {
+  if (outcome === 'working') return { health: outcome, problem: null };
+  return 'health' in outcome ? outcome : failureFinding(outcome);
+}
+
+function failureFinding(error: NovaError): Finding {
+  return { health: error.code === 'upstream_auth_required' ? 'refused' : 'failing', problem: causeOf(error) };
 }

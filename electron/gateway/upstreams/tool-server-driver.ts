@@ -6,9 +6,17 @@ import { isOfKind } from '../../sources/kinds/kinds.ts';
 import { connectsAlike } from '../../sources/mcp/connection-settings.ts';
 import { isIsolated, runsInProjects } from '../../sources/mcp/owner.ts';
 import type { ToolServerPool } from '../../sources/mcp/pool.ts';
-import type { Caller, Listing, Offerings, SourceCall, ToolServerRecord } from '../../sources/types.ts';
+import type {
+  Caller,
+  Lister,
+  Listing,
+  Offerings,
+  SourceCall,
+  ToolServerRecord,
+} from '../../sources/types.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
+import { causeOf } from '../call/upstream-failure.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { Finder } from '../catalogue/finder.ts';
 import { holdsSource } from '../connections/grants.ts';
@@ -73,17 +81,20 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
       const source = store.sources.get(server.id);
       return isOfKind(source, 'mcp') && connectsAlike(source, server) ? source : undefined;
     };
+    const report = health.observe(server);
     try {
       const listing = await (runsInProjects(server)
         ? this.#inProjects.probe(server, project)
         : pool.probe(server));
       if (!current()) return;
       await catalogue.record(server.id, listing);
-      health.noteReady(server.id);
+      report('working');
       pool.retryNow(server.id);
       await finder.prepare(server.id);
     } catch (error) {
-      if (current() && !(error instanceof UntriedInProject)) health.noteFailure(server.id, explain(error));
+      report(
+        error instanceof UntriedInProject ? { health: 'unchecked', problem: causeOf(error) } : explain(error),
+      );
       throw error;
     } finally {
       const latest = current();
@@ -112,10 +123,10 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
   async record(
     server: ToolServerRecord,
     listing: Listing,
-    project: string | null,
+    { project, process }: Lister,
   ): Promise<Offerings | undefined> {
-    if (runsInProjects(server)) return this.#inProjects.record(server, listing, project);
-    await this.#needs.catalogue.record(server.id, listing);
+    if (runsInProjects(server)) return this.#inProjects.record(server, listing, { project, process });
+    await this.#needs.catalogue.record(server.id, listing, { process });
     return undefined;
   }
 }

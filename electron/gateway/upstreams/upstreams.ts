@@ -45,7 +45,8 @@ export class Upstreams {
 
   signedIn(sourceId: string): void {
     const source = this.#needs.store.sources.get(sourceId);
-    if (source) this.#driverOf(source).signedIn(source);
+    this.#needs.health.forget(sourceId);
+    if (source) this.#driverOf(source).signedIn?.(source);
   }
 
   resume(): void {

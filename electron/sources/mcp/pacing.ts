@@ -10,42 +10,92 @@ function backOff(tries: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** tries, LONGEST_DELAY_MS) * (0.8 + 0.2 * Math.random());
 }
 
-/** Runs a task on request, with a growing delay while requests keep coming soon after each run. */
+/** Runs a task on request, when its pace allows. Requests that come while one waits are merged with it. */
 export class Repeater {
   readonly #clock: Clock;
+  readonly #pace: Pace;
   readonly #run: () => void;
-  readonly #calmMs: number;
-  readonly #freeRuns: number;
-  #streak = 0;
-  #ranAt = -Infinity;
   #cancel: CancelTimer | undefined;
 
-  /** The first `freeRuns` runs in a row have no delay. The count restarts after `calmMs` without a run. */
-  constructor(clock: Clock, { calmMs, freeRuns }: { calmMs: number; freeRuns: number }, run: () => void) {
+  constructor(clock: Clock, pace: Pace, run: () => void) {
     this.#clock = clock;
+    this.#pace = pace;
     this.#run = run;
-    this.#calmMs = calmMs;
-    this.#freeRuns = freeRuns;
   }
 
   request(): void {
     if (this.#cancel) return;
-    if (this.#clock.now() - this.#ranAt > this.#calmMs) this.#streak = 0;
-    const waits = this.#streak++ - this.#freeRuns;
-    if (waits < 0) this.#fire();
-    else this.#cancel = this.#clock.after(backOff(waits), () => this.#fire());
+    const delayMs = this.#pace.nextDelayMs();
+    if (delayMs <= 0) return this.#run();
+    this.#cancel = this.#clock.after(delayMs, () => {
+      this.#cancel = undefined;
+      this.#run();
+    });
+  }
+
+  cancel(): void {
+    this.#cancel?.();
+    this.#cancel = undefined;
+  }
+}
+
+interface Pace {
+  /** Books the next run, and says how long it has to wait. */
+  nextDelayMs(): number;
+}
+
+/** A delay that grows with each run, and starts again after a minute without one. */
+export class BackOff implements Pace {
+  readonly #clock: Clock;
+  #streak = 0;
+  #runsAt = -Infinity;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  nextDelayMs(): number {
+    const now = this.#clock.now();
+    if (now - this.#runsAt > MINUTE) this.reset();
+    const delayMs = backOff(this.#streak++);
+    this.#runsAt = now + delayMs;
+    return delayMs;
   }
 
   reset(): void {
-    this.#cancel?.();
-    this.#cancel = undefined;
     this.#streak = 0;
   }
+}
 
-  #fire(): void {
-    this.#cancel = undefined;
-    this.#ranAt = this.#clock.now();
-    this.#run();
+const BURST_RUNS = 10;
+const LEAST_GAP_MS = 2 * SECOND;
+const SHARE_OF_TIME = 0.1;
+
+/** Allows a burst of quick runs, then one every two seconds. Slow ones get a tenth of the time. */
+export class TimeBudget implements Pace {
+  readonly #clock: Clock;
+  /** When everything that was booked will have been paid for. */
+  #paidAt = -Infinity;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  nextDelayMs(): number {
+    return this.#book(LEAST_GAP_MS) - BURST_RUNS * LEAST_GAP_MS;
+  }
+
+  /** Charges for a run that took longer than its booking covers. */
+  noteWork(durationMs: number): void {
+    this.#book(Math.max(durationMs / SHARE_OF_TIME - LEAST_GAP_MS, 0));
+  }
+
+  /** Returns the debt. It is capped, so that a clock that was set back does not stop the runs for good. */
+  #book(costMs: number): number {
+    const now = this.#clock.now();
+    const debtMs = Math.min(Math.max(this.#paidAt - now, 0) + costMs, LONGEST_DELAY_MS);
+    this.#paidAt = now + debtMs;
+    return debtMs;
   }
 }
 

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import type { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
@@ -11,9 +10,10 @@ import type {
   Caller,
   CallOrigin,
   Credentials,
-  Health,
+  Lister,
   Listing,
   Offerings,
+  Outcome,
   ToolServerRecord,
   SourceCall,
 } from '../types.ts';
@@ -21,7 +21,7 @@ import { connectsAlike } from './connection-settings.ts';
 import type { Connector, Opening } from './connector.ts';
 import { LastProcesses } from './last-processes.ts';
 import { assertHasProject, EVERYONE, isIsolated, ownerOf, runsInProjects, type Owner } from './owner.ts';
-import { Stagger } from './pacing.ts';
+import { Stagger, TimeBudget } from './pacing.ts';
 import { projectRoot } from './project-root.ts';
 import { ServerConnection } from './server-connection.ts';
 import type { ServerSession } from './session.ts';
@@ -39,16 +39,11 @@ interface PoolOptions {
   /** Replaces `limits.sessionProcesses`. */
   sessionProcesses?: number | undefined;
   /** Resolves to the part of the listing that only its owner may see, if any. */
-  onListing(
-    server: ToolServerRecord,
-    listing: Listing,
-    project: string | null,
-  ): Promise<Offerings | undefined>;
-  onHealth(serverId: string, health: Health): void;
+  onListing(server: ToolServerRecord, listing: Listing, lister: Lister): Promise<Offerings | undefined>;
+  /** Called as a try at a server begins. Returns the way to report how it ended. */
+  observe(server: ToolServerRecord): (outcome: Outcome) => void;
   onResourceUpdated(serverId: string, uri: string, ownerKey: string): void;
 }
-
-const QUOTED_CHARS = 500;
 
 /** All connections to tool servers. They are independent, so a server that hangs or dies delays no other. */
 export class ToolServerPool {
@@ -58,6 +53,8 @@ export class ToolServerPool {
   /** The probes in progress, each with its server's id. */
   readonly #probes = new Map<AbortController, string>();
   readonly #logs = new Map<string, StderrLog>();
+  /** By server. Its processes share one, so that more of them do not get more of Nova's time. */
+  readonly #listingBudgets = new Map<string, TimeBudget>();
   readonly #subscriptions = new WantedResources();
   readonly #lastProcesses = new LastProcesses();
   readonly #background = new Stagger();
@@ -75,6 +72,7 @@ export class ToolServerPool {
     { project = null, mayFail = false }: { project?: string | null; mayFail?: boolean } = {},
   ): Promise<Listing> {
     assertHasProject(server, project);
+    const report = this.#observe(server, project);
     const probe = new AbortController();
     this.#probes.set(probe, server.id);
     let session: ServerSession | undefined;
@@ -82,12 +80,15 @@ export class ToolServerPool {
     try {
       session = await this.#open(server, { signal: probe.signal, project });
       const listing = await session.list();
-      this.#reportProbe(server, null);
+      report('working');
+      this.#followProbe(server, true);
       return listing;
     } catch (error) {
       if (probe.signal.aborted) throw connectionClosed(false);
       const failed = unsent(error);
-      if (!mayFail) this.#reportProbe(server, failed);
+      if (mayFail) throw failed;
+      report(failed);
+      this.#followProbe(server, false);
       throw failed;
     } finally {
       this.#probes.delete(probe);
@@ -161,6 +162,7 @@ export class ToolServerPool {
     const connections = this.#connectionsTo(serverId);
     this.#connections.delete(serverId);
     this.#logs.delete(serverId);
+    this.#listingBudgets.delete(serverId);
     for (const [probe, id] of this.#probes) if (id === serverId) probe.abort();
     await Promise.all(connections.map((connection) => connection.close()));
   }
@@ -248,6 +250,7 @@ export class ToolServerPool {
     const connection: ServerConnection = new ServerConnection(server, {
       clock,
       owner,
+      listingBudget: this.#budgetOf(server.id),
       rootsFor({ roots }) {
         if (!isIsolated(server)) return undefined;
         return standIn && !roots?.length ? [standIn] : roots;
@@ -257,11 +260,9 @@ export class ToolServerPool {
         return this.#open(current, opening);
       },
       subscribed: () => this.#subscriptions.uris(server.id, owner.key),
-      onListing: (listing) => options.onListing(server, listing, owner.project),
-      onHealth: (error) => {
-        // A project whose folder is gone says nothing about how the server does in the others.
-        if (!error || owner.project === null || existsSync(owner.project)) this.#report(server, error);
-      },
+      onListing: (listing, process) =>
+        options.onListing(server, listing, { project: owner.project, process }),
+      observe: () => this.#observe(connection.server, owner.project),
       onResourceUpdated: (uri) => options.onResourceUpdated(server.id, uri, owner.key),
     });
     return connection;
@@ -276,6 +277,12 @@ export class ToolServerPool {
     return (await this.#connector).open(server, opening);
   }
 
+  #budgetOf(serverId: string): TimeBudget {
+    const budget = this.#listingBudgets.get(serverId) ?? new TimeBudget(this.#options.clock);
+    this.#listingBudgets.set(serverId, budget);
+    return budget;
+  }
+
   #logOf({ id, workspaceId }: ToolServerRecord): StderrLog {
     const log =
       this.#logs.get(id) ?? new StderrLog((text) => this.#options.credentials.mask(workspaceId, text));
@@ -283,24 +290,18 @@ export class ToolServerPool {
     return log;
   }
 
-  /** Reports a probe's result, and resets any connection whose state disagrees, so that the health shown is true. */
-  #reportProbe(server: ToolServerRecord, error: NovaError | null): void {
-    this.#report(server, error);
+  /** Resets any connection whose state disagrees with a probe's, so that calls find what the status says. */
+  #followProbe(server: ToolServerRecord, worked: boolean): void {
     for (const connection of this.#connectionsTo(server.id))
-      if (error ? connection.isHealthy : connection.isFailing) this.#retry(connection);
+      if (worked ? connection.isFailing : connection.isHealthy) this.#retry(connection);
   }
 
-  #report({ id, workspaceId }: ToolServerRecord, error: NovaError | null): void {
-    if (this.#closed) return;
-    if (!error) return this.#options.onHealth(id, { status: 'ready', problem: null });
-    const { upstream_message: said } = error.detail;
-    const quote =
-      typeof said === 'string'
-        ? this.#options.credentials.mask(workspaceId, said).slice(0, QUOTED_CHARS)
-        : '';
-    this.#options.onHealth(id, {
-      status: error.code === 'upstream_auth_required' ? 'auth_required' : 'unavailable',
-      problem: quote ? `${error.message} It said: ${quote.toWellFormed()}` : error.message,
-    });
+  #observe(server: ToolServerRecord, project: string | null): (outcome: Outcome) => void {
+    const report = this.#options.observe(server);
+    return (outcome) => {
+      // A project whose folder is gone says nothing about how the server does in the others.
+      if (!this.#closed && (outcome === 'working' || project === null || existsSync(project)))
+        report(outcome);
+    };
   }
 }

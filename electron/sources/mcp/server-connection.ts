@@ -2,28 +2,40 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult, Root } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import { lifetimes, MINUTE, SECOND } from '../../../shared/limits.ts';
+import { lifetimes } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { connectionClosed, unlessCancelled, unsent, withMayHaveRun, TryAgain } from '../failures.ts';
-import type { Caller, Listing, Offerings, ToolServerRecord, SourceCall } from '../types.ts';
+import type {
+  Caller,
+  Listing,
+  Offerings,
+  Outcome,
+  ServerProcess,
+  ToolServerRecord,
+  SourceCall,
+} from '../types.ts';
 import type { Opening } from './connector.ts';
 import type { Owner } from './owner.ts';
-import { Breaker, Repeater } from './pacing.ts';
+import { BackOff, Breaker, Repeater, type TimeBudget } from './pacing.ts';
 import type { CallOptions, ServerSession, SessionEvents } from './session.ts';
 import { SessionLost } from './transports/session-lost.ts';
+
+type Report = (outcome: Outcome) => void;
 
 export interface ServerConnectionOptions {
   clock: Clock;
   owner: Owner;
+  /** Paces the listings that the server asks for by announcing a change. */
+  listingBudget: TimeBudget;
   open(server: ToolServerRecord, opening: Opening): Promise<ServerSession>;
   /** The URIs of the resources that clients have subscribed to. */
   subscribed: () => string[];
   /** The roots to give the server for a caller. Undefined leaves it with those that it has. */
   rootsFor(caller: Caller): Root[] | undefined;
   /** Resolves to the part of the listing that only the owner may see, if any. */
-  onListing(listing: Listing): Promise<Offerings | undefined>;
-  /** Null when all is well. */
-  onHealth(error: NovaError | null): void;
+  onListing(listing: Listing, process: ServerProcess | undefined): Promise<Offerings | undefined>;
+  /** Called as a try begins. Returns the way to report how it ended. */
+  observe(): Report;
   onResourceUpdated(uri: string): void;
 }
 
@@ -39,9 +51,12 @@ export class ServerConnection {
   readonly #options: ServerConnectionOptions;
   readonly #closing = new AbortController();
   readonly #breaker: Breaker;
+  readonly #backOff: BackOff;
   readonly #reconnect: Repeater;
   readonly #relist: Repeater;
   #session: ServerSession | undefined;
+  /** Stands for the session's process, if the server is local. */
+  #process: ServerProcess | undefined;
   #syncing: Promise<ServerSession> | undefined;
   /** The stored listing may be out of date, so no call goes out before a new one. */
   #stale = true;
@@ -57,8 +72,9 @@ export class ServerConnection {
     this.server = server;
     this.#options = options;
     this.#breaker = new Breaker(clock);
-    this.#reconnect = new Repeater(clock, { calmMs: MINUTE, freeRuns: 0 }, () => this.#refresh());
-    this.#relist = new Repeater(clock, { calmMs: SECOND, freeRuns: 5 }, () => this.#refresh());
+    this.#backOff = new BackOff(clock);
+    this.#reconnect = new Repeater(clock, this.#backOff, () => this.#refresh());
+    this.#relist = new Repeater(clock, options.listingBudget, () => this.#followChange());
   }
 
   get owner(): Owner {
@@ -130,7 +146,7 @@ export class ServerConnection {
   /** Forgets past failures, and closes streams or processes that may depend on an old network or an old secret. */
   reset(): void {
     this.#breaker.reset();
-    this.#reconnect.reset();
+    this.#stopReconnecting();
     this.#stale = true;
     this.#resetWhileSyncing = this.#syncing !== undefined;
     if (this.server.transport === 'http') this.#session?.changes.stop();
@@ -147,9 +163,14 @@ export class ServerConnection {
 
   close(): Promise<void> {
     this.#closing.abort();
-    this.#reconnect.reset();
-    this.#relist.reset();
+    this.#stopReconnecting();
+    this.#relist.cancel();
     return this.disconnect();
+  }
+
+  #stopReconnecting(): void {
+    this.#reconnect.cancel();
+    this.#backOff.reset();
   }
 
   #usable(): ServerSession | undefined {
@@ -160,6 +181,13 @@ export class ServerConnection {
   #refresh(): void {
     if (this.#syncing) this.#changedWhileSyncing = true;
     else if (this.#session || this.#staysConnected) this.#sync().catch(() => {});
+  }
+
+  #followChange(): void {
+    const startedAt = performance.now();
+    const charge = (): void => this.#options.listingBudget.noteWork(performance.now() - startedAt);
+    this.#refresh();
+    this.#syncing?.then(charge, charge);
   }
 
   async #getReady(roots: Root[] | undefined): Promise<void> {
@@ -179,6 +207,7 @@ export class ServerConnection {
     const session = this.#session;
     if (!session || this.#stale)
       throw new SessionLost({ message: 'The connection to the server was lost. Call again.', detail: {} });
+    const report = this.#options.observe();
     try {
       return await send(session, {
         caller,
@@ -186,7 +215,7 @@ export class ServerConnection {
       });
     } catch (error) {
       if (!(error instanceof NovaError)) throw error;
-      if (session === this.#session) this.#noteCallFailure(error);
+      if (session === this.#session) this.#noteCallFailure(error, report);
       const isFailedRead = readOnly && error.code === 'upstream_unavailable';
       if (!isFailedRead || error instanceof TryAgain || caller.isLastTry) throw error;
       await sleep(RETRY_PAUSE_MS);
@@ -196,26 +225,27 @@ export class ServerConnection {
     }
   }
 
-  #noteCallFailure(error: NovaError): void {
+  #noteCallFailure(error: NovaError, report: Report): void {
     if (error instanceof SessionLost) return void this.disconnect();
+    if (error.code === 'upstream_timeout') report(error);
     // Makes the next call list the tools first. That renews an expired token, and shows whether the server is stuck.
     if (error instanceof TryAgain || error.code === 'upstream_timeout') this.#stale = true;
     else if (error.detail.upstream_status === 403) {
       // A 403 may apply to this tool alone, so the server is not marked as failing.
-      if (error.detail.needs_sign_in) this.#options.onHealth(error);
+      if (error.detail.needs_sign_in) report(error);
     } else if (error.code === 'upstream_unavailable' || error.code === 'upstream_auth_required')
-      this.#noteFailure(error);
+      this.#noteFailure(error, report);
   }
 
-  #noteFailure(error: NovaError): void {
+  #noteFailure(error: NovaError, report: Report): void {
     if (this.#closing.signal.aborted) return;
     const needsPerson = error.code === 'upstream_auth_required';
     this.#stale = true;
-    this.#options.onHealth(error);
+    report(error);
     // An unreachable remote server does not trip the breaker: trying is cheap, and finds it as soon as it is back.
     if (needsPerson || this.server.transport === 'stdio') this.#breaker.trip(withMayHaveRun(error, false));
     if (needsPerson) {
-      this.#reconnect.reset();
+      this.#stopReconnecting();
       void this.disconnect();
     } else if (this.#staysConnected) this.#reconnect.request();
   }
@@ -226,16 +256,17 @@ export class ServerConnection {
 
   async #syncOnce(): Promise<ServerSession> {
     this.#resetWhileSyncing = false;
+    const report = this.#options.observe();
     try {
       const session = await this.#connectAndList().finally(() => (this.#syncing = undefined));
       this.#stale = false;
       this.#breaker.reset();
-      this.#options.onHealth(null);
+      report('working');
       if (this.#changedWhileSyncing || this.#resetWhileSyncing) this.#relist.request();
       return session;
     } catch (cause) {
       const error = unsent(cause);
-      this.#noteFailure(error);
+      this.#noteFailure(error, report);
       if (this.#resetWhileSyncing && this.#staysConnected) this.#reconnect.request();
       throw error;
     }
@@ -247,9 +278,10 @@ export class ServerConnection {
     try {
       await session.changes.start(this.#options.subscribed);
       this.#changedWhileSyncing = false;
+      const process = this.#process;
       const listing = await session.list();
       if (this.#closing.signal.aborted) throw connectionClosed(false);
-      this.ownOfferings = await this.#options.onListing(listing);
+      this.ownOfferings = await this.#options.onListing(listing, process);
       return session;
     } catch (error) {
       const isLost = error instanceof SessionLost || session !== this.#session;
@@ -265,6 +297,7 @@ export class ServerConnection {
     const opening = { signal, events: this.#events, project: this.owner.project, roots: this.#roots };
     const session = await this.#options.open(this.server, opening);
     this.#session = session;
+    if (this.server.transport === 'stdio') this.#process = { isRunning: () => this.#session === session };
     if (signal.aborted) await this.disconnect();
     session.askForAllLogs();
     this.#checkIdleAfter(this.server.idleStopMs);

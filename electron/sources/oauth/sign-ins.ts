@@ -47,11 +47,12 @@ export class SignIns {
   }
 
   /** Opens the browser and resolves with the address it was sent to, or with null when already signed in. */
-  async start(source: SourceRecord): Promise<string | null> {
+  async start(source: SourceRecord, { isRefused = false } = {}): Promise<string | null> {
     if (source.auth.type !== 'oauth') throw invalidField('auth', 'must be of type oauth to sign in');
     const noted = this.#challenges.get(source.id);
     const challenge = noted?.binding === bindingOf(source) ? noted.header : undefined;
-    if (challenge === undefined && (await this.tokenIfSignedIn(source).catch(() => undefined))) return null;
+    const mayStand = challenge === undefined && !isRefused;
+    if (mayStand && (await this.tokenIfSignedIn(source).catch(() => undefined))) return null;
 
     const state = newToken('state');
     const pending: Pending = {
@@ -83,6 +84,10 @@ export class SignIns {
     for (const [state, pending] of this.#pending) if (pending.source.id === source.id) this.#settle(state);
     this.#challenges.delete(source.id);
     await this.#save(source, undefined);
+  }
+
+  hasTokens(source: SourceRecord): boolean {
+    return this.#stateOf(source)?.tokens !== undefined;
   }
 
   /** A token to send now, renewed first if need be. */

@@ -1,0 +1,208 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { gateScene, refusalOf } from '../support/gate-scene.ts';
+import { listenForTest } from '../support/loopback.ts';
+import { startTestNova, type TestNova } from '../support/nova.ts';
+import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
+import { startToolServer } from '../support/tool-server.ts';
+
+const patiently = { timeout: 20_000 };
+
+async function started() {
+  const nova = await startTestNova();
+  onTestFinished(() => nova.close());
+  return nova;
+}
+
+/** A source's status on REST, with the problem that the tray shows for it. */
+async function statusIn(nova: TestNova, routes: 'toolServers' | 'apis', id: string) {
+  const { health, status, problem, signedIn } = await nova.admin[routes].get({ id });
+  const { troubledSources } = await nova.nova.asPerson('settings.overview', {});
+  const inTray = troubledSources.find((source) => source.id === id)?.problem ?? null;
+  return { health, status, problem, signedIn, inTray };
+}
+
+const working = { health: 'working', status: 'ready', problem: null, inTray: null };
+
+describe('a tool server', () => {
+  test('that refused a token works with the right one, and shows its next failure', async () => {
+    const nova = await started();
+    const upstream = await startToolServer({ tools: [{ name: 'echo' }], token: 'right-token' });
+    const secret = await nova.admin.secrets.create({ name: 'Token', value: 'wrong-token' });
+    const auth = { type: 'bearer', secretId: secret.id } as const;
+    const { id } = await nova.admin.toolServers.register({ name: 'notes', ...upstream.registration, auth });
+    const status = () => statusIn(nova, 'toolServers', id);
+    await refusalOf(nova.admin.toolServers.test({ id }));
+    const said = expect.stringContaining('401');
+    expect(await status()).toMatchObject({ health: 'refused', problem: said, inTray: said });
+
+    await nova.admin.secrets.rotate({ id: secret.id, value: 'right-token' });
+    await expect.poll(status, patiently).toMatchObject(working);
+    await upstream.close();
+    await refusalOf(nova.admin.toolServers.test({ id }));
+    expect(await status()).toMatchObject({ health: 'failing', status: 'unavailable' });
+  });
+
+  test('is not blamed for a slow refusal of a token that has been replaced', async () => {
+    const nova = await started();
+    const [arrived, mayAnswer] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+    let isSlow = false;
+    const upstream = await startToolServer({
+      tools: [{ name: 'echo' }],
+      intercept: async ({ headers }, response, message) => {
+        if (!isSlow || message?.method !== 'tools/list' || headers.authorization !== 'Bearer old-token')
+          return false;
+        arrived.resolve();
+        await mayAnswer.promise;
+        return Boolean(response.writeHead(401).end());
+      },
+    });
+    onTestFinished(() => upstream.close());
+    const secret = await nova.admin.secrets.create({ name: 'Token', value: 'old-token' });
+    const { id } = await nova.addServer('notes', upstream.url, {
+      auth: { type: 'bearer', secretId: secret.id },
+    });
+    isSlow = true;
+    const slowTest = refusalOf(nova.admin.toolServers.test({ id }));
+    await arrived.promise;
+    await nova.admin.secrets.rotate({ id: secret.id, value: 'new-token' });
+    await nova.admin.toolServers.test({ id });
+    mayAnswer.resolve();
+    await slowTest;
+    expect(await statusIn(nova, 'toolServers', id)).toMatchObject(working);
+  });
+
+  test('that is local is unchecked after a restart, until something starts it', async () => {
+    const nova = await started();
+    const program = join(nova.root, 'server.mjs');
+    writeFileSync(program, `import '${new URL('../support/tool-server-stdio.ts', import.meta.url).href}';`);
+    const { id } = await nova.admin.toolServers.register({
+      name: 'local',
+      transport: 'stdio',
+      command: process.execPath,
+      args: [program],
+    });
+    const status = () => statusIn(nova, 'toolServers', id);
+    await expect
+      .poll(async () => (await nova.admin.toolServers.get({ id })).toolCount, patiently)
+      .not.toBe(0);
+    expect(await status()).toMatchObject(working);
+
+    rmSync(program);
+    await nova.restart();
+    expect(await status()).toMatchObject({ health: 'unchecked', problem: null, inTray: null });
+    await refusalOf(nova.admin.toolServers.test({ id }));
+    expect(await status()).toMatchObject({ health: 'failing', inTray: expect.stringContaining('exited') });
+  });
+
+  test('that lists its tools without a sign-in still needs one', async () => {
+    const nova = await started();
+    const open = await startToolServer({ tools: [{ name: 'echo' }] });
+    const guarded = await startProtectedToolServer({ tools: [{ name: 'echo' }] });
+    for (const server of [open, guarded]) onTestFinished(() => server.close());
+    const { id } = await nova.addServer('notes', open.url, { auth: { type: 'oauth' } });
+    const status = () => statusIn(nova, 'toolServers', id);
+    expect(await status()).toMatchObject({ health: 'signed_out', status: 'auth_required', signedIn: false });
+
+    await nova.admin.toolServers.update({ id, ...guarded.registration });
+    await nova.admin.toolServers.signIn({ id });
+    await consentAt(nova.openedUrls[0]!);
+    await expect.poll(status, patiently).toMatchObject({ ...working, signedIn: true });
+  });
+
+  test('that lets a call time out is failing until it answers again', async () => {
+    const tools = [
+      { name: 'hang', readOnly: true, run: () => new Promise(() => {}) },
+      { name: 'echo', readOnly: true },
+    ];
+    const { nova, server, call, changeServer } = await gateScene({ tools });
+    await call('echo');
+    await changeServer({ requestTimeoutMs: 500 });
+    await refusalOf(call('hang'));
+    expect((await statusIn(nova, 'toolServers', server.id)).health).toBe('failing');
+    await call('echo');
+    expect(await statusIn(nova, 'toolServers', server.id)).toMatchObject(working);
+  });
+});
+
+describe('an API', () => {
+  async function apiScene() {
+    const nova = await started();
+    const upstream = { status: 200 };
+    const server = createServer(({ headers }, response) => {
+      const isKnown = headers.authorization === 'Bearer right-key';
+      response.writeHead(isKnown ? upstream.status : 401).end('x'.repeat(50_000));
+    });
+    const baseUrl = `http://127.0.0.1:${await listenForTest(server)}`;
+    const secret = await nova.admin.secrets.create({ name: 'Key', value: 'wrong-key' });
+    const paths = { '/pets': { get: { operationId: 'pets' } } };
+    const { id } = await nova.admin.apis.register({
+      name: 'shop',
+      baseUrl,
+      allowPrivateNetwork: true,
+      auth: { type: 'bearer', secretId: secret.id },
+      document: JSON.stringify({ openapi: '3.1.0', info: { title: 'Shop', version: '1' }, paths }),
+    });
+    const status = () => statusIn(nova, 'apis', id);
+    await expect.poll(async () => (await status()).health, patiently).not.toBe('reading');
+    const { token } = await nova.addConnection();
+    return {
+      nova,
+      id,
+      upstream,
+      status,
+      call: () =>
+        nova
+          .clientFor(token)
+          .operations.call({ id: 'pets' })
+          .catch(() => undefined),
+      rotate: (value: string) => nova.admin.secrets.rotate({ id: secret.id, value }),
+    };
+  }
+
+  const untried = { health: 'unchecked', status: 'ready', problem: null, inTray: null };
+
+  test('works only once a call has shown that its key does', async () => {
+    const { nova, id, status, call, rotate } = await apiScene();
+    expect(await status()).toMatchObject(untried);
+    await nova.admin.apis.test({ id });
+    expect(await status()).toMatchObject({ health: 'reachable', status: 'ready' });
+
+    await call();
+    await nova.admin.apis.test({ id });
+    const { health, problem } = await status();
+    expect([health, problem]).toEqual(['refused', expect.stringMatching(/^It answered 401 Unauthorized\./)]);
+    expect(problem!.length).toBeLessThanOrEqual(800);
+
+    await rotate('right-key');
+    expect(await status()).toMatchObject(untried);
+    await call();
+    expect(await status()).toMatchObject(working);
+    await nova.restart();
+    expect(await status()).toMatchObject(untried);
+  });
+
+  test('follows its latest answer, and is unchecked at a new address', async () => {
+    const { nova, id, upstream, status, call, rotate } = await apiScene();
+    await rotate('right-key');
+    const seen = [];
+    for (upstream.status of [503, 404, 403, 502]) {
+      await call();
+      seen.push((await status()).health);
+    }
+    expect(seen).toEqual(['failing', 'working', 'reachable', 'failing']);
+    await nova.admin.apis.update({ id, baseUrl: `${(await nova.admin.apis.get({ id })).baseUrl}/v2` });
+    expect(await status()).toMatchObject(untried);
+  });
+
+  test('that keeps refusing and accepting its key causes one notice', async () => {
+    const { nova, upstream, call, rotate } = await apiScene();
+    await rotate('right-key');
+    const titles: string[] = [];
+    nova.nova.events.on('notice', ({ title }) => titles.push(title));
+    for (upstream.status of [401, 200, 401, 200, 401]) await call();
+    expect(titles).toEqual(['shop has refused access']);
+  });
+});
