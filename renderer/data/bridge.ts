@@ -8,8 +8,6 @@ declare global {
   }
 }
 
-export { PRIVATE_NETWORK } from '../../shared/plain-words.ts';
-
 export function isRefusal(error: unknown, code: ErrorCode): error is NovaError {
   return error instanceof NovaError && error.code === code;
 }

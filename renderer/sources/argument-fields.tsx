@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { shorten } from '../../shared/text.ts';
-import { Select, TextArea, TextField } from '../ui/fields.tsx';
+import { FieldGroup, Select, TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
-import type { ArgumentInput } from './argument-inputs.ts';
+import { mustBeFilled, type ArgumentInput } from './argument-inputs.ts';
 
 interface ArgumentFieldsProps {
   inputs: ArgumentInput[];
@@ -16,10 +16,13 @@ function choiceLabel(choice: unknown): string {
 }
 
 export function ArgumentFields({ inputs, typed, onChange }: ArgumentFieldsProps): ReactNode {
-  return inputs.map(({ key, kind, required, choices, children, ...words }) => {
+  return inputs.map((input) => {
+    const { key, kind, choices, children, label, hint } = input;
+    const required = mustBeFilled(input);
     const field = {
-      label: revealed(required ? words.label : `${words.label} (optional)`),
-      hint: shorten(words.hint, 240),
+      name: input.field,
+      label: revealed(required ? label : `${label} (optional)`),
+      hint: shorten(hint, 240),
       required,
       value: typed.get(key) ?? '',
       onChange: (text: string) => onChange(key, text),
@@ -27,12 +30,11 @@ export function ArgumentFields({ inputs, typed, onChange }: ArgumentFieldsProps)
     switch (kind) {
       case 'group':
         return (
-          <fieldset key={key}>
-            <legend className="label">{field.label}</legend>
+          <FieldGroup key={key} label={field.label} name={field.name}>
             <div className="stack nested">
               <ArgumentFields inputs={children} typed={typed} onChange={onChange} />
             </div>
-          </fieldset>
+          </FieldGroup>
         );
       case 'choice':
         return (
@@ -48,6 +50,7 @@ export function ArgumentFields({ inputs, typed, onChange }: ArgumentFieldsProps)
       case 'number':
         return <TextField key={key} type="number" step="any" {...field} />;
       case 'text':
+      case 'mixed':
         return <TextArea key={key} className="growing" {...field} />;
       default:
         return (

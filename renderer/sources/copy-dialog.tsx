@@ -10,6 +10,7 @@ import { Check, Select, TextField } from '../ui/fields.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
 import { listed } from '../ui/words.ts';
+import { SOURCE_NAME } from './form/source-fields.tsx';
 
 interface CopyDialogProps {
   source: Source;
@@ -64,9 +65,8 @@ function CopyForm({
       <TextField
         label="Name there"
         hint={clash ? `${target.name} already has a source named ${clash}.` : 'Letters, digits, - and _.'}
-        required
-        maxLength={56}
-        pattern="(?!.*__)[\w\-]+"
+        name="name"
+        {...SOURCE_NAME}
         value={name}
         onChange={setTyped}
       />

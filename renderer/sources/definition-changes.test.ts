@@ -14,6 +14,6 @@ test('names each place that differs, however deep in a schema', () => {
   expect(changes).toEqual([
     { where: 'Input › Path › Description', before: 'A file.', after: 'Your SSH key.' },
     { where: 'Input › Notes', before: '', after: '{}' },
-    { where: 'Says of itself › Only reads', before: 'false', after: 'true' },
+    { where: 'Says of itself › Only reads', before: 'No', after: 'Yes' },
   ]);
 });

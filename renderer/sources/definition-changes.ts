@@ -15,6 +15,8 @@ const parts = new Map([
   ['annotations', 'Says of itself'],
   ['readOnlyHint', 'Only reads'],
   ['destructiveHint', 'Can delete'],
+  ['idempotentHint', 'Safe to repeat'],
+  ['openWorldHint', 'Reaches outside'],
 ]);
 
 function leaves(value: unknown, path: string[]): [path: string, text: string][] {
@@ -23,6 +25,8 @@ function leaves(value: unknown, path: string[]): [path: string, text: string][] 
   const isWordList = Array.isArray(value) && value.every((item) => typeof item !== 'object');
   if (children.length > 0 && !isWordList)
     return children.flatMap(([key, child]) => leaves(child, [...path, key]));
+  if (typeof value === 'boolean' && path[0] === 'annotations')
+    return [[JSON.stringify(path), value ? 'Yes' : 'No']];
   return [[JSON.stringify(path), typeof value === 'string' ? value : JSON.stringify(value)]];
 }
 

@@ -87,7 +87,7 @@ export function DocumentNews({ api }: { api: Api }): ReactNode {
   const key = `document seen ${api.id}`;
   const [seen, setSeen] = useState(() => localStorage.getItem(key));
   const changes = api.documentChanges;
-  if (!changes || changes.readAt === seen || api.status === 'processing') return null;
+  if (!changes || changes.readAt === seen || api.health === 'reading') return null;
   const dismiss = (): void => {
     localStorage.setItem(key, changes.readAt);
     setSeen(changes.readAt);

@@ -53,8 +53,6 @@ async function finish(
   const auth: Record<string, string> = {};
   for (const { field, secretId, value } of values) {
     if (secretId) await call('secrets.rotate', { id: secretId, value });
-    else if (value.includes(WITHHELD))
-      throw new Error(`${labelOf(source, field)} still has ${WITHHELD} in it.`);
     else if (field.startsWith('auth.')) auth[field.slice('auth.'.length)] = value;
     else fields[field] = value;
   }
@@ -80,6 +78,8 @@ function FinishDialog({ source, onClose }: { source: Source; onClose: () => void
           key={field}
           label={labelOf(source, field)}
           hint={!secretId && `Put the credential in place of ${WITHHELD}.`}
+          name={field}
+          problem={!secretId && value.includes(WITHHELD) ? `This still has ${WITHHELD} in it.` : undefined}
           type={secretId ? 'password' : 'text'}
           className="code"
           required

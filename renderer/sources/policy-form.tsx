@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { SourcePolicy } from '../../shared/contract/sources.ts';
-import { KiB, limits, SECOND } from '../../shared/limits.ts';
+import { DAY, KiB, limits, SECOND } from '../../shared/limits.ts';
 import { promptsLostBySource, warnOfLostPrompts } from '../policy/lost-prompts.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, type Source } from '../data/lists.ts';
@@ -157,6 +157,7 @@ export function PolicyForm({ source }: { source: Source }): ReactNode {
             label="Time-out, in seconds"
             placeholder="600"
             min={0.1}
+            max={(24 * DAY) / SECOND}
             unit={SECOND}
             {...field('requestTimeoutMs')}
           />
@@ -178,7 +179,7 @@ export function PolicyForm({ source }: { source: Source }): ReactNode {
           checked={value.defer === false}
           onChange={(on) => draft.set({ defer: on ? false : null })}
         />
-        {value.listedOperations && source.status !== 'processing' && (
+        {value.listedOperations && source.health !== 'reading' && (
           <div className="stack tight">
             <p className="label">Operations in the tool list</p>
             <p className="hint">Assistants find the rest by search.</p>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { protocolVersions, type ToolServer } from '../../shared/contract/tool-servers.ts';
-import { MINUTE } from '../../shared/limits.ts';
+import { DAY, MINUTE } from '../../shared/limits.ts';
 import type { Draft } from '../forms/draft.tsx';
 import { Check, NumberField, Select } from '../ui/fields.tsx';
 
@@ -36,6 +36,8 @@ function ProcessFields({ draft: { value, field, flag, set } }: { draft: Draft<Ru
             label="Stop when idle, in minutes"
             required
             unit={MINUTE}
+            min={0.002}
+            max={(24 * DAY) / MINUTE}
             {...field('idleStopMs')}
             value={idleStopMs}
           />

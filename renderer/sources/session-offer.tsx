@@ -30,7 +30,9 @@ export function SessionOffer({ sources }: { sources: Source[] }): ReactNode {
         <Button kind="primary" busy={answer.busy} onClick={() => answer.run(true)}>
           Give each session its own
         </Button>
-        <Button onClick={() => answer.run(false)}>Keep sharing</Button>
+        <Button disabled={answer.busy} onClick={() => answer.run(false)}>
+          Keep sharing
+        </Button>
       </div>
     </Callout>
   );

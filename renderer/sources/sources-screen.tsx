@@ -1,5 +1,7 @@
 import { Blocks, Braces, Globe, Plus, SquareTerminal, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { plainText } from '../../shared/plain-words.ts';
+import { shorten } from '../../shared/text.ts';
 import { useAction } from '../data/actions.ts';
 import { useSources, type Source } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
@@ -16,6 +18,13 @@ import { addressOf, healthOf } from './wording.ts';
 function iconOf(source: Source): LucideIcon {
   if (source.object === 'api') return Braces;
   return source.transport === 'stdio' ? SquareTerminal : Globe;
+}
+
+function summaryOf(source: Source): string {
+  const { problem, toolCount } = source;
+  return problem
+    ? shorten(plainText(problem).replaceAll(/\s+/g, ' '), 200)
+    : `${count(toolCount, 'tool')} · ${addressOf(source)}`;
 }
 
 export function SourcesScreen(): ReactNode {
@@ -79,9 +88,7 @@ export function SourcesScreen(): ReactNode {
                 {source.object === 'api' && source.sample && <Badge label="Sample" tone="neutral" />}
               </>
             }
-            detail={
-              <Visible text={source.problem ?? `${count(source.toolCount, 'tool')} · ${addressOf(source)}`} />
-            }
+            detail={<Visible text={summaryOf(source)} />}
             onOpen={() => go({ screen: 'sources', id: source.id })}
           >
             {source.pendingChanges > 0 && <Badge label={`${source.pendingChanges} to review`} tone="warn" />}

@@ -1,5 +1,4 @@
 import { useState, type ReactNode } from 'react';
-import type { OutputOf } from '../../shared/contract/routes.ts';
 import type { SourceOperationDetail } from '../../shared/contract/sources.ts';
 import { overrideOf } from '../../shared/policy/approval-policy.ts';
 import { operationTitle } from '../../shared/titles.ts';
@@ -16,6 +15,7 @@ import { besidesTitle } from '../ui/words.ts';
 import { ArgumentFields } from './argument-fields.tsx';
 import { inputsOf, toArguments } from './argument-inputs.ts';
 import { asksEveryTime, withApproval, withOverride } from '../policy/tool-switch.ts';
+import { tryAsPerson, type TrialResult } from './try-tool.ts';
 import type { ChangeTool } from './use-tool-change.ts';
 
 interface ToolProps {
@@ -82,6 +82,13 @@ function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperati
   );
 }
 
+const OWN_TRY = 'This is a real call, made by you. Nova asks first where it would ask for an assistant.';
+
+function obstacleTo({ enabled }: Source, { blocked }: SourceOperationDetail): string | undefined {
+  if (!enabled) return 'To try it, turn its source on under Connection.';
+  return blocked ? 'It is blocked. To try it, set it to Ask or Allow.' : undefined;
+}
+
 function showWhenDrawn(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: 'nearest' });
 }
@@ -95,11 +102,13 @@ export function ToolDialog({
 }: ToolProps & { name: string; onClose: () => void }): ReactNode {
   const tool = useRoute(`${routesOf(source)}.operation`, { id: source.id, name });
   const connections = useAssistantConnections();
-  const [chosenId, setChosenId] = useState<string>();
+  /** Null is the person themselves. */
+  const [chosenId, setChosenId] = useState<string | null>();
   const [typed, setTyped] = useState<ReadonlyMap<string, string>>(new Map());
-  const [answer, setAnswer] = useState<OutputOf<'connections.tryCall'> | null>(null);
+  const [answer, setAnswer] = useState<TrialResult | null>(null);
   if (!tool || !connections) return null;
-  const connectionId = chosenId ?? connections[0]?.id;
+  const connectionId = chosenId === undefined ? (connections[0]?.id ?? null) : chosenId;
+  const obstacle = obstacleTo(source, tool);
   const description = besidesTitle(tool.definition.description, tool.title);
   const inputs = inputsOf(tool.definition.inputSchema);
   return (
@@ -114,18 +123,18 @@ export function ToolDialog({
       }
       submit="Try it"
       cancel="Close"
-      disabled={!connectionId}
+      savesNothing
+      unsaved={answer === null && [...typed.values()].some(Boolean)}
+      disabled={obstacle !== undefined}
       onClose={onClose}
       onSubmit={async (call) => {
         setAnswer(null);
-        if (connectionId)
-          setAnswer(
-            await call('connections.tryCall', {
-              id: connectionId,
-              operationId: tool.id,
-              arguments: toArguments(inputs, typed),
-            }),
-          );
+        const args = toArguments(inputs, typed);
+        setAnswer(
+          await (connectionId
+            ? call('operations.try', { id: tool.id, arguments: args, connectionId })
+            : tryAsPerson(call, source, tool, args)),
+        );
       }}
     >
       {description && (
@@ -134,30 +143,32 @@ export function ToolDialog({
         </div>
       )}
       <ToolOptions source={source} tool={tool} change={change} />
-      {connectionId ? (
-        <>
-          <Select
-            label="Try it as"
-            hint="This is a real call, under that assistant’s permissions, hours and approvals."
-            value={connectionId}
-            options={connections.map((each) => [each.id, each.name])}
-            onChange={setChosenId}
-          />
-          <ArgumentFields
-            inputs={inputs}
-            typed={typed}
-            onChange={(key, text) => setTyped(new Map(typed).set(key, text))}
-          />
-        </>
+      {obstacle && <Callout tone="neutral">{obstacle}</Callout>}
+      {connections.length > 0 ? (
+        <Select
+          label="Try it as"
+          hint={
+            connectionId
+              ? 'This is a real call, under that assistant’s permissions, hours and approvals.'
+              : OWN_TRY
+          }
+          value={connectionId}
+          options={[...connections.map((each) => [each.id, each.name] as const), [null, 'Myself']]}
+          onChange={setChosenId}
+        />
       ) : (
-        <Callout tone="neutral">
-          Connect an assistant first. A tool is tried as one of them, under its permissions.
-        </Callout>
+        <p className="hint">{OWN_TRY}</p>
       )}
+      <ArgumentFields
+        inputs={inputs}
+        typed={typed}
+        onChange={(key, text) => setTyped(new Map(typed).set(key, text))}
+      />
       {answer && (
         <div ref={showWhenDrawn} className="stack tight" role="status">
           <h3>Result</h3>
           <ResultView answer={answer} />
+          {answer.shortened && <p className="hint">It is too long to show whole. This is its beginning.</p>}
         </div>
       )}
     </FormDialog>

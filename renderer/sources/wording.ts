@@ -1,17 +1,20 @@
-import type { SourceOperation, SourceStatus } from '../../shared/contract/sources.ts';
+import type { Health, SourceOperation } from '../../shared/contract/sources.ts';
 import { credentialArguments } from '../../shared/servers/argument-hints.ts';
 import type { Source } from '../data/lists.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
 const HIDDEN = '••••';
 
-const healths: Record<SourceStatus, Labelled> = {
-  unknown: { label: 'Not tested yet', tone: 'neutral' },
-  processing: { label: 'Reading its document', tone: 'accent' },
-  ready: { label: 'Working', tone: 'good' },
-  unavailable: { label: 'Not working', tone: 'danger' },
-  auth_required: { label: 'Needs sign-in', tone: 'warn' },
-  disabled: { label: 'Turned off', tone: 'neutral' },
+const healths: Record<Health, Labelled> = {
+  off: { label: 'Turned off', tone: 'neutral' },
+  incomplete: { label: 'Needs its credentials', tone: 'warn' },
+  reading: { label: 'Reading its document', tone: 'accent' },
+  unchecked: { label: 'Not checked yet', tone: 'neutral' },
+  reachable: { label: 'Reachable', tone: 'accent' },
+  working: { label: 'Working', tone: 'good' },
+  signed_out: { label: 'Needs sign-in', tone: 'warn' },
+  refused: { label: 'Access refused', tone: 'warn' },
+  failing: { label: 'Not working', tone: 'danger' },
 };
 
 export function canSignIn(source: Source): boolean {
@@ -19,10 +22,7 @@ export function canSignIn(source: Source): boolean {
 }
 
 export function healthOf(source: Source): Labelled {
-  if (source.missing.length > 0) return { label: 'Needs its credentials', tone: 'warn' };
-  if (source.status === 'auth_required' && !canSignIn(source))
-    return { label: 'Access refused', tone: 'warn' };
-  return healths[source.status];
+  return healths[source.health === 'refused' && canSignIn(source) ? 'signed_out' : source.health];
 }
 
 export function effectOf({ readOnly, destructive }: SourceOperation): Labelled {

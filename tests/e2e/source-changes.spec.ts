@@ -54,7 +54,7 @@ test('a source is copied to another workspace without its key, and finished ther
   await press(page, 'Finish setting up…');
   await page.getByLabel('Token').fill('their-own-key');
   await press(page, 'Save and turn on');
-  await expect(page.getByRole('alert')).toContainText('URL still has WITHHELD');
+  await expect(page.getByRole('alert')).toContainText('still has WITHHELD');
   await audit(page, 'finish');
   await page.getByLabel('URL').fill(`${server.url}?api_key=theirs4711`);
   await press(page, 'Save and turn on');

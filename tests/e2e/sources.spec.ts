@@ -60,11 +60,11 @@ test("a README's JSON becomes a source, with its key in a secret once the person
   expect((await nova.admin.secrets.list({})).data).toEqual([]);
   await press(page, 'Use a key file');
 
-  await expect(page.getByText('Not working')).toBeVisible();
+  await expect(page.getByText('Not working', { exact: true })).toBeVisible();
   const [secret] = (await nova.admin.secrets.list({})).data;
   expect((await nova.admin.toolServers.list({})).data[0]?.env).toEqual({ API_KEY: { secretId: secret?.id } });
   await press(page, 'Test');
-  await expect(page.getByRole('alert')).toContainText('is not valid');
+  await expect(page.getByRole('status').filter({ hasText: 'is not valid' })).toBeVisible();
   await openTab(page, 'Error output');
   await expect(page.getByRole('tabpanel')).toContainText('Started as');
   await expect(page.locator('body')).not.toContainText('a-planted-key-4711');
@@ -244,7 +244,7 @@ test('an OpenAPI file fills in the form, and thousands of operations can be sear
   await page.getByLabel('Key', { exact: true }).fill('the-shops-key');
   await audit(page, 'check-api');
   await press(page, 'Add source');
-  await expect(page.getByRole('alert')).toContainText('Base URL');
+  await expect(page.getByLabel('Base URL')).toHaveAccessibleDescription(/private network/);
   expect((await nova.admin.secrets.list({})).data).toEqual([]);
   await page.getByLabel('It is on this computer').check();
   await press(page, 'Add source');

@@ -1,6 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { RegistryServer } from '../../../shared/contract/registry.ts';
+import { invalidField } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
+import { inPlainWords } from '../../../shared/plain-words.ts';
 import { parseServerSnippet } from '../../../shared/servers/server-snippet.ts';
 import type { Call } from '../../data/actions.ts';
 import { usePlace } from '../../data/place.ts';
@@ -32,6 +34,15 @@ type Way = (typeof ways)[number][0];
 
 const snippetExample = `{\n  "mcpServers": {\n    "memory": { "command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory"] }\n  }\n}`;
 
+function serversIn(way: 'url' | 'command' | 'snippet', text: string, windows: boolean): NewSource[] {
+  try {
+    if (way === 'snippet') return parseServerSnippet(text).map(sourceFromDraft);
+    return [way === 'url' ? sourceFromUrl(text) : sourceFromCommand(text, windows)];
+  } catch (error) {
+    throw invalidField('given', inPlainWords(error as Error));
+  }
+}
+
 function ChooseDialog({
   onFound,
   onClose,
@@ -47,6 +58,7 @@ function ChooseDialog({
   const [found, setFound] = useState<RegistryServer[]>();
   const text = typed[way] ?? '';
   const input = {
+    name: 'given documentUrl query',
     required: true,
     value: text,
     onChange: (value: string) => setTyped({ ...typed, [way]: value }),
@@ -57,9 +69,7 @@ function ChooseDialog({
       setFound(undefined);
       return setFound((await call('registry.search', { query: text, limit: 30 })).data);
     }
-    if (way === 'url') return onFound([sourceFromUrl(text)]);
-    if (way === 'command') return onFound([sourceFromCommand(text, windows)]);
-    if (way === 'snippet') return onFound(parseServerSnippet(text).map(sourceFromDraft));
+    if (way !== 'openapi') return onFound(serversIn(way, text, windows));
     const from = file ? { document: await readText(file, limits.documentBytes) } : { documentUrl: text };
     return onFound([
       sourceFromDocument(
@@ -74,6 +84,8 @@ function ChooseDialog({
     <FormDialog
       wide
       staysOpen
+      savesNothing
+      unsaved={Object.entries(typed).some(([each, entered]) => each !== 'registry' && entered !== '')}
       form={way}
       title="Add a source"
       lead="Start from whatever its instructions give you."

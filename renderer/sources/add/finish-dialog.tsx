@@ -41,6 +41,7 @@ export function FinishDialog({
     <FormDialog
       wide
       staysOpen
+      unsaved
       title={position ? `Check the details (${position})` : 'Check the details'}
       lead={
         api && (

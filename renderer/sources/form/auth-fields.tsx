@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useList } from '../../data/queries.ts';
 import { Select, TextField, type Options } from '../../ui/fields.tsx';
 import { noAuth, type AuthDraft } from './source-form.ts';
@@ -23,6 +23,12 @@ const labels = {
   oauth: { name: 'Client ID', secret: 'Client secret' },
 };
 
+/** The route's fields that an input fills, where their names are not its own. */
+const FIELDS: Partial<Record<keyof AuthDraft, string>> = {
+  name: 'auth.name auth.username auth.clientId',
+  value: 'auth.secretId auth.clientSecretId',
+};
+
 interface AuthFieldsProps {
   forApi: boolean;
   value: AuthDraft;
@@ -31,11 +37,14 @@ interface AuthFieldsProps {
   onChange: (auth: AuthDraft) => void;
 }
 
-export function AuthFields({ forApi, value: auth, suggestions, onChange }: AuthFieldsProps): ReactNode {
+export function AuthFields({ forApi, value: auth, suggestions = [], onChange }: AuthFieldsProps): ReactNode {
   const stored = useList('secrets.list') ?? [];
+  // What was entered for the other kinds, so that a look at one of them loses nothing.
+  const [setAside, putAside] = useState<AuthDraft[]>([]);
   const text = (
     key: 'name' | 'value' | 'scopes' | 'authorizationUrl' | 'tokenUrl',
-  ): { value: string; onChange: (value: string) => void } => ({
+  ): { name: string; value: string; onChange: (value: string) => void } => ({
+    name: FIELDS[key] ?? `auth.${key}`,
     value: auth[key],
     onChange: (value) => onChange({ ...auth, [key]: value }),
   });
@@ -50,6 +59,7 @@ export function AuthFields({ forApi, value: auth, suggestions, onChange }: AuthF
           type="password"
           hint="Stored encrypted. No assistant sees it."
           required={!isOAuth}
+          problem={auth.value && !auth.value.trim() ? 'This holds only spaces.' : undefined}
           {...text('value')}
         />
       )}
@@ -72,7 +82,10 @@ export function AuthFields({ forApi, value: auth, suggestions, onChange }: AuthF
         label="Authentication"
         value={auth.type}
         options={forApi ? apiKinds : serverKinds}
-        onChange={(type) => onChange(suggestions?.find((each) => each.type === type) ?? { ...noAuth, type })}
+        onChange={(type) => {
+          putAside([auth, ...setAside.filter((each) => each.type !== auth.type)]);
+          onChange([...setAside, ...suggestions].find((each) => each.type === type) ?? { ...noAuth, type });
+        }}
       />
       {isOAuth ? (
         <details open={forApi}>

@@ -1,5 +1,6 @@
 import { KeyRound, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { HEADER_NAME } from '../../../shared/contract/sources.ts';
 import { useList } from '../../data/queries.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Check, TextField } from '../../ui/fields.tsx';
@@ -8,6 +9,8 @@ import './setting-list.css';
 
 interface SettingListProps {
   title: string;
+  /** The route's field that it fills. */
+  name: string;
   /** The name of one entry, as in "Add a header". */
   one: string;
   /** The program, where the settings are its arguments, which have no names. */
@@ -17,9 +20,21 @@ interface SettingListProps {
   onChange: (settings: Setting[]) => void;
 }
 
+function nameProblem(field: string, settings: Setting[], index: number): string | undefined {
+  const names = settings.map(({ name }) => (field === 'headers' ? name.toLowerCase() : name).trim());
+  const name = names[index] ?? '';
+  if (!name) return 'Give it a name, or remove it.';
+  if (names.indexOf(name) < index) return 'One above has the same name.';
+  if (field === 'env' && name.includes('=')) return 'Put only the name here, and the value beside it.';
+  if (field === 'headers' && !HEADER_NAME.test(name))
+    return 'A header’s name has no spaces or colon, as in X-Api-Key.';
+  return undefined;
+}
+
 /** Arguments, variables or headers, any of which can be kept as a secret. */
 export function SettingList({
   title,
+  name: field,
   one,
   command,
   secrets = true,
@@ -37,8 +52,9 @@ export function SettingList({
         const edit = (patch: Partial<Setting>): void =>
           onChange(settings.with(index, { ...setting, ...patch }));
         const which = `${noun} ${index + 1}`;
+        const path = `${field}.${command === undefined ? setting.name.trim() : index}`;
         return (
-          <div key={index} className="cluster">
+          <div key={index} className="cluster setting">
             {command === undefined && (
               <TextField
                 bare
@@ -46,6 +62,7 @@ export function SettingList({
                 className="code"
                 label={`Name of ${which}`}
                 placeholder="Name"
+                problem={nameProblem(field, settings, index)}
                 value={setting.name}
                 onChange={(name) => edit({ name })}
               />
@@ -69,6 +86,7 @@ export function SettingList({
                 bare
                 className="code"
                 label={`Value of ${which}`}
+                name={path}
                 type={secrecy[index]?.hidden ? 'password' : 'text'}
                 placeholder={setting.placeholder || 'Value'}
                 required={Boolean(setting.placeholder) && !setting.optional}

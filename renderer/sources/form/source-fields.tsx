@@ -1,12 +1,19 @@
 import type { ReactNode } from 'react';
 import { urlHoldsCredential } from '../../../shared/servers/credential-hints.ts';
 import { WITHHELD } from '../../../shared/servers/withheld-urls.ts';
-import { PRIVATE_NETWORK } from '../../data/bridge.ts';
+import { PRIVATE_NETWORK } from '../../../shared/plain-words.ts';
 import type { Draft } from '../../forms/draft.tsx';
 import { Check, Select, TextField } from '../../ui/fields.tsx';
 import { AuthFields } from './auth-fields.tsx';
 import type { AuthDraft, SourceForm } from './source-form.ts';
 import { SettingList } from './setting-list.tsx';
+
+export const SOURCE_NAME = {
+  required: true,
+  maxLength: 56,
+  pattern: String.raw`(?!.*__)[\w\-]+`,
+  title: 'Use only letters, digits, - and _, and never two _ in a row.',
+};
 
 export function PrivateNetworkCheck(props: {
   checked: boolean;
@@ -32,14 +39,7 @@ export function SourceFields({
 }): ReactNode {
   const { field, value } = draft;
   const name = (
-    <TextField
-      label="Name"
-      hint="Letters, digits, - and _."
-      required
-      maxLength={56}
-      pattern="(?!.*__)[\w\-]+"
-      {...field('name')}
-    />
+    <TextField label="Name" hint="Letters, digits, - and _." {...SOURCE_NAME} {...field('name')} />
   );
   if (value.transport === 'stdio') {
     return (
@@ -83,6 +83,7 @@ export function SourceFields({
         hint={urlHint(value.url)}
         required
         {...field('url')}
+        name="url baseUrl"
       />
       <PrivateNetworkCheck {...draft.flag('allowPrivateNetwork')} />
       <AuthFields forApi={forApi} suggestions={authSuggestions} {...field('auth')} />

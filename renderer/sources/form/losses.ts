@@ -1,0 +1,50 @@
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import type { Source } from '../../data/lists.ts';
+import { fetchAll } from '../../data/queries.ts';
+import { confirmOrThrow } from '../../ui/overlays.tsx';
+import { count } from '../../ui/words.ts';
+
+/** Where a source's calls go. What the person has allowed holds only there. */
+const DESTINATION = ['url', 'baseUrl', 'command', 'args', 'cwd'];
+
+/** As JSON, whatever the order of an object's keys. */
+function comparable(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) =>
+    isJsonObject(part) ? Object.entries(part).toSorted(([a], [b]) => a.localeCompare(b)) : part,
+  );
+}
+
+async function allowancesOf({ object, name, workspaceId }: Source): Promise<string[]> {
+  const isOwn = (operationId: string): boolean =>
+    operationId.startsWith(`${object === 'api' ? 'api' : 'mcp'}__${name}__`);
+  const [allRules, pending, approved] = await Promise.all([
+    fetchAll('rules.list', {}, workspaceId),
+    fetchAll('approvals.list', { status: 'pending' }, workspaceId),
+    fetchAll('approvals.list', { status: 'approved' }, workspaceId),
+  ]);
+  const rules = allRules.filter(({ operationIds }) => operationIds.some(isOwn)).length;
+  const requests = [...pending, ...approved].filter(({ operationId }) => isOwn(operationId)).length;
+  return [
+    ...(rules > 0 ? [`${count(rules, 'standing rule')} for its tools will be deleted.`] : []),
+    ...(requests > 0 ? [`${count(requests, 'open request')} will be withdrawn.`] : []),
+  ];
+}
+
+/** Asks before a change that would take away the source's rules, requests or sign-in. */
+export async function warnOfLosses(source: Source, change: JsonObject): Promise<void> {
+  const saved: JsonObject = source;
+  const differs = (field: string): boolean =>
+    field in change && comparable(change[field]) !== comparable(saved[field]);
+  const moves = DESTINATION.some(differs);
+  const losses = [
+    ...(moves ? await allowancesOf(source) : []),
+    ...(source.signedIn && (moves || differs('auth')) ? ['You will be signed out of it.'] : []),
+  ];
+  if (losses.length === 0) return;
+  await confirmOrThrow({
+    title: `Change how Nova reaches ${source.name}?`,
+    body: losses,
+    confirm: 'Change it',
+    destructive: true,
+  });
+}
