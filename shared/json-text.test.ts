@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inexactInteger, parseKeepingDigits, textNestsDeeperThan } from './json-text.ts';
+import { excessOf, inexactInteger, parseKeepingDigits } from './json-text.ts';
 import { nestsTooDeep } from './json.ts';
 
 test('the depth of a text is the depth of its value, whatever its strings hold', async () => {
@@ -9,7 +9,8 @@ test('the depth of a text is the depth of its value, whatever its strings hold',
     fc.jsonValue({ stringUnit, depthSize: 'large' }),
     fc.nat(4),
     (value, levels) => {
-      expect(textNestsDeeperThan(JSON.stringify(value), levels)).toBe(nestsTooDeep(value, levels));
+      const excess = excessOf(JSON.stringify(value), { depth: levels, values: Infinity });
+      expect(excess === 'depth').toBe(nestsTooDeep(value, levels));
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 500 });

@@ -1,20 +1,35 @@
 /** Checks made on JSON text, because parsing it first would use too much memory or round its numbers. */
 
-const [QUOTE, BACKSLASH] = [0x22, 0x5c];
-const OPENERS = new Set([0x5b, 0x7b]);
-const CLOSERS = new Set([0x5d, 0x7d]);
+const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
-/** Megabytes of brackets take gigabytes to parse, so depth is measured first. */
-export function textNestsDeeperThan(text: string, levels: number): boolean {
-  if (text.length <= levels) return false;
-  let depth = 0;
+/** V8 stores a wider object as a dictionary, whose members cost several times as much to read. */
+const NARROW_OBJECT_KEYS = 100;
+const WIDE_MEMBER_VALUES = 5;
+
+/** Says which limit a text is past. Megabytes of brackets take gigabytes and seconds to parse, so this comes first. */
+export function excessOf(
+  text: string,
+  most: { depth: number; values: number },
+): 'depth' | 'values' | undefined {
+  if (text.length <= most.depth) return undefined;
+  /** For each open object, how many keys it has so far. A list has none. */
+  const outer: number[] = [];
+  let keys = 0;
+  let values = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = closingQuote(text, at);
-    else if (CLOSERS.has(code)) depth--;
-    else if (OPENERS.has(code) && ++depth > levels) return true;
+    else if (code === COMMA) values += keys > 0 && ++keys > NARROW_OBJECT_KEYS ? WIDE_MEMBER_VALUES : 1;
+    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) keys = outer.pop() ?? 0;
+    else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      if (outer.push(keys) > most.depth) return 'depth';
+      keys = code === OPEN_OBJECT ? 1 : 0;
+      values++;
+    }
+    if (values > most.values) return 'values';
   }
-  return false;
+  return undefined;
 }
 
 function closingQuote(text: string, opening: number): number {
@@ -28,6 +43,7 @@ function closingQuote(text: string, opening: number): number {
 
 /** The first number that `JSON.parse` would change: a long integer such as a 64-bit id, or an overflow. */
 export function inexactInteger(text: string): string | undefined {
+  if (!/\d{16}|\de\+?\d{3}/i.test(text)) return undefined;
   const tokens = /"|-?\d[\d.]*(?:e[+-]?\d+)?/gi;
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     const [source] = token;

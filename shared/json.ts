@@ -1,5 +1,5 @@
 import { NovaError } from './errors.ts';
-import { inexactInteger } from './json-text.ts';
+import { excessOf, inexactInteger } from './json-text.ts';
 import { limits } from './limits.ts';
 import { shorten } from './text.ts';
 
@@ -14,7 +14,29 @@ export function isJsonObject(value: unknown): value is JsonObject {
 
 export function nestsTooDeep(value: unknown, levelsLeft: number = limits.jsonDepth): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeep(child, levelsLeft - 1));
+  if (levelsLeft === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => nestsTooDeep(item, levelsLeft - 1));
+  for (const key in value) if (nestsTooDeep((value as JsonObject)[key], levelsLeft - 1)) return true;
+  return false;
+}
+
+const BYTES_PER_VALUE = 32;
+
+/** Roughly the memory that a parsed value takes. It may be of any depth. */
+export function sizeInMemory(root: unknown): number {
+  let bytes = 0;
+  for (const unseen = [root]; unseen.length > 0; bytes += BYTES_PER_VALUE) {
+    const value = unseen.pop();
+    if (typeof value === 'string') bytes += value.length;
+    else if (Array.isArray(value)) for (const item of value) unseen.push(item);
+    else if (isJsonObject(value)) {
+      for (const key in value) {
+        bytes += key.length;
+        unseen.push(value[key]);
+      }
+    }
+  }
+  return bytes;
 }
 
 /** Limits nesting, so that later code can recurse through the value without overflowing the stack. */
@@ -22,11 +44,24 @@ export function assertShallow(value: unknown): void {
   if (nestsTooDeep(value)) throw tooDeep();
 }
 
-export function tooDeep(): NovaError {
+function tooDeep(): NovaError {
   return new NovaError(
     'invalid_request_error',
     `The JSON is nested more than ${limits.jsonDepth} levels deep. Send a flatter value.`,
   );
+}
+
+/** Refuses a client's JSON, before it is parsed, if that would take too long or change it. */
+export function assertParsable(json: string): void {
+  const excess = excessOf(json, { depth: limits.jsonDepth, values: limits.jsonValues });
+  if (excess === 'depth') throw tooDeep();
+  if (excess === 'values') {
+    throw new NovaError(
+      'payload_too_large',
+      `The JSON has too many keys and values (the limit is ${limits.jsonValues.toLocaleString('en')}, or a fifth of that in one object). Send less at once.`,
+    );
+  }
+  assertExactNumbers(json);
 }
 
 /** Refuses a number that parsing would round, because a rounded id could name a different record. */
@@ -40,8 +75,8 @@ export function assertExactNumbers(json: string): void {
 }
 
 /**
- * A copy of a JSON value with every string changed, keys included. A number is offered as its digits, since a secret
- * can be echoed as one, and becomes a string only if they are changed.
+ * A JSON value with every string changed, keys included. A number is offered as its digits, since a secret can be
+ * echoed as one, and becomes a string only if they are changed. A part with no change is shared, not copied.
  */
 export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
   if (typeof value === 'string') return change(value) as Value;
@@ -50,8 +85,22 @@ export function mapStrings<Value>(value: Value, change: (text: string) => string
     const changed = change(digits);
     return changed === digits ? value : (changed as Value);
   }
-  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as Value;
-  if (!isJsonObject(value)) return value;
-  const entries = Object.entries(value).map(([key, member]) => [change(key), mapStrings(member, change)]);
-  return Object.fromEntries(entries) as Value;
+  if (Array.isArray(value)) {
+    const items = value.map((item: unknown) => mapStrings(item, change));
+    return items.every((item, at) => item === value[at]) ? value : (items as Value);
+  }
+  return isJsonObject(value) ? (mapMembers(value, change) as Value) : value;
+}
+
+function mapMembers(object: JsonObject, change: (text: string) => string): JsonObject {
+  let entries: [string, unknown][] | undefined;
+  let index = 0;
+  for (const key in object) {
+    const changedKey = change(key);
+    const member = mapStrings(object[key], change);
+    if (changedKey !== key || member !== object[key])
+      (entries ??= Object.entries(object))[index] = [changedKey, member];
+    index++;
+  }
+  return entries ? Object.fromEntries(entries) : object;
 }

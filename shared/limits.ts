@@ -13,6 +13,14 @@ export const limits = {
   documentBytes: 128 * MiB,
   upstreamResponseBytes: 64 * MiB,
   jsonDepth: 200,
+  jsonValues: 1_000_000,
+  resultParts: 10_000,
+  batchMessages: 256,
+  /** Of each kind of thing that one peer can make Nova hold, such as its open requests. */
+  heldBytes: 64 * MiB,
+  largeAnswerBytes: 512 * KiB,
+  largeAnswersAtOnce: 3,
+  openRequests: 2000,
   sourcesPerWorkspace: 1000,
   operationsPerWorkspace: 100_000,
   absentPins: 1000,
@@ -20,11 +28,13 @@ export const limits = {
   unreviewedBytes: 32 * MiB,
   callsInFlight: 256,
   pendingApprovals: 50,
+  pendingApprovalBytes: 32 * MiB,
   sessionProcesses: 100,
   pageRows: 100,
   descriptionChars: 2048,
   changesPerConnection: 250_000,
   unsentChangesPerConnection: 10_000,
+  uriChars: 8 * KiB,
   storedResultBytes: 1024 * MiB,
 } as const;
 

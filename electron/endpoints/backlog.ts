@@ -1,22 +1,21 @@
 import type { ServerResponse } from 'node:http';
 import { NovaError } from '../../shared/errors.ts';
+import { sizeInMemory } from '../../shared/json.ts';
 import { KiB, limits, MiB, MINUTE, SECOND } from '../../shared/limits.ts';
 import type { CallHandle } from '../gateway/call/call.ts';
+import { isCrowdedOut } from '../platform/allowance.ts';
 import type { Clock } from '../platform/clock.ts';
 
 const NEGLIGIBLE_BYTES = 64 * KiB;
 const CONGESTED_BYTES = 4 * MiB;
+/** Twice the limit for new requests, so that the answers to calls that were let in nearly always fit. */
+const DROPPING_BYTES = 2 * limits.heldBytes;
 const STALLED_AFTER_MS = MINUTE;
 
 export type ReportDelivery = CallHandle['reportDelivery'];
 
 export function isOver(response: ServerResponse): boolean {
   return response.writableEnded || response.destroyed;
-}
-
-/** Whether to write this message. A congested stream drops notifications, but never requests or answers. */
-export function canCarry(response: ServerResponse, message: object): boolean {
-  return !isOver(response) && ('id' in message || response.writableLength <= CONGESTED_BYTES);
 }
 
 /** Reports true once everything written so far has left Nova, or false if the socket breaks first. */
@@ -35,6 +34,10 @@ export class Backlog {
     this.#clock = clock;
   }
 
+  get #unreadBytes(): number {
+    return this.#lagging.values().reduce((sum, { writableLength }) => sum + writableLength, 0);
+  }
+
   /** Call this after each write. It destroys a response that stays unread for too long. */
   watch(response: ServerResponse): void {
     if (response.writableLength <= NEGLIGIBLE_BYTES || this.#lagging.has(response)) return;
@@ -51,10 +54,20 @@ export class Backlog {
     response.on('drain', release).on('close', release);
   }
 
+  /** Whether an answer may be written. Calls that were let in together can all end with large ones. */
+  hasRoomFor(answer: object): boolean {
+    const unread = this.#unreadBytes;
+    return unread === 0 || !isCrowdedOut(sizeInMemory(answer), unread, DROPPING_BYTES);
+  }
+
+  /** Whether a client is so far behind that the stream should carry only what it has asked for. */
+  isCongested(response: ServerResponse): boolean {
+    const unread = response.writableLength;
+    return unread > CONGESTED_BYTES || (unread > NEGLIGIBLE_BYTES && this.#unreadBytes > limits.heldBytes);
+  }
+
   assertRoom(): void {
-    let unread = 0;
-    for (const response of this.#lagging) unread += response.writableLength;
-    if (unread <= limits.upstreamResponseBytes) return;
+    if (this.#unreadBytes <= limits.heldBytes) return;
     throw new NovaError(
       'rate_limited',
       'This connection has too many answers waiting unread. Read or close them, then try again.',

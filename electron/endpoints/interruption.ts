@@ -22,3 +22,14 @@ export function interruptedError({ code, cause }: Interruption, call: CallHandle
     : 'This call was not sent.';
   return new NovaError(code, `${cause} ${advice}`, fate);
 }
+
+const TOO_MUCH_UNREAD: Interruption = {
+  code: 'rate_limited',
+  cause: 'This answer was dropped, because the connection has too many answers waiting unread.',
+};
+
+/** The error that takes the place of an answer for which there is no room. The gate hears that it was lost. */
+export function droppedAnswer(call: CallHandle | undefined): NovaError {
+  call?.reportDelivery(false);
+  return interruptedError(TOO_MUCH_UNREAD, call);
+}

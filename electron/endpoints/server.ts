@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { NovaError, type Explain } from '../../shared/errors.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import { createServer } from '../platform/node-http.ts';
 import { StartError } from '../platform/start-error.ts';
 import { sendError, type Endpoint } from './http.ts';
+import { Sockets } from './sockets.ts';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -15,6 +16,7 @@ export class LoopbackServer {
   readonly url: string;
   readonly #server: Server;
   readonly #hosts: ReadonlySet<string>;
+  readonly #sockets = new Sockets();
   #endpoints: Endpoint[] = [];
 
   static async listen(port: number): Promise<LoopbackServer> {
@@ -36,7 +38,7 @@ export class LoopbackServer {
   }
 
   private constructor(server: Server) {
-    this.#server = server;
+    this.#server = server.on('connection', (socket: Socket) => this.#sockets.add(socket));
     this.port = (server.address() as AddressInfo).port;
     this.url = `http://${LOOPBACK}:${this.port}`;
     this.#hosts = new Set(
@@ -62,6 +64,8 @@ export class LoopbackServer {
   }
 
   async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const earlier = this.#sockets.use(response);
+    if (earlier) await earlier;
     const { host = '', origin } = request.headers;
     const isOwnOrigin =
       origin === undefined ||

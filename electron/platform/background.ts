@@ -1,7 +1,9 @@
+import { addAbortListener } from 'node:events';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { Tinypool } from 'tinypool';
 import { NovaError, type ErrorBody } from '../../shared/errors.ts';
 import { SECOND } from '../../shared/limits.ts';
+import { Slots } from './slots.ts';
 
 export type ReportProgress = (done: number, total: number) => void;
 
@@ -19,14 +21,22 @@ export interface TaskRequest {
 export type TaskReply<Output> = { output: Output } | ErrorBody;
 
 interface RunOptions {
+  /** Tasks with the same lane run one at a time, and apart from Nova's own, so that they delay only each other. */
+  lane?: string;
   signal?: AbortSignal;
   onProgress?: ReportProgress;
 }
 
+const OWN_TASKS_AT_ONCE = 3;
+const MOST_THREADS = 10;
+
 /** Runs long tasks in worker threads, so that they do not block calls or the tray. Idle threads exit. */
 export class Background {
   readonly #workerFile: URL;
+  readonly #own = new Slots(OWN_TASKS_AT_ONCE);
+  readonly #lanes = new Slots(1);
   #pool: Tinypool | undefined;
+  #isClosed = false;
 
   constructor(workerFile: URL) {
     this.#workerFile = workerFile;
@@ -35,8 +45,33 @@ export class Background {
   async run<Input, Output>(
     task: Task<Input, Output>,
     input: Input,
-    { signal, onProgress }: RunOptions = {},
+    options: RunOptions = {},
   ): Promise<Output> {
+    const { lane, signal } = options;
+    const { ready, leave } = lane === undefined ? this.#own.enter('') : this.#lanes.enter(lane);
+    const aborted = Promise.withResolvers<void>();
+    const listener = signal && addAbortListener(signal, () => aborted.resolve());
+    try {
+      await Promise.race([ready, aborted.promise]);
+      signal?.throwIfAborted();
+      return await this.#runNow(task, input, options);
+    } finally {
+      listener?.[Symbol.dispose]();
+      leave();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#pool?.destroy();
+  }
+
+  async #runNow<Input, Output>(
+    task: Task<Input, Output>,
+    input: Input,
+    { signal, onProgress }: RunOptions,
+  ): Promise<Output> {
+    if (this.#isClosed) throw new Error('Nova is stopping.');
     const pool = (this.#pool ??= this.#startPool());
     const channel = onProgress && new MessageChannel();
     channel?.port1.on('message', ([done, total]: [number, number]) => onProgress?.(done, total));
@@ -53,15 +88,11 @@ export class Background {
     }
   }
 
-  async close(): Promise<void> {
-    await this.#pool?.destroy();
-  }
-
   #startPool(): Tinypool {
     return new Tinypool({
       filename: this.#workerFile.href,
       minThreads: 0,
-      maxThreads: 3,
+      maxThreads: MOST_THREADS,
       idleTimeout: 5 * SECOND,
     });
   }

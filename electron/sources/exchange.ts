@@ -1,8 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
 import type { NovaError } from '../../shared/errors.ts';
+import { MiB } from '../../shared/limits.ts';
 import type { NetworkAccess } from './address-guard.ts';
-import { failure, networkFailure, cancelled } from './failures.ts';
+import { failure, networkFailure, cancelled, tooLarge } from './failures.ts';
 
 export interface HttpRequest extends NetworkAccess {
   url: URL;
@@ -21,7 +22,8 @@ export interface HttpRequest extends NetworkAccess {
 /** Takes one response. `onEnd` or `onError` comes last, unless the exchange is aborted first. */
 export interface Receiver {
   onResponse(status: number, headers: IncomingHttpHeaders): void;
-  onData(chunk: Buffer): void;
+  /** If it returns a promise, no more is read until that resolves. */
+  onData(chunk: Buffer): Promise<unknown> | undefined;
   onEnd(): void;
   onError(error: NovaError): void;
 }
@@ -32,6 +34,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 /** Writes do not follow 301: the write was not carried out, and the GET that followed would look like its success. */
 const REDIRECTS_OF_WRITES = [302, 303, 307, 308];
 const MOST_REDIRECTS = 5;
+const REDIRECT_BODY_BYTES = MiB;
 
 /** The only headers that a redirect to another origin keeps. They describe the message, and hold no credentials. */
 const NEUTRAL_HEADER =
@@ -60,6 +63,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #controller: Dispatcher.DispatchController | undefined;
   #redirect: HttpRequest | undefined;
   #hops = 0;
+  #body = { declared: NaN, received: 0 };
 
   constructor(route: Router, request: HttpRequest, receiver: Receiver) {
     this.#route = route;
@@ -88,6 +92,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
     if (status < 200) return;
+    this.#body = { declared: Number(headers['content-length']), received: 0 };
     const {
       url,
       method,
@@ -98,8 +103,17 @@ export class Exchange implements Dispatcher.DispatchHandler {
     else this.#receiver?.onResponse(status, headers);
   }
 
-  onResponseData(_controller: unknown, chunk: Buffer): void {
-    if (!this.#redirect) this.#receiver?.onData(chunk);
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    this.#body.received += chunk.length;
+    if (this.#redirect) {
+      if (this.#body.received > REDIRECT_BODY_BYTES) controller.abort(tooLarge(REDIRECT_BODY_BYTES));
+      return;
+    }
+    const wait = this.#receiver?.onData(chunk);
+    // Pausing on the last byte would turn a complete answer into an error if the server then closed the socket.
+    if (!wait || this.#body.received === this.#body.declared) return;
+    controller.pause();
+    void wait.then(() => this.#controller === controller && controller.resume());
   }
 
   onResponseEnd(): void {

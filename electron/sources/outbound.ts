@@ -1,11 +1,11 @@
 import { lookup } from 'node:dns/promises';
 import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import { brotliDecompress, unzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { invalidField, type NovaError } from '../../shared/errors.ts';
 import { limits, SECOND } from '../../shared/limits.ts';
+import { Chunks } from '../platform/chunks.ts';
+import { takeTurn } from '../platform/turns.ts';
 import {
   addressesOf,
   addressRefusal,
@@ -13,9 +13,11 @@ import {
   type NetworkAccess,
   type Resolver,
 } from './address-guard.ts';
+import { decompressed } from './decompression.ts';
 import type { Dialer, DialerOptions } from './dialer.ts';
 import { Exchange, type HttpRequest, type Receiver } from './exchange.ts';
-import { cancelled, failure, connectionClosed, timedOut, tooLarge } from './failures.ts';
+import { cancelled, connectionClosed, timedOut, tooLarge } from './failures.ts';
+import { LargeAnswer } from './large-answer.ts';
 
 export type { Resolver } from './address-guard.ts';
 
@@ -25,6 +27,8 @@ export interface OutboundRequest extends Omit<HttpRequest, 'url' | 'headers'> {
   timeoutMs: number;
   signal?: AbortSignal;
   maxBytes?: number;
+  /** Whose share of memory and time the answer takes. By default, that of its host. */
+  peer?: string;
 }
 
 export interface OutboundResponse {
@@ -37,12 +41,6 @@ export interface OutboundResponse {
 }
 
 const REGISTRATION_LOOKUP_MS = SECOND;
-
-const DECOMPRESSORS = new Map([
-  ['gzip', promisify(unzip)],
-  ['deflate', promisify(unzip)],
-  ['br', promisify(brotliDecompress)],
-]);
 
 const systemResolver: Resolver = async (hostname) =>
   (await lookup(hostname, { all: true })).map(({ address }) => address);
@@ -76,15 +74,16 @@ export class Outbound {
 
   /** Sends a request once and reads its whole answer, whatever the status. */
   async send(request: OutboundRequest): Promise<OutboundResponse> {
-    const { maxBytes = limits.upstreamResponseBytes } = request;
-    const response = await this.#collect(request, maxBytes);
-    const decompress = DECOMPRESSORS.get(String(response.headers['content-encoding']).toLowerCase());
-    if (!decompress || response.body.length === 0) return response;
-    const body = await decompress(response.body, { maxOutputLength: maxBytes }).catch((error: unknown) => {
-      if (error instanceof RangeError) throw tooLarge(maxBytes);
-      throw failure('upstream_error', 'The answer could not be decompressed.', { may_have_run: true });
-    });
-    return { ...response, body };
+    const { maxBytes = limits.upstreamResponseBytes, peer = new URL(request.url).host } = request;
+    const large = new LargeAnswer(peer);
+    try {
+      const response = await this.#collect(request, maxBytes, large);
+      const body = await decompressed(response, maxBytes, large);
+      await takeTurn(peer);
+      return { ...response, body };
+    } finally {
+      large.release();
+    }
   }
 
   /** Sends a request and hands over its answer as it arrives, with no deadline and no cap. */
@@ -127,12 +126,11 @@ export class Outbound {
     this.#Dialer = (await import('./dialer.ts')).Dialer;
   }
 
-  #collect(request: OutboundRequest, maxBytes: number): Promise<OutboundResponse> {
+  #collect(request: OutboundRequest, maxBytes: number, large: LargeAnswer): Promise<OutboundResponse> {
     const { signal, timeoutMs } = request;
     if (signal?.aborted) return Promise.reject(cancelled(false));
     const { promise, resolve, reject } = Promise.withResolvers<OutboundResponse>();
-    const chunks: Buffer[] = [];
-    let size = 0;
+    const chunks = new Chunks();
     let head: Omit<OutboundResponse, 'body'>;
     const stop = (error: NovaError): void => {
       exchange.abort();
@@ -140,8 +138,12 @@ export class Outbound {
     };
     const exchange = this.open(prepared(request), {
       onResponse: (status, headers) => (head = { status, headers, redirected: exchange.redirected }),
-      onData: (chunk) => ((size += chunk.length) > maxBytes ? stop(tooLarge(maxBytes)) : chunks.push(chunk)),
-      onEnd: () => resolve({ ...head, body: Buffer.concat(chunks.splice(0), size) }),
+      onData(chunk) {
+        if (chunks.bytes + chunk.length > maxBytes) stop(tooLarge(maxBytes));
+        else chunks.add(chunk);
+        return large.roomFor(chunks.bytes);
+      },
+      onEnd: () => resolve({ ...head, body: chunks.take() }),
       onError: reject,
     });
     const timer = setTimeout(() => stop(timedOut(timeoutMs, exchange.sent)), timeoutMs);

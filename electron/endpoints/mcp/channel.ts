@@ -9,8 +9,9 @@ import type {
 import type { CallHandle } from '../../gateway/call/call.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { InFlightMap } from '../../platform/in-flight-map.ts';
-import type { ReportDelivery } from '../backlog.ts';
-import { interruptedError, type Interruption } from '../interruption.ts';
+import { takeTurn } from '../../platform/turns.ts';
+import type { Backlog, ReportDelivery } from '../backlog.ts';
+import { droppedAnswer, interruptedError, type Interruption } from '../interruption.ts';
 import type { Challenge, Sender } from './challenges.ts';
 import { cutShort } from './errors.ts';
 import { RecentAnswers } from './recent-answers.ts';
@@ -23,6 +24,7 @@ export interface Outlet {
 
 /** Carries a request's answer, and any related messages that come before it, such as progress. */
 export interface Reply extends Outlet {
+  readonly backlog: Backlog;
   /** Called once for each request; without an answer if it was cancelled. */
   finish(answer?: JSONRPCResponse, report?: ReportDelivery): void;
   /** Answers with an HTTP challenge instead, if that is still possible. */
@@ -68,12 +70,19 @@ export class ClientChannel implements Transport {
 
   /** Hands messages to the server, and returns the way to cancel the requests among them. */
   receive(messages: JSONRPCMessage[], sender: Sender, reply: Reply): () => void {
-    const ids: number[] = [];
-    for (const message of messages) {
-      if (isRequest(message)) ids.push(this.#openRequest({ request: message, sender, reply }));
-      else this.tell(message);
+    const ids = messages.map(
+      (message) => isRequest(message) && this.#openRequest({ request: message, sender, reply }),
+    );
+    const handOver = (message: JSONRPCMessage, id: number | false | undefined): void => {
+      if (!id) this.tell(message);
+      else if (this.#open.get(id)) this.onmessage?.({ ...message, id });
+    };
+    // A batch takes a turn for each further message, as if they had been sent one by one.
+    for (const [at, message] of messages.entries()) {
+      if (at === 0) handOver(message, ids[at]);
+      else void takeTurn(sender.connectionId).then(() => handOver(message, ids[at]));
     }
-    return () => ids.forEach((id) => this.#drop(id));
+    return () => ids.forEach((id) => id && this.#drop(id));
   }
 
   /** Hands the server a notification, or the answer to a request of its own. */
@@ -107,8 +116,7 @@ export class ClientChannel implements Transport {
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (!('method' in message)) {
       const open = message.id === undefined ? undefined : this.#open.take(message.id);
-      if (open?.call) this.#recentAnswers?.add(open.request.id, open.call.reportDelivery);
-      return open?.reply.finish({ ...message, id: open.request.id }, open.call?.reportDelivery);
+      return open && this.#answer(open, message);
     }
     const related = options?.relatedRequestId;
     const reply = related === undefined ? undefined : this.#open.get(related)?.reply;
@@ -123,10 +131,15 @@ export class ClientChannel implements Transport {
   }
 
   #openRequest(open: OpenRequest): number {
-    const id = ++this.#lastId;
-    this.#open.set(id, open);
-    this.onmessage?.({ ...open.request, id });
-    return id;
+    this.#open.set(++this.#lastId, open);
+    return this.#lastId;
+  }
+
+  #answer({ request, reply, call }: OpenRequest, answer: JSONRPCResponse): void {
+    if (!reply.backlog.hasRoomFor(answer))
+      return reply.finish(cutShort(request, droppedAnswer(call), this.sessionId === undefined));
+    if (call) this.#recentAnswers?.add(request.id, call.reportDelivery);
+    reply.finish({ ...answer, id: request.id }, call?.reportDelivery);
   }
 
   #drop(id: RequestId, interruption?: Interruption): void {

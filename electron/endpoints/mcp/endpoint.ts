@@ -3,7 +3,8 @@ import { isJsonContentType, ProtocolErrorCode } from '@modelcontextprotocol/serv
 import { BRIDGE_PATH } from '../../../shared/bridge-session.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { Backlog } from '../backlog.ts';
-import { readJson, type Endpoint } from '../http.ts';
+import type { Endpoint } from '../http.ts';
+import { Intake } from '../intake.ts';
 import { SHUTDOWN, TOKEN_REVOKED, type Interruption } from '../interruption.ts';
 import type { McpNeeds, ServerNeeds } from './assistant-server.ts';
 import { Bridges } from './bridges.ts';
@@ -17,12 +18,12 @@ import { serveSse } from './sse.ts';
 import { StatelessServer } from './stateless-server.ts';
 import { serveStreamableHttp } from './streamable-http.ts';
 
-async function readBody(request: IncomingMessage): Promise<unknown> {
+async function readBody(request: IncomingMessage, intake: Intake): Promise<unknown> {
   if (!isJsonContentType(request.headers['content-type'])) {
     throw new Rejection(415, REFUSED, 'Send the message with Content-Type: application/json.');
   }
   try {
-    return await readJson(request);
+    return await intake.json();
   } catch (error) {
     if (!(error instanceof NovaError) || error.status !== 400) throw error;
     throw new Rejection(400, ProtocolErrorCode.ParseError, error.message, error.toBody());
@@ -57,18 +58,20 @@ export class McpEndpoint implements Omit<Endpoint, 'serves'> {
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const sender = authenticate(this.#needs, request, response);
     if (!sender) return;
+    const intake = new Intake(sender.connectionId, response);
     let body: unknown;
     try {
       if (request.url?.startsWith(BRIDGE_PATH))
         return await this.#bridges.open(sender.connectionId, request, response);
-      if (request.method === 'POST') body = await readBody(request);
+      if (request.method === 'POST') body = await readBody(request, intake);
+      await intake.turn();
       if (response.destroyed) return;
       // Authenticates again if the token was replaced or deleted while the body was arriving.
       const { tokenVersion } = this.#needs.store.connections.get(sender.connectionId) ?? {};
       if (tokenVersion !== sender.tokenVersion && !authenticate(this.#needs, request, response)) return;
       sender.clientSession = this.#bridges.sessionOf(sender.connectionId, request);
       const backlog = this.#backlogOf(sender.connectionId);
-      const incoming = { request, response, body, sender, backlog, clock: this.#needs.clock };
+      const incoming = { request, response, body, sender, intake, backlog, clock: this.#needs.clock };
       if (request.url?.startsWith('/mcp'))
         await serveStreamableHttp(incoming, this.#sessions, this.#stateless);
       else await serveSse(incoming, this.#sessions);

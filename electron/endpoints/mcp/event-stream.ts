@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { canCarry, isOver, type Backlog } from '../backlog.ts';
+import { isOver, type Backlog } from '../backlog.ts';
 import type { Outlet } from './channel.ts';
 import { serialize } from './serialize.ts';
 
@@ -47,9 +47,16 @@ export class EventStream implements Outlet {
 
   send(message: JSONRPCMessage): boolean {
     const response = this.#response;
-    if (!canCarry(response, message)) return false;
+    if (isOver(response) || !this.#hasRoomFor(message)) return false;
     for (const piece of ['event: message\ndata: ', ...serialize(message), '\n\n']) response.write(piece);
     this.#backlog.watch(response);
     return true;
+  }
+
+  /** A congested stream drops notifications. An answer is checked by its channel, which can put an error in its place. */
+  #hasRoomFor(message: JSONRPCMessage): boolean {
+    if (!('method' in message)) return true;
+    if (!('id' in message) && this.#backlog.isCongested(this.#response)) return false;
+    return this.#backlog.hasRoomFor(message);
   }
 }

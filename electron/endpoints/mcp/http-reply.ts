@@ -1,6 +1,7 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { JSONRPCMessage, JSONRPCResponse } from '@modelcontextprotocol/server';
-import { SECOND } from '../../../shared/limits.ts';
+import { sizeInMemory } from '../../../shared/json.ts';
+import { KiB, SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { isOver, whenFlushed, type Backlog, type ReportDelivery } from '../backlog.ts';
 import { sendChallenge, type Challenge } from './challenges.ts';
@@ -10,6 +11,7 @@ import { serialize, type Pieces } from './serialize.ts';
 
 /** A stream fixes the status at 200, so refusals get this long to come first. No assistant times out so soon. */
 const STREAM_AFTER_MS = SECOND;
+const BATCHED_BYTES = 64 * KiB;
 
 export interface ReplyOptions {
   clock: Clock;
@@ -38,14 +40,17 @@ export class HttpReply implements Reply {
     this.#cancelEarlyStream = options.clock.after(STREAM_AFTER_MS, () => this.#openStream());
   }
 
+  get backlog(): Backlog {
+    return this.#options.backlog;
+  }
+
   send(message: JSONRPCMessage): boolean {
     return this.#openStream()?.send(message) ?? false;
   }
 
   finish(answer?: JSONRPCResponse, report?: ReportDelivery): void {
     if (report) this.#reports.push(report);
-    if (answer && this.#stream) this.#stream.send(answer);
-    else if (answer) this.#answers.push(answer);
+    if (answer) this.#add(answer);
     if (--this.#unanswered > 0) return;
     this.#cancelEarlyStream();
     if (!isOver(this.#response)) this.#end();
@@ -58,15 +63,36 @@ export class HttpReply implements Reply {
     }
   }
 
+  /** An answer that waited for the rest of its batch would be outside the backlog's count, so only a small one may. */
+  #add(answer: JSONRPCResponse): void {
+    const isBatched = this.#options.batchSize !== undefined;
+    if (isBatched && sizeInMemory(answer) > BATCHED_BYTES) this.#openStream();
+    if (this.#stream) this.#stream.send(answer);
+    else if (isBatched && !this.#takesStream) this.#writeToList(answer);
+    else this.#answers.push(answer);
+  }
+
+  #writeToList(answer: JSONRPCResponse): void {
+    const response = this.#response;
+    const separator = response.headersSent ? ',' : '[';
+    if (!response.headersSent) response.writeHead(200, { 'content-type': 'application/json' });
+    response.write(separator + JSON.stringify(answer));
+    this.backlog.watch(response);
+  }
+
   #end(): void {
     if (!this.#stream && this.#answers.length > 0) this.#sendAnswers();
     else if (this.#openStream()) this.#response.end();
+    else if (this.#response.headersSent) this.#response.end(']');
     else this.#response.writeHead(202).end();
   }
 
+  get #takesStream(): boolean {
+    return /text\/event-stream|\*\/\*/i.test(this.#response.req.headers.accept ?? '');
+  }
+
   #openStream(): EventStream | undefined {
-    if (this.#stream || isOver(this.#response)) return this.#stream;
-    if (!/text\/event-stream|\*\/\*/i.test(this.#response.req.headers.accept ?? '')) return undefined;
+    if (this.#stream || isOver(this.#response) || !this.#takesStream) return this.#stream;
     this.#stream = new EventStream(this.#response, this.#options);
     for (const answer of this.#answers.splice(0)) this.#stream.send(answer);
     return this.#stream;

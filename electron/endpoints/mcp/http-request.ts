@@ -6,9 +6,11 @@ import {
   type InboundModernRoute,
   type JSONRPCMessage,
 } from '@modelcontextprotocol/server';
+import { sizeInMemory } from '../../../shared/json.ts';
 import { KiB, limits } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Backlog } from '../backlog.ts';
+import type { Intake } from '../intake.ts';
 import type { Sender } from './challenges.ts';
 import { Rejection } from './errors.ts';
 
@@ -22,6 +24,7 @@ export interface McpHttpRequest {
   /** The parsed JSON of a POST. */
   body: unknown;
   sender: Sender;
+  intake: Intake;
   backlog: Backlog;
   clock: Clock;
 }
@@ -32,8 +35,8 @@ export function headerOf(request: IncomingMessage, name: string): string | undef
 
 /** Tells which protocol era a POST belongs to, and rejects one that is not JSON-RPC. */
 export function classify({ request, body }: McpHttpRequest): InboundLegacyRoute | InboundModernRoute {
-  if (Array.isArray(body) && body.length > limits.callsInFlight) {
-    const message = `A batch holds at most ${limits.callsInFlight} messages.`;
+  if (Array.isArray(body) && body.length > limits.batchMessages) {
+    const message = `A batch holds at most ${limits.batchMessages} messages.`;
     throw new Rejection(413, ProtocolErrorCode.InvalidRequest, message);
   }
   const outcome = classifyInboundRequest({
@@ -44,11 +47,7 @@ export function classify({ request, body }: McpHttpRequest): InboundLegacyRoute 
   });
   if (outcome.kind === 'reject')
     throw new Rejection(outcome.httpStatus, outcome.code, outcome.message, outcome.data);
-  if (
-    outcome.kind === 'legacy' &&
-    outcome.reason === 'initialize' &&
-    JSON.stringify(body).length > INITIALIZE_BYTES
-  ) {
+  if (outcome.kind === 'legacy' && outcome.reason === 'initialize' && sizeInMemory(body) > INITIALIZE_BYTES) {
     const message = `An initialize request can take at most ${INITIALIZE_BYTES / KiB} KiB.`;
     throw new Rejection(413, ProtocolErrorCode.InvalidRequest, message);
   }

@@ -5,6 +5,7 @@ import type { Prompts } from '../../gateway/passthrough/prompts.ts';
 import type { Resources } from '../../gateway/passthrough/resources.ts';
 import type { Tools } from '../../gateway/tools/tools.ts';
 import type { Events } from '../../platform/events.ts';
+import { takeTurn } from '../../platform/turns.ts';
 import type { Store } from '../../store/store.ts';
 
 const LISTS = ['tools', 'prompts', 'resources'] as const;
@@ -24,6 +25,7 @@ interface Watched {
   viewer: Viewer;
   lists: Lists;
   listeners: Set<(list: ListName) => void>;
+  isDue?: boolean;
 }
 
 /** Notifies clients when the tools, prompts or resources that they see have changed. */
@@ -53,7 +55,7 @@ export class ListWatch {
     this.#isDue = true;
     setImmediate(() => {
       this.#isDue = false;
-      for (const watched of this.#watched.values()) this.#compare(watched);
+      for (const watched of this.#watched.values()) if (!watched.isDue) void this.#compare(watched);
     });
   }
 
@@ -75,7 +77,11 @@ export class ListWatch {
     }
   }
 
-  #compare(watched: Watched): void {
+  /** One assistant may have hundreds of sessions, each with long lists, so its comparisons take turns. */
+  async #compare(watched: Watched): Promise<void> {
+    watched.isDue = true;
+    await takeTurn(`lists of ${watched.viewer.connectionId}`);
+    watched.isDue = false;
     const before = watched.lists;
     watched.lists = this.#listsOf(watched.viewer) ?? before;
     for (const list of LISTS) {

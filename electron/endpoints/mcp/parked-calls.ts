@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { InputRequests } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
+import { sizeInMemory } from '../../../shared/json.ts';
 import { lifetimes } from '../../../shared/limits.ts';
+import { CallsInFlight } from '../../gateway/gate/calls-in-flight.ts';
+import type { Claim } from '../../platform/allowance.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
 import { ParkedCall, type Round, type Work } from './parked-call.ts';
@@ -10,6 +13,7 @@ type RoundOutcome<Result> = { result: Result } | { ticket: string; inputRequests
 
 interface Parked {
   call: ParkedCall<unknown>;
+  claim: Claim;
   cancelExpiry: CancelTimer;
 }
 
@@ -17,6 +21,8 @@ interface Parked {
 export class ParkedCalls {
   readonly #clock: Clock;
   readonly #parked = new Map<string, Parked>();
+  /** A call can end while it is parked, and the gate then no longer counts it. */
+  readonly #allowance = new CallsInFlight();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -40,16 +46,26 @@ export class ParkedCalls {
   }
 
   #park(call: ParkedCall<unknown>): string {
-    const ticket = newId('input');
-    const cancelExpiry = this.#clock.after(lifetimes.upstreamRequest, () => this.#unpark(ticket)?.abandon());
-    this.#parked.set(ticket, { call, cancelExpiry });
-    return ticket;
+    const { caller, subject } = call.round;
+    try {
+      const claim = this.#allowance.claim(caller.connectionId, sizeInMemory([subject, caller.meta]));
+      const ticket = newId('input');
+      const cancelExpiry = this.#clock.after(lifetimes.upstreamRequest, () =>
+        this.#unpark(ticket)?.abandon(),
+      );
+      this.#parked.set(ticket, { call, claim, cancelExpiry });
+      return ticket;
+    } catch (refusal) {
+      call.abandon();
+      throw refusal;
+    }
   }
 
   #unpark(ticket: string): ParkedCall<unknown> | undefined {
     const parked = this.#parked.get(ticket);
     this.#parked.delete(ticket);
     parked?.cancelExpiry();
+    parked?.claim.release();
     return parked?.call;
   }
 

@@ -1,3 +1,4 @@
+import { isRequest } from './channel.ts';
 import { methodNotAllowed } from './errors.ts';
 import { EventStream } from './event-stream.ts';
 import { classify, messagesOf, type McpHttpRequest } from './http-request.ts';
@@ -14,9 +15,16 @@ export async function serveSse(incoming: McpHttpRequest, sessions: McpSessions):
 
   const session = sessions.use(incoming.sender.connectionId, url.searchParams.get('sessionId') ?? '');
   classify(incoming);
-  session.channel.receive(messagesOf(incoming), incoming.sender, {
+  const messages = messagesOf(incoming);
+  let unanswered = messages.filter(isRequest).length;
+  const claim = unanswered > 0 ? incoming.intake.keep() : undefined;
+  session.channel.receive(messages, incoming.sender, {
+    backlog: incoming.backlog,
     send: (message) => session.send(message),
-    finish: (answer, report) => answer && session.answer(answer, report),
+    finish(answer, report) {
+      if (--unanswered === 0) claim?.release();
+      if (answer) session.answer(answer, report);
+    },
   });
   response.writeHead(202).end();
 }

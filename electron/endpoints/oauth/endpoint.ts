@@ -1,11 +1,12 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import { NovaError, type Explain } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
 import type { Consents } from '../../oauth-server/consents.ts';
 import { OAuthError } from '../../oauth-server/oauth-error.ts';
 import type { Clock } from '../../platform/clock.ts';
-import { readBody, readJson, sendJson, type Endpoint } from '../http.ts';
+import { sendJson, type Endpoint } from '../http.ts';
+import { Intake } from '../intake.ts';
 import { authorize, wait } from './browser.ts';
 import { clientTerms, paths, resourceMetadata, serverMetadata } from './metadata.ts';
 
@@ -18,13 +19,15 @@ interface Needs {
 interface OAuthRequest {
   needs: Needs;
   url: URL;
-  request: IncomingMessage;
+  intake: Intake;
   response: ServerResponse;
 }
 
 type Route = [method: 'GET' | 'POST', handle: (request: OAuthRequest) => void | Promise<void>];
 
 const BODY_BYTES = MiB;
+/** These requests have no token, so all of them share one sender's limits. */
+const ANYONE = 'anyone';
 
 const routes = new Map<string, Route>([
   ['/.well-known/oauth-protected-resource', document((issuer) => resourceMetadata(issuer, '/mcp'))],
@@ -59,7 +62,9 @@ export function createOAuthEndpoint(needs: Needs): Endpoint {
         return sendJson(response, 405, refusal.toFields(), { allow: method });
       }
       try {
-        await handle({ needs, url, request, response });
+        const intake = new Intake(ANYONE, response);
+        if (method === 'GET') await intake.turn();
+        await handle({ needs, url, intake, response });
       } catch (error) {
         if (error instanceof OAuthError) return sendJson(response, 400, error.toFields());
         const { status, message } = needs.explain(error);
@@ -74,8 +79,8 @@ function document(describe: (issuer: string) => JsonObject): Route {
   return ['GET', ({ url, response }) => sendJson(response, 200, describe(url.origin))];
 }
 
-async function register({ needs, request, response }: OAuthRequest): Promise<void> {
-  const client = needs.consents.clients.register(await readJson(request, BODY_BYTES));
+async function register({ needs, intake, response }: OAuthRequest): Promise<void> {
+  const client = needs.consents.clients.register(await intake.json(BODY_BYTES));
   sendJson(response, 201, {
     client_id: client.id,
     client_id_issued_at: Math.floor(client.createdAt / SECOND),
@@ -85,7 +90,7 @@ async function register({ needs, request, response }: OAuthRequest): Promise<voi
   });
 }
 
-async function exchangeCode({ needs, request, response }: OAuthRequest): Promise<void> {
-  const form = new URLSearchParams((await readBody(request, BODY_BYTES)).toString());
+async function exchangeCode({ needs, intake, response }: OAuthRequest): Promise<void> {
+  const form = new URLSearchParams(await intake.text(BODY_BYTES));
   sendJson(response, 200, needs.consents.codes.redeem(form));
 }

@@ -14,8 +14,15 @@ import { sha256 } from '../../platform/ids.ts';
 import type { Management } from '../../services/management.ts';
 import type { Actor } from '../../services/service.ts';
 import { Backlog, whenFlushed } from '../backlog.ts';
-import { bearerToken, readJson, sendJson, type Endpoint } from '../http.ts';
-import { SHUTDOWN, TOKEN_REVOKED, interruptedError, type Interruption } from '../interruption.ts';
+import { bearerToken, sendJson, type Endpoint } from '../http.ts';
+import { Intake } from '../intake.ts';
+import {
+  droppedAnswer,
+  SHUTDOWN,
+  TOKEN_REVOKED,
+  interruptedError,
+  type Interruption,
+} from '../interruption.ts';
 import { openApiDocument } from './openapi.ts';
 import { matchRoute } from './router.ts';
 
@@ -29,6 +36,7 @@ interface Needs {
 /** A request whose call has reached the gate. */
 interface OpenCall {
   connectionId: string | undefined;
+  call: CallHandle;
   cutShort(interruption: Interruption): void;
 }
 
@@ -66,13 +74,14 @@ export function createRestEndpoint(
     );
   }
 
-  /** Runs a route. If the route makes a call, reports its delivery to the gate and lets Nova interrupt it. */
-  async function invoke(
+  /** Runs a route and sends its output. If it makes a call, the gate hears of the delivery, and Nova can interrupt it. */
+  async function respond(
     name: RouteName,
+    route: Route,
     input: JsonObject,
     actor: Actor,
     response: ServerResponse,
-  ): Promise<object> {
+  ): Promise<void> {
     const gone = new AbortController();
     const interrupted = Promise.withResolvers<never>();
     let open: OpenCall | undefined;
@@ -82,34 +91,37 @@ export function createRestEndpoint(
         interrupted.reject(interruptedError(interruption, call));
         gone.abort();
       };
-      openCalls.add((open = { connectionId: actor.connection?.id, cutShort }));
+      openCalls.add((open = { connectionId: actor.connection?.id, call, cutShort }));
       response.once('prefinish', () => gone.signal.aborted || whenFlushed(response, call.reportDelivery));
     };
-    try {
-      const output = management.invoke(name, input, { ...actor, signal: gone.signal, follow });
-      return await Promise.race([interrupted.promise, output]);
-    } finally {
-      if (open) openCalls.delete(open);
-    }
+    const running = management.invoke(name, input, { ...actor, signal: gone.signal, follow });
+    const output = await Promise.race([interrupted.promise, running]).finally(
+      () => open && openCalls.delete(open),
+    );
+    if (route.output === download) return sendDownload(response, output as Download);
+    if (!backlogOf(actor).hasRoomFor(output)) throw droppedAnswer(open?.call);
+    sendJson(response, 'job_id' in output ? 202 : (route.status ?? 200), output);
   }
 
   return {
     async handle(request, response) {
       const actor = authenticate(request, response);
+      const intake = new Intake(actor.connection?.id ?? actor.name, response);
       const url = new URL(request.url ?? '', needs.url);
       if (request.method === 'GET' && url.pathname === '/v1/openapi.json')
-        return sendJson(response, 200, openApiDocument(needs.url));
+        return intake.turn().then(() => sendJson(response, 200, openApiDocument(needs.url)));
       const { name, route, params } = matchRoute(request.method ?? '', url.pathname);
       // Checked before the body is read, so that a token without permission cannot make Nova buffer a large body.
       management.authorize(route, actor);
       const fields =
-        route.method === 'GET' ? Object.fromEntries(url.searchParams) : await readFields(request, route);
-      backlogOf(actor).assertRoom();
+        route.method === 'GET' ? Object.fromEntries(url.searchParams) : await readFields(intake, route);
+      await intake.turn();
+      if (response.destroyed) return;
+      const backlog = backlogOf(actor);
+      backlog.assertRoom();
       // Authenticated again, since the token may have been revoked while the body arrived.
-      const output = await invoke(name, { ...fields, ...params }, authenticate(request, response), response);
-      if (route.output === download) await sendDownload(response, output as Download);
-      else sendJson(response, 'job_id' in output ? 202 : (route.status ?? 200), output);
-      backlogOf(actor).watch(response);
+      await respond(name, route, { ...fields, ...params }, authenticate(request, response), response);
+      backlog.watch(response);
     },
 
     async close() {
@@ -120,8 +132,8 @@ export function createRestEndpoint(
   };
 }
 
-async function readFields(request: IncomingMessage, { maxBodyBytes }: Route): Promise<JsonObject> {
-  const body = await readJson(request, maxBodyBytes);
+async function readFields(intake: Intake, { maxBodyBytes }: Route): Promise<JsonObject> {
+  const body = await intake.json(maxBodyBytes);
   if (body === undefined || isJsonObject(body)) return body ?? {};
   throw invalidField('body', 'must be a JSON object');
 }

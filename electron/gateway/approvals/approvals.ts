@@ -1,8 +1,9 @@
 import type { Approval, AskReason } from '../../../shared/contract/approvals.ts';
 import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
-import type { JsonObject } from '../../../shared/json.ts';
 import { DAY, lifetimes, limits } from '../../../shared/limits.ts';
+import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
+import { isCrowdedOut } from '../../platform/allowance.ts';
 import { isoTime, type CancelTimer, type Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import { newId } from '../../platform/ids.ts';
@@ -85,27 +86,35 @@ export class Approvals {
   /** Creates an approval request for the call, or returns the open request for an identical call. */
   async request(call: AdmittedCall, why: AskReason): Promise<ApprovalRecord> {
     const { store, vault, events } = this.#needs;
-    const exact = JSON.stringify(call.arguments);
-    const masked = JSON.stringify(vault.maskJson(call.connection.workspaceId, call.arguments));
-    const sealed = masked === exact ? null : await vault.seal(exact);
+    const masked = vault.maskJson(call.connection.workspaceId, call.arguments);
+    const sealed = masked === call.arguments ? null : await vault.seal(JSON.stringify(call.arguments));
     const existing = this.openFor(call);
     if (existing)
       return existing.status === 'pending' && existing.why !== why && existing.why !== 'uncertain_write'
         ? this.#save({ ...existing, why })
         : existing;
-    const waiting = this.pending().filter(({ connectionId }) => connectionId === call.connection.id);
-    if (waiting.length >= limits.pendingApprovals) throw tooManyPending();
-    const approval = newRequest(call, why, masked.length, this.#needs.clock.now());
+    const approval = newRequest(call, why, sizeInMemory(masked), this.#needs.clock.now());
+    this.#assertRoomFor(approval);
     // The prompt does not wait for the disk: a request lost to a power cut is simply made again.
     store.database.write(
       () => {
         this.#save(approval);
-        store.approvalArguments.put(approval.id, { masked, sealed });
+        store.approvalArguments.put(approval.id, { masked: JSON.stringify(masked), sealed });
       },
       { durable: false },
     );
     events.emit('approvalRequested', approval.id);
     return approval;
+  }
+
+  #assertRoomFor({ connectionId, argumentBytes }: ApprovalRecord): void {
+    const waiting = this.pending().filter((other) => other.connectionId === connectionId);
+    const bytes = waiting.reduce((sum, other) => sum + other.argumentBytes, 0);
+    if (
+      waiting.length >= limits.pendingApprovals ||
+      isCrowdedOut(argumentBytes, bytes, limits.pendingApprovalBytes)
+    )
+      throw tooManyPending();
   }
 
   decide(approval: ApprovalRecord, { approve, by, reason }: Decision): ApprovalRecord {

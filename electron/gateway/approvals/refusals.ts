@@ -1,6 +1,6 @@
 import type { ApprovalStatus, AskReason } from '../../../shared/contract/approvals.ts';
 import { NovaError } from '../../../shared/errors.ts';
-import { limits } from '../../../shared/limits.ts';
+import { limits, MiB } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 
@@ -53,7 +53,7 @@ function denied(who: string, approvalId: string | null, reason: string | null): 
 export function tooManyPending(): NovaError {
   return new NovaError(
     'too_many_pending_approvals',
-    `This assistant already has ${limits.pendingApprovals} requests waiting, which is the limit. Ask the person to decide those in Nova first.`,
+    `This assistant has too many requests waiting (the limit is ${limits.pendingApprovals}, or ${limits.pendingApprovalBytes / MiB} MiB of arguments). Ask the person to decide those in Nova first.`,
   );
 }
 

@@ -1,9 +1,12 @@
+import { excessOf } from '../../../shared/json-text.ts';
 import { isJsonObject, nestsTooDeep } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { CompiledSchema } from './compiled-schema.ts';
 import { ROOT, type PlainSchema } from './plain-schema.ts';
 
 const CHARACTERS_PARSED_PER_STEP = 10;
+/** Checking each number's digits makes this parse slow, so it takes fewer values than a request may have. */
+const MOST_CONVERTED = { depth: limits.jsonDepth, values: limits.jsonValues / 10 };
 
 /** Replaces each string that holds the JSON of a number, boolean, list or object where the schema wants one. */
 export function convertStringified(args: unknown, compiled: CompiledSchema): unknown {
@@ -91,8 +94,9 @@ function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }
 
-/** Returns undefined if the text is not JSON, or if parsing would round a number such as a 64-bit id. */
+/** Returns undefined if the text is not JSON or too large, or if parsing would round a number such as a 64-bit id. */
 function parseExactly(text: string): unknown {
+  if (excessOf(text, MOST_CONVERTED)) return undefined;
   try {
     return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
       if (typeof value === 'number' && digitsOf(String(value)) !== digitsOf(context?.source ?? '')) {

@@ -2,16 +2,19 @@ import { realpath, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { SECOND } from '../../../shared/limits.ts';
+import { sizeInMemory } from '../../../shared/json.ts';
+import { KiB, SECOND } from '../../../shared/limits.ts';
 import { asProject } from '../../../shared/project-paths.ts';
 import type { AssistantCaller } from './call.ts';
 import type { Workplace } from './client-session.ts';
 
 const ANSWER_MS = 5 * SECOND;
+/** A session keeps its roots until it ends. A larger answer counts as none. */
+const ROOTS_BYTES = 256 * KiB;
 
-const rootsAnswer = z.object({
-  roots: z.array(z.looseObject({ uri: z.string(), name: z.string().optional() })),
-});
+const rootsAnswer = z
+  .custom((answer) => sizeInMemory(answer) <= ROOTS_BYTES)
+  .pipe(z.object({ roots: z.array(z.looseObject({ uri: z.string(), name: z.string().optional() })) }));
 
 /** A caller whose project is settled for the rest of its call. */
 export type LocatedCaller = AssistantCaller & Workplace;

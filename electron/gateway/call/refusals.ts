@@ -1,6 +1,6 @@
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import { limits, SECOND } from '../../../shared/limits.ts';
+import { limits, MiB, SECOND } from '../../../shared/limits.ts';
 import { plural, shorten } from '../../../shared/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Problem } from '../../sources/openapi/request.ts';
@@ -78,7 +78,7 @@ export function tooFast({ callsPerMinute }: ConnectionRecord, waitMs: number): N
 export function tooManyAtOnce(): NovaError {
   return new NovaError(
     'rate_limited',
-    `This assistant has ${limits.callsInFlight} calls in flight, which is the limit. Wait for some to finish.`,
+    `This assistant has too many calls in flight (the limit is ${limits.callsInFlight}, or ${limits.heldBytes / MiB} MiB of arguments). Wait for some to finish.`,
     {
       retry_after_ms: SECOND,
     },

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { lifetimes, MINUTE } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { CallOrigin, SourceRecord } from '../../sources/types.ts';
@@ -21,7 +20,7 @@ export function requiredSkillsOf({ requiredSkills }: SourceRecord): string[] {
 
 export class Sessions {
   readonly #clock: Clock;
-  readonly #sessions = new LRUCache<string, Session>({ max: 2000 });
+  readonly #sessions = new Map<string, Session>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -32,6 +31,7 @@ export class Sessions {
     const key = clientSession?.id ?? connectionId;
     const now = this.#clock.now();
     let session = this.#sessions.get(key);
+    if (!session) void clientSession?.ended.then(() => this.#sessions.delete(key));
     if (!session || hasEnded(session, now, clientSession !== undefined)) {
       session = { connectionId, startedAt: now, lastCallAt: now, skills: new Set(), approvedOnce: new Set() };
       this.#sessions.set(key, session);

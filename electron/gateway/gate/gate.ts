@@ -3,6 +3,7 @@
 // the same yes or the last credit. A driver never repeats a call: it throws `TryAgain`, and the loop restarts.
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
+import { sizeInMemory } from '../../../shared/json.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
@@ -111,7 +112,8 @@ export class Gate {
     const { vault, activity, approvals, inFlight } = this.#needs;
     const { caller, entry } = state;
     try {
-      const done = await inFlight.during(caller.connectionId, () => this.#locateAndTry(state));
+      const bytes = sizeInMemory([state.arguments, caller.meta]);
+      const done = await inFlight.during(caller.connectionId, bytes, () => this.#locateAndTry(state));
       activity.finish(entry, done.result);
       return { ...done, isFromNewProcess: state.isFromNewProcess };
     } catch (error) {

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../shared/json.ts';
+import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import type { Caller, SourceRecord } from '../../sources/types.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
@@ -116,7 +116,8 @@ export class ReadGate {
       reportDelivery,
     });
     try {
-      const result = await inFlight.during(caller.connectionId, () => read(entry));
+      const bytes = sizeInMemory([params, caller.meta]);
+      const result = await inFlight.during(caller.connectionId, bytes, () => read(entry));
       activity.finish(entry);
       return result;
     } catch (error) {

@@ -23,6 +23,8 @@ export type Offered = Pick<Offerings, 'resources' | 'resourceTemplates'>;
 /** Works out which server each URI belongs to. A URI gets its server as a prefix only if it is ambiguous. */
 export class ResourceNames {
   readonly #listers = new Map<string, Set<string>>();
+  /** Finding one compares a template with every resource. */
+  readonly #templateNames = new Map<string, string>();
   readonly #stems: { stem: string; sourceName: string }[] = [];
 
   constructor(servers: Iterable<readonly [sourceName: string, offered: Offered]>) {
@@ -51,7 +53,12 @@ export class ResourceNames {
   }
 
   templateName(sourceName: string, template: string): string {
-    return this.#isContested(sourceName, stemOf(template)) ? qualify(sourceName, template) : template;
+    const qualified = qualify(sourceName, template);
+    const name =
+      this.#templateNames.get(qualified) ??
+      (this.#isContested(sourceName, stemOf(template)) ? qualified : template);
+    this.#templateNames.set(qualified, name);
+    return name;
   }
 
   #isContested(sourceName: string, stem: string): boolean {

@@ -38,10 +38,10 @@ interface Needs {
 /** The manual's pages, and the resources of the servers that a connection may read. */
 export class Resources {
   readonly #needs: Needs;
-  /** Which server gave a connection each link, since a server need not list what it links to. */
-  readonly #links = new LRUCache<string, string>({
-    maxSize: 2 * MiB,
-    sizeCalculation: (id, key) => id.length + key.length,
+  /** For each connection, which server gave it each link, since a server need not list what it links to. */
+  readonly #links = new LRUCache<string, LRUCache<string, string>>({
+    max: 100,
+    memoMethod: () => new LRUCache({ maxSize: MiB, sizeCalculation: (id, uri) => id.length + uri.length }),
   });
   readonly #names = new LRUCache<string, { offers: Offer[]; names: ResourceNames }>({ max: 16 });
 
@@ -110,11 +110,11 @@ export class Resources {
 
   linkAdopter(viewer: Viewer, source: SourceRecord): (block: ContentBlock) => ContentBlock {
     const names = this.#namesOf(this.#needs.offers.readable(viewer));
+    const links = this.#links.memo(viewer.connectionId);
     const adopt = (uri: string): string => {
-      const key = `${viewer.connectionId} ${uri}`;
-      if ((this.#links.get(key) ?? source.id) !== source.id) return qualify(source.name, uri);
+      if ((links.get(uri) ?? source.id) !== source.id) return qualify(source.name, uri);
       const name = names.resourceName(source.name, uri);
-      if (name === uri) this.#links.set(key, source.id);
+      if (name === uri) links.set(uri, source.id);
       return name;
     };
     return (block) => {
@@ -140,7 +140,7 @@ export class Resources {
   #ownersOf(viewer: Viewer, uri: string, offers: Offer[]): string[] {
     if (uri.startsWith('nova://')) return [];
     const readable = this.#needs.offers.readable(viewer);
-    const linker = this.#links.get(`${viewer.connectionId} ${uri}`);
+    const linker = this.#links.get(viewer.connectionId)?.get(uri);
     const withResources = readable.filter(({ offerings }) => offerings.capabilities.resources);
     const lookUps = [
       () => this.#namesOf(readable).claimants(uri),

@@ -1,5 +1,6 @@
 import { NovaError, type Explain } from '../../../shared/errors.ts';
-import { KiB } from '../../../shared/limits.ts';
+import { limits } from '../../../shared/limits.ts';
+import { Allowance } from '../../platform/allowance.ts';
 import type { Events } from '../../platform/events.ts';
 import { ownerOf } from '../../sources/mcp/owner.ts';
 import type { ToolServerPool } from '../../sources/mcp/pool.ts';
@@ -11,7 +12,9 @@ import type { Target } from './offers.ts';
 import type { Resources } from './resources.ts';
 
 const SUBSCRIPTIONS_PER_CLIENT = 1000;
-const LONGEST_URI = 8 * KiB;
+const SUBSCRIPTIONS_PER_CONNECTION = 5000;
+
+const ofConnections = new Allowance({ count: SUBSCRIPTIONS_PER_CONNECTION, bytes: Infinity }, tooMany);
 
 interface Needs {
   events: Events;
@@ -30,6 +33,7 @@ interface Subscription {
   /** The URI as the server knows it, and as the client does. */
   original: string;
   shown: string;
+  release: () => void;
   stop?: () => void;
 }
 
@@ -47,10 +51,10 @@ class Subscriber {
   }
 
   async add(caller: AssistantCaller, uri: string): Promise<void> {
-    if (uri.length > LONGEST_URI) {
+    if (uri.length > limits.uriChars) {
       throw new NovaError(
         'payload_too_large',
-        `A URI to subscribe to can have at most ${LONGEST_URI} characters.`,
+        `A URI to subscribe to can have at most ${limits.uriChars} characters.`,
       );
     }
     const { resources, readGate } = this.#needs;
@@ -79,7 +83,9 @@ class Subscriber {
   }
 
   remove(uri: string): void {
-    this.#followed.get(uri)?.stop?.();
+    const subscription = this.#followed.get(uri);
+    subscription?.stop?.();
+    subscription?.release();
     this.#followed.delete(uri);
   }
 
@@ -91,9 +97,9 @@ class Subscriber {
   /** An update may be to a part of what was subscribed to, such as a file in a folder. */
   handleUpdate(updatedSourceId: string, uri: string, updatedOwnerKey: string): void {
     for (const { connectionId, server, ownerKey, original, shown } of this.#followed.values()) {
+      if (server.id !== updatedSourceId || ownerKey !== updatedOwnerKey) continue;
       const isFollowed = uri === original || uri.startsWith(original.replace(/\/?$/, '/'));
-      if (server.id !== updatedSourceId || ownerKey !== updatedOwnerKey || !isFollowed) continue;
-      if (this.#needs.checker.mayHearUpdate(connectionId, server))
+      if (isFollowed && this.#needs.checker.mayHearUpdate(connectionId, server))
         this.#onUpdated(shown + uri.slice(original.length));
     }
   }
@@ -107,13 +113,14 @@ class Subscriber {
       ownerKey: ownerOf(server, caller).key,
       original: name,
       shown,
+      release: ofConnections.claim(caller.connectionId).release,
     };
     const isWanted = (): boolean => this.#followed.get(shown) === subscription;
     this.#followed.set(shown, subscription);
     try {
       subscription.stop = await this.#needs.pool.subscribe(server, name, caller);
     } catch (error) {
-      if (isWanted()) this.#followed.delete(shown);
+      if (isWanted()) this.remove(shown);
       throw error;
     }
     if (!isWanted()) subscription.stop();
@@ -121,10 +128,13 @@ class Subscriber {
 }
 
 function assertRoom(count: number): void {
-  if (count <= SUBSCRIPTIONS_PER_CLIENT) return;
-  throw new NovaError(
+  if (count > SUBSCRIPTIONS_PER_CLIENT) throw tooMany();
+}
+
+function tooMany(): NovaError {
+  return new NovaError(
     'limit_exceeded',
-    `A client can follow at most ${SUBSCRIPTIONS_PER_CLIENT} resources. Unsubscribe from some first.`,
+    `A client can follow at most ${SUBSCRIPTIONS_PER_CLIENT} resources, and a connection ${SUBSCRIPTIONS_PER_CONNECTION}. Unsubscribe from some first.`,
   );
 }
 

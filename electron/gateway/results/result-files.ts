@@ -5,6 +5,7 @@ import { NovaError } from '../../../shared/errors.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
 import { sha256 } from '../../platform/ids.ts';
 import type { CallOrigin } from '../../sources/types.ts';
+import { beyondBudget } from '../../store/over-budget.ts';
 
 export interface ResultLabel {
   resultId: string;
@@ -32,7 +33,7 @@ export function projectTag(project: string | null | undefined): string | undefin
 /** What even the smallest file takes on disk. */
 const BLOCK_BYTES = 4 * KiB;
 
-/** Stores the full text of capped results, one file each. When space runs out, the oldest are deleted. */
+/** Stores the full text of capped results, one file each. When space runs out, the largest holder's oldest go. */
 export class ResultFiles {
   readonly #clock: Clock;
   readonly #folder: string;
@@ -59,11 +60,8 @@ export class ResultFiles {
     const result = { ...label, storedAt, bytes, path: join(this.#folder, name) };
     if (!FILE_NAME.test(name) || bytes > this.#maxBytes) return false;
     this.#usedBytes += sizeOnDisk(result);
-    for (const oldest of this.#stored.values()) {
-      if (this.#usedBytes <= this.#maxBytes) break;
-      await this.#remove([oldest]);
-    }
-    const saved = this.#usedBytes <= this.#maxBytes && (await this.#write(result.path, text));
+    const hasRoom = await this.#makeRoom(result);
+    const saved = hasRoom && (await this.#write(result.path, text));
     if (saved) this.#stored.set(resultId, result);
     else this.#usedBytes -= sizeOnDisk(result);
     return saved;
@@ -81,6 +79,17 @@ export class ResultFiles {
   async sweep(matches = (result: StoredResult): boolean => this.#hasExpired(result)): Promise<void> {
     await this.#load();
     await this.#remove([...this.#stored.values()].filter(matches));
+  }
+
+  /** False if the new result, which is already counted, is the one that has to go. */
+  async #makeRoom(added: StoredResult): Promise<boolean> {
+    if (this.#usedBytes <= this.#maxBytes) return true;
+    const all = [...this.#stored.values(), added];
+    const beingWritten = this.#usedBytes - all.reduce((sum, result) => sum + sizeOnDisk(result), 0);
+    const surplus = beyondBudget(all, { count: Infinity, bytes: this.#maxBytes - beingWritten }, sizeOnDisk);
+    if (surplus.includes(added)) return false;
+    await this.#remove(surplus);
+    return true;
   }
 
   #hasExpired({ storedAt }: StoredResult): boolean {

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import { KiB, limits, SECOND } from '../../../shared/limits.ts';
+import { Allowance } from '../../platform/allowance.ts';
 import type { Background } from '../../platform/background.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
+import { cancelled } from '../../sources/failures.ts';
 import type { CallOrigin } from '../../sources/types.ts';
 import { allBlocks, envelopedBlock, textOf, withContent } from './content.ts';
 import { envelop } from './envelope.ts';
@@ -26,6 +28,11 @@ interface ResultsOptions {
   maxStoredBytes?: number;
 }
 
+interface ScanOptions {
+  lane: string;
+  signal?: AbortSignal | undefined;
+}
+
 /** Up to this size, scanning a result on the main thread is faster than handing it to a worker. */
 const SCANNED_IN_PLACE = 256 * KiB;
 const LONGEST_SCAN_MS = 45 * SECOND;
@@ -34,6 +41,11 @@ const LONGEST_SCAN_MS = 45 * SECOND;
 export class Results {
   readonly #background: Background;
   readonly #files: ResultFiles;
+  /** A list stays in memory while it waits for its digest. */
+  readonly #digests = new Allowance(
+    { count: Infinity, bytes: limits.heldBytes },
+    () => new RangeError('No room.'),
+  );
 
   constructor({ clock, dataDir, background, maxStoredBytes = limits.storedResultBytes }: ResultsOptions) {
     this.#background = background;
@@ -54,9 +66,12 @@ export class Results {
     );
   }
 
-  async read(reader: CallOrigin, request: ReadResultRequest): Promise<CallToolResult> {
+  async read(
+    reader: CallOrigin & { signal?: AbortSignal },
+    request: ReadResultRequest,
+  ): Promise<CallToolResult> {
     const stored = await this.#files.find(reader, request.result_id);
-    const page = stored && (await this.#page(stored, request));
+    const page = stored && (await this.#page(stored, request, reader.signal));
     if (!stored || !page) throw resultNotFound();
     return {
       content: [textBlock(envelop(stored.sourceName, page.text)), textBlock(pageNotice(request, page))],
@@ -73,9 +88,9 @@ export class Results {
   }
 
   async #cap(result: CallToolResult, text: string, context: ResultContext): Promise<CallToolResult> {
-    const { name, trusted, resultCapBytes } = context.source;
+    const { name, trusted } = context.source;
     const overflow = await this.#keep(text, context);
-    const preview = await this.#preview(text, overflow.bytes, resultCapBytes - FRAME_BYTES);
+    const preview = await this.#preview(text, overflow.bytes, context);
     return withContent({ ...result, _meta: { ...result._meta, 'nova/overflow': overflow } }, [
       textBlock(trusted ? preview.text : envelop(name, preview.text)),
       textBlock(overflowNotice(overflow, preview)),
@@ -105,12 +120,15 @@ export class Results {
     );
   }
 
-  async #preview(text: string, total: number, room: number): Promise<ResultPage> {
+  async #preview(text: string, total: number, { connectionId, source }: ResultContext): Promise<ResultPage> {
+    const room = source.resultCapBytes - FRAME_BYTES;
     const trimmed = text.trim();
     if (trimmed.startsWith('[') && trimmed.endsWith(']')) {
       const scan: Scan = { kind: 'digest', text: trimmed, request: { offset: 0, limit: undefined, room } };
-      // The tool has already run, so if the digest fails, fall back to plain text rather than fail the call.
-      const digest = await this.#scan(scan, total).catch(() => undefined);
+      // The tool has already run, so if the digest fails or has no room, fall back to plain text.
+      const digest = await this.#digests
+        .during(connectionId, total, () => this.#scan(scan, total, { lane: `digests of ${connectionId}` }))
+        .catch(() => undefined);
       if (digest) return digest;
     }
     const head = fittingHead(text, room);
@@ -120,8 +138,10 @@ export class Results {
   async #page(
     stored: StoredResult,
     { offset = 0, limit, pattern, pointer }: ReadResultRequest,
+    signal: AbortSignal | undefined,
   ): Promise<ResultPage | undefined> {
-    const { path, bytes, capBytes } = stored;
+    const { path, bytes, capBytes, connectionId } = stored;
+    const reading = { lane: `reads of ${connectionId}`, signal };
     const request = { offset, limit, room: capBytes - FRAME_BYTES };
     if (pattern && pointer) {
       throw new NovaError('invalid_arguments', 'Send a pattern or a pointer, not both.', {
@@ -129,19 +149,23 @@ export class Results {
       });
     }
     // A pattern can be slow even on a short text, so it always runs in the worker.
-    if (pattern) return this.#scan({ kind: 'pattern', path, pattern, request }, Infinity);
-    if (pointer !== undefined) return this.#scan({ kind: 'pointer', path, pointer, request }, bytes);
+    if (pattern) return this.#scan({ kind: 'pattern', path, pattern, request }, Infinity, reading);
+    if (pointer !== undefined) return this.#scan({ kind: 'pointer', path, pointer, request }, bytes, reading);
     const length = Math.min(limit ?? Infinity, request.room) + 2 * LONGEST_CHARACTER;
     return pageOfBytes(await readBytes(stored, offset, length), bytes, request);
   }
 
-  async #scan(scan: Scan, bytes: number): Promise<ResultPage | undefined> {
+  async #scan(scan: Scan, bytes: number, { lane, signal }: ScanOptions): Promise<ResultPage | undefined> {
     if (bytes <= SCANNED_IN_PLACE) return scanResultTask.run(scan, () => undefined);
-    const signal = AbortSignal.timeout(LONGEST_SCAN_MS);
+    const timeout = AbortSignal.timeout(LONGEST_SCAN_MS);
     try {
-      return await this.#background.run(scanResultTask, scan, { signal });
+      return await this.#background.run(scanResultTask, scan, {
+        lane,
+        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+      });
     } catch (error) {
-      if (!signal.aborted) throw error;
+      if (signal?.aborted) throw cancelled(false);
+      if (!timeout.aborted) throw error;
       throw new NovaError(
         'limit_exceeded',
         'Going through this result took too long. Try a simpler pattern, or read by offset.',

@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { assertExactNumbers, type JsonObject } from '../../../shared/json.ts';
+import { assertParsable, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { Help } from '../../help/help.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
@@ -98,7 +98,7 @@ function trimSchema({ jsonSchema }: { jsonSchema: JsonObject }): void {
 export function lenient<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
   return z.preprocess((value) => {
     if (typeof value !== 'string') return value;
-    assertExactNumbers(value);
+    assertParsable(value);
     try {
       return JSON.parse(value) as unknown;
     } catch {

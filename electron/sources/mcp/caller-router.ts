@@ -8,8 +8,9 @@ import {
 } from '@modelcontextprotocol/client';
 import { LRUCache } from 'lru-cache';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { MINUTE } from '../../../shared/limits.ts';
+import { isJsonObject, sizeInMemory, type JsonObject } from '../../../shared/json.ts';
+import { KiB, limits, MINUTE } from '../../../shared/limits.ts';
+import { Allowance } from '../../platform/allowance.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { InFlightMap } from '../../platform/in-flight-map.ts';
 import { failure, withMayHaveRun } from '../failures.ts';
@@ -19,6 +20,10 @@ import type { Caller } from '../types.ts';
 const LATE_MESSAGES_MS = MINUTE;
 const REMEMBERED_URLS = 64;
 const INPUT_METHODS: unknown[] = ['elicitation/create', 'roots/list', 'sampling/createMessage'];
+
+function refuse(message: string): NovaError {
+  return failure('upstream_error', message, { may_have_run: true });
+}
 
 /** Routes a server's logs and input requests to the client whose call caused them, and to no other. */
 export class CallerRouter {
@@ -30,9 +35,16 @@ export class CallerRouter {
   /** When each connection last gave up a call. */
   readonly #givenUp = new Map<string, number>();
   /** The caller for each server request, by request id. `observe` records it, and `answer` takes it. */
-  readonly #callerByRequest = new Map<unknown, Caller>();
+  readonly #callerByRequest = new LRUCache<RequestId, Caller>({ max: limits.batchMessages });
+  readonly #openQuestions = new Allowance({ count: limits.callsInFlight, bytes: limits.heldBytes }, () =>
+    refuse(`The server has too many questions waiting for an answer. The limit is ${limits.callsInFlight}.`),
+  );
   /** By elicitation id: the callback for when the server reports that the person has finished at its URL. */
-  readonly #urlListeners = new LRUCache<string, (elicitationId: string) => void>({ max: REMEMBERED_URLS });
+  readonly #urlListeners = new LRUCache<string, (elicitationId: string) => void>({
+    max: REMEMBERED_URLS,
+    maxEntrySize: KiB,
+    sizeCalculation: (_listener, id) => id.length + 1,
+  });
   #nextCall = 0;
 
   constructor(clock: Clock, allowSampling: boolean) {
@@ -56,7 +68,7 @@ export class CallerRouter {
   end(call: number, mayStillRun: boolean): void {
     const caller = this.#calls.take(call);
     if (caller && mayStillRun) this.#givenUp.set(caller.connectionId, this.#clock.now());
-    if (this.#calls.size === 0) this.#callerByRequest.clear();
+    if (this.#calls.size === 0 && this.#callerByRequest.size > 0) this.#callerByRequest.clear();
   }
 
   observe({ id, method, params }: JsonObject, origin: RequestId | undefined): void {
@@ -66,7 +78,7 @@ export class CallerRouter {
     if (!caller) return;
     if (id === undefined) {
       if (isSpecType.LoggingMessageNotificationParams(params)) caller.onLog?.(params);
-    } else if (INPUT_METHODS.includes(method)) this.#callerByRequest.set(id, caller);
+    } else if (INPUT_METHODS.includes(method)) this.#callerByRequest.set(id as RequestId, caller);
   }
 
   /** Answers a request that an older server sent in the middle of a call. */
@@ -96,7 +108,6 @@ export class CallerRouter {
 
   /** Asks a caller for one round of input. */
   async ask(caller: Caller, requests: JsonObject): Promise<InputResponses> {
-    const refuse = (message: string): NovaError => failure('upstream_error', message, { may_have_run: true });
     const methods = Object.values(requests).map((request) => isJsonObject(request) && request.method);
     if (!methods.every((method) => INPUT_METHODS.includes(method))) {
       throw refuse('The server asked for a kind of input that MCP does not have.');
@@ -105,17 +116,27 @@ export class CallerRouter {
       throw refuse("The server asked to use the assistant's model, which needs allowSampling.");
     }
     if (!caller.requestInput) throw refuse('The server asked for input, which this client cannot give.');
-    for (const { params } of Object.values(requests as InputRequests)) this.#expectCompletion(caller, params);
-    return caller.requestInput(requests as InputRequests).catch((error: unknown) => {
+    const { release } = this.#openQuestions.claim(
+      caller.connectionId,
+      sizeInMemory(requests),
+      methods.length,
+    );
+    try {
+      for (const { params } of Object.values(requests as InputRequests))
+        this.#expectCompletion(caller, params);
+      return await caller.requestInput(requests as InputRequests);
+    } catch (error) {
       if (error instanceof NovaError) throw withMayHaveRun(error, true);
       throw refuse(`The server asked for input and got none: ${messageOf(error)}`);
-    });
+    } finally {
+      release();
+    }
   }
 
   /** An error may list URLs for the person to visit. Registers the caller to hear when each visit is done. */
   noteFailure(caller: Caller, { detail: { upstream_data: data } }: NovaError): void {
     if (!isJsonObject(data) || !Array.isArray(data.elicitations)) return;
-    for (const params of data.elicitations) this.#expectCompletion(caller, params);
+    for (const params of data.elicitations.slice(0, REMEMBERED_URLS)) this.#expectCompletion(caller, params);
   }
 
   #expectCompletion({ onElicitationComplete }: Caller, params: unknown): void {

@@ -1,7 +1,9 @@
 import { isSpecType, METHOD_NOT_FOUND, type ServerCapabilities } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
-import { nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
-import { limits } from '../../../shared/limits.ts';
+import { nestsTooDeep, sizeInMemory, type JsonObject } from '../../../shared/json.ts';
+import { limits, MiB, MINUTE } from '../../../shared/limits.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { takeTurn } from '../../platform/turns.ts';
 import { failure } from '../failures.ts';
 import type { Listing } from '../types.ts';
 import { readTools } from './tool-definitions.ts';
@@ -10,30 +12,43 @@ interface Lister {
   about: string;
   capabilities: ServerCapabilities;
   mirrorsArguments: boolean;
+  clock: Clock;
   ask(method: string, params?: JsonObject): Promise<JsonObject>;
 }
 
-const MOST_PAGES = 5000;
+/** Each list, with the most that it may hold. All but the tools are sent to an assistant whole. */
+const LISTS = {
+  tools: { method: 'tools/list', items: limits.operationsPerWorkspace / 2, bytes: 64 * MiB },
+  resources: { method: 'resources/list', items: 20_000, bytes: 16 * MiB },
+  resourceTemplates: { method: 'resources/templates/list', items: 1000, bytes: 4 * MiB },
+  prompts: { method: 'prompts/list', items: 5000, bytes: 4 * MiB },
+};
+type ListName = keyof typeof LISTS;
 
-async function allPages(lister: Lister, method: string, key: string): Promise<unknown[]> {
+const MOST_PAGES = 5000;
+const LONGEST_MS = 2 * MINUTE;
+
+async function allPages(lister: Lister, name: ListName): Promise<unknown[]> {
+  const { method, ...most } = LISTS[name];
+  const refuse = (problem: string): NovaError =>
+    failure('upstream_error', `The server's answer to ${method} ${problem}.`, { may_have_run: false });
+  const tooLong = (limit: string): NovaError => refuse(`is too long, or never ends: the limit is ${limit}`);
+  const startedAt = lister.clock.now();
   const pages: unknown[][] = [];
   const cursors = new Set<string>();
   let count = 0;
+  let bytes = 0;
   for (let params: JsonObject | undefined; ;) {
-    const { [key]: items = [], nextCursor: cursor } = await lister.ask(method, params);
-    if (!Array.isArray(items) && items !== null) {
-      throw failure('upstream_error', `The server's answer to ${method} holds no list.`, {
-        may_have_run: false,
-      });
-    }
+    const { [name]: items = [], nextCursor: cursor } = await lister.ask(method, params);
+    if (!Array.isArray(items) && items !== null) throw refuse('holds no list');
     pages.push(items ?? []);
     count += items?.length ?? 0;
-    if (count > limits.operationsPerWorkspace || pages.length > MOST_PAGES) {
-      throw failure('upstream_error', `The server's answer to ${method} is too long, or never ends.`, {
-        may_have_run: false,
-      });
-    }
+    bytes += sizeInMemory([items, cursor]);
+    if (count > most.items) throw tooLong(`${most.items.toLocaleString('en')} items`);
+    if (bytes > most.bytes) throw tooLong(`${most.bytes / MiB} MiB`);
     if (typeof cursor !== 'string' || cursor === '' || cursors.has(cursor)) return pages.flat();
+    if (pages.length >= MOST_PAGES) throw tooLong(`${MOST_PAGES.toLocaleString('en')} pages`);
+    if (lister.clock.now() - startedAt > LONGEST_MS) throw tooLong(`${LONGEST_MS / MINUTE} minutes`);
     cursors.add(cursor);
     params = { cursor };
   }
@@ -46,37 +61,33 @@ export async function readListing(lister: Lister): Promise<Listing> {
 
   async function extras<Item>(
     offered: unknown,
-    method: string,
-    key: string,
+    name: ListName,
     isItem: (item: unknown) => item is Item,
   ): Promise<Item[]> {
     if (!offered) return [];
     try {
-      return (await allPages(lister, method, key)).filter((item) => !nestsTooDeep(item)).filter(isItem);
+      const items = await allPages(lister, name);
+      await takeTurn(lister);
+      return items.filter((item) => !nestsTooDeep(item)).filter(isItem);
     } catch (error) {
       if (!(error instanceof NovaError) || error.code === 'upstream_unavailable') throw error;
       if (error.detail.upstream_code !== METHOD_NOT_FOUND)
-        skipped.push({ name: method, reason: error.message });
+        skipped.push({ name: LISTS[name].method, reason: error.message });
       return [];
     }
   }
 
   const [tools, resources, resourceTemplates, prompts] = await Promise.all([
-    allPages(lister, 'tools/list', 'tools').catch((error: unknown) => {
+    allPages(lister, 'tools').catch((error: unknown) => {
       // Some servers have tools without declaring them, so all are asked.
       if (!capabilities.tools && error instanceof NovaError && error.code === 'upstream_error') return [];
       throw error;
     }),
-    extras(capabilities.resources, 'resources/list', 'resources', isSpecType.Resource),
-    extras(
-      capabilities.resources,
-      'resources/templates/list',
-      'resourceTemplates',
-      isSpecType.ResourceTemplate,
-    ),
-    extras(capabilities.prompts, 'prompts/list', 'prompts', isSpecType.Prompt),
+    extras(capabilities.resources, 'resources', isSpecType.Resource),
+    extras(capabilities.resources, 'resourceTemplates', isSpecType.ResourceTemplate),
+    extras(capabilities.prompts, 'prompts', isSpecType.Prompt),
   ]);
-  const { operations, withheld } = readTools(tools, lister.mirrorsArguments);
+  const { operations, withheld } = await readTools(tools, lister.mirrorsArguments);
   return {
     about,
     capabilities,

@@ -1,7 +1,12 @@
-import { isSpecType, type CallToolResult, type ContentBlock } from '@modelcontextprotocol/client';
+import {
+  isSpecType,
+  type CallToolResult,
+  type ContentBlock,
+  type TextContent,
+} from '@modelcontextprotocol/client';
 import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
-import { failure } from '../failures.ts';
+import { pastLimit } from './transports/messages.ts';
 
 /** `_meta` keys that are not passed on: MCP's apply only between Nova and the server, and `nova/` is Nova's own. */
 const RESERVED_META = /^(progressToken$|nova\/|[^./]+\.(modelcontextprotocol|mcp)[./])/i;
@@ -12,10 +17,11 @@ export function ownMeta(meta: unknown): JsonObject | undefined {
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
-export function assertShallowResult(result: JsonObject): void {
-  if (!nestsTooDeep(result)) return;
-  const message = `The server's answer is nested more than ${limits.jsonDepth} levels deep.`;
-  throw failure('upstream_error', message, { may_have_run: true });
+export function assertWithinLimits(result: JsonObject): void {
+  if (nestsTooDeep(result)) throw pastLimit('depth');
+  const { contents, messages } = result;
+  if ([contents, messages].some((parts) => Array.isArray(parts) && parts.length > limits.resultParts))
+    throw pastLimit('parts');
 }
 
 /** Removes the protocol fields that apply only between Nova and the server. */
@@ -25,20 +31,31 @@ export function plainResult(result: JsonObject): JsonObject {
   return meta ? { ...rest, _meta: meta } : rest;
 }
 
-function contentBlock(block: unknown): ContentBlock {
-  const isBareText =
+function isBareText(block: unknown): block is TextContent {
+  return (
     isJsonObject(block) &&
     block.type === 'text' &&
     typeof block.text === 'string' &&
-    Object.keys(block).length === 2;
-  if (isBareText || isSpecType.ContentBlock(block)) return block as ContentBlock;
+    Object.keys(block).length === 2
+  );
+}
+
+/** Some servers give each row of a long list its own block. Such a result is capped as one text in any case. */
+function fewBlocks(blocks: unknown[]): unknown[] {
+  if (blocks.length <= limits.resultParts) return blocks;
+  if (!blocks.every(isBareText)) throw pastLimit('parts');
+  return [{ type: 'text', text: blocks.map(({ text }) => text).join('\n') }];
+}
+
+function contentBlock(block: unknown): ContentBlock {
+  if (isBareText(block) || isSpecType.ContentBlock(block)) return block as ContentBlock;
   return { type: 'text', text: typeof block === 'string' ? block : JSON.stringify(block) };
 }
 
 /** Repairs a malformed result instead of refusing it, because the tool has run. An invalid block becomes text. */
 export function toolResult(result: JsonObject): CallToolResult {
   const { content, isError } = result;
-  result.content = [content ?? []].flat().map(contentBlock);
+  result.content = fewBlocks([content ?? []].flat()).map(contentBlock);
   if (isError !== undefined) result.isError = Boolean(isError);
   if (result.structuredContent === null) delete result.structuredContent;
   return result as CallToolResult;

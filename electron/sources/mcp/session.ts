@@ -12,6 +12,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { limits } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
 import { cancelled, failure, withMayHaveRun } from '../failures.ts';
@@ -19,7 +20,7 @@ import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../
 import { CallerRouter } from './caller-router.ts';
 import { ChangeListener } from './change-listener.ts';
 import { readListing } from './listing.ts';
-import { assertShallowResult, plainResult, toolResult } from './payloads.ts';
+import { assertWithinLimits, plainResult, toolResult } from './payloads.ts';
 import { ProcessRoots } from './process-roots.ts';
 import { causeOf } from './sdk-failures.ts';
 import type { ServerChannel } from './transports/channel.ts';
@@ -103,7 +104,7 @@ export class ServerSession {
     client.fallbackNotificationHandler = async ({ method, params }) => {
       if (method.endsWith('/list_changed')) this.events?.onListChanged();
       if (method === 'notifications/resources/updated' && typeof params?.uri === 'string') {
-        this.events?.onResourceUpdated(params.uri);
+        if (params.uri.length <= limits.uriChars) this.events?.onResourceUpdated(params.uri);
       }
     };
     client.onclose = () => {
@@ -125,7 +126,7 @@ export class ServerSession {
   }
 
   list(): Promise<Listing> {
-    const { client } = this.#parts;
+    const { client, clock } = this.#parts;
     const { title, name, description } = client.getServerVersion() ?? {};
     return readListing({
       about: [title ?? name, description, client.getInstructions()]
@@ -135,6 +136,7 @@ export class ServerSession {
         .toWellFormed(),
       capabilities: client.getServerCapabilities() ?? {},
       mirrorsArguments: this.#mirrorsArguments,
+      clock,
       ask: (method, params) => this.#ask(method, params),
     });
   }
@@ -230,7 +232,7 @@ export class ServerSession {
     try {
       let result = await this.#ask(method, params, options);
       for (let round = 1; ; round++) {
-        assertShallowResult(result);
+        assertWithinLimits(result);
         if (result.resultType !== 'input_required') return plainResult(result);
         result = await this.#nextRound(round, result, caller, (input) =>
           this.#ask(method, { ...params, ...input }, options),

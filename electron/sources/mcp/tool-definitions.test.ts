@@ -6,7 +6,7 @@ import { readTools } from './tool-definitions.ts';
 const read = (tool: object, mirrorsArguments = false) =>
   readTools([{ name: 'tool', ...tool }], mirrorsArguments);
 
-test('a sound tool is taken as it is', () => {
+test('a sound tool is taken as it is', async () => {
   const inputSchema = JSON.parse(
     '{"type":"object","properties":{"__proto__":{"type":"string"}},"required":["__proto__"],"x-own":1}',
   );
@@ -17,17 +17,19 @@ test('a sound tool is taken as it is', () => {
     inputSchema,
     annotations: { readOnlyHint: true },
   };
-  expect(JSON.stringify(read(tool).operations)).toBe(JSON.stringify([tool]));
+  expect(JSON.stringify((await read(tool)).operations)).toBe(JSON.stringify([tool]));
 });
 
-test('a hint of the wrong type never makes a tool read-only', () => {
-  expect(read({ annotations: { readOnlyHint: 'false', title: 'Tidy' } }).operations[0]!.annotations).toEqual({
+test('a hint of the wrong type never makes a tool read-only', async () => {
+  expect(
+    (await read({ annotations: { readOnlyHint: 'false', title: 'Tidy' } })).operations[0]!.annotations,
+  ).toEqual({
     title: 'Tidy',
   });
 });
 
-test('a second tool of the same name cannot replace the first', () => {
-  const { operations, withheld } = readTools(
+test('a second tool of the same name cannot replace the first', async () => {
+  const { operations, withheld } = await readTools(
     [
       { name: 'a', description: 'first' },
       { name: 'a', description: 'second' },
@@ -38,13 +40,13 @@ test('a second tool of the same name cannot replace the first', () => {
   expect(withheld).toEqual([{ name: 'a', reason: 'An earlier tool has the same name.' }]);
 });
 
-test('an invalid header mark withholds a tool only where headers are sent', () => {
+test('an invalid header mark withholds a tool only where headers are sent', async () => {
   const inputSchema = {
     type: 'object',
     properties: { region: { type: 'string', 'x-mcp-header': 'two words' } },
   };
-  expect(read({ inputSchema }, true).withheld).toHaveLength(1);
-  expect(read({ inputSchema }, false).operations).toHaveLength(1);
+  expect((await read({ inputSchema }, true)).withheld).toHaveLength(1);
+  expect((await read({ inputSchema }, false)).operations).toHaveLength(1);
 });
 
 test('whatever a server lists, each tool is either withheld or fit for a strict client', async () => {
@@ -68,7 +70,7 @@ test('whatever a server lists, each tool is either withheld or fit for a strict 
     annotations,
   });
   const property = fc.asyncProperty(fc.array(tool), async (tools) => {
-    const { operations, withheld } = readTools(tools, true);
+    const { operations, withheld } = await readTools(tools, true);
     expect(operations.length + withheld.length).toBe(tools.length);
     expect(operations.filter((operation) => !isSpecType.Tool(operation))).toEqual([]);
   });

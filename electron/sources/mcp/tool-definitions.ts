@@ -1,11 +1,15 @@
 import { isSpecType } from '@modelcontextprotocol/client';
-import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../shared/json.ts';
-import { limits } from '../../../shared/limits.ts';
+import { isJsonObject, nestsTooDeep, sizeInMemory, type JsonObject } from '../../../shared/json.ts';
+import { limits, MiB } from '../../../shared/limits.ts';
+import { takeTurn } from '../../platform/turns.ts';
 import type { Listing, OperationDefinition } from '../types.ts';
 import { ownMeta } from './payloads.ts';
 import { mirrorsOf } from './transports/routing-headers.ts';
 
 const LONGEST_NAME = 512;
+const LARGEST_TOOL = 4 * MiB;
+const MOST_ICONS = 20;
+const MOST_WITHHELD_NAMED = 1000;
 
 /** Says why a tool cannot be used. */
 type Reason = string;
@@ -47,6 +51,7 @@ function definitionOf(
 ): OperationDefinition | Reason {
   if (name.length > LONGEST_NAME) return `Its name is longer than ${LONGEST_NAME} characters.`;
   if (!name.isWellFormed()) return 'Its name is not valid text.';
+  if (sizeInMemory(tool) > LARGEST_TOOL) return `Its definition is larger than ${LARGEST_TOOL / MiB} MiB.`;
   if (nestsTooDeep(tool)) return `Its definition is nested more than ${limits.jsonDepth} levels deep.`;
   const inputSchema = objectSchema(tool.inputSchema);
   if (typeof inputSchema === 'string') return inputSchema;
@@ -60,19 +65,22 @@ function definitionOf(
     inputSchema,
     ...(isJsonObject(outputSchema) && { outputSchema }),
     ...(isJsonObject(annotations) && { annotations: validAnnotations(annotations) }),
-    ...(Array.isArray(icons) && { icons: icons.filter((icon) => isSpecType.Icon(icon)) as JsonObject[] }),
+    ...(Array.isArray(icons) && {
+      icons: icons.slice(0, MOST_ICONS).filter((icon) => isSpecType.Icon(icon)) as JsonObject[],
+    }),
     ...(meta && { _meta: meta }),
   };
 }
 
 /** Checks each tool separately, and accepts it, repairs it, or withholds it with a reason. */
-export function readTools(
+export async function readTools(
   tools: unknown[],
   mirrorsArguments: boolean,
-): Pick<Listing, 'operations' | 'withheld'> {
+): Promise<Pick<Listing, 'operations' | 'withheld'>> {
   const operations = new Map<string, OperationDefinition>();
   const withheld: Listing['withheld'] = [];
   for (const [index, tool] of tools.entries()) {
+    await takeTurn(tools);
     if (!isJsonObject(tool) || typeof tool.name !== 'string' || tool.name === '') {
       withheld.push({ name: `tool ${index + 1}`, reason: 'It has no name.' });
       continue;
@@ -84,5 +92,5 @@ export function readTools(
     if (typeof outcome === 'string') withheld.push({ name: name.slice(0, LONGEST_NAME), reason: outcome });
     else operations.set(name, outcome);
   }
-  return { operations: [...operations.values()], withheld };
+  return { operations: [...operations.values()], withheld: withheld.slice(0, MOST_WITHHELD_NAMED) };
 }

@@ -5,6 +5,7 @@ import { lifetimes } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { HttpBinding } from '../../store/source-records.ts';
 import { TryAgain, tokenRejected } from '../failures.ts';
+import { peerOf } from '../large-answer.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
 import type { Outbound, OutboundResponse } from '../outbound.ts';
 import type { ApiRecord, Caller, Credentials, OperationDefinition, SourceCall } from '../types.ts';
@@ -80,7 +81,7 @@ export class ApiCaller {
   async #send(
     api: ApiRecord,
     call: SourceCall,
-    { signal, maySend }: Caller,
+    caller: Caller,
     token: string | undefined,
   ): Promise<OutboundResponse> {
     const access = accessTo(api, this.#needs.credentials, token);
@@ -90,8 +91,9 @@ export class ApiCaller {
       credentialParameter: api.auth.type === 'query' ? api.auth.name : undefined,
       allowPrivateNetwork: api.allowPrivateNetwork,
       timeoutMs: api.requestTimeoutMs ?? lifetimes.upstreamRequest,
-      signal,
-      maySend,
+      signal: caller.signal,
+      maySend: caller.maySend,
+      peer: peerOf(api, caller),
     });
   }
 }

@@ -1,17 +1,16 @@
-import {
-  INTERNAL_ERROR,
-  isJSONRPCResultResponse,
-  type JSONRPCMessage,
-  type RequestId,
-  type Transport,
-  type TransportSendOptions,
+import type {
+  JSONRPCMessage,
+  RequestId,
+  Transport,
+  TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import type { NovaError } from '../../../../shared/errors.ts';
-import { inexactInteger, parseKeepingDigits, textNestsDeeperThan } from '../../../../shared/json-text.ts';
-import { isJsonObject, nestsTooDeep, type JsonObject } from '../../../../shared/json.ts';
+import { NovaError } from '../../../../shared/errors.ts';
+import { nestsTooDeep, type JsonObject } from '../../../../shared/json.ts';
+import { KiB, limits } from '../../../../shared/limits.ts';
 import { InFlightMap } from '../../../platform/in-flight-map.ts';
 import { failure, connectionClosed } from '../../failures.ts';
 import type { Caller } from '../../types.ts';
+import { outlineOf, parseMessages, wellFormed } from './messages.ts';
 import { SessionLost } from './session-lost.ts';
 
 /** A request that awaits its response. */
@@ -28,21 +27,8 @@ export interface PendingRequest {
   abort?: () => void;
 }
 
-/** Far above the usual nesting limit, which is applied later so that one deep tool does not fail a whole list. */
-const DEEPEST_PARSED = 100_000;
-
-export function parseJson(text: string): unknown {
-  try {
-    if (textNestsDeeperThan(text, DEEPEST_PARSED)) return undefined;
-    const parsed: unknown = JSON.parse(text);
-    // Large integers keep their exact digits only in structured results. In a schema they must stay numbers.
-    const hasData =
-      isJsonObject(parsed) && isJsonObject(parsed.result) && 'structuredContent' in parsed.result;
-    return hasData && inexactInteger(text) ? parseKeepingDigits(text) : parsed;
-  } catch {
-    return undefined;
-  }
-}
+/** A request's id is kept until it is answered, and then sent back. */
+const LONGEST_ID = KiB;
 
 /**
  * The base of the three transports. `send` keeps a request pending until its response arrives, and rejects as soon
@@ -58,6 +44,8 @@ export abstract class ServerChannel implements Transport {
   cause: NovaError | undefined;
   readonly #pending = new InFlightMap<RequestId, PendingRequest>();
   readonly #released = Promise.withResolvers<void>();
+  /** Nova's answers to the server's own requests that the server has yet to take. */
+  #untakenAnswers = 0;
 
   abstract start(): Promise<void>;
   protected abstract sendRequest(
@@ -65,6 +53,7 @@ export abstract class ServerChannel implements Transport {
     pending: PendingRequest,
     options?: TransportSendOptions,
   ): void;
+  /** Resolves when the server has taken the message. */
   protected abstract sendOneWay(message: JSONRPCMessage): Promise<void>;
   /** Frees the sockets or processes. It never rejects. */
   protected abstract release(): Promise<void>;
@@ -77,7 +66,7 @@ export abstract class ServerChannel implements Transport {
 
   send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (this.cause) return Promise.reject(new SessionLost(this.cause));
-    if (!('method' in message)) return this.sendOneWay(message);
+    if (!('method' in message)) return this.#sendAnswer(message);
     if (!('id' in message)) {
       if (message.method === 'notifications/cancelled') this.#abandon(message.params?.requestId as RequestId);
       return this.sendOneWay(message);
@@ -119,25 +108,36 @@ export abstract class ServerChannel implements Transport {
     pending.reject(error);
   }
 
-  /** Takes one message or a batch. On a request's own stream, only that request can be answered. */
-  protected receive(payload: unknown, stream?: PendingRequest): void {
-    for (const message of Array.isArray(payload) ? payload : [payload]) {
-      if (!isJsonObject(message) || this.cause) continue;
-      if (typeof message.method === 'string') this.#receiveInbound(message, stream?.origin);
-      else this.#receiveResponse(message, stream);
+  /**
+   * Takes one message or a batch, and returns false if the text is not JSON. On a request's own stream, only that
+   * request can be answered.
+   */
+  protected receive(text: string, stream?: PendingRequest): boolean {
+    const messages = parseMessages(text);
+    if (messages === undefined) return false;
+    if (messages instanceof NovaError) this.refuse(text, messages, stream);
+    else {
+      for (const message of messages) {
+        if (typeof message.method === 'string') this.#receiveInbound(message, stream?.origin);
+        else this.receiveResponse(message, stream);
+      }
     }
+    return true;
   }
 
-  #receiveInbound(message: JsonObject, origin: RequestId | undefined): void {
-    if (nestsTooDeep(message)) return;
-    this.onInbound?.(message, origin);
-    this.onmessage?.(message as JSONRPCMessage);
+  /** Fails the call whose answer is past a limit. If the text does not say which call that is, the channel closes. */
+  protected refuse(text: string, error: NovaError, stream?: PendingRequest): void {
+    const { id, isResponse } = outlineOf(text);
+    if (!isResponse) return;
+    const pending = stream ?? (id === undefined ? undefined : this.#pending.get(id));
+    if (pending) this.fail(pending, error);
+    else if (id === undefined) void this.end(error);
   }
 
-  #receiveResponse(message: JsonObject, stream: PendingRequest | undefined): void {
+  protected receiveResponse(message: JsonObject, stream: PendingRequest | undefined): void {
     // An error may have no id, and some servers return a numeric id as text.
     const id = (message.id ?? stream?.id) as RequestId;
-    const pending = this.#pending.get(id) ?? this.#pending.get(Number(id));
+    const pending = this.#pending.get(typeof id === 'string' && !this.#pending.get(id) ? Number(id) : id);
     if (!pending || (stream && pending !== stream)) return;
     const response = wellFormed(message, pending.id);
     if (!response) {
@@ -149,27 +149,24 @@ export abstract class ServerChannel implements Transport {
     pending.resolve();
   }
 
+  #receiveInbound(message: JsonObject, origin: RequestId | undefined): void {
+    if (this.cause || nestsTooDeep(message) || (JSON.stringify(message.id)?.length ?? 0) > LONGEST_ID) return;
+    this.onInbound?.(message, origin);
+    this.onmessage?.(message as JSONRPCMessage);
+  }
+
+  async #sendAnswer(answer: JSONRPCMessage): Promise<void> {
+    if (this.#untakenAnswers >= limits.callsInFlight) {
+      const message = `The server kept sending requests while ${limits.callsInFlight} answers were waiting for it.`;
+      return this.end(failure('upstream_error', message, { may_have_run: true }));
+    }
+    this.#untakenAnswers++;
+    await this.sendOneWay(answer).finally(() => this.#untakenAnswers--);
+  }
+
   #abandon(id: RequestId): void {
     const pending = this.#pending.take(id);
     pending?.abort?.();
     pending?.resolve();
   }
-}
-
-/** Repairs a response where possible, because the SDK ignores a malformed one and leaves its call waiting. */
-function wellFormed({ result, error }: JsonObject, id: RequestId): JSONRPCMessage | undefined {
-  if (isJsonObject(result)) {
-    result.resultType ??= 'complete';
-    const response = { jsonrpc: '2.0' as const, id, result };
-    if (result._meta !== undefined && !isJSONRPCResultResponse(response)) delete result._meta;
-    return response;
-  }
-  if (!isJsonObject(error)) return undefined;
-  const code = Number.isSafeInteger(error.code) ? (error.code as number) : INTERNAL_ERROR;
-  const message = typeof error.message === 'string' ? error.message : '';
-  return {
-    jsonrpc: '2.0',
-    id,
-    error: { code, message, data: nestsTooDeep(error.data) ? undefined : error.data },
-  };
 }

@@ -11,7 +11,8 @@ import { isJsonObject, type JsonObject } from '../../../../shared/json.ts';
 import { MINUTE, SECOND } from '../../../../shared/limits.ts';
 import { routingHeaders } from '../../../../shared/mcp-headers.ts';
 import { failure, withMayHaveRun } from '../../failures.ts';
-import { ServerChannel, parseJson, type PendingRequest } from './channel.ts';
+import { ServerChannel, type PendingRequest } from './channel.ts';
+import { parseMessages } from './messages.ts';
 import {
   deliver,
   messageIn,
@@ -143,7 +144,7 @@ export class HttpChannel extends ServerChannel {
       },
       onEnd: (text) => {
         clearTimeout(linger);
-        if (text) this.receive(parseJson(text), pending);
+        this.receive(text, pending);
         if (!this.isWaiting(pending)) return;
         if (lastEventId !== undefined && !this.#isModern) this.#resume(pending, lastEventId, resumeMs);
         else this.#failOrFallBack(pending, unanswered(text));
@@ -178,7 +179,7 @@ export class HttpChannel extends ServerChannel {
       return this.fail(pending, new SessionLost({ message, detail: error.detail }));
     }
     if (answer && (answer.id === pending.id || pending.method === 'server/discover')) {
-      this.receive({ ...answer, id: pending.id }, pending);
+      this.receiveResponse({ ...answer, id: pending.id }, pending);
     } else this.#failOrFallBack(pending, error);
   }
 
@@ -200,15 +201,14 @@ export class HttpChannel extends ServerChannel {
   /** Older servers refuse `server/discover` in many ways, so any refusal of it is taken to mean an older server. */
   #failOrFallBack(pending: PendingRequest, error: NovaError): void {
     if (pending.method !== 'server/discover') return this.fail(pending, error);
-    this.receive({ id: pending.id, error: { code: METHOD_NOT_FOUND } }, pending);
+    this.receiveResponse({ id: pending.id, error: { code: METHOD_NOT_FOUND } }, pending);
   }
 }
 
 function errorResponseIn(body: string): ErrorResponse | undefined {
-  const parsed = parseJson(body);
-  return isJsonObject(parsed) && isJsonObject(parsed.error)
-    ? { id: parsed.id, error: parsed.error }
-    : undefined;
+  const messages = parseMessages(body);
+  const [message] = Array.isArray(messages) ? messages : [];
+  return isJsonObject(message?.error) ? { id: message.id, error: message.error } : undefined;
 }
 
 function unanswered(text: string): NovaError {

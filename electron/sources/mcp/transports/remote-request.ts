@@ -3,13 +3,15 @@ import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage, type EventSourceParser } from 'eventsource-parser';
 import type { NovaError } from '../../../../shared/errors.ts';
 import { limits, SECOND } from '../../../../shared/limits.ts';
+import { Chunks } from '../../../platform/chunks.ts';
+import { takeTurn } from '../../../platform/turns.ts';
 import type { Exchange, Receiver } from '../../exchange.ts';
 import { failure, timedOut, tooLarge, unsent, tokenRejected } from '../../failures.ts';
+import { LargeAnswer, peerOf } from '../../large-answer.ts';
 import type { SignIns } from '../../oauth/sign-ins.ts';
 import type { Outbound } from '../../outbound.ts';
 import { sourceHeaders } from '../../source-headers.ts';
 import type { Credentials, ToolServerRecord, Caller } from '../../types.ts';
-import { parseJson } from './channel.ts';
 
 export interface Remote {
   server: ToolServerRecord;
@@ -38,6 +40,7 @@ export interface Reader {
   onError(error: NovaError): void;
 }
 
+const LINE_ENDS = [0x0a, 0x0d];
 const DELIVERY_MS = 15 * SECOND;
 /** The only redirects that keep the method and body. The others would turn a POST into a GET. */
 const METHOD_PRESERVING = [307, 308];
@@ -49,6 +52,8 @@ export class RemoteRequest implements Receiver {
   readonly #remote: Remote;
   readonly #message: Message;
   readonly #reader: Reader;
+  readonly #peer: string;
+  readonly #large: LargeAnswer;
   #exchange: Exchange | undefined;
   #aborted = false;
   #token: string | undefined;
@@ -56,14 +61,18 @@ export class RemoteRequest implements Receiver {
   #status = 0;
   #challenge = '';
   #events: { parser: EventSourceParser; decoder: StringDecoder } | undefined;
-  #chunks: Buffer[] = [];
+  #chunks = new Chunks();
   /** The size of the body so far or, in an event stream, of the current event. */
   #bytes = 0;
+  /** Resolves when the reader has been told all that has arrived. Undefined if it already has. */
+  #telling: Promise<void> | undefined;
 
   constructor(remote: Remote, message: Message, reader: Reader) {
     this.#remote = remote;
     this.#message = message;
     this.#reader = reader;
+    this.#peer = peerOf(remote.server, message.caller);
+    this.#large = new LargeAnswer(this.#peer);
     if (remote.server.auth.type === 'oauth') void this.#sendSignedIn();
     else this.#send();
   }
@@ -71,6 +80,7 @@ export class RemoteRequest implements Receiver {
   abort(): void {
     this.#aborted = true;
     this.#exchange?.abort();
+    this.#large.release();
   }
 
   onResponse(status: number, headers: IncomingHttpHeaders): void {
@@ -84,18 +94,42 @@ export class RemoteRequest implements Receiver {
     this.#reader.onOpen?.(headers, isEventStream);
   }
 
-  onData(chunk: Buffer): void {
+  onData(chunk: Buffer): Promise<unknown> | undefined {
+    const behind = this.#telling;
     this.#bytes += chunk.length;
     if (this.#bytes > limits.upstreamResponseBytes) {
-      this.abort();
-      this.#reader.onError(tooLarge(limits.upstreamResponseBytes));
-    } else if (this.#events) this.#events.parser.feed(this.#events.decoder.write(chunk));
-    else this.#chunks.push(chunk);
+      this.#exchange?.abort();
+      this.onError(tooLarge(limits.upstreamResponseBytes));
+      return undefined;
+    }
+    this.#chunks.add(chunk);
+    if (this.#events && LINE_ENDS.some((end) => chunk.includes(end)))
+      this.#events.parser.feed(this.#events.decoder.write(this.#chunks.take()));
+    return this.#large.roomFor(this.#bytes) ?? behind;
   }
 
   onEnd(): void {
-    const text =
-      this.#chunks.length === 0 ? '' : new TextDecoder().decode(Buffer.concat(this.#chunks.splice(0)));
+    this.#bytes = 0;
+    this.#tell(() => this.#finish(this.#events ? '' : new TextDecoder().decode(this.#chunks.take())));
+  }
+
+  onError(error: NovaError): void {
+    this.#bytes = 0;
+    this.#chunks = new Chunks();
+    this.#tell(() => this.#reader.onError(error));
+  }
+
+  /** Passes something on to the reader in the server's turn, in the order in which it arrived. */
+  #tell(news: () => void): void {
+    const telling = takeTurn(this.#peer).then(() => {
+      if (this.#telling === telling) this.#telling = undefined;
+      if (this.#bytes <= limits.largeAnswerBytes && !this.#telling) this.#large.release();
+      return this.#aborted ? undefined : news();
+    });
+    this.#telling = telling;
+  }
+
+  #finish(text: string): void {
     if (this.#status < 300) return this.#reader.onEnd(text);
     const { caller } = this.#message;
     if (this.#status !== 401 || this.#token === undefined || this.#renewed || caller?.isLastTry) {
@@ -108,15 +142,11 @@ export class RemoteRequest implements Receiver {
     void this.#sendSignedIn();
   }
 
-  onError(error: NovaError): void {
-    if (!this.#aborted) this.#reader.onError(error);
-  }
-
   #eventParser(): EventSourceParser {
     return createParser({
       onEvent: (event) => {
         this.#bytes = 0;
-        this.#reader.onEvent?.(event);
+        this.#tell(() => this.#reader.onEvent?.(event));
       },
       onRetry: (delayMs) => this.#reader.onRetry?.(delayMs),
     });
@@ -181,8 +211,8 @@ export function deliver(remote: Remote, message: Message, timeoutMs = DELIVERY_M
   return promise.finally(() => clearTimeout(timer));
 }
 
-export function messageIn({ event = 'message', data }: EventSourceMessage): unknown {
-  return event === 'message' && data ? parseJson(data) : undefined;
+export function messageIn({ event = 'message', data }: EventSourceMessage): string {
+  return event === 'message' ? data : '';
 }
 
 function hintFor(status: number, { transport }: ToolServerRecord): string {

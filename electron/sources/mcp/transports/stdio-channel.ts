@@ -1,21 +1,26 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { spawn } from 'cross-spawn';
 import type { NovaError } from '../../../../shared/errors.ts';
 import { KiB, limits } from '../../../../shared/limits.ts';
+import { takeTurn } from '../../../platform/turns.ts';
 import { failure, tooLarge, cancelled } from '../../failures.ts';
-import { ServerChannel, parseJson, type PendingRequest } from './channel.ts';
+import { ServerChannel, type PendingRequest } from './channel.ts';
 import type { Launch } from './launch.ts';
+import { linesOf } from './lines.ts';
+import { mayBeJson } from './messages.ts';
 import { watchOver } from './process-tree.ts';
 import { SessionLost } from './session-lost.ts';
 import type { StderrLog } from './stderr-log.ts';
 
-const NEWLINE = 0x0a;
 /** How long to wait for the last output after an exit, in case the server's own child keeps the pipes open. */
 const LAST_OUTPUT_MS = 200;
 const QUOTED_STDERR_CHARS = 2 * KiB;
+/** More than one assistant can have in flight, so that a busy server is not taken for one that has stopped reading. */
+const UNREAD_INPUT_BYTES = 2 * limits.heldBytes;
 
 /** The stdio transport: runs a local server, and exchanges one JSON message per line. */
 export class StdioChannel extends ServerChannel {
@@ -23,8 +28,6 @@ export class StdioChannel extends ServerChannel {
   readonly #log: StderrLog;
   #child: ChildProcessWithoutNullStreams | undefined;
   #endTree: (() => Promise<void>) | undefined;
-  #line: Buffer[] = [];
-  #lineBytes = 0;
 
   constructor(launch: Launch, log: StderrLog) {
     super();
@@ -51,12 +54,15 @@ export class StdioChannel extends ServerChannel {
 
   protected sendRequest(message: JSONRPCMessage, pending: PendingRequest): void {
     if (!this.#child?.stdin.writable) this.fail(pending, new SessionLost(this.#exitFailure()));
+    else if (this.#child.stdin.writableLength > UNREAD_INPUT_BYTES) this.fail(pending, notReading());
     else if (pending.caller?.maySend?.() === false) this.fail(pending, cancelled(false));
     else void this.sendOneWay(message);
   }
 
-  protected async sendOneWay(message: JSONRPCMessage): Promise<void> {
-    this.#child?.stdin.write(`${JSON.stringify(message)}\n`);
+  protected sendOneWay(message: JSONRPCMessage): Promise<void> {
+    return new Promise((resolve) =>
+      this.#child?.stdin.write(`${JSON.stringify(message)}\n`, () => resolve()),
+    );
   }
 
   protected async release(): Promise<void> {
@@ -73,36 +79,39 @@ export class StdioChannel extends ServerChannel {
     if (child.pid === undefined) return child;
     this.#child = child;
     this.#endTree = watchOver(child, child.pid);
-    const finish = (): void => void this.end(this.#exitFailure());
+    // It waits for a turn, so that it comes after the output that is still waiting for one.
+    const finish = (): void => void takeTurn(this).then(() => this.end(this.#exitFailure()));
     const finishSoon = (): void => void setTimeout(finish, LAST_OUTPUT_MS).unref();
-    child.on('exit', finishSoon).on('close', finish);
+    child.on('exit', finishSoon);
     child.stdin.on('error', finishSoon);
-    child.stdout.on('end', finishSoon).on('data', (chunk: Buffer) => this.#read(chunk));
-    child.stderr.setEncoding('utf8').on('data', (text: string) => this.#log.append(text));
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    const reading = [this.#readMessages(child.stdout).finally(finishSoon), this.#readLog(child.stderr)];
+    void Promise.allSettled([closed, ...reading]).then(finish);
     return child;
   }
 
-  #read(chunk: Buffer): void {
-    for (let start = 0; start < chunk.length && !this.cause;) {
-      const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
-      this.#line.push(chunk.subarray(start, end));
-      this.#lineBytes += end - start;
-      // An oversized line is not parsed, so its call is unknown. The channel closes, which fails every waiting call.
-      if (this.#lineBytes > limits.upstreamResponseBytes) {
-        this.#line = [];
-        void this.end(tooLarge(limits.upstreamResponseBytes));
-      } else if (chunk[end - 1] === NEWLINE) this.#takeLine();
-      start = end;
+  async #readMessages(stdout: Readable): Promise<void> {
+    for await (const { chunks, isCut } of linesOf(stdout, limits.upstreamResponseBytes)) {
+      await takeTurn(this);
+      const text = chunks.take().toString();
+      if (isCut) this.refuse(text, tooLarge(limits.upstreamResponseBytes));
+      else await this.#takeLines(text.slice(0, -1).split('\n'));
     }
   }
 
-  #takeLine(): void {
-    const text = Buffer.concat(this.#line.splice(0)).toString();
-    this.#lineBytes = 0;
-    const payload = parseJson(text.trimStart());
-    // Some servers print banners and logs to stdout, so a line that is not JSON goes to the log.
-    if (payload === undefined) this.#log.append(text);
-    else this.receive(payload);
+  /** Some servers print banners and logs to stdout, so a line that is not JSON goes to the log. */
+  async #takeLines(lines: string[]): Promise<void> {
+    for (const line of lines) {
+      if (lines.length > 1 && mayBeJson(line)) await takeTurn(this);
+      if (!this.receive(line)) this.#log.append(`${line}\n`);
+    }
+  }
+
+  async #readLog(stderr: Readable): Promise<void> {
+    for await (const text of stderr.setEncoding('utf8')) {
+      await takeTurn(this);
+      this.#log.append(text as string);
+    }
   }
 
   #exitFailure(): NovaError {
@@ -127,4 +136,9 @@ export class StdioChannel extends ServerChannel {
     }
     return failure('upstream_unavailable', message, { may_have_run: false });
   }
+}
+
+function notReading(): NovaError {
+  const message = "The server's process is not reading what Nova sends it.";
+  return failure('upstream_unavailable', message, { may_have_run: false });
 }
