@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Settings } from '../../shared/contract/settings.ts';
 import type { Explain } from '../../shared/errors.ts';
 import { DAY, HOUR, lifetimes, MiB, MINUTE } from '../../shared/limits.ts';
 import { isOpen } from '../gateway/approvals/life-cycle.ts';
@@ -13,6 +14,8 @@ import type { Backups } from './backups.ts';
 
 const CLOSED_APPROVALS_KEPT = { count: 1000, bytes: 32 * MiB };
 const ROUND_EVERY_MS = 6 * HOUR;
+/** Pruning to a little under the limit saves a busy log from being pruned after every call. */
+const TRIMMED_TO = 0.95;
 
 interface Needs {
   store: Store;
@@ -66,8 +69,7 @@ export class Housekeeping {
   async prune(): Promise<void> {
     const { store, clock } = this.#needs;
     const now = store.calendar.withoutDoubt(clock.now());
-    const { detailDays, writeDays } = store.settings();
-    const cutoffs = { detailsBefore: now - detailDays * DAY, writesBefore: now - writeDays * DAY };
+    const cutoffs = cutoffsOf(store.settings(), now);
     this.#dropApprovals((closed) => pastRetention(closed, cutoffs, now));
     this.pruneApprovals();
     store.database.tryWrite(() =>
@@ -75,6 +77,14 @@ export class Housekeeping {
     );
     await this.#inSteps(store.pruning.byAge(cutoffs));
     await this.#trimLog();
+  }
+
+  wouldDeleteHistory(settings: Settings): boolean {
+    const { store, clock } = this.#needs;
+    return (
+      store.activity.detailBytes() > TRIMMED_TO * settings.detailMegabytes * MiB ||
+      store.pruning.hasOlderThan(cutoffsOf(settings, clock.now()))
+    );
   }
 
   /** Cheap enough to call after every change to the log. */
@@ -121,8 +131,7 @@ export class Housekeeping {
     const { store } = this.#needs;
     while (this.#trimAgain && !this.#closed) {
       this.#trimAgain = false;
-      // Pruning to a little under the limit saves a busy log from being pruned after every call.
-      await this.#inSteps(store.pruning.bySize(0.95 * store.settings().detailMegabytes * MiB));
+      await this.#inSteps(store.pruning.bySize(TRIMMED_TO * store.settings().detailMegabytes * MiB));
       await this.#inSteps(store.pruning.byCount());
       while (!this.#closed && store.database.releaseSpace()) await nextTurn();
     }
@@ -144,6 +153,10 @@ export class Housekeeping {
   #report(error: unknown): void {
     if (!this.#closed) this.#needs.explain(error);
   }
+}
+
+function cutoffsOf({ detailDays, writeDays }: Settings, now: number): Cutoffs {
+  return { detailsBefore: now - detailDays * DAY, writesBefore: now - writeDays * DAY };
 }
 
 /** `approvals` is oldest first. One is no older than those before it, whatever a wrong clock wrote on it. */

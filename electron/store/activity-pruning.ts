@@ -19,6 +19,12 @@ export class ActivityPruning {
     this.#table = table;
   }
 
+  hasOlderThan(cutoffs: Cutoffs): boolean {
+    const query = `SELECT 1 FROM activity
+      WHERE (created_at < @detailsBefore AND kept_as = 'whole') OR (created_at < @writesBefore AND write)`;
+    return this.#database.sql(query).get(cutoffs) !== undefined;
+  }
+
   /** Goes through the whole log, since a wrong clock can leave its rows out of the order of their dates. */
   *byAge(cutoffs: Cutoffs): Generator<void> {
     const isOld = (cutoff: keyof Cutoffs): string =>

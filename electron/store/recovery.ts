@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { DAY } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
@@ -46,7 +46,13 @@ export function restoreBackup(
   now: number,
 ): void {
   const incoming = join(dataDir, 'restoring');
-  copyFileSync(backupFile, incoming);
+  // A database that was set aside after a crash has its last changes in a second file. The check folds those in.
+  for (const suffix of ['', '-wal']) {
+    rmSync(incoming + suffix, { force: true });
+    if (suffix !== '' && !existsSync(backupFile + suffix)) continue;
+    copyFileSync(backupFile + suffix, incoming + suffix);
+    chmodSync(incoming + suffix, 0o600);
+  }
   if (faultIn(incoming, dataDir, migrations)) {
     rmSync(incoming);
     throw new StartError(

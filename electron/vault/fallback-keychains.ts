@@ -1,14 +1,17 @@
 import { randomBytes, scrypt } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import writeAtomically from 'write-file-atomic';
+import { newId } from '../platform/ids.ts';
 import type { Keychain } from '../platform/keychain.ts';
 import { decrypt, encrypt, newKey } from './cipher.ts';
 
 /** What protects the vault's key where there is no OS keychain. */
 
 const SALT_BYTES = 16;
+const FIRST_KEY_FILE = 'secrets.key';
 const deriveKey = promisify<string, Buffer, number, Buffer>(scrypt);
 
 export function masterKeyKeychain(masterKey: string): Keychain {
@@ -26,13 +29,23 @@ export function masterKeyKeychain(masterKey: string): Keychain {
   };
 }
 
-export function keyFileKeychain(file: string): Keychain {
-  const read = async (): Promise<Buffer> => Buffer.from(await readFile(file, 'utf8'), 'base64');
+/**
+ * Each key gets a file of its own. If the first file was lost, the person may yet put it back, and must not
+ * overwrite a later one by that.
+ */
+export function keyFileKeychain(folder: string, hasKeys: () => boolean): Keychain {
+  const read = async (name: string): Promise<Buffer> =>
+    Buffer.from(await readFile(join(folder, name), 'utf8'), 'base64');
   return {
     async wrap(key) {
-      if (!existsSync(file)) await writeAtomically(file, newKey().toString('base64'), { mode: 0o600 });
-      return encrypt(await read(), key);
+      const isFirst = !hasKeys() && !existsSync(join(folder, FIRST_KEY_FILE));
+      const name = isFirst ? FIRST_KEY_FILE : `${newId('secrets')}.key`;
+      await writeAtomically(join(folder, name), newKey().toString('base64'), { mode: 0o600 });
+      return encrypt(await read(name), key);
     },
-    unwrap: async (wrapped) => decrypt(await read(), wrapped),
+    async unwrap(wrapped) {
+      const names = (await readdir(folder)).filter((name) => /^secrets.*\.key$/.test(name));
+      return Promise.any(names.map(async (name) => decrypt(await read(name), wrapped)));
+    },
   };
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Overview } from '../../shared/contract/settings.ts';
 import { messageOf, NovaError } from '../../shared/errors.ts';
 import { newId } from '../platform/ids.ts';
@@ -46,7 +45,9 @@ export class Keyring {
     this.#keychains = {
       'master-key': masterKey ? masterKeyKeychain(masterKey) : undefined,
       keychain,
-      'key-file': keyFileKeychain(join(dataDir, 'secrets.key')),
+      'key-file': keyFileKeychain(dataDir, () =>
+        store.vaultKeys.all().some(({ protector }) => protector === 'key-file'),
+      ),
     };
     this.#preferred =
       (['master-key', 'keychain'] as const).find((name) => this.#keychains[name]) ?? 'key-file';

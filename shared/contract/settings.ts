@@ -68,7 +68,13 @@ export const settings = {
     method: 'PATCH',
     path: '/v1/settings',
     summary: 'Change the settings',
-    input: z.strictObject(patchOf(fields)),
+    input: z.strictObject({
+      ...patchOf(fields),
+      keepHistory: z
+        .boolean()
+        .optional()
+        .describe('Refuses a shorter retention if history would go with it.'),
+    }),
     output: settingsValues,
   }),
   overview: route({

@@ -1,6 +1,7 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { listBackups } from '../../electron/store/backups.ts';
 import { DAY, KiB } from '../../shared/limits.ts';
 import { gateScene, refusalOf } from '../support/gate-scene.ts';
 
@@ -102,4 +103,21 @@ test('damage soon after a restore is offered the same backup, not one of the emp
     await nova.restart({ restoreBackup: undefined });
   }
   expect((await call('mcp__billing__list_invoices')).content).toHaveLength(1);
+});
+
+test('a restore can be undone, also when the database that it replaced was left by a crash', async () => {
+  const { nova } = await gateScene();
+  await nova.gateway.housekeeping.round();
+  await nova.addConnection({ name: 'After the backup' });
+  const file = join(nova.dataDir, 'nova.db');
+  const crashed = ['', '-wal'].map((suffix) => [file + suffix, readFileSync(file + suffix)] as const);
+  await nova.nova.close();
+  for (const [path, bytes] of crashed) writeFileSync(path, bytes);
+  const names = async () => (await nova.admin.connections.list()).data.map(({ name }) => name);
+
+  await nova.start({ restoreBackup: listBackups(nova.dataDir)[0]!.file });
+  expect(await names()).toEqual(['Assistant']);
+  const replaced = readdirSync(nova.dataDir).find((name) => /replaced-\d+$/.test(name))!;
+  await nova.restart({ restoreBackup: join(nova.dataDir, replaced) });
+  expect(await names()).toContain('After the backup');
 });

@@ -1,13 +1,12 @@
-import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { invalidField, messageOf } from '../../../shared/errors.ts';
 import { readData } from '../input.ts';
 import type { OpenContext } from '../context.ts';
 import { table } from '../tables.ts';
 import { print, printJson, remark } from '../terminal.ts';
-import { applySetup, type Applied } from './apply.ts';
+import { applySetup, type Applied, type ApplyOptions } from './apply.ts';
 import { describeChange } from './changes.ts';
 import { exportSetup } from './export.ts';
+import { saveExport } from './save-export.ts';
 import { readSetup } from './setup-file.ts';
 
 function indented(heading: string, lines: string[]): string[] {
@@ -56,10 +55,12 @@ export function addSetupCommands(program: Command, open: OpenContext): void {
   program
     .command('export [file]')
     .description("Write the workspace's set-up, without secrets or tokens, to a file or standard output")
-    .action(async (file = '-') => {
+    .option('--force', 'Replace a file that is not a set-up')
+    .action(async (file = '-', { force = false }: { force?: boolean }) => {
       const { setup, notes } = await exportSetup((await open()).nova);
       if (file === '-') printJson(setup);
-      else await save(file as string, setup);
+      const kept = file !== '-' && (await saveExport(file as string, setup, force));
+      if (kept) remark(`What the file held before is in ${kept}.`);
 
       for (const note of [...notes, ...indented('Secrets to supply on the other computer:', setup.secrets)])
         remark(note);
@@ -69,20 +70,16 @@ export function addSetupCommands(program: Command, open: OpenContext): void {
     .description(
       'Create and update, by name, what an exported set-up holds; reads standard input with no file',
     )
-    .action(async (file: string | undefined) => {
+    .option('--delete-history', 'Apply a shorter retention even if history goes with it')
+    .action(async (file: string | undefined, options: ApplyOptions) => {
       const { nova, json } = await open();
       const applied = await applySetup(
         nova,
         readSetup(await readData(file ?? '-'), file ?? 'standard input'),
+        options,
       );
       if (json) printJson(applied);
       else print(summary(applied));
       if (applied.steps.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
     });
-}
-
-async function save(file: string, setup: object): Promise<void> {
-  await writeFile(file, `${JSON.stringify(setup, null, 2)}\n`).catch((error: unknown) => {
-    throw invalidField(file, `cannot be written (${messageOf(error)}).`);
-  });
 }
