@@ -1,11 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import { humanize } from '../../shared/titles.ts';
+import { splitHidden } from './hidden-characters.ts';
 import { Visible } from './visible.tsx';
 import { count } from './words.ts';
 import './data-view.css';
 
-const PREVIEW = { characters: 400, lines: 8, entries: 25 };
+const PREVIEW = { characters: 400, lines: 8, pieces: 20, entries: 25 };
 const STEP = { characters: 250_000, entries: 500 };
+/** The most rows that are drawn at once, at all depths together. The rest starts folded. */
+const ROWS = 1000;
 /** Deeper levels are not indented further, or they would leave the window. */
 const INDENTED_LEVELS = 5;
 
@@ -13,7 +16,8 @@ function previewLength(text: string): number {
   const lines = text.slice(0, PREVIEW.characters).split('\n', PREVIEW.lines).join('\n');
   // Cut before a long run of blank space, which could be mistaken for the end of the text.
   const [head = ''] = lines.split(/(?:\n\s*){3}|\s{40}/, 1);
-  return head.isWellFormed() || head.length === text.length ? head.length : head.length + 1;
+  const { length } = splitHidden(head, 'block').slice(0, PREVIEW.pieces).flatMap(Object.values).join('');
+  return text.slice(0, length).isWellFormed() || length === text.length ? length : length + 1;
 }
 
 /** Long text starts folded, so that it cannot push the other fields out of sight, and says how much is left. */
@@ -39,9 +43,11 @@ export function LongText({ text }: { text: string }): ReactNode {
 }
 
 /** Turns keys into readable labels, unless two keys would get the same label. */
-function labelled(value: object): [label: string, value: unknown][] {
-  if (Array.isArray(value)) return value.map((item, index) => [String(index + 1), item]);
-  const entries = Object.entries(value);
+function labelled(value: object, most: number): [label: string, value: unknown][] {
+  if (Array.isArray(value)) return value.slice(0, most).map((item, index) => [String(index + 1), item]);
+  const entries = Object.keys(value)
+    .slice(0, most)
+    .map((key): [string, unknown] => [key, Reflect.get(value, key)]);
   const friendly = entries.map(([key, child]): [string, unknown] => [humanize(key), child]);
   return new Set(friendly.map(([label]) => label)).size === entries.length ? friendly : entries;
 }
@@ -54,9 +60,16 @@ function fitsBesideLabel(value: unknown): boolean {
   return Array.isArray(value) ? value.every(isPlain) : isPlain(value);
 }
 
-function Entries({ value, depth }: { value: object; depth: number }): ReactNode {
-  const [shown, setShown] = useState(PREVIEW.entries);
-  const entries = labelled(value);
+function sizeOf(value: object): number {
+  return (Array.isArray(value) ? value : Object.keys(value)).length;
+}
+
+function Entries({ value, depth, rows }: { value: object; depth: number; rows: number }): ReactNode {
+  const [{ shown, room }, setUnfolded] = useState({ shown: Math.min(PREVIEW.entries, rows), room: rows });
+  const entries = labelled(value, shown);
+  const left = sizeOf(value) - entries.length;
+  const nested = entries.filter(([, child]) => !isPlain(child)).length;
+  const rowsEach = Math.floor((room - entries.length) / Math.max(nested, 1));
   const isList = Array.isArray(value);
   return (
     <>
@@ -66,7 +79,7 @@ function Entries({ value, depth }: { value: object; depth: number }): ReactNode 
         data-top={depth === 0}
         data-indented={depth > 0 && depth < INDENTED_LEVELS}
       >
-        {entries.slice(0, shown).map(([label, child]) => (
+        {entries.map(([label, child]) => (
           <div
             key={label}
             data-beside={isList ? depth < INDENTED_LEVELS : fitsBesideLabel(child) && label.length < 40}
@@ -75,14 +88,18 @@ function Entries({ value, depth }: { value: object; depth: number }): ReactNode 
               {label.length > 100 ? <LongText text={label} /> : <Visible text={label || '(no name)'} />}
             </dt>
             <dd>
-              <DataView value={child} depth={depth + 1} />
+              <DataView value={child} depth={depth + 1} rows={rowsEach} />
             </dd>
           </div>
         ))}
       </dl>
-      {entries.length > shown && (
-        <button type="button" className="link" onClick={() => setShown(shown + STEP.entries)}>
-          Show more ({count(entries.length - shown, isList ? 'item' : 'field')} left)
+      {left > 0 && (
+        <button
+          type="button"
+          className="link"
+          onClick={() => setUnfolded({ shown: shown + STEP.entries, room: shown + STEP.entries + ROWS })}
+        >
+          Show more ({count(left, isList ? 'item' : 'field')} left)
         </button>
       )}
     </>
@@ -93,7 +110,15 @@ function Entries({ value, depth }: { value: object; depth: number }): ReactNode 
  * Shows any JSON value as readable fields. Values such as true and null are styled apart from strings with
  * the same words.
  */
-export function DataView({ value, depth = 0 }: { value: unknown; depth?: number }): ReactNode {
+export function DataView({
+  value,
+  depth = 0,
+  rows = ROWS,
+}: {
+  value: unknown;
+  depth?: number;
+  rows?: number;
+}): ReactNode {
   if (typeof value === 'number') return <span className="data-number">{value}</span>;
   if (JSON.isRawJSON(value)) return <span className="data-number">{value.rawJSON}</span>;
   if (typeof value === 'boolean') return <span className="data-word">{value ? 'yes' : 'no'}</span>;
@@ -102,6 +127,6 @@ export function DataView({ value, depth = 0 }: { value: unknown; depth?: number 
     return <span className="data-word">{value ? count(value.length, 'blank character') : 'empty text'}</span>;
   }
   if (typeof value !== 'object' || value === null) return <span className="data-word">nothing</span>;
-  if (Object.keys(value).length > 0) return <Entries value={value} depth={depth} />;
+  if (sizeOf(value) > 0) return <Entries value={value} depth={depth} rows={rows} />;
   return <span className="data-word">{Array.isArray(value) ? 'empty list' : 'no fields'}</span>;
 }

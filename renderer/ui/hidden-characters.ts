@@ -41,6 +41,7 @@ export function revealed(text: string): string {
 /** Looks through keys and values at every depth, including what is not on screen yet. */
 export function holdsHidden(value: unknown): boolean {
   if (typeof value === 'string') return value.search(patterns.block) >= 0;
+  if (Array.isArray(value)) return value.some(holdsHidden);
   if (typeof value !== 'object' || value === null) return false;
   return Object.entries(value).some(([key, child]) => key.search(patterns.line) >= 0 || holdsHidden(child));
 }
