@@ -4,11 +4,13 @@ import { UncheckedWarning } from '../approvals/request-view.tsx';
 import { deciderName } from '../approvals/wording.ts';
 import { useRoute } from '../data/queries.ts';
 import { InfoDialog } from '../forms/form-dialog.tsx';
+import { LongText } from '../ui/data-view.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { TextAsData } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { duration } from '../ui/words.ts';
+import { explanationOf } from './explanation.ts';
 import { GrantButton } from './grant-button.tsx';
 import { outcomeOf, stages } from './wording.ts';
 
@@ -31,22 +33,34 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
   const row = useRoute('activity.get', { id });
   if (!row) return null;
   const { source, name } = splitOperationId(row.operationId);
+  const explanation = explanationOf(row);
   return (
     <InfoDialog
       wide
       title={<Visible text={operationTitle({ title: row.title, name })} />}
       lead={
-        <code>
-          <Visible text={row.operationId} />
-        </code>
+        source && (
+          <code>
+            <Visible text={name} />
+          </code>
+        )
       }
       onClose={onClose}
     >
       <div className="cluster">
-        <Badge {...outcomeOf(row)} />
-        <code className="soft grow">{row.errorCode}</code>
+        <span className="grow">
+          <Badge {...outcomeOf(row)} />
+        </span>
         {row.missingPermissions.length > 0 && <GrantButton row={row} />}
       </div>
+      {explanation && (
+        <section className="stack tight" aria-label="What Nova said at the time">
+          <h3>What Nova said at the time</h3>
+          <div className="well" tabIndex={0}>
+            <LongText text={explanation} />
+          </div>
+        </section>
+      )}
       {row.argumentsUnchecked && <UncheckedWarning />}
       <Facts
         facts={{
@@ -63,7 +77,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
         }}
       />
       <Kept title="Details of the request" text={row.arguments} />
-      {row.outcome !== 'running' && <Kept title="Answer" text={row.result} />}
+      {row.outcome !== 'running' && !explanation && <Kept title="Answer" text={row.result} />}
     </InfoDialog>
   );
 }

@@ -1,27 +1,26 @@
 import type { ReactNode } from 'react';
-import type { ActivityBucket, ActivityFilter, Outcome } from '../../shared/contract/activity.ts';
+import type { ActivityBucket, ActivityFilter } from '../../shared/contract/activity.ts';
 import { useRoute } from '../data/queries.ts';
 import { Status } from '../ui/marks.tsx';
 import { count, moment } from '../ui/words.ts';
 import type { Period } from './periods.ts';
-import { outcomeOrder, outcomes } from './wording.ts';
+import { outcomes, tallyOf } from './wording.ts';
 
-const alwaysInLegend: Outcome[] = ['ok', 'refused', 'error'];
+const alwaysInLegend = new Set([outcomes.ok, outcomes.refused, outcomes.error].map(({ label }) => label));
 
 function sum(amounts: number[]): number {
   return amounts.reduce((total, amount) => total + amount, 0);
 }
 
-function Bar({ bucket: { start, counts }, peak }: { bucket: ActivityBucket; peak: number }): ReactNode {
-  const parts = outcomeOrder
-    .map((outcome) => ({ ...outcomes[outcome], calls: counts[outcome] ?? 0 }))
-    .filter(({ calls }) => calls > 0);
+function Bar({ bucket, peak }: { bucket: ActivityBucket; peak: number }): ReactNode {
+  const parts = tallyOf([bucket]).filter(({ calls }) => calls > 0);
   return (
     <div
       className="bar"
-      title={[moment(start), ...parts.map(({ label, calls }) => `${label}: ${calls.toLocaleString()}`)].join(
-        '\n',
-      )}
+      title={[
+        moment(bucket.start),
+        ...parts.map(({ label, calls }) => `${label}: ${calls.toLocaleString()}`),
+      ].join('\n')}
     >
       {parts.map(({ label, tone, calls }) => (
         <span key={label} data-tone={tone} style={{ height: `${(calls / peak) * 100}%` }} />
@@ -46,15 +45,11 @@ export function Chart({
     <figure className="card chart">
       <figcaption className="cluster wrap">
         <strong className="grow">{count(sum(heights), 'call')}</strong>
-        {outcomeOrder.map((outcome) => {
-          const { label, tone } = outcomes[outcome];
-          const calls = sum(bars.map(({ counts }) => counts[outcome] ?? 0));
-          return (
-            (calls > 0 || alwaysInLegend.includes(outcome)) && (
-              <Status key={outcome} tone={tone} label={`${label} ${calls.toLocaleString()}`} />
-            )
-          );
-        })}
+        {tallyOf(bars)
+          .filter(({ label, calls }) => calls > 0 || alwaysInLegend.has(label))
+          .map(({ label, tone, calls }) => (
+            <Status key={label} tone={tone} label={`${label} ${calls.toLocaleString()}`} />
+          ))}
       </figcaption>
       <div className="bars" role="img" aria-label={`Calls by outcome since ${moment(since)}`}>
         {bars.map((bucket) => (

@@ -1,4 +1,4 @@
-import type { ActivityRow, Outcome, Stage } from '../../shared/contract/activity.ts';
+import type { ActivityBucket, ActivityRow, Outcome, Stage } from '../../shared/contract/activity.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
@@ -12,11 +12,31 @@ export const outcomes: Record<Outcome, Labelled> = {
 };
 export const outcomeOrder = Object.keys(outcomes) as Outcome[];
 
+const MAY_HAVE_RUN = 'May have run';
+
+/** A bucket's calls by outcome. A write that may have run has neither failed nor been stopped, so it counts apart. */
+export function tallyOf(buckets: ActivityBucket[]): (Labelled & { calls: number })[] {
+  const total = (part: 'counts' | 'uncertain', outcome: Outcome): number =>
+    buckets.reduce((calls, bucket) => calls + (bucket[part][outcome] ?? 0), 0);
+  const unknown = (outcome: Outcome): number => (outcome === 'ok' ? 0 : total('uncertain', outcome));
+  return [
+    ...outcomeOrder.map((outcome) => ({
+      ...outcomes[outcome],
+      calls: total('counts', outcome) - unknown(outcome),
+    })),
+    {
+      label: MAY_HAVE_RUN,
+      tone: 'neutral',
+      calls: outcomeOrder.reduce((calls, each) => calls + unknown(each), 0),
+    },
+  ];
+}
+
 /** The outcome, named by how far the call got or by its cause, where either says more. */
 export function outcomeOf({ outcome, stage, write, errorCode }: ActivityRow): Labelled {
   if (stage === 'held') return { label: 'Awaiting approval', tone: outcomes.running.tone };
   if (stage === 'uncertain' && write)
-    return { label: outcome === 'ok' ? 'Done, answer lost' : 'May have run', tone: 'warn' };
+    return { label: outcome === 'ok' ? 'Done, answer lost' : MAY_HAVE_RUN, tone: 'warn' };
   if (errorCode) return { label: causeOf(errorCode), tone: outcomes[outcome].tone };
   if (stage === 'shared') return { label: 'Repeat, not sent again', tone: 'neutral' };
   return outcomes[outcome];
