@@ -96,9 +96,9 @@ async function main(): Promise<void> {
     savePort: (chosen) => savePort(dataDir, chosen),
   });
   onQuit(
-    () => {
-      desktop.stop();
-      return core.close();
+    async () => {
+      await desktop.stop();
+      await core.close();
     },
     (error) => log.error(error),
   );

@@ -18,3 +18,8 @@ export function autostartEntry({ command, args }: LaunchFile): string {
     '',
   ].join('\n');
 }
+
+/** A desktop's own settings switch an entry off by marking it, and leave the file there. */
+export function isSwitchedOff(entry: string): boolean {
+  return /^(Hidden *= *true|X-GNOME-Autostart-enabled *= *false)\s*$/m.test(entry);
+}

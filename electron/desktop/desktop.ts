@@ -1,29 +1,29 @@
 import { nativeTheme, powerMonitor } from 'electron';
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import type { Overview } from '../../shared/contract/settings.ts';
-import { messageOf } from '../../shared/errors.ts';
-import type { Notice, Place } from '../../shared/contract/events.ts';
+import type { Place } from '../../shared/contract/events.ts';
+import { SECOND } from '../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
+import { Alerts } from './alerts.ts';
 import type { AppLog } from './app-log.ts';
 import { installAppMenu } from './app-menu.ts';
 import type { Core } from './core.ts';
 import { answerRequests, send } from './ipc.ts';
 import type { Launcher } from './launcher.ts';
-import { MainWindow } from './main-window.ts';
-import { approvalMessage, extensionMessage, Notifications, type NotificationText } from './notifications.ts';
+import { bringForward, MainWindow } from './main-window.ts';
+import { extensionMessage } from './notification-texts.ts';
+import { Pacer, type Pace } from './pacer.ts';
 import { servePages } from './pages.ts';
 import { PromptWindow } from './prompt-window.ts';
 import { requestHandlers } from './requests.ts';
+import { SampleTour } from './sample-tour.ts';
 import { trayView, type TrayAction } from './tray-view.ts';
 import { TrayIcon } from './tray.ts';
+import { UnsavedWork } from './unsaved-work.ts';
 
-/** Every call emits a change event, so events are batched for this long. */
-const GATHER_MS = 50;
-/**
- * Showing a notification blocks this thread, so it waits for the prompt to paint. A burst of requests also
- * shares one.
- */
-const NOTIFY_AFTER_MS = 500;
+/** Every call emits a change event, and each redrawing of the tray closes its menu on some desktops. */
+const WINDOWS: Pace = { afterMs: 50, everyMs: 250 };
+const TRAY: Pace = { afterMs: 0, everyMs: SECOND };
 
 interface Parts {
   core: Core;
@@ -33,40 +33,50 @@ interface Parts {
   savePort: (port: number) => void;
 }
 
-/** Keeps the tray, the windows and the notifications in step with the gateway. */
+/** Keeps the tray and the windows in step with the gateway. */
 export class Desktop {
   readonly #core: Core;
   readonly #clock: Clock;
   readonly #launcher: Launcher;
-  readonly #main = new MainWindow();
-  readonly #prompt = new PromptWindow();
-  readonly #notifications = new Notifications();
+  readonly #log: AppLog;
+  readonly #unsaved = new UnsavedWork();
+  readonly #main = new MainWindow(this.#unsaved, () => void this.#leaveTour());
+  readonly #prompt = new PromptWindow(this.#unsaved);
   readonly #tray = new TrayIcon((action) => void this.#act(action));
+  readonly #alerts: Alerts;
+  readonly #tour: SampleTour;
+  readonly #windowsPacer: Pacer;
+  readonly #trayPacer: Pacer;
   readonly #changed = new Set<ResourceName>();
   #stopped = false;
   #cancelHoursTimer: CancelTimer | undefined;
-  #cancelNotification: CancelTimer | undefined;
 
   constructor({ core, clock, launcher, log, savePort }: Parts) {
     this.#core = core;
     this.#clock = clock;
     this.#launcher = launcher;
+    this.#log = log;
     const windows = { main: this.#main, prompt: this.#prompt };
+    this.#alerts = new Alerts({ core, clock, ...windows });
+    this.#tour = new SampleTour(core);
+    this.#windowsPacer = new Pacer(clock, WINDOWS);
+    this.#trayPacer = new Pacer(clock, TRAY);
     servePages();
-    answerRequests(windows, requestHandlers({ core, launcher, log, savePort, ...windows }), log);
-    installAppMenu({ openSettings: () => this.open({ screen: 'settings' }), quit: () => launcher.quit() });
-    core.events
-      .on('changed', (resource) => this.#gather(resource))
-      .on('approvalRequested', () => this.#askForApproval())
-      .on('consentRequested', () => this.open())
-      .on('notice', (notice) => void this.#tell(notice));
+    const parts = { core, launcher, log, savePort, tour: this.#tour, unsaved: this.#unsaved, ...windows };
+    answerRequests(windows, requestHandlers(parts), log);
+    installAppMenu({ openSettings: () => this.open({ screen: 'settings' }), quit: () => void this.#quit() });
+    core.events.on('changed', (resource) => {
+      this.#changed.add(resource);
+      this.#windowsPacer.run(() => this.#publish());
+    });
     powerMonitor.on('resume', () => void core.wake()).on('unlock-screen', () => void core.wake());
   }
 
   async start(): Promise<void> {
+    await this.#leaveTour();
     await this.#render();
     const { pendingApprovals } = await this.#core.asPerson('settings.overview');
-    if (pendingApprovals > 0) this.#askForApproval();
+    if (pendingApprovals > 0) void this.#alerts.askForApproval();
   }
 
   open(place?: Place): void {
@@ -74,18 +84,18 @@ export class Desktop {
   }
 
   /** Stops listening and cancels the timers, so that nothing calls the gateway while it closes. */
-  stop(): void {
+  async stop(): Promise<void> {
     this.#stopped = true;
     this.#core.events.removeAllListeners();
-    this.#changed.clear();
+    this.#windowsPacer.cancel();
+    this.#trayPacer.cancel();
     this.#cancelHoursTimer?.();
-    this.#cancelNotification?.();
-    this.#notifications.withdraw('approvals');
+    this.#alerts.stop();
+    await this.#leaveTour();
   }
 
-  #gather(resource: ResourceName): void {
-    if (this.#changed.size === 0) this.#clock.after(GATHER_MS, () => void this.#publish());
-    this.#changed.add(resource);
+  #leaveTour(): Promise<void> {
+    return this.#tour.leave().catch((error: unknown) => this.#log.error(error));
   }
 
   async #publish(): Promise<void> {
@@ -103,11 +113,8 @@ export class Desktop {
     const { theme } = await this.#core.asPerson('settings.get');
     if (nativeTheme.themeSource !== theme) nativeTheme.themeSource = theme;
     const overview = await this.#core.asPerson('settings.overview');
-    this.#tray.render(trayView(overview));
-    if (overview.pendingApprovals === 0) {
-      this.#prompt.close();
-      this.#notifications.withdraw('approvals');
-    }
+    this.#trayPacer.run(() => this.#tray.render(trayView(overview)));
+    if (overview.pendingApprovals === 0) this.#alerts.nothingIsWaiting();
     this.#cancelHoursTimer?.();
     if (overview.hoursChangeAt) {
       const delay = Date.parse(overview.hoursChangeAt) - this.#clock.now();
@@ -115,37 +122,11 @@ export class Desktop {
     }
   }
 
-  #askForApproval(): void {
-    void this.#prompt.show();
-    this.#cancelNotification ??= this.#clock.after(NOTIFY_AFTER_MS, () => void this.#notifyOfApprovals());
-  }
-
-  async #notifyOfApprovals(): Promise<void> {
-    this.#cancelNotification = undefined;
-    const { data: pending } = await this.#core.asPerson('approvals.inbox');
-    const newest = pending.at(-1);
-    if (!newest) return;
-    const message = approvalMessage(newest, pending.length - 1);
-    await this.#notify('approvals', message, () => void this.#prompt.focus());
-  }
-
-  #tell(notice: Notice): Promise<void> {
-    const topic = `${notice.place.screen} ${notice.title}`;
-    return this.#notify(topic, notice, () => this.open(notice.place));
-  }
-
-  async #notify(topic: string, message: NotificationText, onClick: () => void): Promise<void> {
-    const { notifications } = await this.#core.asPerson('settings.get');
-    if (notifications) this.#notifications.show(topic, message, onClick);
-  }
-
-  /** A failure is shown even with notifications off, or the person would think that a failed pause had worked. */
   async #act(action: TrayAction): Promise<void> {
     try {
       await this.#perform(action);
     } catch (error) {
-      const message = { title: 'Nova could not do that', body: messageOf(error) };
-      this.#notifications.show('failure', message, () => this.open());
+      this.#alerts.reportFailure(error as Error);
     }
   }
 
@@ -156,7 +137,7 @@ export class Desktop {
       case 'review':
         return this.#prompt.focus();
       case 'quit':
-        return this.#launcher.quit();
+        return this.#quit();
       case 'pauseAll':
         return this.#core.asPerson('settings.update', { paused: action.paused });
       case 'pause': {
@@ -168,12 +149,24 @@ export class Desktop {
     }
   }
 
+  async #quit(): Promise<void> {
+    for (const { window } of [this.#main, this.#prompt]) {
+      if (!this.#unsaved.isIn(window)) continue;
+      bringForward(window);
+      if (!(await this.#unsaved.mayDiscard(window, 'quit'))) return;
+    }
+    this.#launcher.quit();
+  }
+
   async #extendHours(assistants: Overview['assistants']): Promise<void> {
     const extended = await Promise.all(
       assistants.map(({ id, workspaceId }) =>
         this.#core.asPerson('connections.extendHours', { id }, workspaceId),
       ),
     );
-    await this.#notify('hours', extensionMessage(extended), () => this.open({ screen: 'hours' }));
+    const { paused } = await this.#core.asPerson('settings.get');
+    await this.#alerts.notify('hours', extensionMessage(extended, paused), () =>
+      this.open({ screen: 'hours' }),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { ipcMain, type BrowserWindow, type IpcMainInvokeEvent } from 'electron';
+import { ipcMain, type BrowserWindow, type IpcMainInvokeEvent, type WebContents } from 'electron';
 import type { RouteName } from '../../shared/contract/routes.ts';
 import { messageOf, NovaError } from '../../shared/errors.ts';
 import {
@@ -14,6 +14,7 @@ import { PAGES } from './pages.ts';
 export type Handlers = {
   [Channel in keyof IpcRequests]: (
     argument: unknown,
+    sender: WebContents,
   ) => ReturnType<IpcRequests[Channel]> | Promise<ReturnType<IpcRequests[Channel]>>;
 };
 
@@ -23,7 +24,11 @@ export interface Windows {
 }
 
 /** The prompt shows text that an assistant chose, so it may only read and decide approvals. */
-const promptChannels = new Set<unknown>(['openWindow', 'dismissPrompt'] satisfies (keyof IpcRequests)[]);
+const promptChannels = new Set<unknown>([
+  'openWindow',
+  'dismissPrompt',
+  'setUnsaved',
+] satisfies (keyof IpcRequests)[]);
 const promptRoutes = new Set<unknown>([
   'approvals.inbox',
   'approvals.get',
@@ -51,7 +56,7 @@ export function answerRequests(windows: Windows, handlers: Handlers, log: AppLog
         if (!Object.hasOwn(handlers, channel) || !isAllowed(event, windows, channel, argument)) {
           throw new NovaError('missing_permission', 'This window may not make that request.');
         }
-        return { value: await handlers[channel](argument) };
+        return { value: await handlers[channel](argument, event.sender) };
       } catch (error) {
         if (error instanceof NovaError) return error.toBody();
         log.error(error);

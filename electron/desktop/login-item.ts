@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { app } from 'electron';
 import type { LaunchFile } from '../../shared/locations.ts';
-import { autostartEntry } from './autostart-entry.ts';
+import { autostartEntry, isSwitchedOff } from './autostart-entry.ts';
 
 const autostartFile = (): string => join(app.getPath('appData'), 'autostart', 'nova.desktop');
 
@@ -15,8 +15,8 @@ function loginItem({ command, args }: LaunchFile): { path: string; args: string[
 }
 
 export function startsAtLogin(launch: LaunchFile): boolean {
-  if (process.platform === 'linux') return existsSync(autostartFile());
-  return app.getLoginItemSettings(loginItem(launch)).openAtLogin;
+  if (process.platform !== 'linux') return app.getLoginItemSettings(loginItem(launch)).openAtLogin;
+  return existsSync(autostartFile()) && !isSwitchedOff(readFileSync(autostartFile(), 'utf8'));
 }
 
 export function setStartAtLogin(launch: LaunchFile, openAtLogin: boolean): void {

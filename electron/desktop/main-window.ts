@@ -2,10 +2,18 @@ import { app, type BrowserWindow } from 'electron';
 import type { Place } from '../../shared/contract/events.ts';
 import { send } from './ipc.ts';
 import { openPage } from './pages.ts';
+import type { UnsavedWork } from './unsaved-work.ts';
 
 /** The window is destroyed when it is closed, so that Nova in the tray holds no renderer process. */
 export class MainWindow {
+  readonly #unsaved: UnsavedWork;
+  readonly #onClosed: () => void;
   #window: BrowserWindow | undefined;
+
+  constructor(unsaved: UnsavedWork, onClosed: () => void) {
+    this.#unsaved = unsaved;
+    this.#onClosed = onClosed;
+  }
 
   get window(): BrowserWindow | undefined {
     return this.#window;
@@ -31,12 +39,18 @@ export class MainWindow {
     });
     window.webContents.once('did-finish-load', () => bringForward(window));
     window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
+    this.#unsaved.guard(window, () => void this.#closeIfAgreed(window));
     window.once('closed', () => {
       this.#window = undefined;
       app.dock?.hide();
+      this.#onClosed();
     });
     void app.dock?.show();
     return (this.#window = window);
+  }
+
+  async #closeIfAgreed(window: BrowserWindow): Promise<void> {
+    if (await this.#unsaved.mayDiscard(window, 'close')) window.destroy();
   }
 }
 

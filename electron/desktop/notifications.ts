@@ -1,32 +1,9 @@
 import { Notification } from 'electron';
-import type { Approval } from '../../shared/contract/approvals.ts';
-import type { Connection } from '../../shared/contract/connections.ts';
-import { callerName, operationTitle } from '../../shared/titles.ts';
 import { appIcon } from './icons.ts';
+import type { NotificationText } from './notification-texts.ts';
 import { plainLine } from './plain-text.ts';
 
-export interface NotificationText {
-  title: string;
-  body: string;
-}
-
-/** Holds no arguments, since a notification may show on a locked screen and stay in the system's history. */
-export function approvalMessage(approval: Approval, othersWaiting: number): NotificationText {
-  const others = othersWaiting > 0 ? ` ${othersWaiting} more waiting.` : '';
-  return {
-    title: `${plainLine(callerName(approval), 80)} asks for your approval`,
-    body: `${plainLine(operationTitle({ title: approval.title, name: approval.operationName }), 80)} in ${approval.sourceName}.${others}`,
-  };
-}
-
-export function extensionMessage(connections: Connection[]): NotificationText {
-  const sentences = connections.map(({ name, hoursExtendedUntil: until }) =>
-    until
-      ? `${name} may work until ${new Date(until).toLocaleTimeString(undefined, { timeStyle: 'short' })}.`
-      : `${name} may already work at any hour.`,
-  );
-  return { title: 'One more hour', body: sentences.join(' ') };
-}
+const MOST_SHOWN = 4;
 
 /** Linux's notification servers read the body as markup. */
 function escapeBody(text: string): string {
@@ -34,7 +11,7 @@ function escapeBody(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-/** One notification for each topic, so that a burst of requests does not fill the screen. */
+/** One notification for each of the latest few topics, so that they never fill the screen. */
 export class Notifications {
   readonly #shown = new Map<string, Notification>();
 
@@ -53,6 +30,7 @@ export class Notifications {
     notification.show();
     // Keeping a reference also matters: a garbage-collected notification no longer reports clicks.
     this.#shown.set(topic, notification);
+    for (const oldest of [...this.#shown.keys()].slice(0, -MOST_SHOWN)) this.withdraw(oldest);
   }
 
   withdraw(topic: string): void {

@@ -1,6 +1,7 @@
 import { screen, type BrowserWindow, type Rectangle } from 'electron';
 import { bringForward } from './main-window.ts';
 import { openPage } from './pages.ts';
+import type { UnsavedWork } from './unsaved-work.ts';
 
 const WIDTH = 440;
 const HEIGHT = 600;
@@ -8,8 +9,13 @@ const MARGIN = 16;
 
 /** The small window that asks for a yes. Its page reads the inbox itself. */
 export class PromptWindow {
+  readonly #unsaved: UnsavedWork;
   #window: BrowserWindow | undefined;
   #loaded: Promise<BrowserWindow> | undefined;
+
+  constructor(unsaved: UnsavedWork) {
+    this.#unsaved = unsaved;
+  }
 
   get window(): BrowserWindow | undefined {
     return this.#window;
@@ -32,6 +38,12 @@ export class PromptWindow {
     if (!window.isDestroyed()) bringForward(window);
   }
 
+  /** Puts the prompt away. It is only hidden if something was typed in it, which is then there next time. */
+  dismiss(): void {
+    if (this.#unsaved.isIn(this.#window)) this.#window.hide();
+    else this.close();
+  }
+
   close(): void {
     this.#window?.destroy();
   }
@@ -50,6 +62,7 @@ export class PromptWindow {
     });
     window.setVisibleOnAllWorkspaces(true, { visibleOnFullScreen: true, skipTransformProcessType: true });
     window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
+    this.#unsaved.guard(window, () => this.dismiss());
     this.#window = window;
     return new Promise((resolve) => {
       window.webContents.once('did-finish-load', () => resolve(window));

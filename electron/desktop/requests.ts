@@ -1,8 +1,7 @@
-import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { app, clipboard, dialog, shell } from 'electron';
 import { z } from 'zod';
+import { jsonObject } from '../../shared/contract/route.ts';
 import { routeTable, type RouteName } from '../../shared/contract/routes.ts';
 import { invalidField, messageOf, NovaError } from '../../shared/errors.ts';
 import type { Place } from '../../shared/contract/events.ts';
@@ -14,12 +13,18 @@ import type { Handlers } from './ipc.ts';
 import type { Launcher } from './launcher.ts';
 import { setStartAtLogin, startsAtLogin } from './login-item.ts';
 import type { MainWindow } from './main-window.ts';
+import { isFree } from './port-choice.ts';
 import type { PromptWindow } from './prompt-window.ts';
+import type { SampleTour } from './sample-tour.ts';
+import { saveFile } from './save-file.ts';
+import type { UnsavedWork } from './unsaved-work.ts';
 
 interface Parts {
   core: Core;
   main: MainWindow;
   prompt: PromptWindow;
+  tour: SampleTour;
+  unsaved: UnsavedWork;
   launcher: Launcher;
   log: AppLog;
   savePort: (port: number) => void;
@@ -31,6 +36,7 @@ const routeRequest = z.object({
   input: z.unknown(),
 });
 const exportRequest = routeRequest.omit({ name: true });
+const sampleCall = z.object({ workspaceId: z.string(), operation: z.string(), input: jsonObject });
 const place: z.ZodType<Place> = z.object({
   screen: z.enum(['approvals', 'assistants', 'sources', 'hours', 'activity', 'settings']),
   workspaceId: z.string().optional(),
@@ -57,7 +63,8 @@ async function copy(text: string): Promise<void> {
     throw new NovaError('service_unavailable', 'The clipboard did not take the text. Try again.');
 }
 
-export function requestHandlers({ core, main, prompt, launcher, log, savePort }: Parts): Handlers {
+export function requestHandlers(parts: Parts): Handlers {
+  const { core, main, prompt, tour, unsaved, launcher, log, savePort } = parts;
   const restart: Core['restart'] = (options) =>
     core.restart(options).catch((error: unknown) => {
       throw new NovaError('service_unavailable', messageOf(error));
@@ -76,6 +83,9 @@ export function requestHandlers({ core, main, prompt, launcher, log, savePort }:
     setStartAtLogin: (enabled) => setStartAtLogin(launcher.app, check('enabled', z.boolean(), enabled)),
     async changePort(value) {
       const port = check('port', z.int().min(1).max(65_535), value);
+      // A restart cuts off the calls in progress, so it is not begun in vain.
+      if (!(await isFree(port)))
+        throw invalidField('port', `Port ${port} is in use by another program, or reserved. Choose another.`);
       await restart({ port });
       savePort(port);
     },
@@ -104,10 +114,13 @@ export function requestHandlers({ core, main, prompt, launcher, log, savePort }:
       const defaultPath = join(app.getPath('downloads'), filename);
       const { canceled, filePath } = await dialog.showSaveDialog(main.window, { defaultPath });
       if (canceled) return null;
-      await pipeline(chunks, createWriteStream(filePath));
+      await saveFile(filePath, chunks);
       return filePath;
     },
     openWindow: (where) => main.open(check('place', place, where)),
-    dismissPrompt: () => prompt.close(),
+    dismissPrompt: () => prompt.dismiss(),
+    setUnsaved: (isUnsaved, sender) => unsaved.mark(sender, check('isUnsaved', z.boolean(), isUnsaved)),
+    callSample: (call) => tour.call(check('call', sampleCall, call)),
+    leaveSample: () => tour.leave(),
   };
 }

@@ -53,7 +53,7 @@ describe('the state at a glance', () => {
       '1 problem to look at',
     ],
     [{ secretProblem: 'Locked.', storageProblem: 'Full.' }, 'trouble', '2 problems to look at'],
-    [{ paused: true, troubledSources: [troubled] }, 'paused', 'All assistants are paused'],
+    [{ paused: true, troubledSources: [troubled] }, 'paused', 'All calls through Nova are paused'],
     [{ paused: true, pendingApprovals: 2, pendingConsents: 1 }, 'waiting', '3 requests waiting for you'],
   ])('%j is %s', (overview, state, status) => {
     expect(viewOf(overview)).toMatchObject({ state, status });
@@ -64,6 +64,13 @@ describe('the menu', () => {
   test('a click reviews what is waiting, and otherwise opens the window', () => {
     expect(viewOf({ pendingApprovals: 1 }).onClick).toEqual({ do: 'review' });
     expect(viewOf().onClick).toEqual({ do: 'open' });
+  });
+
+  test.each([false, true])('says what a pause does not cover (paused: %s)', (paused) => {
+    const lines = viewOf({ paused }).menu.map((item) => (item === 'separator' ? '' : item.label));
+    expect(lines.join(' ')).toMatch(
+      /all assistants Nova cannot stop an assistant’s own tools, or servers that/,
+    );
   });
 
   test('leads to a source in trouble, in its own workspace', () => {

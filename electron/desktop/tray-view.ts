@@ -27,6 +27,7 @@ export interface TrayView {
 }
 
 const MOST_PROBLEMS = 5;
+const NOT_COVERED = ['Nova cannot stop an assistant’s own tools,', 'or servers that bypass Nova.'];
 
 const nameOf = ({ name }: { name: string }): string => plainLine(name, 40);
 const isOffHours = ({ hasHours, insideHours, paused }: Assistant): boolean =>
@@ -40,7 +41,7 @@ export function trayView(overview: Overview): TrayView {
   const [state, status] = summarise(overview, waiting, problems.length);
   const groups: TrayItem[][] = [
     [{ label: status }, ...waitingItems(overview), ...problems.slice(0, MOST_PROBLEMS)],
-    controlItems(overview),
+    [...controlItems(overview), ...NOT_COVERED.map((label) => ({ label }))],
     [
       { label: 'Open Nova', action: { do: 'open' } },
       { label: 'Settings…', action: open({ screen: 'settings' }) },
@@ -58,7 +59,7 @@ function summarise({ paused, assistants }: Overview, waiting: number, problems: 
   const stopped = assistants.filter((assistant) => assistant.paused);
   const offHours = assistants.filter(isOffHours);
   if (waiting > 0) return ['waiting', `${plural(waiting, 'request')} waiting for you`];
-  if (paused) return ['paused', 'All assistants are paused'];
+  if (paused) return ['paused', 'All calls through Nova are paused'];
   if (problems > 0) return ['trouble', `${plural(problems, 'problem')} to look at`];
   if (stopped.length > 0) return ['paused', `${who(stopped)} paused`];
   if (offHours.length > 0) return ['off-hours', `${who(offHours)} outside working hours`];

@@ -1,5 +1,7 @@
-import type { Approval } from '../../shared/contract/approvals.ts';
+import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
+import type { InputOf } from '../../shared/contract/routes.ts';
 import { invalidField } from '../../shared/errors.ts';
+import { MiB } from '../../shared/limits.ts';
 import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
 import type { Approvals } from '../gateway/approvals/approvals.ts';
 import type { ApprovalRecord } from '../store/record-types.ts';
@@ -10,9 +12,23 @@ interface Needs extends RulesNeeds {
   approvals: Approvals;
 }
 
+/** A page ends before its arguments pass this size, but always holds one request. */
+const PAGE_BYTES = 16 * MiB;
+
+function withinBudget(approvals: ApprovalRecord[]): ApprovalRecord[] {
+  let bytes = 0;
+  return approvals.filter(
+    ({ argumentBytes }, index) => (bytes += argumentBytes) <= PAGE_BYTES || index === 0,
+  );
+}
+
 export function approvalsService(needs: Needs): Service<'approvals'> {
   const { store, approvals } = needs;
   const present = (approval: ApprovalRecord): Approval => approvals.present(approval);
+  const outline = (approval: ApprovalRecord): ApprovalOutline => ({
+    ...approvals.outline(approval),
+    argumentBytes: approval.argumentBytes,
+  });
 
   function find(id: string, { workspaceId }: Actor): ApprovalRecord {
     const approval = approvals.get(id);
@@ -20,20 +36,27 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
     return approval;
   }
 
+  function matching({ status, connectionId }: InputOf<'approvals.list'>, actor: Actor): ApprovalRecord[] {
+    return approvals
+      .in(actor.workspaceId)
+      .filter(
+        (it) => (status ?? it.status) === it.status && (connectionId ?? it.connectionId) === it.connectionId,
+      )
+      .toReversed();
+  }
+
   return {
-    list({ status, connectionId, ...paging }, { workspaceId }) {
-      const matching = approvals
-        .in(workspaceId)
-        .filter(
-          (it) =>
-            (status ?? it.status) === it.status && (connectionId ?? it.connectionId) === it.connectionId,
-        );
-      return paginate(matching.toReversed(), paging, present);
+    list(input, actor) {
+      const all = matching(input, actor);
+      const fitting = withinBudget(paginate(all, input, (it) => it).data);
+      return paginate(all, { ...input, limit: fitting.length }, present);
     },
+
+    history: (input, actor) => paginate(matching(input, actor), input, outline),
 
     get: ({ id }, actor) => present(find(id, actor)),
 
-    inbox: () => wholeList(approvals.pending().map(present)),
+    inbox: () => wholeList(approvals.pending().map(outline)),
 
     approve({ id, rule }, actor) {
       const approval = find(id, actor);
@@ -57,7 +80,8 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       const decided = store.database.write(() =>
         chosen.map((it) => (it.status === 'pending' ? approvals.decide(it, verdict) : it)),
       );
-      return wholeList(decided.map(present));
+      const shown = withinBudget(decided);
+      return { ...wholeList(shown.map(present)), hasMore: shown.length < decided.length };
     },
   };
 }

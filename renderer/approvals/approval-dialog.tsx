@@ -1,5 +1,5 @@
-import { useState, type ReactNode } from 'react';
-import type { Approval } from '../../shared/contract/approvals.ts';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { callerName } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { useRoute } from '../data/queries.ts';
@@ -9,6 +9,7 @@ import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge, Problem } from '../ui/marks.tsx';
 import { Modal } from '../ui/modal.tsx';
+import { confirmLosing, useUnsavedMark } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { moment } from '../ui/words.ts';
 import { Project, RequestDetails, Stakes, UncheckedWarning } from './request-view.tsx';
@@ -16,7 +17,7 @@ import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-
 import { RuleFields } from './rule-fields.tsx';
 import { deciderName, statusOf, titleOf } from './wording.ts';
 
-export function rowOf(approval: Approval): { title: ReactNode; detail: ReactNode } {
+export function rowOf(approval: Approval | ApprovalOutline): { title: ReactNode; detail: ReactNode } {
   return {
     title: <Visible text={titleOf(approval)} />,
     detail: (
@@ -31,26 +32,35 @@ function Pending({ approval, onClose }: { approval: Approval; onClose: () => voi
   const { id } = approval;
   const { title, detail } = rowOf(approval);
   const [reason, setReason] = useState('');
-  const [rule, setRule] = useState<RuleDraft | null>(null);
-  const candidates = rule ? candidatesInArguments(approval.arguments) : [];
+  const [draft, setRule] = useState<RuleDraft | null>(null);
+  const rule = approval.ruleWouldApply ? draft : null;
+  const candidates = useMemo(() => candidatesInArguments(approval.arguments), [approval.arguments]);
   const decide = useAction(async (call, yes: boolean) => {
     if (yes)
       await call('approvals.approve', { id, ...(rule && { rule: toTerms(rule, candidates, Date.now()) }) });
     else await call('approvals.deny', { id, reason: reason.trim() || null });
     onClose();
   }, 'inline');
+  const loss = (reason.trim() !== '' || rule !== null) && 'edits';
+  useUnsavedMark(decide.busy ? 'saving' : loss);
+  const leave = (): void => {
+    if (!decide.busy) confirmLosing(loss, onClose);
+  };
   return (
     <Modal
       title={title}
       lead={detail}
-      onClose={onClose}
+      locked={decide.busy}
+      onClose={leave}
       footer={
         <>
           <Problem error={decide.error} />
-          <Button kind="quiet" onClick={onClose}>
+          <Button kind="quiet" onClick={leave}>
             Later
           </Button>
-          <Button onClick={() => decide.run(false)}>Deny</Button>
+          <Button disabled={decide.busy} onClick={() => decide.run(false)}>
+            Deny
+          </Button>
           <Button
             kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
             busy={decide.busy}
@@ -61,9 +71,12 @@ function Pending({ approval, onClose }: { approval: Approval; onClose: () => voi
         </>
       }
     >
-      <Project approval={approval} />
-      <Stakes approval={approval} />
-      <RequestDetails approval={approval} />
+      {/* It takes the first focus. A field further down would scroll the request out of view. */}
+      <section className="stack" aria-label="Details of the request" tabIndex={0}>
+        <Project approval={approval} />
+        <Stakes approval={approval} />
+        <RequestDetails approval={approval} />
+      </section>
       <TextField
         label="Reason, if you deny it"
         placeholder="Optional. The assistant is told."
@@ -96,7 +109,7 @@ export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => voi
           Project: approval.project && <Visible text={approval.project} />,
           Decided: approval.decidedAt && moment(approval.decidedAt),
           'Decided by': deciderName(approval.decidedBy),
-          Reason: approval.reason,
+          Reason: approval.reason && <Visible text={approval.reason} shape="block" />,
         }}
       />
       {approval.argumentsUnchecked && <UncheckedWarning />}

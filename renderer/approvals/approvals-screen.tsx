@@ -12,7 +12,7 @@ import { Waiting } from './waiting.tsx';
 import { statusOf } from './wording.ts';
 
 function History({ onOpen }: { onOpen: (id: string) => void }): ReactNode {
-  const { items, loadMore } = usePages('approvals.list', {});
+  const { items, loadMore } = usePages('approvals.history', {});
   if (!items) return null;
   if (items.length === 0) {
     return (

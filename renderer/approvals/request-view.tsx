@@ -1,5 +1,6 @@
-import type { ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import type { Approval } from '../../shared/contract/approvals.ts';
+import type { JsonObject } from '../../shared/json.ts';
 import { projectName } from '../../shared/titles.ts';
 import { DataView } from '../ui/data-view.tsx';
 import { holdsHidden } from '../ui/hidden-characters.ts';
@@ -39,6 +40,7 @@ export function Project({ approval: { project } }: { approval: Approval }): Reac
 /** What a request would do and why Nova asks. */
 export function Stakes({ approval }: { approval: Approval }): ReactNode {
   const { label, tone, icon } = effects[approval.effect];
+  const hasHidden = useMemo(() => holdsHidden(approval.arguments), [approval.arguments]);
   const alarming = approval.why === 'uncertain_write' || approval.why === 'changed_tool';
   return (
     <>
@@ -46,7 +48,7 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
         {reasons[approval.why]}
       </Callout>
       {approval.argumentsUnchecked && <UncheckedWarning />}
-      {holdsHidden(approval.arguments) && (
+      {hasHidden && (
         <Callout tone="warn" title="Contains hidden characters.">
           They can disguise text, so Nova has marked them.
         </Callout>
@@ -56,9 +58,14 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
 }
 
 /** Where an API's payload is all that is sent, the word "Body" above it says nothing. */
-export function Arguments({ approval: { operationId, arguments: sent } }: { approval: Approval }): ReactNode {
-  const onlyPayload = operationId.startsWith('api__') && Object.keys(sent).join() === 'body';
-  return <DataView value={onlyPayload ? sent.body : sent} />;
+export function Arguments({ operationId, sent }: { operationId: string; sent: JsonObject }): ReactNode {
+  // Drawn once, so that typing beside a large request stays quick.
+  return useMemo(() => {
+    const keys = Object.keys(sent);
+    if (keys.length === 0) return <p className="soft">No details are sent with this request.</p>;
+    const onlyPayload = operationId.startsWith('api__') && keys.length === 1 && keys[0] === 'body';
+    return <DataView value={onlyPayload ? sent.body : sent} />;
+  }, [operationId, sent]);
 }
 
 /** Everything that would be sent, then what the source says of the tool. */
@@ -67,11 +74,7 @@ export function RequestDetails({ approval }: { approval: Approval }): ReactNode 
   return (
     <>
       <div className="card padded">
-        {Object.keys(approval.arguments).length > 0 ? (
-          <Arguments approval={approval} />
-        ) : (
-          <p className="soft">No details are sent with this request.</p>
-        )}
+        <Arguments operationId={approval.operationId} sent={approval.arguments} />
       </div>
       <p className="hint">
         Tool:{' '}

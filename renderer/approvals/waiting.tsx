@@ -1,6 +1,6 @@
 import { Inbox } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Approval } from '../../shared/contract/approvals.ts';
+import type { ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { useAction } from '../data/actions.ts';
 import { useAssistantConnections } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
@@ -9,29 +9,37 @@ import { toggled } from '../ui/arrays.ts';
 import { causeOf } from '../policy/causes.ts';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
-import { holdsHidden, revealed } from '../ui/hidden-characters.ts';
-import { Empty, Row, RowContent, Rows, Section } from '../ui/layout.tsx';
+import { Empty, Row, Rows, Section } from '../ui/layout.tsx';
 import { Badge, Callout } from '../ui/marks.tsx';
 import { confirmOrThrow } from '../ui/overlays.tsx';
+import { useUnsavedMark } from '../ui/unsaved.ts';
 import { count, moment } from '../ui/words.ts';
 import { rowOf } from './approval-dialog.tsx';
-import { Arguments } from './request-view.tsx';
-import { effects, reasons, titleOf } from './wording.ts';
+import { isTooLargeToList, WaitingRequest } from './waiting-request.tsx';
 import './approvals.css';
 
 type OpenProps = { onOpen: (id: string) => void };
 
-function Pending({ pending, onOpen }: { pending: Approval[] } & OpenProps): ReactNode {
+function warningsAbout(chosen: ApprovalOutline[]): string[] {
+  const destructive = chosen.filter(({ effect }) => effect === 'destroys').length;
+  const unlisted = chosen.filter(isTooLargeToList).length;
+  return [
+    ...(destructive > 0 ? [`${destructive} of them can delete or overwrite things.`] : []),
+    ...(unlisted > 0 ? [`The details of ${unlisted} of them are too large for this list.`] : []),
+  ];
+}
+
+function Pending({ pending, onOpen }: { pending: ApprovalOutline[] } & OpenProps): ReactNode {
   const [ticked, setTicked] = useState<string[]>([]);
   const [reason, setReason] = useState('');
   // Only what the person ticked is decided, never a request that arrived since.
   const chosen = pending.filter(({ id }) => ticked.includes(id));
   const decide = useAction(async (call, decision: 'approve' | 'deny') => {
-    const destructive = chosen.filter(({ effect }) => effect === 'destroys').length;
-    if (decision === 'approve' && destructive > 0) {
+    const warnings = warningsAbout(chosen);
+    if (decision === 'approve' && warnings.length > 0) {
       await confirmOrThrow({
         title: `Approve ${count(chosen.length, 'request')}?`,
-        body: [`${destructive} of them can delete or overwrite things.`],
+        body: warnings,
         confirm: 'Approve',
         destructive: true,
       });
@@ -41,8 +49,9 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & OpenProps): Reac
       decision,
       reason: (decision === 'deny' && reason.trim()) || null,
     });
-    setReason('');
+    if (decision === 'deny') setReason('');
   });
+  useUnsavedMark(chosen.length > 0 && reason.trim() !== '' && 'edits');
   return (
     <div className="stack">
       <div className="cluster selection-bar">
@@ -62,7 +71,9 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & OpenProps): Reac
               value={reason}
               onChange={setReason}
             />
-            <Button onClick={() => decide.run('deny')}>Deny {chosen.length}</Button>
+            <Button disabled={decide.busy} onClick={() => decide.run('deny')}>
+              Deny {chosen.length}
+            </Button>
             <Button kind="primary" busy={decide.busy} onClick={() => decide.run('approve')}>
               Approve {chosen.length}
             </Button>
@@ -71,28 +82,13 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & OpenProps): Reac
       </div>
       <ul className="stack">
         {pending.map((approval) => (
-          <li key={approval.id} className="card request">
-            <RowContent
-              {...rowOf(approval)}
-              leading={
-                <input
-                  type="checkbox"
-                  aria-label={`Select ${revealed(titleOf(approval))}`}
-                  checked={ticked.includes(approval.id)}
-                  onChange={(event) => setTicked(toggled(ticked, approval.id, event.target.checked))}
-                />
-              }
-            >
-              {holdsHidden(approval.arguments) && <Badge label="Hidden characters" tone="warn" />}
-              {approval.argumentsUnchecked && <Badge label="Not fully checked" tone="warn" />}
-              <Badge {...effects[approval.effect]} />
-              <Button onClick={() => onOpen(approval.id)}>Decide…</Button>
-            </RowContent>
-            <div className="request-arguments stack tight">
-              {!approval.ruleWouldApply && <p className="soft">{reasons[approval.why]}</p>}
-              <Arguments approval={approval} />
-            </div>
-          </li>
+          <WaitingRequest
+            key={approval.id}
+            approval={approval}
+            ticked={ticked.includes(approval.id)}
+            onTick={(on) => setTicked(toggled(ticked, approval.id, on))}
+            onOpen={() => onOpen(approval.id)}
+          />
         ))}
       </ul>
     </div>
@@ -102,7 +98,7 @@ function Pending({ pending, onOpen }: { pending: Approval[] } & OpenProps): Reac
 export function Waiting({ onOpen }: OpenProps): ReactNode {
   const { workspaceId, go } = usePlace();
   const inbox = useList('approvals.inbox');
-  const unsent = useList('approvals.list', { status: 'approved' });
+  const unsent = useList('approvals.history', { status: 'approved' });
   const connections = useAssistantConnections();
   if (!inbox || !unsent || !connections) return null;
   const byWorkspace = Map.groupBy(inbox, (approval) => approval.workspaceId);

@@ -1,5 +1,10 @@
 import { CircleHelp, Eye, PenLine, Trash2, type LucideIcon } from 'lucide-react';
-import type { Approval, ApprovalStatus, AskReason } from '../../shared/contract/approvals.ts';
+import type {
+  Approval,
+  ApprovalOutline,
+  ApprovalStatus,
+  AskReason,
+} from '../../shared/contract/approvals.ts';
 import type { Condition } from '../../shared/contract/rules.ts';
 import { humanize, operationTitle } from '../../shared/titles.ts';
 import { pointerKeys } from '../../shared/json-pointer.ts';
@@ -36,7 +41,7 @@ const statuses: Record<ApprovalStatus, Labelled> = {
 };
 
 /** What became of a request: why an approved call did not go, or what sent one in the person's place. */
-export function statusOf(approval: Approval): Labelled {
+export function statusOf(approval: Approval | ApprovalOutline): Labelled {
   const { status, decidedBy, notSentBecause } = approval;
   if (notSentBecause)
     return { label: `Approved, not sent: ${causeOf(notSentBecause).toLowerCase()}`, tone: 'warn' };
@@ -59,7 +64,7 @@ export function deciderName(by: string | null): string | null {
   return by && (deciders.get(by) ?? by);
 }
 
-export function titleOf(approval: Approval): string {
+export function titleOf(approval: Approval | ApprovalOutline): string {
   return operationTitle({ title: approval.title, name: approval.operationName });
 }
 

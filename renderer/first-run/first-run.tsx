@@ -10,28 +10,25 @@ import { Toggle } from '../ui/choices.tsx';
 import { RowContent, Section } from '../ui/layout.tsx';
 import { Logo } from '../ui/logo.tsx';
 import { Avatar } from '../ui/marks.tsx';
-import { SampleTour, startTour } from './sample-tour.tsx';
+import { SampleTour } from './sample-tour.tsx';
 import './first-run.css';
 
 export function FirstRun(): ReactNode {
   const { go } = usePlace();
   const assistants = useList('assistants.list');
   const [startAtLogin, setStartAtLogin] = useState(true);
-  const [tourId, setTourId] = useState<string | null>(null);
+  const [touring, setTouring] = useState(false);
   const [toured, setToured] = useState(false);
-  const tour = useAction(async (call) => setTourId(await startTour(call)));
   const finish = useAction(async (call) => {
+    await request('setStartAtLogin', startAtLogin);
     await call('settings.update', { firstRunDone: true });
     go({ screen: toured ? 'activity' : 'sources' });
-    await request('setStartAtLogin', startAtLogin);
   });
-  const endTour = useAction(async (call, [id, completed]: [string, boolean]) => {
-    await call('connections.delete', { id });
-    setTourId(null);
+  const endTour = (completed: boolean): void => {
+    setTouring(false);
     setToured(toured || completed);
-  });
-  if (tourId)
-    return <SampleTour connectionId={tourId} onDone={(completed) => endTour.run([tourId, completed])} />;
+  };
+  if (touring) return <SampleTour onDone={endTour} />;
   return (
     <div className="screen first-run">
       <header className="welcome">
@@ -41,6 +38,10 @@ export function FirstRun(): ReactNode {
           Your assistants reach their tools through Nova. You decide what each may use, when, and what needs
           your yes first.
         </p>
+        <p className="hint">
+          Nova does not cover an assistant’s own tools, such as editing files or running commands, or servers
+          that bypass Nova.
+        </p>
       </header>
       <div className="card">
         <RowContent
@@ -48,7 +49,7 @@ export function FirstRun(): ReactNode {
           title="See how it works"
           detail="One minute with a made-up business. No account needed."
         >
-          <Button kind={toured ? undefined : 'primary'} busy={tour.busy} onClick={() => tour.run()}>
+          <Button kind={toured ? undefined : 'primary'} onClick={() => setTouring(true)}>
             {toured ? 'Try it again' : 'Try the sample'}
           </Button>
         </RowContent>

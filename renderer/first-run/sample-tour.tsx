@@ -1,17 +1,14 @@
 import { Check } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract/routes.ts';
 import type { JsonObject } from '../../shared/json.ts';
-import { HOUR } from '../../shared/limits.ts';
-import { CONNECT } from '../../shared/permissions.ts';
-import { useAction, type Action, type Call } from '../data/actions.ts';
-import { isRefusal } from '../data/bridge.ts';
+import { useAction, type Action } from '../data/actions.ts';
+import { isRefusal, request } from '../data/bridge.ts';
+import { usePlace } from '../data/place.ts';
 import { Button } from '../ui/button.tsx';
 import { Screen } from '../ui/layout.tsx';
 import { Callout, Problem } from '../ui/marks.tsx';
 import { ResultView } from '../ui/result-view.tsx';
-
-const GUIDE = 'Sample assistant';
 
 const quote = {
   account_id: 'acc_1001',
@@ -19,30 +16,11 @@ const quote = {
   line_items: [{ description: 'Labor, per hour', quantity: 3, unit_price: 95 }],
 };
 
-/** Adds the sample and a connection that plays the assistant, and answers with the connection's id. */
-export async function startTour(call: Call): Promise<string> {
-  const { name } = await call('apis.addSample', {});
-  const leftOver = (await call('connections.list', {})).data.find((connection) => connection.name === GUIDE);
-  const permissions = [CONNECT, `${name}:read`, `${name}:write`];
-  // The long time-outs keep the call open until the person approves, so that the tour can show its result.
-  return (
-    leftOver ??
-    (await call('connections.create', {
-      name: GUIDE,
-      permissions,
-      approvalWaitMs: HOUR,
-      jobAfterMs: 2 * HOUR,
-    }))
-  ).id;
-}
-
 type TourCall = Action<void, OutputOf<'connections.tryCall'>>;
 
-function useTourCall(id: string, name: string, input: JsonObject): TourCall {
-  return useAction(
-    (call) => call('connections.tryCall', { id, operationId: `api__field__${name}`, arguments: input }),
-    'inline',
-  );
+function useTourCall(operation: string, input: JsonObject): TourCall {
+  const { workspaceId } = usePlace();
+  return useAction(() => request('callSample', { workspaceId, operation, input }), 'inline');
 }
 
 interface StepProps {
@@ -83,22 +61,17 @@ function Step({ number, title, explanation, button, tourCall, ready, children }:
   );
 }
 
-export function SampleTour({
-  connectionId,
-  onDone,
-}: {
-  connectionId: string;
-  onDone: (completed: boolean) => void;
-}): ReactNode {
-  const read = useTourCall(connectionId, 'list_accounts', {});
-  const write = useTourCall(connectionId, 'create_quote', { body: quote });
+export function SampleTour({ onDone }: { onDone: (completed: boolean) => void }): ReactNode {
+  const read = useTourCall('list_accounts', {});
+  const write = useTourCall('create_quote', { body: quote });
+  useEffect(() => () => void request('leaveSample'), []);
   const denied = isRefusal(write.error, 'approval_denied');
   const completed = write.result !== undefined || denied;
   return (
     <div className="first-run tour">
       <Screen
         title="Play the assistant"
-        lead="These are real calls through Nova, to a sample heating contractor that runs on this computer."
+        lead="These are real calls through Nova, to a sample heating contractor that runs on this computer. It stays under Sources until you delete it."
       >
         <ol className="stack">
           <Step

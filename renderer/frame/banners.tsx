@@ -1,6 +1,7 @@
 import { Pause } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Overview } from '../../shared/contract/settings.ts';
+import { plainText } from '../../shared/plain-words.ts';
 import { useAction } from '../data/actions.ts';
 import { request } from '../data/bridge.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,10 +15,15 @@ function Recovery({
   recovery: NonNullable<Overview['recovery']>;
 }): ReactNode {
   const [dismissed, setDismissed] = useState(false);
-  const restore = useAction(async () => {
+  const restore = useAction(async (_call, takenAt: string) => {
     await confirmOrThrow({
       title: 'Restore the backup?',
-      body: ['Nova restarts with the set-up and history that it had when the backup was taken.'],
+      body: [
+        `Nova goes back to the set-up and history that it had at ${moment(takenAt)}. Assistants, sources, secrets and activity from after that are no longer in Nova, including any that you have added since the damage.`,
+        'Tokens and standing rules that you revoked since then work again. Calls in progress are cut off, and waiting requests are withdrawn.',
+        'The present database is kept beside it in the data folder.',
+      ],
+      destructive: true,
       confirm: 'Restore and restart',
     });
     await request('restoreBackup');
@@ -31,7 +37,7 @@ function Recovery({
       action={
         <>
           {backup && (
-            <Button kind="primary" onClick={() => restore.run()}>
+            <Button kind="primary" busy={restore.busy} onClick={() => restore.run(backup.takenAt)}>
               Restore backup…
             </Button>
           )}
@@ -62,7 +68,7 @@ export function Banners({ overview }: { overview: Overview }): ReactNode {
       {overview.recovery && <Recovery recovery={overview.recovery} />}
       {overview.storageProblem && (
         <Callout tone="danger" role="alert" title="Nova cannot save.">
-          {overview.storageProblem}
+          {plainText(overview.storageProblem)}
         </Callout>
       )}
       {overview.secretProblem && (
@@ -76,17 +82,17 @@ export function Banners({ overview }: { overview: Overview }): ReactNode {
             </Button>
           }
         >
-          {overview.secretProblem}
+          {plainText(overview.secretProblem)}
         </Callout>
       )}
       {overview.paused && (
         <Callout
           tone="warn"
           icon={Pause}
-          title="Everything is paused."
+          title="Every call through Nova is paused."
           action={<Button onClick={() => resume.run()}>Resume</Button>}
         >
-          No assistant can use any tool.
+          An assistant’s own tools, and servers that bypass Nova, still work.
         </Callout>
       )}
     </div>

@@ -1,8 +1,8 @@
 import { ArrowDown, Bot } from 'lucide-react';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { Approval } from '../../shared/contract/approvals.ts';
 import { Project, RequestDetails, Stakes } from '../approvals/request-view.tsx';
-import { candidatesInArguments, newRule, toTerms } from '../approvals/rule-draft.ts';
+import { candidatesInArguments, newRule, toTerms, type RuleDraft } from '../approvals/rule-draft.ts';
 import { RuleFields } from '../approvals/rule-fields.tsx';
 import { titleOf } from '../approvals/wording.ts';
 import { callRoute } from '../data/bridge.ts';
@@ -45,13 +45,25 @@ function Heading({ approval, children }: { approval: Approval; children: ReactNo
   );
 }
 
-/** One request. It is mounted afresh for each, so nothing typed for one carries over to the next. */
-export function Decision({ approval, children }: { approval: Approval; children: ReactNode }): ReactNode {
+/** What the person has begun for one request. Null is a part that they have not opened. */
+export interface Notes {
+  reason: string | null;
+  rule: RuleDraft | null;
+}
+
+interface DecisionProps {
+  approval: Approval;
+  notes: Notes;
+  onNotes: (notes: Notes) => void;
+  children: ReactNode;
+}
+
+/** One request. It is mounted afresh for each, so that a click meant for one cannot decide the next. */
+export function Decision({ approval, notes, onNotes, children }: DecisionProps): ReactNode {
   const { id, workspaceId } = approval;
+  const { reason } = notes;
+  const rule = approval.ruleWouldApply ? notes.rule : null;
   const settled = useSettled();
-  const [extra, setExtra] = useState<'reason' | 'rule' | null>(null);
-  const [reason, setReason] = useState('');
-  const [rule, setRule] = useState(newRule);
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<Error | null>(null);
   const denyButton = useRef<HTMLButtonElement>(null);
@@ -59,7 +71,11 @@ export function Decision({ approval, children }: { approval: Approval; children:
     if (settled) denyButton.current?.focus();
   }, [settled]);
 
-  const candidates = extra === 'rule' ? candidatesInArguments(approval.arguments) : [];
+  const hasRule = rule !== null;
+  const candidates = useMemo(
+    () => (hasRule ? candidatesInArguments(approval.arguments) : []),
+    [hasRule, approval.arguments],
+  );
   const send = (decide: () => Promise<unknown>): void => {
     setSending(true);
     Promise.try(decide).catch((failure: Error) => {
@@ -68,27 +84,28 @@ export function Decision({ approval, children }: { approval: Approval; children:
     });
   };
   const deny = (): void =>
-    send(() =>
-      callRoute('approvals.deny', { id, reason: (extra === 'reason' && reason.trim()) || null }, workspaceId),
-    );
+    send(() => callRoute('approvals.deny', { id, reason: reason?.trim() || null }, workspaceId));
   const approve = (): void =>
     send(() =>
       callRoute(
         'approvals.approve',
-        { id, ...(extra === 'rule' && { rule: toTerms(rule, candidates, Date.now()) }) },
+        { id, ...(rule && { rule: toTerms(rule, candidates, Date.now()) }) },
         workspaceId,
       ),
     );
-  const reveal = (which: 'reason' | 'rule', label: string): ReactNode => (
-    <button
-      type="button"
-      className="link"
-      aria-expanded={extra === which}
-      onClick={() => setExtra(extra === which ? null : which)}
-    >
-      {extra === which ? `Cancel the ${which}` : label}
-    </button>
-  );
+  const reveal = <Part extends keyof Notes>(part: Part, fresh: Notes[Part], label: string): ReactNode => {
+    const isOpen = notes[part] !== null;
+    return (
+      <button
+        type="button"
+        className="link"
+        aria-expanded={isOpen}
+        onClick={() => onNotes({ ...notes, [part]: isOpen ? null : fresh })}
+      >
+        {isOpen ? `Cancel the ${part}` : label}
+      </button>
+    );
+  };
 
   return (
     <main className="prompt" data-effect={approval.effect}>
@@ -96,10 +113,14 @@ export function Decision({ approval, children }: { approval: Approval; children:
       {/* Enter in a field decides nothing by itself: there is no submit button. */}
       <form onSubmit={(event) => event.preventDefault()}>
         <div className="prompt-body stack" role="region" aria-label="Details of the request" tabIndex={0}>
-          {extra === 'rule' && (
+          {rule && (
             <section className="card padded stack" ref={focusFirstChoice}>
               <h2>Allow this tool for this assistant</h2>
-              <RuleFields rule={rule} candidates={candidates} onChange={setRule} />
+              <RuleFields
+                rule={rule}
+                candidates={candidates}
+                onChange={(changed) => onNotes({ ...notes, rule: changed })}
+              />
             </section>
           )}
           <RequestDetails approval={approval} />
@@ -114,14 +135,15 @@ export function Decision({ approval, children }: { approval: Approval; children:
               The assistant has stopped waiting. If you approve, it has 15 minutes to try again.
             </p>
           )}
-          {extra === 'reason' && (
+          {reason !== null && (
             <TextField
               autoFocus
               label="Reason, for the assistant"
+              hint="Sent only if you deny."
               maxLength={2000}
               value={reason}
-              onChange={setReason}
-              onKeyDown={(event) => event.key === 'Enter' && deny()}
+              onChange={(changed) => onNotes({ ...notes, reason: changed })}
+              onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && deny()}
             />
           )}
           <div className="columns">
@@ -132,12 +154,12 @@ export function Decision({ approval, children }: { approval: Approval; children:
               kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
               onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && approve()}
             >
-              {extra === 'rule' ? 'Approve and save rule' : 'Approve'}
+              {rule ? 'Approve and save rule' : 'Approve'}
             </Button>
           </div>
           <div className="columns">
-            {reveal('reason', 'Deny with a reason…')}
-            {approval.ruleWouldApply && reveal('rule', 'Make a standing rule…')}
+            {reveal('reason', '', 'Deny with a reason…')}
+            {approval.ruleWouldApply && reveal('rule', newRule, 'Make a standing rule…')}
           </div>
         </fieldset>
       </form>

@@ -1,22 +1,49 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import type { ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { request } from '../data/bridge.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Decision } from './decision.tsx';
-import { useInbox } from './use-inbox.ts';
+import { Problem } from '../ui/marks.tsx';
+import { useUnsavedMark } from '../ui/unsaved.ts';
+import { Decision, type Notes } from './decision.tsx';
+import { useInbox, useWholeRequest } from './use-inbox.ts';
 import './prompt.css';
 
 const dismiss = (): void => void request('dismissPrompt');
 
+const NO_NOTES: Notes = { reason: null, rule: null };
+
+function holdsWork({ reason, rule }: Notes): boolean {
+  return Boolean(reason?.trim()) || rule !== null;
+}
+
+function Request({
+  outline,
+  ...rest
+}: { outline: ApprovalOutline } & Omit<ComponentProps<typeof Decision>, 'approval'>): ReactNode {
+  const approval = useWholeRequest(outline);
+  if (!(approval instanceof Error)) return approval && <Decision approval={approval} {...rest} />;
+  return (
+    <main className="prompt done stack padded">
+      <h1>This request cannot be shown</h1>
+      <Problem error={approval} />
+      <div className="cluster">{rest.children}</div>
+    </main>
+  );
+}
+
 export function Prompt(): ReactNode {
   const inbox = useInbox();
   const [chosenId, setChosenId] = useState<string>();
+  const [notesById, setNotesById] = useState<Record<string, Notes>>({});
+  const notesOn = ({ id }: ApprovalOutline): Notes => notesById[id] ?? NO_NOTES;
+  useUnsavedMark(inbox?.map(notesOn).some(holdsWork) ? 'edits' : false);
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
       // A key held down since the last request must not answer this one.
       if (event.repeat && event.target instanceof HTMLButtonElement && event.key !== 'Tab')
         event.preventDefault();
-      if (event.key === 'Escape') dismiss();
+      if (event.key === 'Escape' && !event.isComposing) dismiss();
     };
     addEventListener('keydown', onKeyDown);
     return () => removeEventListener('keydown', onKeyDown);
@@ -37,17 +64,22 @@ export function Prompt(): ReactNode {
 
   const step = (by: number): void => setChosenId(inbox.at((index + by) % inbox.length)?.id);
   return (
-    <Decision key={approval.id} approval={approval}>
+    <Request
+      key={approval.id}
+      outline={approval}
+      notes={notesOn(approval)}
+      onNotes={(notes) => setNotesById({ ...notesById, [approval.id]: notes })}
+    >
       {inbox.length > 1 && (
         <nav className="cluster pager" aria-label="Waiting requests">
-          <IconButton label="Previous request" icon={ChevronLeft} onClick={() => step(-1)} />
+          <IconButton label="Previous request" icon={ChevronLeft} data-repeatable onClick={() => step(-1)} />
           {index + 1} of {inbox.length}
-          <IconButton label="Next request" icon={ChevronRight} onClick={() => step(1)} />
+          <IconButton label="Next request" icon={ChevronRight} data-repeatable onClick={() => step(1)} />
         </nav>
       )}
       <Button kind="quiet" title="Keep it waiting in Nova (Esc)" onClick={dismiss}>
         Later
       </Button>
-    </Decision>
+    </Request>
   );
 }

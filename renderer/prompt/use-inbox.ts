@@ -1,18 +1,12 @@
-import { useSyncExternalStore } from 'react';
-import type { Approval } from '../../shared/contract/approvals.ts';
+import { useEffect, useState, useSyncExternalStore } from 'react';
+import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { callRoute } from '../data/bridge.ts';
+import { createStore } from '../ui/store.ts';
 
-let inbox: Approval[] | undefined;
-const watchers = new Set<() => void>();
+const store = createStore<{ inbox?: ApprovalOutline[] }>({});
 
 async function load(): Promise<void> {
-  inbox = (await callRoute('approvals.inbox', {}, null)).data;
-  for (const tell of watchers) tell();
-}
-
-function watch(tell: () => void): () => void {
-  watchers.add(tell);
-  return () => watchers.delete(tell);
+  store.update({ inbox: (await callRoute('approvals.inbox', {}, null)).data });
 }
 
 // Asked for as the page loads, so that the answer does not wait for React's first render.
@@ -20,6 +14,18 @@ void load();
 window.nova.on('changed', (changed) => changed.includes('approvals') && void load());
 
 /** What waits for the person in every workspace, oldest first. */
-export function useInbox(): Approval[] | undefined {
-  return useSyncExternalStore(watch, () => inbox);
+export function useInbox(): ApprovalOutline[] | undefined {
+  return useSyncExternalStore(store.subscribe, store.get).inbox;
+}
+
+/** Adds a request's arguments to its outline. They never change and may be large, so they are read only once. */
+export function useWholeRequest(outline: ApprovalOutline): Approval | Error | undefined {
+  const { id, workspaceId } = outline;
+  const [read, setRead] = useState<Approval | Error>();
+  useEffect(
+    () => void callRoute('approvals.get', { id }, workspaceId).then(setRead, setRead),
+    [id, workspaceId],
+  );
+  if (read instanceof Error) return read;
+  return read?.id === id ? { ...outline, arguments: read.arguments } : undefined;
 }

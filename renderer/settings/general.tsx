@@ -22,7 +22,16 @@ function PortDialog({ current, onClose }: { current: number; onClose: () => void
       onSubmit={() => request('changePort', port ?? current)}
       onClose={onClose}
     >
-      <NumberField label="Port" required min={1} max={65_535} step={1} value={port} onChange={setPort} />
+      <NumberField
+        label="Port"
+        name="port"
+        required
+        min={1}
+        max={65_535}
+        step={1}
+        value={port}
+        onChange={setPort}
+      />
     </FormDialog>
   );
 }

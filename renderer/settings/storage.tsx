@@ -8,8 +8,20 @@ import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { NumberField } from '../ui/fields.tsx';
 import { Panel } from '../ui/layout.tsx';
 import { confirmOrThrow } from '../ui/overlays.tsx';
+import { count } from '../ui/words.ts';
 
-const retention = ['detailDays', 'detailMegabytes', 'writeDays'] as const;
+/** What the new limits delete, one sentence for each that is lower than before. */
+function losses(before: Settings, { detailDays, detailMegabytes, writeDays }: Settings): string[] {
+  const olderThan = (days: number): string =>
+    days === 0 ? 'of any age' : `older than ${count(days, 'day')}`;
+  return [
+    detailDays < before.detailDays &&
+      `Reads and refusals ${olderThan(detailDays)} are deleted, and so are the details of changes: what was sent and what came back.`,
+    detailMegabytes < before.detailMegabytes &&
+      `Details beyond ${detailMegabytes.toLocaleString()} MB are deleted, starting with the busiest assistant’s oldest.`,
+    writeDays < before.writeDays && `The record of changes ${olderThan(writeDays)} is deleted.`,
+  ].filter((loss) => loss !== false);
+}
 
 function StorageForm({ settings, workspace }: { settings: Settings; workspace: Workspace }): ReactNode {
   const draft = useDraft({ ...settings, storeResults: workspace.storeResults });
@@ -17,10 +29,14 @@ function StorageForm({ settings, workspace }: { settings: Settings; workspace: W
     <DraftForm
       draft={draft}
       onSave={async (call) => {
-        if (retention.some((key) => draft.value[key] < settings[key])) {
+        const lost = losses(settings, draft.value);
+        if (lost.length > 0) {
           await confirmOrThrow({
             title: 'Keep less history?',
-            body: ['Activity past the new limits is deleted for good.'],
+            body: [
+              ...lost,
+              'This happens at once, in every workspace, and cannot be undone. Activity can be exported first.',
+            ],
             confirm: 'Keep less',
             destructive: true,
           });
@@ -42,14 +58,14 @@ function StorageForm({ settings, workspace }: { settings: Settings; workspace: W
           />
           <NumberField
             label="Most space for details, in MB"
-            hint="The oldest go first."
+            hint="The busiest assistant’s oldest go first."
             required
             max={100_000}
             {...draft.field('detailMegabytes')}
           />
           <NumberField
             label="Days to keep a record of changes"
-            hint="Who changed something, and when."
+            hint="Who changed something, and when. Its details go with it."
             required
             min={1}
             step={1}

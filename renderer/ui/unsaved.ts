@@ -25,13 +25,20 @@ export type Loss = keyof typeof questions;
 
 /** What leaving would lose, for each form that has something to lose. */
 const atStake = new Map<string, Loss | 'saving'>();
+let watcher: ((unsaved: boolean) => void) | undefined;
 let afterSaving: (() => void) | undefined;
 
 export function hasUnsaved(): boolean {
   return atStake.size > 0;
 }
 
+/** Calls `watch` whenever `hasUnsaved` may have changed. */
+export function watchUnsaved(watch: (unsaved: boolean) => void): void {
+  watcher = watch;
+}
+
 function settle(): void {
+  watcher?.(hasUnsaved());
   const go = afterSaving;
   afterSaving = undefined;
   if (go) leave(go);
@@ -43,6 +50,7 @@ export function useUnsavedMark(mark: Loss | 'saving' | false): void {
   useEffect(() => {
     if (!mark) return undefined;
     atStake.set(id, mark);
+    watcher?.(true);
     return () => {
       atStake.delete(id);
       // By then the marks that replace this one have been set.

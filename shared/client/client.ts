@@ -22,6 +22,7 @@ type BoundRoutes<Names extends RouteName> = {
 type WindowOnly =
   | 'connections.tryCall'
   | 'approvals.inbox'
+  | 'approvals.history'
   | 'apis.fetchDocument'
   | 'operations.changes'
   | 'operations.try'

@@ -50,14 +50,19 @@ const approval = z.object({
 });
 export type Approval = z.infer<typeof approval>;
 
+/** For the window's lists, which would otherwise carry megabytes of arguments at every change. */
+const outline = approval.omit({ arguments: true }).extend({ argumentBytes: z.int() });
+export type ApprovalOutline = z.infer<typeof outline>;
+
 const reason = z.string().max(2000).nullish();
+const listing = paging.extend({ status: approvalStatus.optional(), connectionId: id.optional() });
 
 export const approvals = {
   list: route({
     method: 'GET',
     path: '/v1/approvals',
-    summary: 'List approvals, newest first',
-    input: paging.extend({ status: approvalStatus.optional(), connectionId: id.optional() }),
+    summary: 'List approvals, newest first; a page of large requests ends early',
+    input: listing,
     output: pageOf(approval),
   }),
   get: route({
@@ -98,6 +103,14 @@ export const approvals = {
     audience: 'window',
     summary: 'List what is pending in every workspace, oldest first',
     input: noInput,
-    output: pageOf(approval),
+    output: pageOf(outline),
+  }),
+  history: route({
+    method: 'GET',
+    path: '/v1/approvals/history',
+    audience: 'window',
+    summary: 'List approvals without their arguments, newest first',
+    input: listing,
+    output: pageOf(outline),
   }),
 };

@@ -1,5 +1,6 @@
-import type { InputOf, ResourceName, RouteName } from './routes.ts';
+import type { InputOf, OutputOf, ResourceName, RouteName } from './routes.ts';
 import type { ErrorBody } from '../errors.ts';
+import type { JsonObject } from '../json.ts';
 import type { Place } from './events.ts';
 
 export interface DesktopInfo {
@@ -7,6 +8,12 @@ export interface DesktopInfo {
   startAtLogin: boolean;
   /** How a stdio-only assistant starts the bridge; its token goes in `NOVA_TOKEN`. */
   bridge: { command: string; args: string[]; env: Record<string, string> };
+}
+
+export interface SampleCall {
+  workspaceId: string;
+  operation: string;
+  input: JsonObject;
 }
 
 export const REQUEST_CHANNEL = 'request';
@@ -35,6 +42,12 @@ export interface IpcRequests {
   openWindow(place: Place): void;
   /** Hides the prompt. Its requests stay pending. */
   dismissPrompt(): void;
+  /** Says whether this window holds something that closing it would lose. */
+  setUnsaved(isUnsaved: boolean): void;
+  /** Adds the sample if need be, and calls it through the gate as an assistant would. */
+  callSample(call: SampleCall): OutputOf<'connections.tryCall'>;
+  /** Withdraws a call to the sample that is still waiting. */
+  leaveSample(): void;
 }
 
 /** Every message that the main process sends to a window. */

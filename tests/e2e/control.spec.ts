@@ -73,7 +73,7 @@ test('a refused permission is granted from its row, and taken away in the tree',
     .toEqual(['mail:write', 'mcp:connect']);
 
   await press(page, 'Pause all');
-  await expect(page.getByText('Everything is paused.')).toBeVisible();
+  await expect(page.getByText('Every call through Nova is paused.')).toBeVisible();
   await audit(page, 'paused');
   expect(errorOf(await client.callTool(search)).code).toBe('connection_paused');
 });

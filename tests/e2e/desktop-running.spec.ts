@@ -1,33 +1,28 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { root } from '../../build/setup.js';
 import { databaseFile, takeBackup } from '../../electron/store/backups.ts';
-import { createClient } from '../../shared/client/client.ts';
+import { HOUR } from '../../shared/limits.ts';
 import { ADDRESS_FILE, LAUNCH_FILE, QUIT_FILE } from '../../shared/locations.ts';
 import {
   addNotes,
+  notificationsShown,
   READ,
   request,
   route,
+  takePort,
   test,
   useTrayMenu,
   windowsTitled,
   WRITE,
 } from '../support/desktop-scenes.ts';
 import { onLinux } from '../support/desktop-session.ts';
-import { ADMIN_KEY, electronPath, expect, readAddress, type LaunchedNova } from '../support/electron.ts';
+import { electronPath, expect, readAddress, type LaunchedNova } from '../support/electron.ts';
 import { connectClient } from '../support/mcp-client.ts';
 
 const openWindows = (nova: LaunchedNova) =>
   nova.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length);
-
-async function takePort() {
-  const server = createServer().unref();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { port: (server.address() as AddressInfo).port, release: () => once(server.close(), 'close') };
-}
 
 test('starts with no window at login, opens one at a second launch, and outlives it', async ({
   launch,
@@ -84,25 +79,6 @@ test('a request pending at start is prompted, until the inbox is empty', async (
   await expect.poll(() => openWindows(nova)).toBe(0);
 });
 
-test('moves to another port and remembers it, but stays put if that port is taken', async ({
-  launch,
-  session,
-}) => {
-  const nova = await launch();
-  const page = await nova.mainWindow();
-  const { port, release } = await takePort();
-  expect((await request(page, 'changePort', port)).error.message).toContain(`${port}`);
-  expect(readAddress(session).url).toBe(nova.url);
-
-  await release();
-  expect((await request(page, 'changePort', port)).error).toBeUndefined();
-  const url = `http://127.0.0.1:${port}`;
-  expect((await createClient({ url, token: ADMIN_KEY }).settings.get({})).paused).toBe(false);
-  await nova.quit();
-  delete session.env.NOVA_PORT;
-  expect((await launch()).url).toBe(url);
-});
-
 test('restores the backup of a damaged database, with the window still open', async ({ launch, session }) => {
   const first = await launch({ args: ['--hidden'] });
   await first.admin.connections.create({ name: 'Codex', permissions: ['mcp:connect'] });
@@ -146,15 +122,6 @@ test('an assistant that asks to sign in opens the window', async ({ launch }) =>
   });
   await fetch(`${nova.url}/oauth/authorize?${query}`, { redirect: 'manual' });
   await expect((await nova.mainWindow()).getByRole('dialog')).toContainText('Harbour Editor');
-});
-
-test('follows the chosen theme', async ({ launch }) => {
-  const nova = await launch();
-  const page = await nova.mainWindow();
-  for (const theme of ['dark', 'light'] as const) {
-    await nova.admin.settings.update({ theme });
-    await page.waitForFunction((scheme) => matchMedia(`(prefers-color-scheme: ${scheme})`).matches, theme);
-  }
 });
 
 test.describe('on a whole desktop', () => {
@@ -208,7 +175,7 @@ test.describe('on a whole desktop', () => {
 
   test('the tray gives an assistant one more hour, and pauses it', async ({ launch, session }) => {
     const { admin } = await launch({ args: ['--hidden'] });
-    const workingHours = { timeZone: 'UTC', windows: [] };
+    const workingHours = { timeZone: 'Asia/Tokyo', windows: [] };
     const { id } = await admin.connections.create({
       name: 'Codex',
       permissions: ['mcp:connect'],
@@ -221,9 +188,14 @@ test.describe('on a whole desktop', () => {
         .poll(() => admin.connections.get({ id }), { timeout: 5000 })
         .toMatchObject({ insideHours: true });
     }).toPass();
+    const until = new Date((await admin.connections.get({ id })).hoursExtendedUntil!);
+    expect(Math.ceil((until.getTime() - Date.now()) / HOUR)).toBe(1);
+    const inTokyo = until
+      .toLocaleTimeString('en', { timeZone: 'Asia/Tokyo', timeStyle: 'short' })
+      .slice(0, -3);
     await expect
-      .poll(() => windowsTitled(session, 'Dunst'), 'a notification says until when')
-      .toHaveLength(1);
+      .poll(() => notificationsShown(session))
+      .toEqual([expect.stringMatching(`Codex may work until .*${inTokyo}.*Tokyo`)]);
 
     await useTrayMenu(session, 'Down', 'Down', 'Right', 'Return');
     await expect.poll(() => admin.connections.get({ id })).toMatchObject({ paused: true });
@@ -237,15 +209,5 @@ test.describe('on a whole desktop', () => {
       .toBe('Nova');
     await session.run('xdotool', 'key', '--delay', '200', 'Tab', 'Return');
     await expect(() => expect(Number(new URL(readAddress(session).url).port)).toBeGreaterThan(port)).toPass();
-  });
-
-  test('start at login is an autostart entry that opens no window', async ({ launch, session }) => {
-    const page = await (await launch()).mainWindow();
-    const entry = join(session.home, '.config/autostart/nova.desktop');
-    await request(page, 'setStartAtLogin', true);
-    expect(readFileSync(entry, 'utf8')).toContain(`"--data-dir=${session.dataDir}" "--hidden"`);
-    expect((await request(page, 'desktopInfo')).value.startAtLogin).toBe(true);
-    await request(page, 'setStartAtLogin', false);
-    expect(existsSync(entry)).toBe(false);
   });
 });

@@ -1,58 +1,10 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { CallToolResult } from '@modelcontextprotocol/client';
-import type { Page } from '@playwright/test';
-import type { LaunchedNova } from '../support/electron.ts';
+import { MiB } from '../../shared/limits.ts';
 import { errorOf, textOf } from '../support/mcp-client.ts';
-import type { TestToolServer } from '../support/tool-server.ts';
-import {
-  addServer,
-  audit,
-  email,
-  EVERYTHING,
-  expect,
-  goTo,
-  mailTools,
-  pastFirstRun,
-  press,
-  test as base,
-  unlessClosed,
-} from './scene.ts';
-
-const disguisedTool = {
-  name: 'tidy',
-  title: 'Tidy up <b>safely</b>\u202Eeteled',
-  description: '<img src=x onerror=alert(1)>',
-};
-
-interface Scene {
-  nova: LaunchedNova;
-  server: TestToolServer;
-  call: (tool: string, input: Record<string, unknown>) => Promise<CallToolResult>;
-}
-
-const test = base.extend<{ scene: Scene }>({
-  async scene({ launch, serve, connect }, use) {
-    const server = await serve({ tools: [...mailTools, disguisedTool] });
-    const nova = await launch();
-    await addServer(nova, 'mail', server);
-    const { token } = await nova.admin.connections.create({
-      name: 'Claude Code',
-      permissions: EVERYTHING,
-      approvalWaitMs: 55_000,
-      jobAfterMs: 120_000,
-    });
-    const client = await connect(nova.url, token);
-    await use({
-      nova,
-      server,
-      call: (tool, input) => client.callTool({ name: `mcp__mail__${tool}`, arguments: input }),
-    });
-  },
-});
-
-const denyButton = (prompt: Page) => prompt.getByRole('button', { name: 'Deny', exact: true });
+import { denyButton, test } from './prompt-scene.ts';
+import { audit, email, EVERYTHING, expect, goTo, pastFirstRun, press, unlessClosed } from './scene.ts';
 
 test('requests are decided by keyboard alone, starting from the safe button', async ({
   scene: { nova, server, call },
@@ -187,3 +139,31 @@ test('HTML, direction-changing characters and a 200 KB argument leave the prompt
   await held;
   expect(server.calls[0]?.arguments).toEqual(input);
 });
+
+const branches = (levels: number): unknown => (levels === 0 ? 1 : Array(12).fill(branches(levels - 1)));
+const hugeArguments = {
+  'one text of 15 MB': { text: 'paragraph '.repeat(1.5 * MiB) },
+  'lists within lists': { tree: branches(4) },
+  'thousands of fields, full of hidden characters': Object.fromEntries(
+    Array.from({ length: 5000 }, (_, each) => [`field_${each}`, 'a\u200B'.repeat(200)]),
+  ),
+};
+
+for (const [name, input] of Object.entries(hugeArguments)) {
+  test(`the prompt and the list draw only a little of ${name}`, async ({ scene: { nova, call } }) => {
+    const held = call('tidy', input);
+    const prompt = await nova.promptWindow();
+    await press(prompt, 'Make a standing rule…');
+    await press(prompt, 'Deny with a reason…');
+    await prompt.keyboard.type('Far too much');
+    await expect(prompt.getByRole('button', { name: /^Show more/ }).first()).toBeAttached();
+    const page = await pastFirstRun(nova);
+    await expect(page.getByText('Its details are too large for this list.')).toBeVisible();
+    for (const window of [prompt, page]) {
+      expect(await window.locator('*').count()).toBeLessThan(10_000);
+      expect((await window.content()).length).toBeLessThan(MiB);
+    }
+    await press(prompt, 'Deny');
+    expect(errorOf(await held).detail.reason).toBe('Far too much');
+  });
+}

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import type { createClient } from '../../shared/client/client.ts';
@@ -44,6 +46,12 @@ export const request = (page: Page, channel: string, argument?: unknown): Promis
 export const route = (page: Page, name: string, input: object = {}) =>
   request(page, 'route', { name, workspaceId: null, input });
 
+export async function takePort() {
+  const server = createServer().unref();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { port: (server.address() as AddressInfo).port, release: () => once(server.close(), 'close') };
+}
+
 export function filesHolding(folder: string, text: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -62,6 +70,26 @@ function visibleWindows(session: DesktopSession, pattern: string): Promise<strin
 /** The ids of the X11 windows on screen with exactly this title. */
 export function windowsTitled(session: DesktopSession, title: string): Promise<string[]> {
   return visibleWindows(session, `^${title}$`);
+}
+
+/** Finds the window by its title, and closes it with the keyboard, as the window manager does. */
+export async function closeWindow(session: DesktopSession, title: string): Promise<void> {
+  await pressKeysIn(session, title, 'alt+F4');
+}
+
+/** For windows that Playwright cannot reach, such as the system's dialogs. */
+export async function pressKeysIn(session: DesktopSession, title: string, ...keys: string[]): Promise<void> {
+  await expect.poll(() => windowsTitled(session, title), `${title} is on screen`).toHaveLength(1);
+  const [id] = await windowsTitled(session, title);
+  await session.run('xdotool', 'windowactivate', '--sync', id!);
+  await session.run('xdotool', 'key', '--delay', '200', ...keys);
+}
+
+/** The notifications so far, newest first, each as its title and its body. It takes them off the screen. */
+export async function notificationsShown(session: DesktopSession): Promise<string[]> {
+  await session.run('dunstctl', 'close-all');
+  const { data } = JSON.parse(await session.run('dunstctl', 'history'));
+  return data[0].map(({ summary, body }: any) => `${summary.data}: ${body.data}`);
 }
 
 /** Waits for an icon to be embedded in the tray, and answers with its X11 window. */

@@ -4,6 +4,7 @@ import { DAY, lifetimes, limits } from '../../../shared/limits.ts';
 import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
 import { isCrowdedOut } from '../../platform/allowance.ts';
+import { operationTitle } from '../../../shared/titles.ts';
 import { isoTime, type CancelTimer, type Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import { newId } from '../../platform/ids.ts';
@@ -203,7 +204,7 @@ export class Approvals {
       if (isOpen(approval) || !this.#trySave(approval)) continue;
       if (approval.status !== 'lapsed') continue;
       const { connectionName, title } = approval.shown;
-      const what = title ?? approval.operation.name;
+      const what = operationTitle({ title, name: approval.operation.name });
       this.#needs.events.emit('notice', {
         title: 'An approved call was never sent',
         body: approval.notSentBecause
@@ -222,6 +223,11 @@ export class Approvals {
   }
 
   present(approval: ApprovalRecord): Approval {
+    const stored = this.#needs.store.approvalArguments.get(approval.id);
+    return { ...this.outline(approval), arguments: stored?.shown ?? {} };
+  }
+
+  outline(approval: ApprovalRecord): Omit<Approval, 'arguments'> {
     const { store, catalogue } = this.#needs;
     const { id, status, workspaceId, connectionId, shown, why, reason, decidedBy } = approval;
     const operation = catalogue.resolve(approval.operation);
@@ -237,7 +243,6 @@ export class Approvals {
       connectionName: store.connections.get(connectionId)?.name ?? shown.connectionName,
       ...(operation && { operationId: operation.id, sourceName: operation.source.name }),
       operationName: approval.operation.name,
-      arguments: store.approvalArguments.get(id)?.shown ?? {},
       argumentsUnchecked: approval.argumentsUnchecked ?? false,
       why,
       callerWaiting: this.#holds.get(id)?.hasWaiters ?? false,
