@@ -1,14 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { databaseFile, takeBackup } from '../../electron/store/backups.ts';
+import { audit, launchSmallest } from './smallest-window.ts';
 import {
   addServer,
-  audit,
   email,
   EVERYTHING,
   expect,
   goTo,
   mailTools,
+  openTab,
   pastFirstRun,
   press,
   test,
@@ -41,8 +42,8 @@ async function auditDialog(page: Page, opener: string | RegExp, name: string) {
   await expect(page.getByRole('dialog')).toBeHidden();
 }
 
-test('every empty screen passes axe, in light and dark', async ({ launch }) => {
-  const page = await pastFirstRun(await launch());
+test('every empty screen passes axe and fits the smallest window, in light and dark', async ({ launch }) => {
+  const page = await pastFirstRun(await launchSmallest(launch));
   for (const screen of screens) {
     await goTo(page, screen);
     await auditTabs(page, `empty-${slug(screen)}`);
@@ -59,7 +60,7 @@ test('every empty screen passes axe, in light and dark', async ({ launch }) => {
   await auditDialog(page, 'Connect another way', 'connect-by-hand');
 });
 
-test('every screen of a Nova in use passes axe, in light and dark', async ({
+test('every screen of a Nova in use passes axe and fits the smallest window, in light and dark', async ({
   launch,
   session,
   serve,
@@ -68,7 +69,7 @@ test('every screen of a Nova in use passes axe, in light and dark', async ({
   const server = await serve();
   writeConfig(session.home, '.claude.json', {});
   writeConfig(session.home, '.cursor/mcp.json', { mcpServers: { notes: { command: 'notes-server' } } });
-  const nova = await launch();
+  const nova = await launchSmallest(launch);
   const { admin } = nova;
   const page = await pastFirstRun(nova);
   await admin.apis.addSample({});
@@ -148,21 +149,98 @@ test('every screen of a Nova in use passes axe, in light and dark', async ({
   await auditDialog(page, /^Search messages/, 'call');
 });
 
+test('the longest names, a banner and a warning fit the smallest window', async ({
+  launch,
+  serve,
+  connect,
+}) => {
+  const long = (word: string, length: number) => word.repeat(length).slice(0, length);
+  const nova = await launchSmallest(launch);
+  const { admin } = nova;
+  const page = await nova.mainWindow();
+  await expect(page.getByText('Nova does not cover an assistant’s own tools')).toBeInViewport();
+  await audit(page, 'welcome');
+  await press(page, 'Try the sample');
+  await press(page, 'List the customers');
+  await expect(page.getByRole('group', { name: 'Result' })).toBeVisible();
+  await audit(page, 'tour');
+  await pastFirstRun(nova);
+
+  const source = long('correspondence', 32);
+  const tool = { name: long('forward_', 60), title: long('Forwarding', 200) };
+  await addServer(nova, source, await serve({ tools: [tool] }));
+  await admin.workspaces.update({
+    id: (await admin.workspaces.list({})).data[0]!.id,
+    name: long('Bakery', 100),
+  });
+  const assistant = { name: long('Assistant', 100), permissions: EVERYTHING, approvalWaitMs: 0 };
+  const { id, token } = await admin.connections.create(assistant);
+  const client = await connect(nova.url, token);
+  await client.callTool({ name: (await client.listTools()).tools.at(-1)!.name, arguments: email });
+  const prompt = await nova.promptWindow();
+  await expect(prompt.getByRole('button', { name: 'Approve' })).toBeEnabled();
+  await audit(prompt, 'prompt');
+  await admin.rules.create({ connectionId: id, operationIds: [`mcp__${source}__${tool.name}`] });
+  const windows = [{ days: ['sun' as const], start: '03:00', end: '03:01' }];
+  await admin.connections.update({
+    id,
+    workingHours: { timeZone: 'America/Argentina/Buenos_Aires', windows },
+  });
+  await press(page, 'Pause all');
+  await expect(page.getByText('servers that bypass Nova, still work')).toBeVisible();
+  for (const screen of screens) {
+    await goTo(page, screen);
+    await auditTabs(page, slug(screen));
+  }
+
+  await openTab(page, 'Storage');
+  await page.getByLabel('Days to keep a record of changes').fill('0');
+  await press(page, 'Save changes');
+  await expect(page.getByText('Enter 1 or more.')).toBeInViewport();
+  await audit(page, 'storage-fault');
+  await page.getByLabel('Days to keep a record of changes').fill('1');
+  await press(page, 'Save changes');
+  await expect(page.getByRole('dialog')).toContainText('The record of changes older than 1 day is deleted.');
+  await audit(page, 'keep-less');
+  await press(page, 'Keep less');
+  await expect(page.getByText('Saved.')).toBeVisible();
+  await audit(page, 'saved');
+  await openTab(page, 'Automation');
+  await press(page, 'New token');
+  await press(page, 'Full control');
+  await expect(page.getByText('This is administrator access.')).toBeInViewport({ ratio: 1 });
+  await audit(page, 'administrator');
+  await press(page, 'Cancel');
+
+  await goTo(page, 'Approvals');
+  await page.getByLabel('Select all').check();
+  await audit(page, 'selected');
+  await press(page, 'Decide…');
+  await page.getByLabel('Reason, if you deny it').fill('Wrong customer');
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog', { name: 'Discard your changes?' })).toBeVisible();
+  await press(page, 'Cancel');
+  await expect(page.getByLabel('Reason, if you deny it')).toHaveValue('Wrong customer');
+  await audit(page, 'decide');
+});
+
 test('a damaged database is announced, and its backup restored from the banner', async ({
   launch,
   session: { dataDir },
 }) => {
-  const before = await launch();
+  const before = await launchSmallest(launch);
   await before.admin.connections.create({ name: 'Claude', permissions: EVERYTHING });
   await pastFirstRun(before);
   await before.quit();
   takeBackup({ dataDir, now: Date.now() });
   writeFileSync(databaseFile(dataDir), 'not a database'.repeat(1000));
 
-  const page = await (await launch()).mainWindow();
+  const page = await (await launchSmallest(launch)).mainWindow();
   await expect(page.getByRole('alert')).toContainText('database was damaged');
   await audit(page, 'damaged');
   await press(page, 'Restore backup…');
+  await expect(page.getByRole('dialog')).toContainText('that you revoked since then work again');
+  await audit(page, 'restore');
   await press(page, 'Restore and restart');
   await goTo(page, 'Assistants');
   await expect(page.getByRole('button', { name: /^Claude May use/ })).toBeVisible();
