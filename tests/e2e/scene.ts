@@ -4,6 +4,7 @@ import type { Page } from '@playwright/test';
 import axe from 'axe-core';
 import { test as base, expect, type LaunchedNova } from '../support/electron.ts';
 import { connectClient } from '../support/mcp-client.ts';
+import { unplain } from '../support/plain-words.ts';
 import {
   startToolServer,
   type TestTool,
@@ -141,8 +142,15 @@ export function writeConfig(home: string, path: string, content: unknown) {
   return file;
 }
 
-/** Runs axe in light and dark, and leaves a screenshot of each among the test's results. */
+/** What Nova itself says on a page. Snippets to copy and a source's own output are left out. */
+async function wordsOn(page: Page) {
+  const quoted = await page.locator('.copyable, .diff, pre.well').allInnerTexts();
+  return quoted.reduce((words, quote) => words.replace(quote, ''), await page.locator('body').innerText());
+}
+
+/** Checks the page's words, runs axe in light and dark, and leaves a screenshot of each among the test's results. */
 export async function audit(page: Page, name: string) {
+  expect.soft(unplain(await wordsOn(page)), name).toEqual([]);
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
