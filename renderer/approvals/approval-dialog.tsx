@@ -28,6 +28,10 @@ export function rowOf(approval: Approval | ApprovalOutline): { title: ReactNode;
   };
 }
 
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 function Pending({ approval, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
   const { id } = approval;
   const { title, detail } = rowOf(approval);
@@ -91,7 +95,11 @@ function Pending({ approval, onClose }: { approval: Approval; onClose: () => voi
           onChange={(on) => setRule(on ? newRule : null)}
         />
       )}
-      {rule && <RuleFields rule={rule} candidates={candidates} onChange={setRule} />}
+      {rule && (
+        <div className="stack" ref={bringIntoView}>
+          <RuleFields rule={rule} candidates={candidates} onChange={setRule} />
+        </div>
+      )}
     </Modal>
   );
 }

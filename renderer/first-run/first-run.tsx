@@ -57,15 +57,13 @@ export function FirstRun(): ReactNode {
       <Section title="Your assistants" hint="Nova shows you each edit before it touches their settings.">
         {assistants && <FoundAssistants assistants={assistants} />}
       </Section>
-      <div className="card padded">
+      <footer className="card cluster finish">
         <Toggle
           label="Start Nova when I log in"
           hint="It waits in the tray. Assistants need it running to reach their tools."
           checked={startAtLogin}
           onChange={setStartAtLogin}
         />
-      </div>
-      <footer>
         <Button kind={toured ? 'primary' : undefined} busy={finish.busy} onClick={() => finish.run()}>
           Open Nova
         </Button>

@@ -19,9 +19,9 @@ function Recovery({
     await confirmOrThrow({
       title: 'Restore the backup?',
       body: [
-        `Nova goes back to the set-up and history that it had at ${moment(takenAt)}. Assistants, sources, secrets and activity from after that are no longer in Nova, including any that you have added since the damage.`,
+        `Nova goes back to the set-up and history that it had at ${moment(takenAt)}. Whatever came later leaves Nova: assistants, sources, secrets and activity, and servers that you brought in from an assistant.`,
         'Tokens and standing rules that you revoked since then work again. Calls in progress are cut off, and waiting requests are withdrawn.',
-        'The present database is kept beside it in the data folder.',
+        'The present database is not deleted, but set aside in the data folder.',
       ],
       destructive: true,
       confirm: 'Restore and restart',

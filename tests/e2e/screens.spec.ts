@@ -159,6 +159,7 @@ test('the longest names, a banner and a warning fit the smallest window', async 
   const { admin } = nova;
   const page = await nova.mainWindow();
   await expect(page.getByText('Nova does not cover an assistant’s own tools')).toBeInViewport();
+  await expect(page.getByRole('button', { name: 'Open Nova' })).toBeInViewport({ ratio: 1 });
   await audit(page, 'welcome');
   await press(page, 'Try the sample');
   await press(page, 'List the customers');

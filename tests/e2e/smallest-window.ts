@@ -27,6 +27,12 @@ function untidyParts(): string[] {
     'spills out of its dialog': all('dialog').filter(
       (element) => element.scrollHeight > element.clientHeight + 1,
     ),
+    'scrolls as a whole': all('html, body, #root').filter(
+      (element) => element.scrollHeight > innerHeight + 1,
+    ),
+    'is taller than its row': all('.virtual-list .row').filter(
+      (element) => element.scrollHeight > element.clientHeight + 1,
+    ),
     'leaves the window': all('dialog, dialog footer, .sidebar-state, .save-bar, .failure, .toast').filter(
       (element) =>
         box(element).top < 0 || box(element).bottom > innerHeight + 1 || box(element).right > innerWidth + 1,
