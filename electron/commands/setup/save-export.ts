@@ -11,7 +11,10 @@ export async function saveExport(file: string, setup: object, force: boolean): P
   const text = `${JSON.stringify(setup, null, 2)}\n`;
   try {
     const stats = await stat(file).catch(() => undefined);
-    if (!stats?.isFile() || stats.size === 0) return void (await writeFile(file, text));
+    if (!stats?.isFile() || stats.size === 0) {
+      await writeFile(file, text);
+      return undefined;
+    }
     const earlier = await readFile(file, 'utf8');
     if (earlier === text) return undefined;
     if (!force && !new RegExp(`format["']?\\s*:\\s*["']?${FORMAT}`).test(earlier))
