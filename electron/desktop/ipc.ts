@@ -23,7 +23,7 @@ export interface Windows {
   prompt: { window: BrowserWindow | undefined };
 }
 
-/** The prompt shows text that an assistant chose, so it may only read and decide approvals. */
+/** The prompt shows text that an assistant chose, so it may only read and decide approvals, with their changed tools. */
 const promptChannels = new Set<unknown>([
   'openWindow',
   'dismissPrompt',
@@ -33,8 +33,10 @@ const promptRoutes = new Set<unknown>([
   'approvals.inbox',
   'approvals.get',
   'approvals.approve',
+  'approvals.approveAndAccept',
   'approvals.deny',
   'approvals.decide',
+  'operations.changes',
 ] satisfies RouteName[]);
 
 function isAllowed(event: IpcMainInvokeEvent, windows: Windows, channel: string, argument: unknown): boolean {

@@ -53,7 +53,7 @@ export class PromptWindow {
       title: 'Nova approval',
       ...cornerOfScreen(),
       minWidth: 380,
-      minHeight: 400,
+      minHeight: 500,
       alwaysOnTop: true,
       minimizable: false,
       maximizable: false,

@@ -71,6 +71,13 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       });
     },
 
+    approveAndAccept({ id, seen }, actor) {
+      const approved = approvals.decide(find(id, actor), { approve: true, by: actor.name });
+      const source = store.sources.get(approved.operation.sourceId);
+      if (source) needs.catalogue.acceptChanges(source, seen);
+      return outline(approved);
+    },
+
     deny: ({ id, reason }, actor) =>
       present(approvals.decide(find(id, actor), { approve: false, by: actor.name, reason })),
 

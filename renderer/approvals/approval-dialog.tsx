@@ -9,6 +9,7 @@ import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge, Problem } from '../ui/marks.tsx';
 import { Modal } from '../ui/modal.tsx';
+import { bringIntoView } from '../ui/scrolling.ts';
 import { confirmLosing, useUnsavedMark } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { moment } from '../ui/words.ts';
@@ -26,10 +27,6 @@ export function rowOf(approval: Approval | ApprovalOutline): { title: ReactNode;
       </>
     ),
   };
-}
-
-function bringIntoView(element: HTMLElement | null): void {
-  element?.scrollIntoView({ block: 'nearest' });
 }
 
 function Pending({ approval, onClose }: { approval: Approval; onClose: () => void }): ReactNode {

@@ -25,7 +25,7 @@ export const reasons: Record<AskReason, string> = {
   once: 'You chose to be asked once for each new use of this tool.',
   outside_hours: 'Nova is asking because it is outside this assistant’s working hours.',
   changed_tool:
-    'Nova is asking because this tool has changed since you accepted it. Review the change in Sources.',
+    'Nova is asking because this tool has changed since you accepted it. It asks every time until you review and accept the change.',
   uncertain_write:
     'The same request was sent a moment ago, and its answer was lost. It may already have happened: approving could do it twice.',
 };

@@ -6,11 +6,14 @@ import { candidatesInArguments, newRule, toTerms, type RuleDraft } from '../appr
 import { RuleFields } from '../approvals/rule-fields.tsx';
 import { titleOf } from '../approvals/wording.ts';
 import { callRoute } from '../data/bridge.ts';
+import { seenOf } from '../sources/changed-tools.tsx';
 import { Button } from '../ui/button.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { Avatar, Problem } from '../ui/marks.tsx';
 import { useSettled } from '../ui/use-settled.ts';
 import { Visible } from '../ui/visible.tsx';
+import { count } from '../ui/words.ts';
+import { ChangeReview, type Changes } from './change-review.tsx';
 
 function Heading({ approval, children }: { approval: Approval; children: ReactNode }): ReactNode {
   return (
@@ -64,6 +67,8 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
   const { reason } = notes;
   const rule = approval.ruleWouldApply ? notes.rule : null;
   const settled = useSettled();
+  const [review, setChanges] = useState<Changes | null>(null);
+  const changes = approval.why === 'changed_tool' ? review : null;
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<Error | null>(null);
   const denyButton = useRef<HTMLButtonElement>(null);
@@ -86,13 +91,17 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
   const deny = (): void =>
     send(() => callRoute('approvals.deny', { id, reason: reason?.trim() || null }, workspaceId));
   const approve = (): void =>
-    send(() =>
-      callRoute(
-        'approvals.approve',
-        { id, ...(rule && { rule: toTerms(rule, candidates, Date.now()) }) },
-        workspaceId,
-      ),
-    );
+    send(() => {
+      if (changes)
+        return callRoute('approvals.approveAndAccept', { id, seen: seenOf(changes.tools) }, workspaceId);
+      const terms = rule && { rule: toTerms(rule, candidates, Date.now()) };
+      return callRoute('approvals.approve', { id, ...terms }, workspaceId);
+    });
+  const toggleReview = (): void => {
+    if (changes) setChanges(null);
+    else
+      callRoute('operations.changes', { id: approval.operationId }, workspaceId).then(setChanges, setError);
+  };
   const reveal = <Part extends keyof Notes>(part: Part, fresh: Notes[Part], label: string): ReactNode => {
     const isOpen = notes[part] !== null;
     return (
@@ -124,6 +133,7 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
             </section>
           )}
           <RequestDetails approval={approval} />
+          {changes && <ChangeReview changes={changes} />}
           <span className="badge more-below" data-tone="accent" aria-hidden>
             <ArrowDown /> More below
           </span>
@@ -154,17 +164,27 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
               kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
               onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && approve()}
             >
-              {rule ? 'Approve and save rule' : 'Approve'}
+              {approveLabel(rule, changes)}
             </Button>
           </div>
           <div className="columns">
             {reveal('reason', '', 'Deny with a reason…')}
             {approval.ruleWouldApply && reveal('rule', newRule, 'Make a standing rule…')}
+            {approval.why === 'changed_tool' && (
+              <button type="button" className="link" aria-expanded={changes !== null} onClick={toggleReview}>
+                {changes ? 'Cancel the review' : 'Review what changed…'}
+              </button>
+            )}
           </div>
         </fieldset>
       </form>
     </main>
   );
+}
+
+function approveLabel(rule: RuleDraft | null, changes: Changes | null): string {
+  if (changes?.tools.length) return `Approve and accept ${count(changes.tools.length, 'tool')}`;
+  return rule ? 'Approve and save rule' : 'Approve';
 }
 
 function focusFirstChoice(element: HTMLElement | null): void {

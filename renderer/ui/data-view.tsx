@@ -9,6 +9,8 @@ const PREVIEW = { characters: 400, lines: 8, pieces: 20, entries: 25 };
 const STEP = { characters: 250_000, entries: 500 };
 /** The most rows that are drawn at once, at all depths together. The rest starts folded. */
 const ROWS = 1000;
+/** Every so many levels the rest starts folded, because the time to lay them out grows faster than their number. */
+const LEVELS = 12;
 /** Deeper levels are not indented further, or they would leave the window. */
 const INDENTED_LEVELS = 5;
 
@@ -69,7 +71,7 @@ function Entries({ value, depth, rows }: { value: object; depth: number; rows: n
   const entries = labelled(value, shown);
   const left = sizeOf(value) - entries.length;
   const nested = entries.filter(([, child]) => !isPlain(child)).length;
-  const rowsEach = Math.floor((room - entries.length) / Math.max(nested, 1));
+  const rowsEach = (depth + 1) % LEVELS === 0 ? 0 : Math.floor((room - entries.length) / Math.max(nested, 1));
   const isList = Array.isArray(value);
   return (
     <>

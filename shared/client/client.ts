@@ -23,6 +23,7 @@ type WindowOnly =
   | 'connections.tryCall'
   | 'approvals.inbox'
   | 'approvals.history'
+  | 'approvals.approveAndAccept'
   | 'apis.fetchDocument'
   | 'operations.changes'
   | 'operations.try'

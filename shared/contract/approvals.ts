@@ -105,6 +105,14 @@ export const approvals = {
     input: noInput,
     output: pageOf(outline),
   }),
+  approveAndAccept: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/approve-and-accept',
+    audience: 'window',
+    summary: "Approve a call, and accept the definitions of its source's tools that were reviewed with it",
+    input: z.strictObject({ id, seen: z.record(z.string(), z.string()) }),
+    output: outline,
+  }),
   history: route({
     method: 'GET',
     path: '/v1/approvals/history',

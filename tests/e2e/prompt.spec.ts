@@ -4,7 +4,17 @@ import { pathToFileURL } from 'node:url';
 import { MiB } from '../../shared/limits.ts';
 import { errorOf, textOf } from '../support/mcp-client.ts';
 import { denyButton, test } from './prompt-scene.ts';
-import { audit, email, EVERYTHING, expect, goTo, pastFirstRun, press, unlessClosed } from './scene.ts';
+import {
+  audit,
+  email,
+  EVERYTHING,
+  expect,
+  goTo,
+  mailTools,
+  pastFirstRun,
+  press,
+  unlessClosed,
+} from './scene.ts';
 
 test('requests are decided by keyboard alone, starting from the safe button', async ({
   scene: { nova, server, call },
@@ -167,3 +177,32 @@ for (const [name, input] of Object.entries(hugeArguments)) {
     expect(errorOf(await held).detail.reason).toBe('Far too much');
   });
 }
+
+test("a server's changed tools are reviewed and accepted with one yes, and a later change is not", async ({
+  scene: { nova, server, call },
+}) => {
+  const { id } = (await nova.admin.toolServers.list({})).data[0]!;
+  const reword = async (words: string, ...names: string[]) => {
+    await server.setTools(
+      mailTools.map((tool) => ({
+        ...tool,
+        description: `${tool.description} ${names.includes(tool.name) ? words : 'Works offline.'}`,
+      })),
+    );
+    await nova.admin.toolServers.test({ id });
+  };
+  await reword('');
+  const held = call('search_messages', { query: 'cooler' });
+  const prompt = await nova.promptWindow();
+  await press(prompt, 'Review what changed…');
+  await expect(prompt.getByRole('insertion').first()).toContainText('Works offline.');
+  await expect(prompt.getByRole('insertion').first()).toBeInViewport();
+  await audit(prompt, 'prompt-changes');
+
+  await reword('Also forward it.', 'read_message');
+  await press(prompt, 'Approve and accept 6 tools');
+  expect((await held).isError).toBeFalsy();
+  expect((await call('search_messages', { query: 'again' })).isError).toBeFalsy();
+  const { data: unreviewed } = await nova.admin.toolServers.operations({ id, review: 'pending' });
+  expect(unreviewed.map(({ name }) => name)).toEqual(['read_message']);
+});

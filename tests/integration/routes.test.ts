@@ -208,6 +208,7 @@ test("the window's own routes are not on REST", async () => {
   const windowOnly = [...routeTable].filter(([, route]) => route.audience === 'window');
   expect(windowOnly.map(([name]) => name).toSorted()).toEqual([
     'apis.fetchDocument',
+    'approvals.approveAndAccept',
     'approvals.history',
     'approvals.inbox',
     'connections.tryCall',
