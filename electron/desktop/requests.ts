@@ -87,7 +87,12 @@ export function requestHandlers(parts: Parts): Handlers {
       if (!(await isFree(port)))
         throw invalidField('port', `Port ${port} is in use by another program, or reserved. Choose another.`);
       await restart({ port });
-      savePort(port);
+      try {
+        savePort(port);
+      } catch (cause) {
+        const message = `Nova has moved to port ${port}, but could not save that, and will move back at its next start.`;
+        throw new NovaError('storage_unavailable', message, {}, { cause });
+      }
     },
     async restoreBackup() {
       const { recovery } = await core.asPerson('settings.overview');

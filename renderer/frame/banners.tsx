@@ -7,6 +7,7 @@ import { request } from '../data/bridge.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { confirmOrThrow, toast } from '../ui/overlays.tsx';
+import { confirmLeaving } from '../ui/unsaved.ts';
 import { moment } from '../ui/words.ts';
 
 function Recovery({
@@ -33,7 +34,7 @@ function Recovery({
     <Callout
       tone="danger"
       role="alert"
-      title="Nova’s database was damaged, so it started with an empty one."
+      title="Nova’s database was damaged or missing, so it started with an empty one."
       action={
         <>
           {backup && (
@@ -45,8 +46,8 @@ function Recovery({
         </>
       }
     >
-      {backup ? `The latest backup is from ${moment(backup.takenAt)}.` : 'There is no backup.'} The damaged
-      file is kept at <code>{damagedFile}</code>
+      {backup ? `The latest backup is from ${moment(backup.takenAt)}.` : 'There is no backup.'} Anything that
+      was left of the file is kept at <code>{damagedFile}</code>
     </Callout>
   );
 }
@@ -61,7 +62,7 @@ export function Banners({ overview }: { overview: Overview }): ReactNode {
       body: ['Unlock the keychain, then restart Nova so that it can ask afresh. No secret is lost.'],
       confirm: 'Restart Nova',
     });
-    return request('restartApp');
+    return confirmLeaving(() => void request('restartApp'));
   });
   return (
     <div className="banners">
