@@ -5,6 +5,8 @@ import type { Database } from './database.ts';
 const LONGEST_STEP = 7 * DAY;
 /** A leap is believed once the clock has gone on from there for this long. */
 const DOUBTED_FOR = 3 * DAY;
+/** Only a leap up to this long is borne out by another, as when Nova is started once a month. */
+const USUAL_ABSENCE = 90 * DAY;
 
 interface Dates {
   /** The latest reading of the clock that was believed. */
@@ -17,6 +19,8 @@ function afterReading({ believed, leaptTo }: Dates, now: number): Dates {
   if (Math.abs(now - believed) <= LONGEST_STEP) return { believed: now, leaptTo: null };
   if (leaptTo === null || now < leaptTo) return { believed, leaptTo: now };
   if (now - leaptTo < DOUBTED_FOR) return { believed, leaptTo };
+  const isSecondLeap = now - leaptTo > LONGEST_STEP;
+  if (isSecondLeap && Math.abs(leaptTo - believed) > USUAL_ABSENCE) return { believed, leaptTo: now };
   // The leap has held. The step from there may be a leap of its own.
   return afterReading({ believed: leaptTo, leaptTo: null }, now);
 }

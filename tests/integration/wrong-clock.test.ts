@@ -113,6 +113,16 @@ test('the backup that is offered is the last one taken, whatever date the others
   expect((await nova.admin.connections.list()).data.map(({ name }) => name)).toContain('After -5');
 });
 
+test('one wrong year does not bear out another', async () => {
+  const { clock, round, everything } = await setUp();
+  const before = await everything();
+  for (const years of [1, 2, -20, 25, -8]) {
+    clock.jump(years * YEAR);
+    await round();
+  }
+  expect(await everything()).toEqual(before);
+});
+
 test('what was denied or stored while the clock was ahead does not stand for years', async () => {
   const { nova, clock, call, ask, report, round, everything } = await setUp();
   const { jobs, results } = await everything();
