@@ -1,4 +1,4 @@
-import { useState, type PointerEvent, type ReactNode } from 'react';
+import { useState, type MouseEvent, type PointerEvent, type ReactNode } from 'react';
 import { weekdays, type HoursWindow } from '../../shared/contract/working-hours.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import { DAY_MINUTES, dayNames, paint, spansOf, weekOf, type Stroke } from './week.ts';
@@ -12,7 +12,7 @@ interface Cell {
   minute: number;
 }
 
-function cellAt({ currentTarget, clientX, clientY }: PointerEvent): Cell {
+function cellAt({ currentTarget, clientX, clientY }: MouseEvent): Cell {
   const { left, top, width, height } = currentTarget.getBoundingClientRect();
   const pick = (share: number, parts: number): number =>
     Math.min(Math.max(Math.floor(share * parts), 0), parts - 1);
@@ -58,11 +58,17 @@ export function WeekGrid({
       `${name} ${spans.map(({ start, end }) => `${clock(start)} to ${clock(end)}`).join(' and ') || 'none'}`,
   );
 
-  const begin = (event: PointerEvent): void => {
+  const begin = (event: MouseEvent): void => {
     if (event.button !== 0) return;
-    event.currentTarget.setPointerCapture(event.pointerId);
     const cell = cellAt(event);
     setDrag({ from: cell, to: cell, on: week[cell.day * DAY_MINUTES + cell.minute] === 0 });
+  };
+  const capture = (event: PointerEvent): void => {
+    event.currentTarget.setPointerCapture(event.pointerId);
+    // A mouse begins with its own event, which does not come for the second half of a double click on Save.
+    if (event.pointerType === 'mouse') return;
+    event.preventDefault();
+    begin(event);
   };
   const finish = (): void => {
     if (drag) onChange(shown);
@@ -85,7 +91,8 @@ export function WeekGrid({
       </div>
       <div
         className="week-tracks"
-        onPointerDown={begin}
+        onPointerDown={capture}
+        onMouseDown={begin}
         onPointerMove={(event) => drag && setDrag({ ...drag, to: cellAt(event) })}
         onPointerUp={finish}
         onPointerCancel={() => setDrag(null)}

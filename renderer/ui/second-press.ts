@@ -19,14 +19,18 @@ function controlOf({ target }: Event): Element | null {
  * whole page, because by then the first may have put another row or a confirmation in the same place.
  */
 export function ignoreSecondPresses(): void {
-  let clicked: Element | null = null;
+  let first: EventTarget | null = null;
+  let isDropped = false;
   let enteredAt = -Infinity;
-  const onClick = (event: MouseEvent): void => {
+  const onMouseDown = (event: MouseEvent): void => {
     const control = controlOf(event);
-    // A label passes its click on to its input.
-    const pressed = control?.closest('label') ?? control;
-    if (event.detail === 1) clicked = pressed;
-    if (event.detail > 1 && pressed && !(pressed === clicked && pressed.matches(REPEATABLE))) drop(event);
+    const pressed = control ?? event.target;
+    if (event.detail === 1) first = pressed;
+    isDropped = event.detail > 1 && (pressed !== first || control?.matches(REPEATABLE) === false);
+    if (isDropped) drop(event);
+  };
+  const onClick = (event: MouseEvent): void => {
+    if (isDropped && event.detail > 1) drop(event);
   };
   const onKey = (event: KeyboardEvent): void => {
     const isSecond = event.repeat || event.timeStamp - enteredAt < DOUBLE_PRESS_MS;
@@ -34,6 +38,7 @@ export function ignoreSecondPresses(): void {
     enteredAt = acts ? event.timeStamp : -Infinity;
     if (acts && isSecond) drop(event);
   };
+  window.addEventListener('mousedown', onMouseDown, true);
   window.addEventListener('click', onClick, true);
   window.addEventListener('keydown', onKey, true);
   for (const type of ['input', 'pointerdown'])

@@ -34,6 +34,13 @@ function dialog(page: Page, name: string) {
   return page.getByRole('dialog', { name });
 }
 
+/** The second half of a double click, on whatever has come under the pointer. */
+async function secondClick(target: Locator) {
+  await target.hover();
+  await target.page().mouse.down({ clickCount: 2 });
+  await target.page().mouse.up({ clickCount: 2 });
+}
+
 /** As the tray or a notification does. */
 async function navigateFromOutside(page: Page, screen: string) {
   await page.evaluate(`nova.request('openWindow', { screen: '${screen}' })`);
@@ -152,6 +159,8 @@ test('hours keep a day off that was only typed, name their zone, and ask before 
   await expect(page.getByText('Saved.')).toBeVisible();
   expect((await hours())?.daysOff).toEqual(['2031-12-24']);
   await expect(dayOff).toHaveValue('');
+  await secondClick(page.locator('.week-tracks'));
+  await expect(page.getByText('You have unsaved changes.')).toBeHidden();
 
   await to.fill('18:00');
   await dayOff.pressSequentially('12');
@@ -260,12 +269,6 @@ test('a second click or Enter has no second effect', async ({ launch, serve }) =
     await nova.admin.rules.create({ connectionId: id, operationIds: ['mcp__mail__send_email'] });
   await goTo(page, 'Approvals');
   await page.getByRole('tab', { name: /rules/i }).click();
-  /** The second half of a double click, on whatever has come under the pointer. */
-  const secondClick = async (button: Locator) => {
-    await button.hover();
-    await page.mouse.down({ clickCount: 2 });
-    await page.mouse.up({ clickCount: 2 });
-  };
   await press(page, 'Revoke…');
   await secondClick(page.getByRole('button', { name: 'Revoke', exact: true }));
   await audit(page, 'revoke');
