@@ -1,13 +1,37 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant } from '../../shared/contract/assistants.ts';
 import type { Connection } from '../../shared/contract/connections.ts';
-import { useAction } from '../data/actions.ts';
+import { NovaError } from '../../shared/errors.ts';
+import { inPlainWords } from '../../shared/plain-words.ts';
+import { useAction, type Call } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Facts, Row } from '../ui/layout.tsx';
 import { confirmOrThrow, toast } from '../ui/overlays.tsx';
+import { useUnsavedMark } from '../ui/unsaved.ts';
 import { listed, moment } from '../ui/words.ts';
-import { disconnectEffect, targetOf } from './links.ts';
+import { disconnectEffect, targetOf, type Link } from './links.ts';
 import { SetupDialog } from './manual-dialog.tsx';
+
+/** If the new token cannot be written, the old one still works. It may have leaked, so it can be stopped anyway. */
+async function replaceInSettings(call: Call, assistant: Assistant, link: Link): Promise<void> {
+  try {
+    await call('assistants.connect', { ...targetOf(assistant, link), newToken: true });
+    toast(`The token is replaced. ${assistant.restartHint}`);
+  } catch (error) {
+    if (!(error instanceof NovaError)) throw error;
+    await confirmOrThrow({
+      title: 'The token was not replaced',
+      body: [
+        inPlainWords(error),
+        `The old token still works. If you stop it, ${assistant.name} is shut out until you connect it again.`,
+      ],
+      confirm: 'Stop the old token',
+      destructive: true,
+    });
+    await call('connections.rotate', { id: link.connectionId });
+    toast('The old token no longer works.');
+  }
+}
 
 /** Shows how the assistant is connected, and lets the person replace its token or disconnect it. */
 export function ConnectionAccess({
@@ -33,12 +57,11 @@ export function ConnectionAccess({
       ],
       confirm: 'Replace token',
     });
-    const rotated = await call('connections.rotate', { id });
-    if (!link) return setToken(rotated.token);
-    // Connecting again repairs a config whose token no longer works.
-    await call('assistants.connect', targetOf(link.assistant, link));
-    return toast(`The token is replaced. ${link.assistant.restartHint}`);
+    if (link) await replaceInSettings(call, link.assistant, link);
+    else setToken((await call('connections.rotate', { id })).token);
   });
+  // Leaving now would lose the new token.
+  useUnsavedMark(rotate.busy && 'saving');
   const removal = link
     ? {
         label: 'Disconnect and restore',
@@ -76,7 +99,9 @@ export function ConnectionAccess({
       </div>
       <ul className="card rows">
         <Row title="Replace its token" detail="Do this if the token may have leaked.">
-          <Button onClick={() => rotate.run()}>Replace…</Button>
+          <Button busy={rotate.busy} onClick={() => rotate.run()}>
+            Replace…
+          </Button>
         </Row>
         <Row title="Stop using Nova" detail={removal.effect}>
           <Button busy={remove.busy} onClick={() => remove.run()}>

@@ -79,7 +79,7 @@ export function useAction<Input = void, Output = unknown>(
   });
   const run = (input: Input): void => {
     if (underWay.current && underWay.current.input === input) return;
-    clearFailure(error);
+    clearFailure();
     underWay.current = { input };
     mutate(underWay.current);
   };

@@ -13,14 +13,13 @@ interface State {
 
 const { get, update, subscribe } = createStore<State>({ error: null, over: [] });
 
-/** Shows a failure that has no form to appear in, until it is dismissed or the person goes elsewhere. */
+/** Shows a failure that has no form to appear in, until it is dismissed or the person does something else. */
 export function showFailure(error: Error): void {
   update({ error, over: openDialogs.get().ids });
 }
 
-/** Given an error, does nothing if another has taken its place. */
-export function clearFailure(error = get().error): void {
-  if (error && error === get().error) update({ error: null });
+export function clearFailure(): void {
+  update({ error: null });
 }
 
 /** The screen and each dialog have one. It shows in whichever the person was looking at. */
@@ -30,10 +29,7 @@ export function Failure({ dialogId }: { dialogId?: string }): ReactNode {
   if (!error || over.findLast((id) => ids.includes(id)) !== dialogId) return null;
   return (
     <div className="failure">
-      <Problem
-        error={error}
-        action={<IconButton label="Dismiss" icon={X} onClick={() => clearFailure()} />}
-      />
+      <Problem error={error} action={<IconButton label="Dismiss" icon={X} onClick={clearFailure} />} />
     </div>
   );
 }
