@@ -1,8 +1,8 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import { useEffect, useId, useRef } from 'react';
+import { useEffect, useId, useRef, useState } from 'react';
 import type { InputOf, OutputOf, RouteName } from '../../shared/contract/routes.ts';
 import { clearFailure, showFailure } from '../ui/failure.tsx';
-import { Declined, confirmOrThrow } from '../ui/overlays.tsx';
+import { clearToast, Declined, confirmOrThrow } from '../ui/overlays.tsx';
 import { callRoute, isRefusal } from './bridge.ts';
 import { refresh } from './cache.ts';
 import { useWorkspaceId } from './place.ts';
@@ -59,6 +59,9 @@ export function useAction<Input = void, Output = unknown>(
 ): Action<Input, Output> {
   const call = useCall();
   const underWay = useRef<{ input: Input }>(null);
+  // `isPending` is drawn on a schedule of its own: it can begin after a quick action has done its work, and
+  // end before what the action changed has been drawn.
+  const [running, setRunning] = useState(false);
   const isOnScreen = useRef(true);
   useEffect(() => {
     isOnScreen.current = true;
@@ -70,18 +73,22 @@ export function useAction<Input = void, Output = unknown>(
     scope: { id: useId() },
     mutationFn: ({ input }: { input: Input }) => work(call, input),
     onError: (failure) => {
-      if (!(failure instanceof Declined) && !(errors === 'inline' && isOnScreen.current))
-        showFailure(failure);
+      if (failure instanceof Declined) return;
+      clearToast();
+      if (!(errors === 'inline' && isOnScreen.current)) showFailure(failure);
     },
     onSettled: (_output, _failure, ended) => {
-      if (underWay.current === ended) underWay.current = null;
+      if (underWay.current !== ended) return;
+      underWay.current = null;
+      setRunning(false);
     },
   });
   const run = (input: Input): void => {
     if (underWay.current && underWay.current.input === input) return;
     clearFailure();
     underWay.current = { input };
+    setRunning(true);
     mutate(underWay.current);
   };
-  return { run, busy: isPending, result: data, error: error instanceof Declined ? null : error };
+  return { run, busy: running || isPending, result: data, error: error instanceof Declined ? null : error };
 }

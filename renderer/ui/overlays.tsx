@@ -42,6 +42,10 @@ export function toast(text: string, tone: Exclude<Tone, 'danger'> = 'good'): voi
   setTimeout(() => get().notice === notice && update({ notice: null }), TOAST_MS);
 }
 
+export function clearToast(): void {
+  update({ notice: null });
+}
+
 export function Overlays(): ReactNode {
   const { question, notice } = useSyncExternalStore(subscribe, get);
   const answer = (yes: boolean): void => {
@@ -72,10 +76,7 @@ export function Overlays(): ReactNode {
       )}
       <div className="toast" role="status">
         {notice && (
-          <Callout
-            tone={notice.tone}
-            action={<IconButton label="Dismiss" icon={X} onClick={() => update({ notice: null })} />}
-          >
+          <Callout tone={notice.tone} action={<IconButton label="Dismiss" icon={X} onClick={clearToast} />}>
             {notice.text}
           </Callout>
         )}

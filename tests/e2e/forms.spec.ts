@@ -3,7 +3,6 @@ import { openSignInPage } from '../support/browser-sign-in.ts';
 import type { LaunchedNova } from '../support/electron.ts';
 import {
   addServer,
-  audit,
   EVERYTHING,
   expect,
   goTo,
@@ -13,12 +12,10 @@ import {
   test,
   writeConfig,
 } from './scene.ts';
+import { audit, launchSmallest } from './smallest-window.ts';
 
 async function smallestWindow(nova: LaunchedNova) {
-  const page = await pastFirstRun(nova);
-  await (await nova.app.browserWindow(page)).evaluate((window) => window.setSize(860, 560));
-  await expect.poll(() => page.evaluate('innerWidth')).toBeLessThanOrEqual(860);
-  return page;
+  return pastFirstRun(await launchSmallest(async () => nova));
 }
 
 async function expectFault(field: Locator, words: RegExp) {
