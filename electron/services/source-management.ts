@@ -58,7 +58,10 @@ interface CommonHandlers<Shown, Name>
   extends
     CollectionHandlers<Shown, Name>,
     Pick<Service<'toolServers'>, 'test' | 'operations' | 'operation' | 'signIn'> {
-  acceptChanges: (input: { id: string; seen?: Record<string, string> | undefined }, actor: Actor) => Shown;
+  acceptChanges: (
+    input: { id: string; seen?: Record<string, string> | undefined },
+    actor: Actor,
+  ) => Promise<Shown>;
   signOut: (input: { id: string }, actor: Actor) => Promise<Shown>;
 }
 
@@ -129,7 +132,7 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       if (moved || !isDeepStrictEqual(before.auth, after.auth)) store.signIns.delete(id);
       store.sources.put(after);
     });
-    if (before.reviewChanges && !after.reviewChanges) catalogue.acceptChanges(after);
+    if (before.reviewChanges && !after.reviewChanges) await catalogue.acceptChanges(after);
     return { before, after };
   }
 
@@ -173,8 +176,8 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
         if (!operation) throw notFound('operation');
         return presentOperationDetail(needs, operation);
       },
-      acceptChanges: ({ id, seen }, actor) => {
-        catalogue.acceptChanges(this.find(id, actor), seen);
+      acceptChanges: async ({ id, seen }, actor) => {
+        await catalogue.acceptChanges(this.find(id, actor), seen);
         return present(this.find(id, actor));
       },
       signIn: async ({ id }, actor) => {

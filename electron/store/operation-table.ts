@@ -11,23 +11,38 @@ import { parseStored, toStored } from './stored-json.ts';
 
 export type Brief = z.infer<typeof storedBrief>;
 
-export interface OperationRow {
-  name: string;
+export interface PinState {
   /** False if the source no longer lists the operation. Its pinned definition is kept. */
   present: boolean;
   accepted: boolean;
   pinnedHash: string;
   latestHash: string;
+}
+
+export interface OperationRow extends PinState {
+  name: string;
   brief: Brief;
 }
 
-interface RawRow {
-  name: string;
+interface RawState {
   present: number;
   accepted: number;
   pinned_hash: string;
   latest_hash: string;
+}
+
+interface RawRow extends RawState {
+  name: string;
   brief: string;
+}
+
+function stateOf(row: RawState): PinState {
+  return {
+    present: row.present === 1,
+    accepted: row.accepted === 1,
+    pinnedHash: row.pinned_hash,
+    latestHash: row.latest_hash,
+  };
 }
 
 interface Pin {
@@ -61,14 +76,25 @@ export class OperationTable {
         'SELECT name, present, accepted, pinned_hash, latest_hash, brief FROM operations WHERE source_id = ? ORDER BY rowid',
       )
       .all(sourceId)
-      .map((row) => ({
-        name: row.name,
-        present: row.present === 1,
-        accepted: row.accepted === 1,
-        pinnedHash: row.pinned_hash,
-        latestHash: row.latest_hash,
-        brief: this.#parse(storedBrief, row.brief),
-      }));
+      .map((row) =>
+        Object.assign(stateOf(row), { name: row.name, brief: this.#parse(storedBrief, row.brief) }),
+      );
+  }
+
+  state(sourceId: string, name: string): PinState | undefined {
+    const row = this.#database
+      .sql<RawState>(
+        'SELECT present, accepted, pinned_hash, latest_hash FROM operations WHERE source_id = ? AND name = ?',
+      )
+      .get(sourceId, name);
+    return row && stateOf(row);
+  }
+
+  presentNames(sourceId: string): string[] {
+    return this.#database
+      .sql<{ name: string }>('SELECT name FROM operations WHERE source_id = ? AND present')
+      .all(sourceId)
+      .map(({ name }) => name);
   }
 
   definition(sourceId: string, name: string, which: 'pinned' | 'latest'): OperationDefinition | undefined {
@@ -132,9 +158,10 @@ export class OperationTable {
     return changes > 0;
   }
 
+  /** Only the pin stays. If the operation returns, its latest definition comes with it. */
   markAbsent(sourceId: string, name: string): void {
     this.#database
-      .sql('UPDATE operations SET present = 0 WHERE source_id = ? AND name = ?')
+      .sql('UPDATE operations SET present = 0, latest = NULL WHERE source_id = ? AND name = ?')
       .run(sourceId, name);
   }
 
@@ -147,23 +174,19 @@ export class OperationTable {
   }
 
   /**
-   * Keeps the pins of absent operations within their limits. The newest go first, so that a flood of them cannot push
+   * The absent operations whose pins are past the limits. Those are the newest, so that a flood of them cannot push
    * out an older one. With `keepAccepted`, accepted ones all stay and do not count.
    */
-  trimAbsent(sourceId: string, { keepAccepted }: { keepAccepted: boolean }): void {
-    this.#database
-      .sql('UPDATE operations SET latest = NULL WHERE source_id = ? AND NOT present AND latest IS NOT NULL')
-      .run(sourceId);
-    this.#database
-      .sql(
-        `DELETE FROM operations WHERE rowid IN (
-           SELECT id FROM (
-             SELECT rowid AS id, count(*) OVER byAge AS pins, sum(octet_length(pinned)) OVER byAge AS bytes
-             FROM operations WHERE source_id = ? AND NOT present AND NOT (accepted AND ?)
-             WINDOW byAge AS (ORDER BY rowid)
-           ) WHERE pins > ? OR bytes > ?)`,
+  surplusAbsent(sourceId: string, { keepAccepted }: { keepAccepted: boolean }): string[] {
+    let bytes = 0;
+    return this.#database
+      .sql<{ name: string; size: number }>(
+        `SELECT name, octet_length(pinned) AS size FROM operations
+         WHERE source_id = ? AND NOT present AND NOT (accepted AND ?) ORDER BY rowid`,
       )
-      .run(sourceId, Number(keepAccepted), limits.absentPins, limits.absentPinBytes);
+      .all(sourceId, Number(keepAccepted))
+      .filter(({ size }, index) => (bytes += size) > limits.absentPinBytes || index >= limits.absentPins)
+      .map(({ name }) => name);
   }
 
   /** The size of the pins of listed operations that were added and never accepted. */

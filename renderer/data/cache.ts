@@ -27,6 +27,8 @@ function report(error: Error, query: { meta?: Record<string, unknown> }): void {
   if (query.meta?.showsOwnError) return;
   // "Not found" is not shown: the item was just deleted, and is about to leave the screen.
   if (error instanceof NovaError && error.code.endsWith('_not_found')) return;
+  // The API's status says why it has no tools to list.
+  if (error instanceof NovaError && error.code === 'document_not_processed') return;
   showFailure(error);
 }
 

@@ -10,6 +10,7 @@ import { Toggle } from '../ui/choices.tsx';
 import { DraftForm, useDraft, type Draft } from '../forms/draft.tsx';
 import { Check, NumberField, Select } from '../ui/fields.tsx';
 import { Panel } from '../ui/layout.tsx';
+import { count } from '../ui/words.ts';
 import { OperationPicker } from './operation-picker.tsx';
 
 type Policy = SourcePolicy & { allowSampling?: boolean; listedOperations?: string[] };
@@ -129,7 +130,14 @@ export function PolicyForm({ source }: { source: Source }): ReactNode {
     <DraftForm
       draft={draft}
       onSave={async (call) => {
-        await warnOfLostPrompts(promptsLostBySource(source, value));
+        const { pendingChanges } = source;
+        const unseen = pendingChanges > 0 && draft.changes.reviewChanges === false;
+        await warnOfLostPrompts([
+          ...promptsLostBySource(source, value),
+          ...(unseen
+            ? [`${count(pendingChanges, 'tool')} that you have not reviewed will be accepted now.`]
+            : []),
+        ]);
         await call(`${routesOf(source)}.update`, { id: source.id, ...draft.changes });
       }}
     >

@@ -18,7 +18,11 @@ export function TestButton({ source }: { source: Source }): ReactNode {
   const test = useAction(async (call) => {
     const report = await call(`${routes}.test`, { id }).catch((error: Error) => error);
     const tested = await call(`${routes}.get`, { id });
-    if (tested.problem) return toast(`Tested ${name}. ${healthOf(tested).label}.`, 'warn');
+    if (tested.problem)
+      return toast(
+        report instanceof Error ? `The test of ${name} failed.` : `${name} answered, but needs you.`,
+        'warn',
+      );
     // A failure that is no part of the status, as of a source that is off or a document that has moved.
     if (report instanceof Error) throw report;
     const answered = `${name} answered in ${duration(report.latencyMs)}, with ${count(report.toolCount, 'tool')}.`;

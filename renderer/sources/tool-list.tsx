@@ -23,15 +23,24 @@ const positions = [
 ] as const;
 const tones = { allow: 'good', ask: 'warn', block: 'danger' } as const;
 
+function NoTools({ source }: { source: Source }): ReactNode {
+  return (
+    <p className="nothing-yet">
+      {source.health === 'working'
+        ? 'It offers no tools.'
+        : 'Its tools appear here once Nova has reached it.'}
+    </p>
+  );
+}
+
 export function ToolList({ source }: { source: Source }): ReactNode {
   const [query, setQuery] = useState<string>();
   const [openName, setOpenName] = useState<string | null>(null);
   const { items, loadMore } = usePages(`${routesOf(source)}.operations`, { id: source.id, query });
   const change = useToolChange(source);
   const assistants = useAssistantConnections();
+  if (!items?.length && !query && source.toolCount === 0) return <NoTools source={source} />;
   if (!items || !assistants) return null;
-  if (items.length === 0 && !query && source.toolCount === 0)
-    return <p className="nothing-yet">Its tools appear here once Nova has reached it.</p>;
   const varies = (tool: SourceOperation): boolean => switchPosition(source, tool, assistants) === null;
   return (
     <div className="fill">

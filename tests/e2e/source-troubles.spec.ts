@@ -281,3 +281,25 @@ test('wrong input for a new source is told beside its field, and nothing typed i
   await faultOf('Time-out, in seconds', /0\.1 or more/);
   await audit(page, 'bad-policy');
 });
+
+test('an API whose document cannot be read says so once, on every tab', async ({ launch }) => {
+  const [api, nova] = [await startApiServer(), await launch()];
+  const page = await smallestWindow(nova);
+  await nova.admin.apis.register({
+    name: 'pets',
+    baseUrl: api.url,
+    allowPrivateNetwork: true,
+    document: '{"openapi": ',
+  });
+  await expect(status(page)).toHaveText('Not working');
+  await press(page, /^pets/);
+  await press(page, 'Test');
+  await expect(page.getByText('The test of pets failed.')).toBeVisible();
+  for (const tab of ['Policy', 'Connection', 'Tools']) {
+    await openTab(page, tab);
+    await expect(page.getByRole('alert')).toBeHidden();
+  }
+  await expect(page.getByText('Its tools appear here')).toBeVisible();
+  await audit(page, 'unreadable');
+  await api.close();
+});

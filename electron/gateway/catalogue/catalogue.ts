@@ -16,8 +16,9 @@ import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { callable, maskedListing, nameRestorer, namesIn, type Mask } from './masked-listing.ts';
 import { toOperations, type Operation } from './operation.ts';
-import { briefOf, pinListing, type ListingChanges } from './pinning.ts';
+import { briefOf, pinListing, trimAbsentPins, type ListingChanges } from './pinning.ts';
 import { ProcessViews } from './process-views.ts';
+import { writeInSlices } from './slices.ts';
 import { SourceNotices } from './source-notices.ts';
 
 /** A source with what it is known to offer, blocked operations included. */
@@ -146,26 +147,26 @@ export class Catalogue {
   }
 
   /** Pins the latest definitions of unreviewed operations. With `seen`, only those whose hash the person saw. */
-  acceptChanges(source: SourceRecord, seen?: Record<string, string>): void {
+  async acceptChanges(source: SourceRecord, seen?: Record<string, string>): Promise<void> {
     const { store } = this.#needs;
-    const waiting = this.entry(source).operations.filter(
+    const items = this.entry(source).operations.filter(
       ({ review, name, latestHash }) => review !== 'accepted' && (!seen || seen[name] === latestHash),
     );
-    store.database.write(() => {
-      for (const operation of waiting) {
-        const definition =
-          store.operations.definition(source.id, operation.name, 'latest') ?? this.#pinned(operation);
-        store.operations.pin(source.id, {
-          definition,
-          hash: operation.latestHash,
-          brief: briefOf(definition),
-          accepted: true,
-        });
-      }
-    });
-    this.#entries.delete(source);
+    const handle = (operation: Operation): void => {
+      const { name, latestHash: hash } = operation;
+      const state = store.operations.state(source.id, name);
+      // A listing may have been stored since.
+      if (!state?.present || state.latestHash !== hash) return;
+      const definition = store.operations.definition(source.id, name, 'latest') ?? this.#pinned(operation);
+      store.operations.pin(source.id, { definition, hash, brief: briefOf(definition), accepted: true });
+    };
+    await writeInSlices(store, source.id, { items, handle, afterCommit: () => this.#dropEntry(source) });
     this.#notices.settle(source.id);
     this.#announce(source);
+  }
+
+  #dropEntry(source: SourceRecord): void {
+    this.#entries.delete(this.#needs.store.sources.get(source.id) ?? source);
   }
 
   #maskOf({ workspaceId }: SourceRecord): Mask {
@@ -193,11 +194,12 @@ export class Catalogue {
       accept: accept || !source.reviewChanges,
       mask,
       knowsSecrets: vault.status().secretProblem === null,
-      onStored: () => this.#entries.delete(store.sources.get(sourceId) ?? source),
+      onStored: () => this.#dropEntry(source),
     });
     news.remember();
     if (changes.any) this.#announce(source);
     this.#askForReview(source, changes);
+    if (changes.any) await trimAbsentPins(store, source);
   }
 
   #announce(source: SourceRecord): void {

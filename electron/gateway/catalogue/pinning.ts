@@ -1,17 +1,15 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { NovaError } from '../../../shared/errors.ts';
-import { limits, MiB } from '../../../shared/limits.ts';
 import { overrideOf } from '../../../shared/policy/approval-policy.ts';
 import { shorten } from '../../../shared/text.ts';
 import { fingerprint } from '../../platform/ids.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
 import type { Listing, OperationDefinition, SourceRecord } from '../../sources/types.ts';
-import type { Brief, OperationRow } from '../../store/operation-table.ts';
+import type { Brief, PinState } from '../../store/operation-table.ts';
 import type { Store } from '../../store/store.ts';
 import { maskedListing, type Mask } from './masked-listing.ts';
 import type { NewsFilter } from './process-views.ts';
+import { assertFewUnreviewed, assertMayGrow, assertRoom } from './room.ts';
+import { writeInSlices } from './slices.ts';
 
-const SLICE_MS = 8;
 const SUMMARY_CHARS = 200;
 /** Hints that mean nothing for the gate in a tool that only reads. */
 const MINOR_HINTS = new Set(['destructiveHint', 'idempotentHint', 'openWorldHint']);
@@ -34,34 +32,36 @@ interface PinningJob {
   mask: Mask;
   /** False while a secret is locked, when a definition that is masked afresh could show it. */
   knowsSecrets: boolean;
-  /** Called after each commit, so that nothing reads a row through a stale cache. */
+  /** Drops what is cached of the source's rows. */
   onStored: () => void;
 }
 
-/** Stores how a listing differs from the pinned definitions. It works in short slices so that calls are not blocked. */
+/** Stores how a listing differs from the pinned definitions. */
 export async function pinListing(job: PinningJob): Promise<ListingChanges> {
   const { store, source, listing, mask, onStored } = job;
   const { operations, ...offerings } = listing;
   const { isLiveServer } = kindOf(source);
-  assertRoom(store, source, operations.length);
-  const storedOfferings = store.operations.offerings(source.id);
+  const table = store.operations;
+  const storedOfferings = table.offerings(source.id);
   const accept = job.accept || storedOfferings === undefined;
-  const unseen = new Map(store.operations.rows(source.id).map((row) => [row.name, row]));
-  if (isLiveServer && storedOfferings !== undefined)
-    assertMayGrow(store, source, [...unseen.values()], operations.length);
-  if (isLiveServer && !accept && operations.some(({ name }) => !unseen.has(name)))
-    assertFewUnreviewed(store, source);
+  const unseen = new Set(table.presentNames(source.id));
+  assertRoom(store, source, operations.length);
+  if (isLiveServer && storedOfferings !== undefined) {
+    if (operations.length > unseen.size) assertMayGrow(store, source, operations.length);
+    if (!accept && operations.some(({ name }) => !unseen.has(name))) assertFewUnreviewed(store, source);
+  }
   const changes: ListingChanges = { any: false, changed: [], added: [] };
+  let hasReplacedPin = false;
 
   const pinOne = (raw: OperationDefinition): void => {
-    const row = unseen.get(raw.name);
+    const row = table.state(source.id, raw.name);
     unseen.delete(raw.name);
     const hash = hashDefinition(raw);
     const definition = isLiveServer ? { ...maskedListing(raw, mask), name: raw.name } : raw;
     // Hashes are of the unmasked text, so a definition that is only masked differently has not changed.
-    if (row && isLiveServer && job.knowsSecrets) {
+    if (row && isLiveServer && job.knowsSecrets && [row.pinnedHash, row.latestHash].includes(hash)) {
       const brief = briefOf(definition);
-      if (store.operations.reword(source.id, { definition, hash, brief })) changes.any = true;
+      if (table.reword(source.id, { definition, hash, brief })) changes.any = hasReplacedPin = true;
     }
     if (!job.news.isNews(raw.name, hash, row)) return;
     const isKnown = row?.present === true && row.latestHash === hash;
@@ -69,73 +69,44 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
     const accepted = accept || (row?.accepted === true && needsNoReview(job, definition));
     if (isKnown && !accepted) return;
     changes.any = true;
-    if (row && !accepted) store.operations.observe(source.id, definition, hash);
-    else store.operations.pin(source.id, { definition, hash, brief: briefOf(definition), accepted });
-    if (accepted) return;
-    if (!row) changes.added.push(raw.name);
+    if (row && !accepted) table.observe(source.id, definition, hash);
+    else table.pin(source.id, { definition, hash, brief: briefOf(definition), accepted });
+    if (accepted) hasReplacedPin ||= row !== undefined;
+    else if (!row) changes.added.push(raw.name);
     else if (hash !== row.pinnedHash && hash !== row.latestHash) changes.changed.push(raw.name);
   };
+  // A long list is slow to load again, so what is cached of it stays until the end unless its text has gone.
+  const afterCommit = (): void => {
+    if (hasReplacedPin) onStored();
+    hasReplacedPin = false;
+  };
 
-  const queue = operations.values();
-  for (let done = false; !done;) {
-    if (!store.sources.get(source.id)) return { any: false, changed: [], added: [] };
-    done = store.database.write(() => runSlice(queue, pinOne), { durable: false });
-    if (changes.any) onStored();
-    if (!done) await nextTurn();
+  try {
+    const isWhole =
+      (await writeInSlices(store, source.id, { items: operations, handle: pinOne, afterCommit })) &&
+      (await writeInSlices(store, source.id, {
+        items: [...unseen],
+        handle: (name) => table.markAbsent(source.id, name),
+      }));
+    if (!isWhole || !store.sources.get(source.id)) return { any: false, changed: [], added: [] };
+    const offeringsJson = JSON.stringify(maskedListing(offerings, mask));
+    changes.any ||= unseen.size > 0 || offeringsJson !== storedOfferings;
+    if (changes.any)
+      store.database.write(() => table.finishListing(source.id, operations.length, offeringsJson));
+    return changes;
+  } finally {
+    if (changes.any || unseen.size > 0) onStored();
   }
+}
 
-  const absent = [...unseen.values()].filter(({ present }) => present).map(({ name }) => name);
-  const offeringsJson = JSON.stringify(maskedListing(offerings, mask));
-  changes.any ||= absent.length > 0 || offeringsJson !== storedOfferings;
-  if (!changes.any) return changes;
-  store.database.write(() => {
-    store.operations.markAllAbsent(source.id, absent);
-    // An API's absent operations tell which routes its settings mean, and only the person can have it read again.
-    if (isLiveServer) store.operations.trimAbsent(source.id, { keepAccepted: source.reviewChanges });
-    store.operations.finishListing(source.id, operations.length, offeringsJson);
+/** Keeps a live server's absent pins within their limits. An API's tell which routes its settings mean, so they stay. */
+export async function trimAbsentPins(store: Store, source: SourceRecord): Promise<void> {
+  if (!kindOf(source).isLiveServer) return;
+  const items = store.operations.surplusAbsent(source.id, { keepAccepted: source.reviewChanges });
+  await writeInSlices(store, source.id, {
+    items,
+    handle: (name) => store.operations.forget(source.id, [name]),
   });
-  onStored();
-  return changes;
-}
-
-/** Handles items for up to `SLICE_MS`. Returns true once the queue is empty. */
-function runSlice<Item>(queue: Iterator<Item>, handle: (item: Item) => void): boolean {
-  const deadline = performance.now() + SLICE_MS;
-  while (performance.now() < deadline) {
-    const next = queue.next();
-    if (next.done) return true;
-    handle(next.value);
-  }
-  return false;
-}
-
-export function assertRoom(store: Store, source: SourceRecord, count: number): void {
-  if (store.operations.countBeside(source) + count <= limits.operationsPerWorkspace) return;
-  throw new NovaError(
-    'limit_exceeded',
-    `With the ${count} operations of ${source.name}, this workspace would pass its limit of ` +
-      `${limits.operationsPerWorkspace}. Remove a source, or use another workspace.`,
-  );
-}
-
-/** A server that grows by itself must leave the workspace's other sources as much room as it takes. */
-function assertMayGrow(store: Store, source: SourceRecord, rows: OperationRow[], count: number): void {
-  if (count <= rows.filter(({ present }) => present).length) return;
-  if (store.operations.countBeside(source) + 2 * count <= limits.operationsPerWorkspace) return;
-  throw new NovaError(
-    'limit_exceeded',
-    `${source.name} has grown to ${count} tools, which is over half of the room that the other sources leave in ` +
-      'this workspace. Remove a source, or use another workspace.',
-  );
-}
-
-function assertFewUnreviewed(store: Store, source: SourceRecord): void {
-  if (store.operations.unreviewedBytes(source.id) <= limits.unreviewedBytes) return;
-  throw new NovaError(
-    'limit_exceeded',
-    `${source.name} keeps adding tools, and those that wait for a review have passed the limit of ` +
-      `${limits.unreviewedBytes / MiB} MiB. Review them in Nova, or remove the server.`,
-  );
 }
 
 /**
@@ -156,7 +127,7 @@ function withoutMinorHints(definition: OperationDefinition): OperationDefinition
   return { ...definition, annotations: Object.fromEntries(kept) };
 }
 
-function isReviewed(row: OperationRow): boolean {
+function isReviewed(row: PinState): boolean {
   return row.accepted && row.pinnedHash === row.latestHash;
 }
 

@@ -1,5 +1,5 @@
 import type { ServerProcess } from '../../sources/types.ts';
-import type { OperationRow } from '../../store/operation-table.ts';
+import type { PinState } from '../../store/operation-table.ts';
 
 /** The hash that a process last listed under each tool's name. */
 type View = Map<string, string>;
@@ -7,7 +7,7 @@ type View = Map<string, string>;
 /** Judges the tools of one listing. */
 export interface NewsFilter {
   /** Whether the listed hash is to be stored. Ask once for each tool. */
-  isNews(name: string, hash: string, row: OperationRow | undefined): boolean;
+  isNews(name: string, hash: string, row: PinState | undefined): boolean;
   /** Call it once the listing is stored. */
   remember(): void;
 }

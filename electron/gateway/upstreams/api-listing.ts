@@ -10,7 +10,7 @@ import type { Store } from '../../store/store.ts';
 import { carryOver } from '../catalogue/carry-over/carry-over.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import { compareDocuments, hashesOf } from '../catalogue/carry-over/document-changes.ts';
-import { assertRoom } from '../catalogue/pinning.ts';
+import { assertRoom } from '../catalogue/room.ts';
 import type { SourceHealth } from './source-health.ts';
 
 interface Needs {

@@ -77,6 +77,8 @@ export function SourceFields({
         )}
       </div>
       <TextField
+        // Drawn afresh, since a fault of the address may be gone with the tick below.
+        key={String(value.allowPrivateNetwork)}
         label={forApi ? 'Base URL' : 'URL'}
         type="url"
         className="code"

@@ -1,0 +1,73 @@
+// A server whose every listing is within the limits, and which keeps changing what it lists.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { KiB, limits, MiB, SECOND } from '../../../shared/limits.ts';
+import type { Flood, FloodScene } from './scene.ts';
+import type { Output, Piece } from './scripted-server.ts';
+import { answer, repeated } from './scripts.ts';
+
+const announcement = (times: number) => repeated({ method: 'notifications/tools/list_changed' }, times);
+
+/** `count` tools whose names are new each time. */
+function renamedTools(count: number, description = ''): Output {
+  const tool = `{"name":"t$n","description":"${description}"}`;
+  return answer('{"tools":[', [`${tool},`, count - 1], tool, ']}');
+}
+
+function storedPins({ nova }: FloodScene, sourceId: string) {
+  const database = new Sqlite(join(nova.dataDir, 'nova.db'), { readonly: true });
+  try {
+    return database
+      .prepare(
+        `SELECT count(*) AS pins, total(length(pinned) + ifnull(length(latest), 0)) AS bytes
+         FROM operations WHERE source_id = ?`,
+      )
+      .get(sourceId) as { pins: number; bytes: number };
+  } finally {
+    database.close();
+  }
+}
+
+export const fromCatalogues: Record<string, Flood> = {
+  async 'new names in every listing, and a thousand announcements after each'(scene) {
+    const { id, rewrite } = await scene.addListedServer('stdio');
+    const { toolServers } = scene.nova.admin;
+    const listings = async () => {
+      const { data } = await toolServers.operations({ id });
+      return Math.ceil(Number(data.at(-1)!.name.slice(1)) / 100);
+    };
+    const startedAt = performance.now();
+    rewrite({ 'tools/list': [renamedTools(100, 'x'.repeat(8 * KiB)), announcement(1000)] });
+    await scene.call('mcp__loud__echo');
+    while ((await listings()) < 13) await sleep(100);
+
+    // One listing as it connects, and ten at once. Each further one takes two seconds.
+    assert.ok((await listings()) <= 11 + (performance.now() - startedAt) / (2 * SECOND));
+    // A listing that is being stored lies beside the one before it.
+    assert.ok(storedPins(scene, id).bytes < limits.absentPinBytes + 2 * MiB);
+  },
+
+  async 'the most tools that are allowed, all renamed each time'(scene) {
+    const count = limits.operationsPerWorkspace / 2 - 10;
+    const { id, rewrite, test } = await scene.addListedServer('http');
+    rewrite({ 'tools/list': [renamedTools(count)] });
+    for (let round = 0; round < 3; round++) assert.equal((await test()).toolCount, count);
+    assert.equal(storedPins(scene, id).pins, 3 + limits.absentPins + count);
+    await scene.nova.admin.toolServers.acceptChanges({ id });
+  },
+
+  async 'the largest tools that are allowed, reworded each time'(scene) {
+    const tool = (name: string): Piece[] => [
+      `{"name":"${name}","description":"$n `,
+      ['word ', 350_000],
+      '"}',
+    ];
+    const listing = answer('{"tools":[', ...tool('one'), ',', ...tool('two'), ',', ...tool('t$n'), ']}');
+    const { id, rewrite, test } = await scene.addListedServer('http');
+    rewrite({ 'tools/list': [listing] });
+    for (let round = 0; round < 10; round++) await test();
+    assert.ok(storedPins(scene, id).bytes < 20 * MiB);
+  },
+};
