@@ -71,10 +71,10 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       });
     },
 
-    approveAndAccept({ id, seen }, actor) {
+    async approveAndAccept({ id, seen }, actor) {
       const approved = approvals.decide(find(id, actor), { approve: true, by: actor.name });
       const source = store.sources.get(approved.operation.sourceId);
-      if (source) needs.catalogue.acceptChanges(source, seen);
+      if (source) await needs.catalogue.acceptChanges(source, seen);
       return outline(approved);
     },
 
