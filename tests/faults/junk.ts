@@ -39,12 +39,21 @@ const junkValue = fc.oneof(
   fc.constant(undefined),
 );
 
-function placesIn(value: unknown, pointer = ''): string[] {
+export function placesIn(value: unknown, pointer = ''): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, child]) => [
     pointerTo(pointer, key),
     ...placesIn(child, pointerTo(pointer, key)),
   ]);
+}
+
+export function replaced(good: object, place: string, value: unknown): object {
+  const message = structuredClone(good);
+  const keys = pointerKeys(place)!;
+  const parent = valueAt(message, keys.slice(0, -1));
+  if (typeof parent === 'object' && parent !== null)
+    Reflect.set(parent, keys.at(-1)!, structuredClone(value));
+  return message;
 }
 
 /** A good message with one or two of its values, at any depth, left out or replaced: it gets further than noise. */
@@ -54,16 +63,7 @@ export function spoiled(good: object, moreFields: string[] = []): fc.Arbitrary<a
   ];
   return fc
     .array(fc.tuple(fc.constantFrom(...places), junkValue), { minLength: 1, maxLength: 2 })
-    .map((changes) => {
-      const message = structuredClone(good);
-      for (const [place, value] of changes) {
-        const keys = pointerKeys(place)!;
-        const parent = valueAt(message, keys.slice(0, -1));
-        if (typeof parent === 'object' && parent !== null)
-          Reflect.set(parent, keys.at(-1)!, structuredClone(value));
-      }
-      return message;
-    });
+    .map((changes) => changes.reduce((message, [place, value]) => replaced(message, place, value), good));
 }
 
 /** Bodies that are not the JSON of an object at all. */
