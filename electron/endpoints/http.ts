@@ -1,5 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { NovaError } from '../../shared/errors.ts';
+import { KiB } from '../../shared/limits.ts';
+
+const SHORT_CHARS = 64 * KiB;
 
 /** The handler for a group of paths. `LoopbackServer` checks Host and Origin before calling it. */
 export interface Endpoint {
@@ -12,13 +15,19 @@ export function bearerToken(request: IncomingMessage): string | undefined {
   return /^bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
+/** A socket would keep both a string and its bytes until they are read, so a long text is handed over as bytes. */
+export function encodeJson(value: unknown): string | Buffer {
+  const json = JSON.stringify(value);
+  return json.length > SHORT_CHARS ? Buffer.from(json) : json;
+}
+
 export function sendJson(
   response: ServerResponse,
   status: number,
   body: unknown,
   headers?: OutgoingHttpHeaders,
 ): void {
-  const json = JSON.stringify(body);
+  const json = encodeJson(body);
   response.writeHead(status, {
     'content-type': 'application/json',
     'content-length': Buffer.byteLength(json),

@@ -159,7 +159,7 @@ test.each(['http', 'stdio'] as const)(
       // Many of the mutations leave a request unanswered.
       await admin.toolServers.update({ id: server.id, requestTimeoutMs: 1000 });
 
-      for (const [at, { method, pieces, isResponse }] of samples(cases, RUNS).entries()) {
+      for (const [at, { method, pieces, isResponse }] of (await samples(cases, RUNS)).entries()) {
         const client = clients[at % clients.length]!;
         const judge = async (outcome: Promise<unknown>, mayFail = true) => {
           const error: any = await outcome.then(
@@ -169,10 +169,12 @@ test.each(['http', 'stdio'] as const)(
           const said = JSON.stringify(await outcome.catch(() => error.data ?? error)) ?? '';
           const code = error && (error.data?.error?.code ?? error.code);
           kinds.add(code ?? 'answered');
-          // A failure without one of Nova's codes is a client that could not read what Nova passed on.
-          if ((error && !(mayFail && /^[a-z_]+$/.test(code))) || said.includes('internal_error'))
+          // A failure without one of Nova's codes is a client that could not read what Nova passed on. Only a
+          // server's question is left for the client to judge.
+          const isExplained = /^[a-z_]+$/.test(code) || /elicitation request/i.test(error?.message);
+          if ((error && !(mayFail && isExplained)) || said.includes('internal_error'))
             faults.push(
-              `${at} ${method} ${JSON.stringify(pieces).slice(0, 600)} -> ${error} ${said.slice(0, 200)}`,
+              `${at} ${method} ${JSON.stringify(pieces).slice(0, 600)} -> ${String(error).replaceAll(/\s+/g, ' ').slice(0, 300)} ${said.slice(0, 200)}`,
             );
         };
         const outputs: Output[] = isResponse ? [{ pieces }] : [{ pieces }, textAnswer('done')];

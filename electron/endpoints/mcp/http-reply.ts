@@ -4,6 +4,7 @@ import { sizeInMemory } from '../../../shared/json.ts';
 import { KiB, SECOND } from '../../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { isOver, whenFlushed, type Backlog, type ReportDelivery } from '../backlog.ts';
+import { encodeJson } from '../http.ts';
 import { sendChallenge, type Challenge } from './challenges.ts';
 import type { Reply } from './channel.ts';
 import { EventStream } from './event-stream.ts';
@@ -76,7 +77,7 @@ export class HttpReply implements Reply {
     const response = this.#response;
     const separator = response.headersSent ? ',' : '[';
     if (!response.headersSent) response.writeHead(200, { 'content-type': 'application/json' });
-    response.write(separator + JSON.stringify(answer));
+    for (const piece of [separator, ...serialize(answer)]) response.write(piece);
     this.backlog.watch(response);
   }
 
@@ -99,10 +100,9 @@ export class HttpReply implements Reply {
   }
 
   #sendAnswers(): void {
-    const [answer] = this.#answers;
-    if (!answer || this.#options.batchSize !== undefined) {
-      return this.#sendJson(200, [JSON.stringify(this.#answers)]);
-    }
+    const answers = this.#answers.splice(0);
+    const [answer] = answers;
+    if (!answer || this.#options.batchSize !== undefined) return this.#sendJson(200, [encodeJson(answers)]);
     const status = 'error' in answer ? this.#options.errorStatuses?.get(answer.error.code) : undefined;
     this.#sendJson(status ?? 200, serialize(answer));
   }

@@ -32,7 +32,7 @@ export class RecentAnswers {
     return Math.abs(this.#clock.now() - at) < KEPT_FOR_MS;
   }
 
-  /** A report holds on to its call's whole result. */
+  /** A report holds on to its call's arguments. */
   #forgetLater(): void {
     this.#clock.after(KEPT_FOR_MS, () => {
       this.#answers = this.#answers.filter(({ at }) => this.#isFresh(at));

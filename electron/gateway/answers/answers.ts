@@ -23,6 +23,8 @@ interface Needs {
   webhooks: Webhooks;
 }
 
+function ignore(): void {}
+
 /** Runs an assistant's call, and returns the capped and enveloped result, or a job if the call takes too long. */
 export class Answers {
   readonly #needs: Needs;
@@ -48,14 +50,15 @@ export class Answers {
     const shaped = done.then((result) =>
       result.isFromNewProcess ? this.#shapeWithRestartNotice(result, caller) : this.#shape(result, caller),
     );
+    // An endpoint keeps `reportDelivery` until its client has read the answer, so that must not hold the result.
+    const ended = shaped.then(ignore, ignore);
     const reportDelivery = (delivered: boolean): void => {
       if (!delivered) handle.reportDelivery(false);
       // A job's id is delivered before the source answers, so delivery is reported again when the call ends.
-      const report = (): void => {
+      void ended.finally(() => {
         handle.reportDelivery(delivered);
         waiting.release(caller);
-      };
-      shaped.then(report, report);
+      });
     };
     caller.follow?.({ ...handle, reportDelivery });
 

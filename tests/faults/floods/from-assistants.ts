@@ -82,9 +82,9 @@ const waysToAsk: Record<string, (scene: FloodScene) => Promise<IncomingMessage[]
 const unreadImages = (ask: (typeof waysToAsk)[string]) => async (scene: FloodScene) => {
   await scene.addListedServer('http', { dump: [imageAnswer(20 * MiB)] });
   const responses = await ask(scene);
-  await whenLogged(scene, IMAGES);
+  await whenLogged(scene, IMAGES - responses.filter(({ statusCode }) => statusCode === 429).length);
   const { data } = await scene.nova.admin.activity.list({ operationId: DUMP, limit: 100 });
-  assert.ok(data.filter(({ stage }) => stage === 'uncertain').length >= IMAGES / 2);
+  assert.ok(data.filter(({ stage }) => stage !== 'uncertain').length <= 8);
   for (const response of responses) response.destroy();
 };
 
@@ -186,7 +186,7 @@ export const fromAssistants: Record<string, Flood> = {
     const idle = await open(2100, '');
     while (!idle[0]!.destroyed) await sleep(50);
     const [pipelining] = await open(1, `GET ${head.replace('/mcp', '/sse')}\r\n`.repeat(1000));
-    await once(pipelining!, 'close');
+    while (!pipelining!.destroyed) await sleep(50);
     for (const socket of idle) socket.destroy();
 
     const unfinished = `POST ${head}Content-Type: application/json\r\nContent-Length: 9\r\n\r\n`;
