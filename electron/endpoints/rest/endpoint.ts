@@ -10,6 +10,7 @@ import type { CallHandle } from '../../gateway/call/call.ts';
 import type { Connections } from '../../gateway/connections/connections.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
+import { firstOf } from '../../platform/first-of.ts';
 import { sha256 } from '../../platform/ids.ts';
 import type { Management } from '../../services/management.ts';
 import type { Actor } from '../../services/service.ts';
@@ -95,9 +96,7 @@ export function createRestEndpoint(
       response.once('prefinish', () => gone.signal.aborted || whenFlushed(response, call.reportDelivery));
     };
     const running = management.invoke(name, input, { ...actor, signal: gone.signal, follow });
-    const output = await Promise.race([interrupted.promise, running]).finally(
-      () => open && openCalls.delete(open),
-    );
+    const output = await firstOf(running, interrupted).finally(() => open && openCalls.delete(open));
     if (route.output === download) return sendDownload(response, output as Download);
     if (!backlogOf(actor).hasRoomFor(output)) throw droppedAnswer(open?.call);
     sendJson(response, 'job_id' in output ? 202 : (route.status ?? 200), output);

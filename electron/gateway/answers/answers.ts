@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
+import { firstOf } from '../../platform/first-of.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
 import type { Store } from '../../store/store.ts';
 import type { Webhooks } from '../../webhooks/webhooks.ts';
@@ -63,7 +64,7 @@ export class Answers {
     caller.follow?.({ ...handle, reportDelivery });
 
     try {
-      const first = await Promise.race([shaped, overdue.promise]);
+      const first = await firstOf(shaped, overdue);
       if (caller.signal.aborted) throw refuse.cancelled(handle.fate().may_have_run);
       if (!(first instanceof AdmittedCall)) return first;
       waiting.release(caller);

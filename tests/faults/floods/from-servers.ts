@@ -123,7 +123,9 @@ export const fromServers: Record<string, Flood> = {
   },
 
   async 'forty large answers at once'(scene) {
-    await scene.addListedServer('http', { dump: [textAnswer('[', ['\\"row\\",', 4 * MiB], '0]')] });
+    await scene.addListedServer('http', {
+      dump: [textAnswer('[', [`\\"${'row '.repeat(250)}\\",`, 24_000], '0]')],
+    });
     for (const result of await Promise.all(times(40, () => scene.call(DUMP)))) assertAnswered(result, /row/);
   },
 
