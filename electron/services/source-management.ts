@@ -112,7 +112,7 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
     patch: Patch<Source>,
     { structural = false, settle }: UpdateOptions<Source> = {},
   ): Promise<{ before: Source; after: Source }> {
-    const { store, catalogue, clock } = this.#needs;
+    const { store, catalogue, clock, signIns } = this.#needs;
     const earlier = this.find(id, actor);
     await this.#checkWithUrls(patched(earlier, patch), earlier);
     // Found again, so that a change made during the wait is kept.
@@ -126,12 +126,14 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
       !isDeepStrictEqual({ ...before, ...UNVERSIONED_FIELDS }, { ...changed, ...UNVERSIONED_FIELDS });
     const after = { ...changed, configVersion: before.configVersion + Number(bump), updatedAt: clock.now() };
     const moved = destinationOf(before) !== destinationOf(after);
+    // A sign-in's tokens are valid only for the server and OAuth client that they were issued for.
+    const endsSignIn = moved || !isDeepStrictEqual(before.auth, after.auth);
     store.database.write(() => {
       if (moved) this.#dropFromRules(id);
-      // A sign-in's tokens are valid only for the server and OAuth client that they were issued for.
-      if (moved || !isDeepStrictEqual(before.auth, after.auth)) store.signIns.delete(id);
+      if (endsSignIn) store.signIns.delete(id);
       store.sources.put(after);
     });
+    if (endsSignIn) await signIns.signOut(before);
     if (before.reviewChanges && !after.reviewChanges) await catalogue.acceptChanges(after);
     return { before, after };
   }

@@ -41,9 +41,13 @@ export function needsAttention(health: Health): boolean {
   return health === 'failing' || health === 'refused' || health === 'signed_out';
 }
 
-export function isSignedIn({ store, vault, signIns }: StatusNeeds, source: SourceRecord): boolean {
-  const stored = store.signIns.get(source.id);
-  return source.auth.type === 'oauth' && ((stored && vault.isLocked(stored)) || signIns.hasTokens(source));
+export function isSignedIn({ signIns }: StatusNeeds, source: SourceRecord): boolean {
+  try {
+    return source.auth.type === 'oauth' && signIns.hasTokens(source);
+  } catch {
+    // One is stored, and is locked or damaged. That is reported elsewhere, and must not fail a list of sources.
+    return true;
+  }
 }
 
 function lockedPart({ store, vault }: StatusNeeds, source: SourceRecord): string | undefined {

@@ -286,6 +286,12 @@ describe('an assistant', () => {
     await consentAt((await test.admin.apis.signIn({ id })).authorizationUrl!);
     await ai.call('get_pet', { id: 1 });
     expect(service.accessTokens).toContain(server.last().headers.authorization!.replace('Bearer ', ''));
+
+    expect((await test.admin.apis.signIn({ id })).authorizationUrl).toBeNull();
+    server.respond = answerWith(401);
+    await ai.call('get_pet', { id: 1 });
+    await consentAt((await test.admin.apis.signIn({ id })).authorizationUrl!);
+    expect(await test.admin.apis.get({ id })).toMatchObject({ health: 'unchecked', signedIn: true });
     await service.close();
   });
 

@@ -110,6 +110,9 @@ describe('a tool server', () => {
     await nova.admin.toolServers.signIn({ id });
     await consentAt(nova.openedUrls[0]!);
     await expect.poll(status, patiently).toMatchObject({ ...working, signedIn: true });
+
+    await nova.admin.toolServers.update({ id, url: open.url });
+    expect((await nova.admin.toolServers.update({ id, ...guarded.registration })).signedIn).toBe(false);
   });
 
   test('that lets a call time out is failing until it answers again', async () => {
