@@ -21,6 +21,7 @@ const phrases: [pattern: RegExp, words: string | ((found: string, part: string) 
   [/ ?(Call load_skill|Its own explanation|List them to see|Ask for less at a time)[^.]*\./g, ''],
   [/(?:Ask the person to|The person can) ([a-z]+)/g, (_, verb) => capitalized(verb)],
   [/\bask the person to /g, ''],
+  [/, or to replace its secret, in Nova\./g, ', or replace its secret.'],
   [/\bCall again\b/g, 'Try again'],
   [/ with that id\b/g, ' like that any more'],
   [/has an unusable ("\w+"): .*/g, (_, key) => `has a value for ${key} that Nova cannot use.`],

@@ -84,7 +84,12 @@ function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperati
 
 const OWN_TRY = 'This is a real call, made by you. Nova asks first where it would ask for an assistant.';
 
-function obstacleTo({ enabled }: Source, { blocked }: SourceOperationDetail): string | undefined {
+function obstacleTo(
+  { enabled }: Source,
+  { blocked }: SourceOperationDetail,
+  paused = false,
+): string | undefined {
+  if (paused) return 'Nova is paused. To try it, press Resume all.';
   if (!enabled) return 'To try it, turn its source on under Connection.';
   return blocked ? 'It is blocked. To try it, set it to Ask or Allow.' : undefined;
 }
@@ -102,13 +107,14 @@ export function ToolDialog({
 }: ToolProps & { name: string; onClose: () => void }): ReactNode {
   const tool = useRoute(`${routesOf(source)}.operation`, { id: source.id, name });
   const connections = useAssistantConnections();
+  const settings = useRoute('settings.get', {});
   /** Null is the person themselves. */
   const [chosenId, setChosenId] = useState<string | null>();
   const [typed, setTyped] = useState<ReadonlyMap<string, string>>(new Map());
   const [answer, setAnswer] = useState<TrialResult | null>(null);
   if (!tool || !connections) return null;
   const connectionId = chosenId === undefined ? (connections[0]?.id ?? null) : chosenId;
-  const obstacle = obstacleTo(source, tool);
+  const obstacle = obstacleTo(source, tool, settings?.paused);
   const description = besidesTitle(tool.definition.description, tool.title);
   const inputs = inputsOf(tool.definition.inputSchema);
   return (

@@ -217,6 +217,10 @@ test('a tool is tried with no assistant, and fails in plain words', async ({ lau
   await expect(page.getByRole('alert')).toContainText('Refill tray 2.');
   await expect(page.getByRole('dialog')).not.toContainText('untrusted-data');
   await audit(page, 'failure');
+
+  await nova.admin.settings.update({ paused: true });
+  await expect(page.getByRole('dialog')).toContainText('Nova is paused.');
+  await expect(page.getByRole('button', { name: 'Try it' })).toBeDisabled();
 });
 
 test('wrong input for a new source is told beside its field, and nothing typed is dropped', async ({
