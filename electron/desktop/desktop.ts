@@ -2,7 +2,6 @@ import { nativeTheme, powerMonitor } from 'electron';
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import type { Overview } from '../../shared/contract/settings.ts';
 import type { Place } from '../../shared/contract/events.ts';
-import { SECOND } from '../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
 import { Alerts } from './alerts.ts';
 import type { AppLog } from './app-log.ts';
@@ -21,9 +20,8 @@ import { trayView, type TrayAction } from './tray-view.ts';
 import { TrayIcon } from './tray.ts';
 import { UnsavedWork } from './unsaved-work.ts';
 
-/** Every call emits a change event, and each redrawing of the tray closes its menu on some desktops. */
+/** Every call emits a change event. */
 const WINDOWS: Pace = { afterMs: 50, everyMs: 250 };
-const TRAY: Pace = { afterMs: 0, everyMs: SECOND };
 
 interface Parts {
   core: Core;
@@ -42,11 +40,10 @@ export class Desktop {
   readonly #unsaved = new UnsavedWork();
   readonly #main = new MainWindow(this.#unsaved, () => void this.#leaveTour());
   readonly #prompt = new PromptWindow(this.#unsaved);
-  readonly #tray = new TrayIcon((action) => void this.#act(action));
+  readonly #tray: TrayIcon;
   readonly #alerts: Alerts;
   readonly #tour: SampleTour;
   readonly #windowsPacer: Pacer;
-  readonly #trayPacer: Pacer;
   readonly #changed = new Set<ResourceName>();
   #stopped = false;
   #cancelHoursTimer: CancelTimer | undefined;
@@ -60,7 +57,7 @@ export class Desktop {
     this.#alerts = new Alerts({ core, clock, ...windows });
     this.#tour = new SampleTour(core);
     this.#windowsPacer = new Pacer(clock, WINDOWS);
-    this.#trayPacer = new Pacer(clock, TRAY);
+    this.#tray = new TrayIcon(clock, (action) => void this.#act(action));
     servePages();
     const parts = { core, launcher, log, savePort, tour: this.#tour, unsaved: this.#unsaved, ...windows };
     answerRequests(windows, requestHandlers(parts), log);
@@ -88,7 +85,7 @@ export class Desktop {
     this.#stopped = true;
     this.#core.events.removeAllListeners();
     this.#windowsPacer.cancel();
-    this.#trayPacer.cancel();
+    this.#tray.stop();
     this.#cancelHoursTimer?.();
     this.#alerts.stop();
     await this.#leaveTour();
@@ -113,7 +110,7 @@ export class Desktop {
     const { theme } = await this.#core.asPerson('settings.get');
     if (nativeTheme.themeSource !== theme) nativeTheme.themeSource = theme;
     const overview = await this.#core.asPerson('settings.overview');
-    this.#trayPacer.run(() => this.#tray.render(trayView(overview)));
+    this.#tray.render(trayView(overview));
     if (overview.pendingApprovals === 0) this.#alerts.nothingIsWaiting();
     this.#cancelHoursTimer?.();
     if (overview.hoursChangeAt) {

@@ -1,21 +1,37 @@
 import { Menu, nativeTheme, Tray, type MenuItemConstructorOptions } from 'electron';
+import { SECOND } from '../../shared/limits.ts';
+import type { Clock } from '../platform/clock.ts';
 import { trayIcon } from './icons.ts';
+import { Pacer } from './pacer.ts';
 import type { TrayAction, TrayItem, TrayView } from './tray-view.ts';
 
 /** Draws a view of the tray, and reports what is chosen in it. */
 export class TrayIcon {
   readonly #act: (action: TrayAction) => void;
   readonly #tray = new Tray(trayIcon('running', 0));
+  readonly #pacer: Pacer;
+  #wanted: TrayView | undefined;
   #view: TrayView | undefined;
 
-  constructor(act: (action: TrayAction) => void) {
+  constructor(clock: Clock, act: (action: TrayAction) => void) {
     this.#act = act;
+    this.#pacer = new Pacer(clock, { afterMs: 0, everyMs: SECOND });
     // On macOS a click opens the menu.
     if (process.platform !== 'darwin') this.#tray.on('click', () => this.#click());
     nativeTheme.on('updated', () => this.#drawIcon());
   }
 
+  /** A new state shows at once. Within one state, the tray is redrawn at most once a second. */
   render(view: TrayView): void {
+    this.#wanted = view;
+    this.#pacer.run(() => this.#draw(this.#wanted ?? view), view.state);
+  }
+
+  stop(): void {
+    this.#pacer.cancel();
+  }
+
+  #draw(view: TrayView): void {
     // Replacing a menu closes it under the pointer on some desktops.
     if (JSON.stringify(view) === JSON.stringify(this.#view)) return;
     this.#view = view;

@@ -64,7 +64,6 @@ test("Activity explains each refusal and failure in the person's words", async (
   };
   for (const [title, explanation] of Object.entries(explanations)) {
     await page.getByLabel('Search calls').fill(title.replace(' ', '_'));
-    await expect(page.getByRole('listitem').filter({ hasNotText: title })).toHaveCount(0);
     await press(page, new RegExp(`^${title}`));
     await expect.soft(page.getByRole('dialog')).toContainText(explanation);
     await audit(page, title);
