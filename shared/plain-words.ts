@@ -32,6 +32,7 @@ const phrases: [pattern: RegExp, words: string | ((found: string, part: string) 
   [/\bArguments belong in args\b/g, 'Put its arguments under Arguments'],
   [/ with --port or NOVA_PORT; 0 picks a free one/g, ''],
   [/\banswer to [a-z]+\/[a-zA-Z/]+/g, 'answer'],
+  [/\bwith error -?\d+/g, 'with an error'],
   // The system's codes, where the sentence around them says the same.
   [/ \((ECONN\w+|ENOTFOUND|ENOENT|EAI_\w+|ETIMEDOUT|E\w+UNREACH|EPIPE|EPROTO|UND_ERR_\w+)\)/g, ''],
   [/\((?:EACCES|EPERM)\)/g, '(permission denied)'],

@@ -53,7 +53,7 @@ test("Activity explains each refusal and failure in the person's words", async (
   await audit(page, 'activity');
   const explanations = {
     'Search messages': /“Limit” must be a whole number/,
-    'Count messages': /The index is\s+rebuilding/,
+    'Count messages': /with an error\. It said: The index is\s+rebuilding/,
     'List folders': /Inbox Inbox/,
     'Shred messages': /no such tool/,
     'Send email': /denied.*Wrong customer/,
