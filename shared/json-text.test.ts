@@ -16,6 +16,13 @@ test('the depth of a text is the depth of its value, whatever its strings hold',
   await fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
+test('the keys of a wide object count for more than those of many narrow ones', () => {
+  const object = (keys: number) => Object.fromEntries(Array.from({ length: keys }, (_, n) => [n, '[,{']));
+  const excess = (value: unknown) => excessOf(JSON.stringify(value), { depth: 5, values: 1100 });
+  expect(excess(Array.from({ length: 10 }, () => object(100)))).toBeUndefined();
+  expect([excess(object(300)), excess(object(301))]).toEqual([undefined, 'values']);
+});
+
 test.each([
   ['{"id": 9007199254740993}', '9007199254740993'],
   ['[1e400]', '1e400'],

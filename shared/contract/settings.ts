@@ -68,13 +68,7 @@ export const settings = {
     method: 'PATCH',
     path: '/v1/settings',
     summary: 'Change the settings',
-    input: z.strictObject({
-      ...patchOf(fields),
-      keepHistory: z
-        .boolean()
-        .optional()
-        .describe('Refuses a shorter retention if history would go with it.'),
-    }),
+    input: z.strictObject(patchOf(fields)),
     output: settingsValues,
   }),
   overview: route({

@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
+import { listBackups } from '../../electron/store/backups.ts';
 import { DAY } from '../../shared/limits.ts';
 import { runCommand } from '../support/command.ts';
 import { gateScene } from '../support/gate-scene.ts';
@@ -14,15 +16,12 @@ async function setUp() {
   return { ...scene, run };
 }
 
-test('an export keeps the set-up that it replaces, and replaces another file only when forced', async () => {
+test('an export keeps the set-up that it replaces, and any other file for good', async () => {
   const { nova, run } = await setUp();
   const file = join(nova.root, 'setup.json');
   const read = (ending = '') => readFileSync(file + ending, 'utf8');
   writeFileSync(file, 'My notes');
-  expect(await run(['export', file])).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });
-  expect([read(), existsSync(`${file}.previous`)]).toEqual(['My notes', false]);
-  await run(['export', file, '--force']);
-  expect(read('.previous')).toBe('My notes');
+  const kept = /is in (.+)\.$/m.exec((await run(['export', file])).stderr)![1]!;
 
   const exported = read();
   const edited = exported.replace('billing', 'books');
@@ -32,25 +31,20 @@ test('an export keeps the set-up that it replaces, and replaces another file onl
     stderr: expect.stringContaining('.previous'),
   });
   expect([read(), read('.previous')]).toEqual([exported, edited]);
+  expect(readFileSync(kept, 'utf8')).toBe('My notes');
 });
 
-test("a file's shorter retention deletes history only when told to", async () => {
+test("a file's shorter retention deletes history only after a backup", async () => {
   const { nova, clock, call, run } = await setUp();
-  const apply = (settings: object, ...flags: string[]) =>
-    run(['apply', ...flags], JSON.stringify({ format: 'nova-setup', version: 1, settings }));
-  const state = async () => ({
-    ...(await nova.admin.settings.get()),
-    rows: (await nova.admin.activity.list()).data.length,
-  });
   await call('list_invoices');
   clock.jump(5 * DAY);
-
-  expect(await apply({ detailDays: 10 })).toMatchObject({ code: 0 });
-  expect(await apply({ detailDays: 2, theme: 'dark' })).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('--delete-history'),
+  const settings = { detailDays: 2 };
+  expect(await run(['apply'], JSON.stringify({ format: 'nova-setup', version: 1, settings }))).toMatchObject({
+    code: 0,
   });
-  expect(await state()).toMatchObject({ detailDays: 10, theme: 'dark', rows: 1 });
-  await apply({ detailDays: 2 }, '--delete-history');
-  expect(await state()).toMatchObject({ detailDays: 2, rows: 0 });
+  expect((await nova.admin.activity.list()).data).toEqual([]);
+
+  const backup = new Sqlite(listBackups(nova.dataDir)[0]!.file, { readonly: true });
+  onTestFinished(() => void backup.close());
+  expect(backup.prepare('SELECT count(*) FROM activity').pluck().get()).toBe(1);
 });

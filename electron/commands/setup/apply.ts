@@ -35,10 +35,6 @@ export interface Applied {
   credentials: { name: string; kind: 'token' | 'signingSecret'; value: string }[];
 }
 
-export interface ApplyOptions {
-  deleteHistory?: boolean;
-}
-
 interface Writer<Entry, Item> {
   create(entry: Entry): Promise<Item>;
   update(change: Partial<Entry> & { id: string }): Promise<Item>;
@@ -91,7 +87,7 @@ class SetupApplier {
     this.#rules = new StandingRules(nova, current.rules);
   }
 
-  async run(options: ApplyOptions): Promise<void> {
+  async run(): Promise<void> {
     const nova = this.#nova;
     const setup = completeSetup(this.#file, this.#current);
     const { skills, prompts } = this.#current;
@@ -106,13 +102,7 @@ class SetupApplier {
     await this.#each('API', setup.apis, (api, step) => this.#api(api, step));
     await this.#each('connection', setup.connections, (entry, step) => this.#connection(entry, step));
     for (const [step, work] of this.#lastly) await attempt(step, work);
-    await this.#each('settings', [{ name: 'this computer' }], async (_entry, step) => {
-      const { detailDays, detailMegabytes, writeDays, ...others } = setup.settings;
-      await this.#settings(others, step);
-      // Each of these may be refused, and must not keep the other from being applied.
-      await attempt(step, () => this.#settings({ detailDays, detailMegabytes, writeDays }, step, options));
-      await this.#storeResults(setup, step);
-    });
+    await this.#each('settings', [{ name: 'this computer' }], (_entry, step) => this.#settings(setup, step));
   }
 
   async #each<Entry extends { name: string }>(
@@ -302,26 +292,12 @@ class SetupApplier {
     await this.#rules.add({ id, name: entry.name }, rules, step.changes);
   }
 
-  async #settings(
-    settings: Setup['settings'],
-    step: Step,
-    { deleteHistory }: ApplyOptions = {},
-  ): Promise<void> {
+  async #settings({ settings, storeResults }: Setup, step: Step): Promise<void> {
     const nova = this.#nova;
     const before = await nova.settings.get();
     const change = changedFields(settings, before);
-    if (Object.values(change).every((value) => value === undefined)) return;
-    const after = await nova.settings
-      .update({ ...change, keepHistory: !deleteHistory })
-      .catch((error: unknown) => {
-        if (!(error instanceof NovaError && error.detail.would_delete_history)) throw error;
-        throw new NovaError(error.code, `${error.message} Apply the file with --delete-history to go ahead.`);
-      });
-    step.changes.push(...changesBetween(before, after));
-  }
-
-  async #storeResults({ storeResults }: Setup, step: Step): Promise<void> {
-    const nova = this.#nova;
+    if (Object.keys(change).length > 0)
+      step.changes.push(...changesBetween(before, await nova.settings.update(change)));
     if (storeResults === undefined) return;
     const id = this.#current.workspaceId ?? (await readCurrent(nova)).workspaceId;
     if (id === undefined) {
@@ -337,12 +313,8 @@ class SetupApplier {
   }
 }
 
-export async function applySetup(
-  nova: NovaClient,
-  file: SetupFile,
-  options: ApplyOptions = {},
-): Promise<Applied> {
+export async function applySetup(nova: NovaClient, file: SetupFile): Promise<Applied> {
   const application = new SetupApplier(nova, await readCurrent(nova), file);
-  await application.run(options);
+  await application.run();
   return application.applied;
 }

@@ -3,7 +3,7 @@ import { readData } from '../input.ts';
 import type { OpenContext } from '../context.ts';
 import { table } from '../tables.ts';
 import { print, printJson, remark } from '../terminal.ts';
-import { applySetup, type Applied, type ApplyOptions } from './apply.ts';
+import { applySetup, type Applied } from './apply.ts';
 import { describeChange } from './changes.ts';
 import { exportSetup } from './export.ts';
 import { saveExport } from './save-export.ts';
@@ -55,11 +55,10 @@ export function addSetupCommands(program: Command, open: OpenContext): void {
   program
     .command('export [file]')
     .description("Write the workspace's set-up, without secrets or tokens, to a file or standard output")
-    .option('--force', 'Replace a file that is not a set-up')
-    .action(async (file = '-', { force = false }: { force?: boolean }) => {
+    .action(async (file = '-') => {
       const { setup, notes } = await exportSetup((await open()).nova);
       if (file === '-') printJson(setup);
-      const kept = file !== '-' && (await saveExport(file as string, setup, force));
+      const kept = file !== '-' && (await saveExport(file as string, setup));
       if (kept) remark(`What the file held before is in ${kept}.`);
 
       for (const note of [...notes, ...indented('Secrets to supply on the other computer:', setup.secrets)])
@@ -70,13 +69,11 @@ export function addSetupCommands(program: Command, open: OpenContext): void {
     .description(
       'Create and update, by name, what an exported set-up holds; reads standard input with no file',
     )
-    .option('--delete-history', 'Apply a shorter retention even if history goes with it')
-    .action(async (file: string | undefined, options: ApplyOptions) => {
+    .action(async (file: string | undefined) => {
       const { nova, json } = await open();
       const applied = await applySetup(
         nova,
         readSetup(await readData(file ?? '-'), file ?? 'standard input'),
-        options,
       );
       if (json) printJson(applied);
       else print(summary(applied));

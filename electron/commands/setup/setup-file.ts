@@ -38,12 +38,7 @@ export const entries = {
   }),
   rule: rules.create.input.omit({ connectionId: true }),
   connection: connections.create.input.omit({ workspaceId: true }),
-  settings: settings.update.input.omit({
-    paused: true,
-    allowKeyFile: true,
-    firstRunDone: true,
-    keepHistory: true,
-  }),
+  settings: settings.update.input.omit({ paused: true, allowKeyFile: true, firstRunDone: true }),
 };
 
 const setup = z.strictObject({

@@ -1,4 +1,4 @@
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
@@ -8,6 +8,7 @@ import { parseKeepingDigits } from '../../../shared/json-text.ts';
 import { MiB } from '../../../shared/limits.ts';
 import { isoTime, type Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
+import { writeAtOnce } from '../../platform/write-at-once.ts';
 import type { CallOrigin } from '../../sources/types.ts';
 import { beyondBudget } from '../../store/over-budget.ts';
 import type { JobRecord } from '../../store/record-types.ts';
@@ -156,7 +157,7 @@ export class Jobs {
   async #write(id: string, json: string): Promise<boolean> {
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      await writeFile(this.#fileOf(id), json, { mode: 0o600 });
+      await writeAtOnce(this.#fileOf(id), json, { mode: 0o600 });
       return true;
     } catch {
       return false;

@@ -1,9 +1,10 @@
-import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Clock } from '../../platform/clock.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
 import { sha256 } from '../../platform/ids.ts';
+import { writeAtOnce } from '../../platform/write-at-once.ts';
 import type { CallOrigin } from '../../sources/types.ts';
 import { beyondBudget } from '../../store/over-budget.ts';
 
@@ -101,7 +102,7 @@ export class ResultFiles {
     const unfinished = `${path}.part`;
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      await writeFile(unfinished, text, { mode: 0o600, flag: 'wx' });
+      await writeAtOnce(unfinished, text, { mode: 0o600, flag: 'wx' });
       await rename(unfinished, path);
       return true;
     } catch {

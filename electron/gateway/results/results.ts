@@ -37,15 +37,17 @@ interface ScanOptions {
 const SCANNED_IN_PLACE = 256 * KiB;
 const LONGEST_SCAN_MS = 45 * SECOND;
 
+function waitingRoom(bytes: number): Allowance {
+  return new Allowance({ count: Infinity, bytes }, () => new RangeError('There is no room.'));
+}
+
 /** Caps and envelopes a source's results for a model, and stores the full text of those that were capped. */
 export class Results {
   readonly #background: Background;
   readonly #files: ResultFiles;
-  /** A list stays in memory while it waits for its digest. */
-  readonly #digests = new Allowance(
-    { count: Infinity, bytes: limits.heldBytes },
-    () => new RangeError('No room.'),
-  );
+  /** A text stays in memory while it waits for the disk or a handler, and a list while it waits for its digest. */
+  readonly #keeping = waitingRoom(2 * limits.heldBytes);
+  readonly #digests = waitingRoom(limits.heldBytes);
 
   constructor({ clock, dataDir, background, maxStoredBytes = limits.storedResultBytes }: ResultsOptions) {
     this.#background = background;
@@ -89,8 +91,12 @@ export class Results {
 
   async #cap(result: CallToolResult, text: string, context: ResultContext): Promise<CallToolResult> {
     const { name, trusted } = context.source;
-    const overflow = await this.#keep(text, context);
-    const preview = await this.#preview(text, overflow.bytes, context);
+    const bytes = Buffer.byteLength(text);
+    const kept = await this.#keeping
+      .during(context.connectionId, bytes, () => this.#keep(text, bytes, context))
+      .catch(() => undefined);
+    const overflow = kept ?? { recovery: 'none', bytes, resultId: null };
+    const preview = await this.#preview(text, bytes, context);
     return withContent({ ...result, _meta: { ...result._meta, 'nova/overflow': overflow } }, [
       textBlock(trusted ? preview.text : envelop(name, preview.text)),
       textBlock(overflowNotice(overflow, preview)),
@@ -98,11 +104,9 @@ export class Results {
     ]);
   }
 
-  async #keep(text: string, context: ResultContext): Promise<Overflow> {
+  async #keep(text: string, bytes: number, context: ResultContext): Promise<Overflow | undefined> {
     const { connectionId, project, source, storeResults, sendToHandler } = context;
     const resultId = newId('res');
-    const bytes = Buffer.byteLength(text);
-    const lost: Overflow = { recovery: 'none', bytes, resultId: null };
     if (storeResults) {
       const label = {
         resultId,
@@ -111,13 +115,11 @@ export class Results {
         sourceName: source.name,
         capBytes: source.resultCapBytes,
       };
-      return (await this.#files.save(label, text, bytes)) ? { recovery: 'workspace', bytes, resultId } : lost;
+      return (await this.#files.save(label, text, bytes))
+        ? { recovery: 'workspace', bytes, resultId }
+        : undefined;
     }
-    if (!sendToHandler) return lost;
-    return sendToHandler({ resultId, text }).then(
-      () => ({ recovery: 'remote-handler', bytes, resultId }),
-      () => lost,
-    );
+    return sendToHandler?.({ resultId, text }).then(() => ({ recovery: 'remote-handler', bytes, resultId }));
   }
 
   async #preview(text: string, total: number, { connectionId, source }: ResultContext): Promise<ResultPage> {

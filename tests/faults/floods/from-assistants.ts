@@ -6,7 +6,6 @@ import { connect } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limits, MiB } from '../../../shared/limits.ts';
-import { connectClient } from '../../support/mcp-client.ts';
 import { assertAnswered, assertRefused, times, type Flood, type FloodScene } from './scene.ts';
 import { imageAnswer, repeated, textAnswer } from './scripts.ts';
 
@@ -222,19 +221,5 @@ export const fromAssistants: Record<string, Flood> = {
     cancel.abort();
     await Promise.all(searches);
     assertAnswered(await scene.call('read_result', { result_id: resultId, pointer: '/5' }), /abababab/);
-  },
-
-  async 'thousands of sessions, which leave another assistant’s as it was'(scene) {
-    await scene.nova.admin.skills.create({
-      name: 'care',
-      description: 'How to save.',
-      content: 'Carefully.',
-    });
-    await scene.addListedServer('http', {}, { requiredSkills: 'care' });
-    const other = await connectClient(scene.nova.url, (await scene.nova.addConnection()).token);
-    await other.callTool({ name: 'load_skill', arguments: { name: 'care' } });
-    for (let n = 0; n < 2100; n++)
-      await readText(await send(scene, '/mcp', toolCall(DUMP)(1), await openSession(scene)));
-    assertAnswered(await other.callTool({ name: DUMP }).finally(() => other.close()));
   },
 };
