@@ -20,7 +20,7 @@ test('the keys of a wide object count for more than those of many narrow ones', 
   const object = (keys: number) => Object.fromEntries(Array.from({ length: keys }, (_, n) => [n, '[,{']));
   const excess = (value: unknown) => excessOf(JSON.stringify(value), { depth: 5, values: 1100 });
   expect(excess(Array.from({ length: 10 }, () => object(100)))).toBeUndefined();
-  expect([excess(object(300)), excess(object(301))]).toEqual([undefined, 'values']);
+  expect([excess(object(200)), excess(object(201))]).toEqual([undefined, 'values']);
 });
 
 test.each([

@@ -5,7 +5,7 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
 
 /** V8 stores a wider object as a dictionary, whose members cost several times as much to read. */
 const NARROW_OBJECT_KEYS = 100;
-const WIDE_MEMBER_VALUES = 5;
+const WIDE_MEMBER_VALUES = 10;
 
 /** Says which limit a text is past. Megabytes of brackets take gigabytes and seconds to parse, so this comes first. */
 export function excessOf(

@@ -58,7 +58,7 @@ export function assertParsable(json: string): void {
   if (excess === 'values') {
     throw new NovaError(
       'payload_too_large',
-      `The JSON has too many keys and values (the limit is ${limits.jsonValues.toLocaleString('en')}, or a fifth of that in one object). Send less at once.`,
+      `The JSON has too many keys and values (the limit is ${limits.jsonValues.toLocaleString('en')}, or a tenth of that in one object). Send less at once.`,
     );
   }
   assertExactNumbers(json);

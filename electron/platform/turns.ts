@@ -1,6 +1,6 @@
 // Peers take turns on the main thread. The work that each message causes is timed, and a peer that has kept the thread
 // for a whole turn waits as long again before its next message. So a flood slows down its sender, and nobody else.
-import { SECOND } from '../../shared/limits.ts';
+import { MiB, SECOND } from '../../shared/limits.ts';
 
 /** Whoever sends the messages: an assistant, or a server. Only its identity matters. */
 export type Peer = string | object;
@@ -11,7 +11,9 @@ const LONGEST_REST_MS = 2 * SECOND;
 
 class Queue {
   readonly #peer: Peer;
-  readonly #waiting: (() => void)[] = [];
+  /** Two stacks, because `shift` takes as long as a list is, and a flood makes it long. */
+  readonly #arrivals: (() => void)[] = [];
+  #nextUp: (() => void)[] = [];
   #usedMs = 0;
   #isBusy = false;
   #isInTurn = false;
@@ -21,18 +23,19 @@ class Queue {
   }
 
   add(start: () => void): void {
-    this.#waiting.push(start);
+    this.#arrivals.push(start);
     if (!this.#isBusy) this.#advance();
   }
 
   #advance(): void {
-    this.#isBusy = this.#waiting.length > 0;
+    if (this.#nextUp.length === 0) this.#nextUp = this.#arrivals.splice(0).toReversed();
+    this.#isBusy = this.#nextUp.length > 0;
     if (this.#isBusy && this.#usedMs >= TURN_MS) return this.#rest();
     if (!this.#isInTurn) setImmediate(() => this.#endTurn());
     this.#isInTurn = true;
     if (!this.#isBusy) return;
     const startedAt = performance.now();
-    this.#waiting.shift()?.();
+    this.#nextUp.pop()?.();
     // A tick that is queued from a microtask runs after all microtasks, and so after all that the message set off.
     queueMicrotask(() =>
       process.nextTick(() => {
@@ -61,4 +64,9 @@ export function takeTurn(peer: Peer): Promise<void> {
   const queue = queues.get(peer) ?? new Queue(peer);
   queues.set(peer, queue);
   return new Promise((start) => queue.add(start));
+}
+
+/** Splits the work on a large value, each step of which takes long. Undefined for a small one, which need not wait. */
+export function turnIfLarge(peer: Peer, bytes: number): Promise<void> | undefined {
+  return bytes > MiB ? takeTurn(peer) : undefined;
 }

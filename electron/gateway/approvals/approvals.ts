@@ -8,6 +8,7 @@ import { operationTitle } from '../../../shared/titles.ts';
 import { isoTime, type CancelTimer, type Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import { newId } from '../../platform/ids.ts';
+import { turnIfLarge } from '../../platform/turns.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
@@ -89,12 +90,15 @@ export class Approvals {
     const { store, vault, events } = this.#needs;
     const masked = vault.maskJson(call.connection.workspaceId, call.arguments);
     const sealed = masked === call.arguments ? null : await vault.seal(JSON.stringify(call.arguments));
+    const bytes = sizeInMemory(masked);
+    const turn = turnIfLarge(call.connection.id, bytes);
+    if (turn) await turn;
     const existing = this.openFor(call);
     if (existing)
       return existing.status === 'pending' && existing.why !== why && existing.why !== 'uncertain_write'
         ? this.#save({ ...existing, why })
         : existing;
-    const approval = newRequest(call, why, sizeInMemory(masked), this.#needs.clock.now());
+    const approval = newRequest(call, why, bytes, this.#needs.clock.now());
     this.#assertRoomFor(approval);
     // The prompt does not wait for the disk: a request lost to a power cut is simply made again.
     store.database.write(

@@ -4,6 +4,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
 import { sizeInMemory } from '../../../shared/json.ts';
+import { turnIfLarge } from '../../platform/turns.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
@@ -113,7 +114,7 @@ export class Gate {
     const { caller, entry } = state;
     try {
       const bytes = sizeInMemory([state.arguments, caller.meta]);
-      const done = await inFlight.during(caller.connectionId, bytes, () => this.#locateAndTry(state));
+      const done = await inFlight.during(caller.connectionId, bytes, () => this.#locateAndTry(state, bytes));
       activity.finish(entry, done.result);
       return { ...done, isFromNewProcess: state.isFromNewProcess };
     } catch (error) {
@@ -127,8 +128,10 @@ export class Gate {
     }
   }
 
-  async #locateAndTry(state: CallState): Promise<SentCall> {
+  async #locateAndTry(state: CallState, bytes: number): Promise<SentCall> {
     const { projects, checker } = this.#needs;
+    const turn = turnIfLarge(state.caller.connectionId, bytes);
+    if (turn) await turn;
     const located = projects.locate(state.caller, checker.needOf(state));
     state.caller = located instanceof Promise ? await located : located;
     state.entry.project = state.caller.project ?? null;

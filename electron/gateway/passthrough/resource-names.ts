@@ -23,8 +23,8 @@ export type Offered = Pick<Offerings, 'resources' | 'resourceTemplates'>;
 /** Works out which server each URI belongs to. A URI gets its server as a prefix only if it is ambiguous. */
 export class ResourceNames {
   readonly #listers = new Map<string, Set<string>>();
-  /** Finding one compares a template with every resource. */
-  readonly #templateNames = new Map<string, string>();
+  /** For each server that has been asked about, the URIs that others list. */
+  readonly #listedByOthers = new Map<string, string[]>();
   readonly #stems: { stem: string; sourceName: string }[] = [];
 
   constructor(servers: Iterable<readonly [sourceName: string, offered: Offered]>) {
@@ -53,20 +53,23 @@ export class ResourceNames {
   }
 
   templateName(sourceName: string, template: string): string {
-    const qualified = qualify(sourceName, template);
-    const name =
-      this.#templateNames.get(qualified) ??
-      (this.#isContested(sourceName, stemOf(template)) ? qualified : template);
-    this.#templateNames.set(qualified, name);
-    return name;
+    return this.#isContested(sourceName, stemOf(template)) ? qualify(sourceName, template) : template;
   }
 
   #isContested(sourceName: string, stem: string): boolean {
     const overlaps = (other: string): boolean => other.startsWith(stem) || stem.startsWith(other);
     if (overlaps(OWN_SCHEME)) return true;
     if (this.#stems.some((other) => other.sourceName !== sourceName && overlaps(other.stem))) return true;
-    return this.#listers
-      .entries()
-      .some(([uri, listers]) => uri.startsWith(stem) && (listers.size > 1 || !listers.has(sourceName)));
+    return this.#urisOfOthers(sourceName).some((uri) => uri.startsWith(stem));
+  }
+
+  #urisOfOthers(sourceName: string): string[] {
+    const uris =
+      this.#listedByOthers.get(sourceName) ??
+      [...this.#listers]
+        .filter(([, listers]) => listers.size > 1 || !listers.has(sourceName))
+        .map(([uri]) => uri);
+    this.#listedByOthers.set(sourceName, uris);
+    return uris;
   }
 }
