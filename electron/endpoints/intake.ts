@@ -30,7 +30,8 @@ export class Intake {
     this.#sender = sender;
     this.#request = response.req;
     this.#claim = openRequests.claim(sender);
-    response.once('close', this.#claim.release);
+    if (response.closed) this.#claim.release();
+    else response.once('close', this.#claim.release);
   }
 
   /** Resolves in the sender's turn. */

@@ -7,6 +7,8 @@ const SHORTEST_RECODED = 8;
 /** One pattern for a long value would be too large to compile. Pieces end on a letter or digit, which has one spelling. */
 const PIECE = /[^]{1,256}[^A-Za-z\d]{0,64}[A-Za-z\d]?/gu;
 const LONGEST_ANCHOR = 32;
+/** Finding millions would take seconds and gigabytes, so after this many the rest of the text counts as one. */
+const MOST_SPANS = 200_000;
 const ANY_SPACING = String.raw`(?:[\s+]|%(?:25)?(?:20|0[9aAdD])|\\{1,4}[nrt]|&#\w{1,3};){0,200}`;
 
 /** Finds one text, however its punctuation has been escaped. */
@@ -28,8 +30,8 @@ export class Spelling {
     const [first, ...rest] = (this.#pieces ??= piecesOf(this.#text));
     if (!first) return;
     first.lastIndex = 0;
-    for (let match = first.exec(text); match; match = first.exec(text)) {
-      first.lastIndex = endOfPieces(rest, text, first.lastIndex);
+    for (let match = first.exec(text), count = 0; match; match = first.exec(text)) {
+      first.lastIndex = ++count > MOST_SPANS ? text.length : endOfPieces(rest, text, first.lastIndex);
       yield [match.index, first.lastIndex];
     }
   }

@@ -1,7 +1,7 @@
 import { isSpecType, METHOD_NOT_FOUND, type ServerCapabilities } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import { nestsTooDeep, sizeInMemory, type JsonObject } from '../../../shared/json.ts';
-import { limits, MiB, MINUTE } from '../../../shared/limits.ts';
+import { KiB, limits, MiB, MINUTE } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { takeTurn } from '../../platform/turns.ts';
 import { failure } from '../failures.ts';
@@ -25,6 +25,8 @@ const LISTS = {
 };
 type ListName = keyof typeof LISTS;
 
+/** They are stored with every listing. */
+const CAPABILITIES_BYTES = 256 * KiB;
 const MOST_PAGES = 5000;
 const LONGEST_MS = 2 * MINUTE;
 
@@ -57,6 +59,10 @@ async function allPages(lister: Lister, name: ListName): Promise<unknown[]> {
 /** Reads everything that a server offers. An error in its resources or prompts does not hide its tools. */
 export async function readListing(lister: Lister): Promise<Listing> {
   const { about, capabilities } = lister;
+  if (sizeInMemory(capabilities) > CAPABILITIES_BYTES) {
+    const message = `The server's description of what it can do is larger than ${CAPABILITIES_BYTES / KiB} KiB.`;
+    throw failure('upstream_error', message, { may_have_run: false });
+  }
   const skipped: Listing['withheld'] = [];
 
   async function extras<Item>(

@@ -122,6 +122,38 @@ export const fromServers: Record<string, Flood> = {
       assert.ok(shown.includes(limit), limit);
   },
 
+  async 'its own secret, millions of times'(scene) {
+    const { id: secretId } = await scene.nova.admin.secrets.create({ name: 'key', value: 'sk-7f3a9c' });
+    const dump = [textAnswer(['sk-7f3a9c ', 6_000_000])];
+    await scene.addListedServer('http', { dump }, { auth: { type: 'bearer', secretId } });
+    const result = await scene.call(DUMP);
+    assertAnswered(result, /\[secret\] \[secret\]/);
+    const search = {
+      result_id: result._meta['nova/overflow'].resultId,
+      offset: result._meta['nova/overflow'].bytes - 500,
+    };
+    assert.doesNotMatch(JSON.stringify(await scene.call('read_result', search)), /7f3a/);
+  },
+
+  async 'huge capabilities, and the largest tool that is allowed'(scene) {
+    const initialize = answer(
+      '{"protocolVersion":"2025-11-25","serverInfo":{"name":"a","version":"1"},"capabilities":{"experimental":{"a":{"b":"',
+      ['x', MiB],
+      '"}}}}',
+    );
+    const server = await scene.addServer('http', { initialize: [initialize] }, { reviewChanges: false });
+    assertRefused(await server.test().catch((error: unknown) => error), 'service_unavailable', /256 KiB/);
+    const properties: Piece[] = [['"p$n":{"type":"string","description":"word$n"},', 25_000], '"a":{}'];
+    server.rewrite({
+      'tools/list': [
+        answer('{"tools":[{"name":"dump","inputSchema":{"properties":{', ...properties, '}}}]}'),
+      ],
+    });
+    assert.equal((await server.test()).toolCount, 1);
+    assertAnswered(await scene.call('find_operations', { query: 'dump' }), /mcp__loud__dump/);
+    assertAnswered(await scene.call(DUMP, { a: 1 }));
+  },
+
   async 'forty large answers at once'(scene) {
     await scene.addListedServer('http', {
       dump: [textAnswer('[', [`\\"${'row '.repeat(250)}\\",`, 24_000], '0]')],
