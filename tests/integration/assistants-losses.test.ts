@@ -96,6 +96,20 @@ test.each([
   },
 );
 
+test.each([
+  ['cursor', CURSOR, '{"mcpServers": {"crm": { // work\r\n"url": "URL"\r\n}}}\r\n'],
+  ['codex', '.codex/config.toml', '[mcp_servers.crm] # work\r\nurl = "URL"\r\n\r\n[other]\r\nkey = 1\r\n'],
+])('an entry of %s comes back with the line endings of its reformatted config', async (id, file, config) => {
+  const { nova, entry } = await startWithServer();
+  const path = nova.save(file, config.replace('URL', entry.url));
+  await nova.admin.assistants.connect({ id });
+  await nova.admin.assistants.import({ servers: [{ assistantId: id, name: 'crm' }] });
+  edit(path, (text) => text.replaceAll('\r\n', '\n').replaceAll(/[{}\]]/g, ' $& '));
+  await nova.admin.assistants.disconnect({ id });
+  expect(read(path)).toContain(' work\n');
+  expect(read(path)).not.toContain('\r');
+});
+
 describe.skipIf(process.platform === 'win32').each([
   [
     'not valid JSON',

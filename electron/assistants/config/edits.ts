@@ -1,6 +1,6 @@
 import { stringify } from 'safe-stable-stringify';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { ConfigProblem, valueAt, type Format, type ListFormat } from './format.ts';
+import { ConfigProblem, lineEnding, valueAt, type Format, type ListFormat } from './format.ts';
 
 const CONTEXT_CHARS = 40;
 
@@ -148,7 +148,8 @@ export function undoEdit(format: Format, text: string, edit: Edit): string {
     return verified(format, withLists(format).removeItem(text, keys, item), document, change);
 
   let restored = applyChange(format, text, change).text;
-  const asWritten = edit.excerpt && format.respell(restored, keys, edit.excerpt);
+  const excerpt = edit.excerpt?.replaceAll(/\r?\n/g, lineEnding(text));
+  const asWritten = excerpt && format.respell(restored, keys, excerpt);
   if (asWritten && readsAs(format, asWritten, document, change)) return asWritten;
   for (let depth = keys.length - 1; depth > depthFound; depth--) {
     const added = keys.slice(0, depth);
