@@ -63,10 +63,11 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
       const brief = briefOf(definition);
       if (table.reword(source.id, { definition, hash, brief })) changes.any = hasReplacedPin = true;
     }
-    if (!job.news.isNews(raw.name, hash, row)) return;
+    const readsAsPinned = (): boolean => row?.accepted === true && needsNoReview(job, definition);
+    if (!job.news.isNews(raw.name, hash, row, () => hash === row?.pinnedHash || readsAsPinned())) return;
     const isKnown = row?.present === true && row.latestHash === hash;
     if (isKnown && isReviewed(row)) return;
-    const accepted = accept || (row?.accepted === true && needsNoReview(job, definition));
+    const accepted = accept || readsAsPinned();
     if (isKnown && !accepted) return;
     changes.any = true;
     if (row && !accepted) table.observe(source.id, definition, hash);
@@ -82,20 +83,21 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
   };
 
   try {
-    const isWhole =
-      (await writeInSlices(store, source.id, { items: operations, handle: pinOne, afterCommit })) &&
-      (await writeInSlices(store, source.id, {
-        items: [...unseen],
-        handle: (name) => table.markAbsent(source.id, name),
-      }));
-    if (!isWhole || !store.sources.get(source.id)) return { any: false, changed: [], added: [] };
+    await writeInSlices(store, source.id, { items: operations, handle: pinOne, afterCommit });
+    const gone = [...unseen].filter((name) => job.news.hasGone(name));
+    changes.any ||= gone.length > 0;
+    await writeInSlices(store, source.id, {
+      items: gone,
+      handle: (name) => table.markAbsent(source.id, name),
+    });
+    if (!store.sources.get(source.id)) return { any: false, changed: [], added: [] };
     const offeringsJson = JSON.stringify(maskedListing(offerings, mask));
-    changes.any ||= unseen.size > 0 || offeringsJson !== storedOfferings;
+    changes.any ||= offeringsJson !== storedOfferings;
     if (changes.any)
       store.database.write(() => table.finishListing(source.id, operations.length, offeringsJson));
     return changes;
   } finally {
-    if (changes.any || unseen.size > 0) onStored();
+    if (changes.any) onStored();
   }
 }
 

@@ -7,7 +7,9 @@ type View = Map<string, string>;
 /** Judges the tools of one listing. */
 export interface NewsFilter {
   /** Whether the listed hash is to be stored. Ask once for each tool. */
-  isNews(name: string, hash: string, row: PinState | undefined): boolean;
+  isNews(name: string, hash: string, row: PinState | undefined, isAsPinned: () => boolean): boolean;
+  /** Whether a stored tool that the listing lacks has gone. If this process never had it, it is another's. */
+  hasGone(name: string): boolean;
   /** Call it once the listing is stored. */
   remember(): void;
 }
@@ -30,18 +32,19 @@ export class ProcessViews {
     const others = [...views.values()];
     const listed: View = new Map();
     return {
-      isNews(name, hash, row) {
+      isNews(name, hash, row, isAsPinned) {
         listed.set(name, hash);
         if (!row || hash === row.latestHash) return true;
         if (row.present && earlier?.get(name) === hash) return false;
         if (row.latestHash === row.pinnedHash) return true;
         const unreviewed = others.filter((view) => view.get(name) === row.latestHash);
         // A change stays up for review for as long as a process that has it runs.
-        if (row.present && hash === row.pinnedHash) return unreviewed.length === 0;
+        if (row.present && isAsPinned()) return unreviewed.length === 0;
         // This takes the place of theirs, so theirs is news again when they repeat it.
         for (const view of unreviewed) view.delete(name);
         return true;
       },
+      hasGone: (name) => earlier?.has(name) ?? true,
       remember: () => {
         if (process) this.#views.set(sourceId, views.set(process, listed));
       },

@@ -9,20 +9,19 @@ interface SlicedWork<Item> {
   afterCommit?: () => void;
 }
 
-/** Changes a source's pins in short transactions, so that calls are not held up. False if the source is deleted first. */
+/** Changes a source's pins in short transactions, so that calls are not held up. Stops if the source is deleted. */
 export async function writeInSlices<Item>(
   store: Store,
   sourceId: string,
   { items, handle, afterCommit }: SlicedWork<Item>,
-): Promise<boolean> {
+): Promise<void> {
   const queue = items.values();
   while (store.sources.get(sourceId)) {
     const done = store.database.write(() => runSlice(queue, handle), { durable: false });
     afterCommit?.();
-    if (done) return true;
+    if (done) return;
     await nextTurn();
   }
-  return false;
 }
 
 /** Handles items for up to `SLICE_MS`. Returns true once the queue is empty. */
