@@ -21,6 +21,10 @@ export interface Actor {
   follow?: AssistantCaller['follow'];
 }
 
+export function isInWindow({ name, connection }: Actor): boolean {
+  return name === 'person' && !connection;
+}
+
 type Handler<Declared> =
   Declared extends Route<infer Input, infer Output>
     ? (input: z.output<Input>, actor: Actor) => z.output<Output> | Promise<z.output<Output>>

@@ -72,10 +72,16 @@ const COARSE: Record<Health, SourceStatus> = {
 };
 
 /**
- * The `status` field, whose `ready` says that a source is listed and no fault is known. Scripts wait for that before a
- * first call, and before they sign in to an API, so it must not depend on either.
+ * The `status` field. Scripts wait for `ready` before a first call, and before they sign in to an API. So a listed
+ * source that Nova cannot check without those is `ready`: an API, or a server that starts only in a project.
  */
-export function coarseStatus(source: SourceRecord, health: Health, isListed: boolean): SourceStatus {
-  const isUntried = health === 'unchecked' || (health === 'signed_out' && !kindOf(source).isLiveServer);
-  return isUntried && isListed ? 'ready' : COARSE[health];
+export function coarseStatus(
+  source: SourceRecord,
+  { health, problem }: Status,
+  isListed: boolean,
+): SourceStatus {
+  const cannotBeChecked = kindOf(source).isLiveServer
+    ? health === 'unchecked' && problem !== null
+    : health === 'unchecked' || health === 'signed_out';
+  return cannotBeChecked && isListed ? 'ready' : COARSE[health];
 }

@@ -41,7 +41,7 @@ export function sourceState(needs: SourceViewNeeds, source: SourceRecord): Sourc
     id,
     workspaceId,
     health,
-    status: coarseStatus(source, health, offerings !== undefined),
+    status: coarseStatus(source, { health, problem }, offerings !== undefined),
     problem,
     signedIn: isSignedIn(needs, source),
     faults: faults.slice(0, FAULTS_SHOWN),

@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -74,27 +74,57 @@ describe('a tool server', () => {
     expect(await statusIn(nova, 'toolServers', id)).toMatchObject(working);
   });
 
-  test('that is local is unchecked after a restart, until something starts it', async () => {
+  async function localScene(settings: { isolation?: 'session'; cwd?: string } = {}) {
     const nova = await started();
     const program = join(nova.root, 'server.mjs');
-    writeFileSync(program, `import '${new URL('../support/tool-server-stdio.ts', import.meta.url).href}';`);
-    const { id } = await nova.admin.toolServers.register({
-      name: 'local',
-      transport: 'stdio',
-      command: process.execPath,
-      args: [program],
-    });
+    const starts = join(nova.root, 'starts');
+    writeFileSync(
+      program,
+      `import '${new URL('../support/tool-server-stdio.ts', import.meta.url).href}';
+      (await import('node:fs')).appendFileSync(${JSON.stringify(starts)}, '.');`,
+    );
+    const local = { transport: 'stdio', command: process.execPath, ...settings } as const;
+    const { id } = await nova.admin.toolServers.register({ name: 'local', ...local, args: [program] });
     const status = () => statusIn(nova, 'toolServers', id);
-    await expect
-      .poll(async () => (await nova.admin.toolServers.get({ id })).toolCount, patiently)
-      .not.toBe(0);
-    expect(await status()).toMatchObject(working);
+    await expect.poll(status, patiently).toMatchObject(working);
+    return { nova, id, program, status, countStarts: () => readFileSync(starts, 'utf8').length };
+  }
 
+  test('is ready only once its tools can be called', async () => {
+    const { nova, id } = await localScene();
+    expect((await nova.admin.toolServers.get({ id })).toolCount).toBeGreaterThan(0);
+  });
+
+  test('that is local and broken is never ready after a restart', async () => {
+    const { nova, program, status } = await localScene();
     rmSync(program);
     await nova.restart();
-    expect(await status()).toMatchObject({ health: 'unchecked', problem: null, inTray: null });
-    await refusalOf(nova.admin.toolServers.test({ id }));
-    expect(await status()).toMatchObject({ health: 'failing', inTray: expect.stringContaining('exited') });
+    expect(await status()).toMatchObject({ health: 'unchecked', status: 'unknown', problem: null });
+    await expect
+      .poll(status, patiently)
+      .toMatchObject({ health: 'failing', status: 'unavailable', inTray: expect.stringContaining('exited') });
+  });
+
+  test('that is local is started once for a script that waits for it, and not for the window', async () => {
+    const { nova, id, countStarts } = await localScene();
+    const startsToList = countStarts();
+    await nova.restart();
+    await nova.nova.asPerson('toolServers.list', {});
+    expect((await nova.nova.asPerson('toolServers.get', { id })).health).toBe('unchecked');
+    await nova.restart();
+    await expect
+      .poll(async () => (await nova.admin.toolServers.list()).data, patiently)
+      .toMatchObject([{ status: 'ready', health: 'working' }]);
+    expect(countStarts()).toBe(2 * startsToList);
+  });
+
+  test('that cannot be checked outside a project keeps no script waiting', async () => {
+    const { nova, program, status } = await localScene({ isolation: 'session', cwd: '${workspaceFolder}' });
+    rmSync(program);
+    await nova.restart();
+    await expect
+      .poll(status, patiently)
+      .toMatchObject({ health: 'unchecked', status: 'ready', problem: expect.any(String) });
   });
 
   test('that lists its tools without a sign-in still needs one', async () => {

@@ -2,6 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Explain } from '../../../shared/errors.ts';
 import { mayNeedProject } from '../../../shared/project-paths.ts';
 import type { Events } from '../../platform/events.ts';
+import { Slots } from '../../platform/slots.ts';
 import { isOfKind } from '../../sources/kinds/kinds.ts';
 import { connectsAlike } from '../../sources/mcp/connection-settings.ts';
 import { isIsolated, runsInProjects } from '../../sources/mcp/owner.ts';
@@ -24,6 +25,8 @@ import { existingProject, ProjectListings, UntriedInProject } from './project-li
 import type { SourceDriver } from './source-driver.ts';
 import type { SourceHealth } from './source-health.ts';
 
+const CHECKS_AT_ONCE = 4;
+
 interface Needs {
   store: Store;
   events: Events;
@@ -37,6 +40,9 @@ interface Needs {
 export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
   readonly #needs: Needs;
   readonly #inProjects: ProjectListings;
+  readonly #discovering = new Set<{ serverId: string }>();
+  readonly #checks = new Slots(CHECKS_AT_ONCE);
+  readonly #awaitingCheck = new Set<string>();
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -82,6 +88,8 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
       return isOfKind(source, 'mcp') && connectsAlike(source, server) ? source : undefined;
     };
     const report = health.observe(server);
+    const run = { serverId: server.id };
+    this.#discovering.add(run);
     try {
       const listing = await (runsInProjects(server)
         ? this.#inProjects.probe(server, project)
@@ -97,6 +105,7 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
       );
       throw error;
     } finally {
+      this.#discovering.delete(run);
       const latest = current();
       if (latest?.enabled) pool.watch(latest);
     }
@@ -105,6 +114,25 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
   /** Runs `discover` in the background. A failure shows in the server's health. */
   discoverLater(server: ToolServerRecord): void {
     if (server.enabled) this.discover(server).catch(() => undefined);
+  }
+
+  /** Runs `discover` unless the server has been tried, or is being tried. It never rejects. */
+  async checkIfUntried(serverId: string): Promise<void> {
+    if (this.#awaitingCheck.has(serverId) || !this.#untried(serverId)) return;
+    this.#awaitingCheck.add(serverId);
+    const slot = this.#checks.enter('all');
+    await slot.ready;
+    const server = this.#untried(serverId);
+    if (server) await this.discover(server).catch(() => undefined);
+    slot.leave();
+    this.#awaitingCheck.delete(serverId);
+  }
+
+  #untried(serverId: string): ToolServerRecord | undefined {
+    const { store, health } = this.#needs;
+    const source = store.sources.get(serverId);
+    if (!isOfKind(source, 'mcp') || !source.enabled || health.current(source)) return undefined;
+    return [...this.#discovering].some((run) => run.serverId === serverId) ? undefined : source;
   }
 
   /** Lists the connection's servers that could not be listed outside a project. It never rejects. */

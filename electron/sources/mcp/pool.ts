@@ -66,13 +66,15 @@ export class ToolServerPool {
     this.#options = options;
   }
 
-  /** Connects afresh, lists and closes. With `mayFail`, a failure says nothing about the server's health. */
+  /**
+   * Connects afresh, lists and closes. The caller reports the outcome, once the listing is stored.
+   * With `mayFail`, a failure says nothing about the server's other connections.
+   */
   async probe(
     server: ToolServerRecord,
     { project = null, mayFail = false }: { project?: string | null; mayFail?: boolean } = {},
   ): Promise<Listing> {
     assertHasProject(server, project);
-    const report = this.#observe(server, project);
     const probe = new AbortController();
     this.#probes.set(probe, server.id);
     let session: ServerSession | undefined;
@@ -80,16 +82,12 @@ export class ToolServerPool {
     try {
       session = await this.#open(server, { signal: probe.signal, project });
       const listing = await session.list();
-      report('working');
       this.#followProbe(server, true);
       return listing;
     } catch (error) {
       if (probe.signal.aborted) throw connectionClosed(false);
-      const failed = unsent(error);
-      if (mayFail) throw failed;
-      report(failed);
-      this.#followProbe(server, false);
-      throw failed;
+      if (!mayFail) this.#followProbe(server, false);
+      throw unsent(error);
     } finally {
       this.#probes.delete(probe);
       await session?.retire();
