@@ -18,19 +18,41 @@ const capitalized = (text: string): string => text.charAt(0).toUpperCase() + tex
 const phrases: [pattern: RegExp, words: string | ((found: string, part: string) => string)][] = [
   // Advice that only a model or a script can follow.
   [/ ?Note from Nova: .*/g, ''],
-  [/ ?(Call load_skill|Its own explanation|List them to see|Ask for less at a time)[^.]*\./g, ''],
+  [
+    / ?(Call load_skill|Its own explanation|List them to see|Ask for less|Send less|Wait for some|Unsubscribe from)[^.]*\./g,
+    '',
+  ],
   [/(?:Ask the person to|The person can) ([a-z]+)/g, (_, verb) => capitalized(verb)],
   [/\bask the person to /g, ''],
   [/, or to replace its secret, in Nova\./g, ', or replace its secret.'],
   [/\bCall again\b/g, 'Try again'],
   [/ with that id\b/g, ' like that any more'],
   [/has an unusable ("\w+"): .*/g, (_, key) => `has a value for ${key} that Nova cannot use.`],
+  [
+    /\bIf this call changes something, check whether it took effect before repeating it\b/g,
+    'It may have run',
+  ],
+  // Limits, without the protocol's words.
+  [/\bcalls in flight\b/g, 'calls under way'],
+  [/ of arguments\)/g, ' of details)'],
+  [/\bThe JSON has too many keys and values \(.*?\)/g, 'The request holds too many separate values'],
+  [/\bkeys and values\b/g, 'separate values'],
+  [/\b(?<=Th(?:is|e) )connection(?= has too many)/g, 'assistant'],
+  [
+    /\bkept sending requests while \d+ answers were waiting for it/g,
+    'kept sending Nova requests without reading the answers, so Nova disconnected it',
+  ],
   // Settings, as the window names them.
   [/\ballowPrivateNetwork\b/g, `“${PRIVATE_NETWORK}” ticked`],
   [/\ballowSampling\b/g, '“Let it ask the assistant’s model” switched on'],
   [/\ba documentUrl\b/g, 'the address of one'],
   [/\bArguments belong in args\b/g, 'Put its arguments under Arguments'],
   [/ with --port or NOVA_PORT; 0 picks a free one/g, ''],
+  [/\banswer to tools\/list(?= is too long)/g, 'list of tools'],
+  [
+    /^(?:resources\/)?(resources|templates|prompts)\/list is withheld:/g,
+    (_, things) => `Its ${things} are left out.`,
+  ],
   [/\banswer to [a-z]+\/[a-zA-Z/]+/g, 'answer'],
   [/\bwith error -?\d+/g, 'with an error'],
   // The system's codes, where the sentence around them says the same.

@@ -22,7 +22,7 @@ import { CallDialog } from './call-dialog.tsx';
 import { Chart } from './chart.tsx';
 import { GrantButton } from './grant-button.tsx';
 import { periods, startOf, type Period } from './periods.ts';
-import { outcomeOf, outcomeOrder, outcomes } from './wording.ts';
+import { outcomeChoices, outcomeOf } from './wording.ts';
 import './activity.css';
 
 function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: () => void }): ReactNode {
@@ -130,10 +130,7 @@ export function ActivityScreen(): ReactNode {
               bare
               className="fit"
               label="Outcome"
-              options={[
-                [undefined, 'All outcomes'],
-                ...outcomeOrder.map((outcome) => [outcome, outcomes[outcome].label] as const),
-              ]}
+              options={[[undefined, 'All outcomes'], ...outcomeChoices]}
               {...field('outcome')}
             />
             <Select

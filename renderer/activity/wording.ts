@@ -10,7 +10,12 @@ export const outcomes: Record<Outcome, Labelled> = {
   cancelled: { label: 'Cancelled', tone: 'neutral' },
   interrupted: { label: 'Interrupted', tone: 'neutral' },
 };
-export const outcomeOrder = Object.keys(outcomes) as Outcome[];
+const outcomeOrder = Object.keys(outcomes) as Outcome[];
+
+/** The log counts a write that got no answer as an error, so that choice names both. */
+export const outcomeChoices = outcomeOrder.map(
+  (outcome) => [outcome, outcome === 'error' ? 'Failed or no answer' : outcomes[outcome].label] as const,
+);
 
 const MAY_HAVE_RUN = 'May have run';
 

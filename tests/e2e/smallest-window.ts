@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import type { LaunchedNova } from '../support/electron.ts';
-import { audit as auditAccess, expect } from './scene.ts';
+import { audit as auditAccess, expect, pastFirstRun } from './scene.ts';
 
 export async function launchSmallest(launch: () => Promise<LaunchedNova>): Promise<LaunchedNova> {
   const nova = await launch();
@@ -11,6 +11,11 @@ export async function launchSmallest(launch: () => Promise<LaunchedNova>): Promi
     expect(await page.evaluate('innerWidth <= 860 && innerHeight <= 560')).toBe(true);
   }).toPass();
   return nova;
+}
+
+/** The main window at its smallest, past the first run. */
+export async function smallestWindow(nova: LaunchedNova): Promise<Page> {
+  return pastFirstRun(await launchSmallest(async () => nova));
 }
 
 /** Runs in the page, so it can use nothing from outside itself. */
