@@ -2,9 +2,10 @@ import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Call } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { Problem } from '../ui/marks.tsx';
-import { toast } from '../ui/overlays.tsx';
+import { clearToast, toast } from '../ui/overlays.tsx';
 import { useUnsavedMark } from '../ui/unsaved.ts';
 import { useSubmission } from './submission.ts';
+import { useHalfTyped } from './use-half-typed.ts';
 
 export interface Draft<Value> {
   value: Value;
@@ -52,7 +53,8 @@ interface DraftFormProps {
 
 /** A form whose save bar appears with the first edit. What is edited during a save stays, unsaved. */
 export function DraftForm({ draft, onSave, children }: DraftFormProps): ReactNode {
-  const unsaved = Object.keys(draft.changes).length > 0;
+  const { halfTyped, props } = useHalfTyped();
+  const unsaved = halfTyped || Object.keys(draft.changes).length > 0;
   const [discards, setDiscards] = useState(0);
   const justSaved = useRef(false);
   const { onSubmit, busy, error, clearError } = useSubmission(async (call) => {
@@ -62,6 +64,10 @@ export function DraftForm({ draft, onSave, children }: DraftFormProps): ReactNod
     justSaved.current = true;
   });
   useUnsavedMark(busy ? 'saving' : unsaved && 'edits');
+  // An earlier "Saved." is no longer true.
+  useEffect(() => {
+    if (unsaved) clearToast();
+  }, [unsaved]);
   useEffect(() => {
     if (busy || !justSaved.current) return;
     justSaved.current = false;
@@ -74,7 +80,7 @@ export function DraftForm({ draft, onSave, children }: DraftFormProps): ReactNod
     setDiscards(discards + 1);
   };
   return (
-    <form className="sections" onSubmit={onSubmit}>
+    <form className="sections" onSubmit={onSubmit} {...props}>
       {/* Drawn afresh, so that half-typed values and their faults go too. */}
       <Fragment key={discards}>{children}</Fragment>
       {(unsaved || error) && (

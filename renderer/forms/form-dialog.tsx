@@ -26,7 +26,7 @@ interface FormDialogProps extends DialogProps {
   form?: string;
 }
 
-/** While it saves, it can be neither edited nor left. Esc asks before it drops edits; Cancel just drops them. */
+/** While it saves, it can be neither edited nor left. Esc asks before it drops edits, and Cancel before long ones. */
 export function FormDialog({
   submit,
   cancel = 'Cancel',
@@ -42,7 +42,7 @@ export function FormDialog({
 }: FormDialogProps): ReactNode {
   const [sentForm, setSentForm] = useState(form);
   const [saved, setSaved] = useState(false);
-  const { edited, handlers, reset } = useEdited();
+  const { edited, holdsWriting, handlers, reset } = useEdited();
   const submission = useSubmission(async (call) => {
     setSentForm(form);
     await onSubmit(call);
@@ -65,7 +65,7 @@ export function FormDialog({
         <>
           {warning}
           <Problem error={sentForm === form ? submission.error : null} />
-          <Button disabled={saving} onClick={onClose}>
+          <Button disabled={saving} onClick={() => confirmLosing(holdsWriting() && loss, onClose)}>
             {cancel}
           </Button>
           <Button type="submit" kind="primary" busy={submission.busy} disabled={disabled && !submission.busy}>

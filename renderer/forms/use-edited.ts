@@ -1,8 +1,12 @@
 import { useRef, useState, type SyntheticEvent } from 'react';
 import { toggled } from '../ui/arrays.ts';
 
+const FEW_WORDS_CHARS = 40;
+
 interface Edited {
   edited: boolean;
+  /** Whether the edited fields hold more than a few words, which would be work to type again. */
+  holdsWriting: () => boolean;
   /** For the form element. */
   handlers: Record<'onFocus' | 'onChange', (event: SyntheticEvent) => void>;
   reset: () => void;
@@ -25,6 +29,8 @@ export function useEdited(): Edited {
   };
   return {
     edited: differing.length > 0,
+    holdsWriting: () =>
+      differing.map((field) => (field as HTMLInputElement).value).join('').length > FEW_WORDS_CHARS,
     handlers: { onFocus, onChange },
     reset: () => {
       firstValues.current = new WeakMap();

@@ -4,14 +4,17 @@ import { useState, type ReactNode } from 'react';
 import type { Workspace } from '../../shared/contract/workspaces.ts';
 import { useAction } from '../data/actions.ts';
 import { usePlace } from '../data/place.ts';
+import { useList } from '../data/queries.ts';
 import { TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { takenName } from '../forms/taken-name.ts';
 import { Logo } from '../ui/logo.tsx';
 import { confirmOrThrow } from '../ui/overlays.tsx';
 
 function NameDialog({ workspace, onClose }: { workspace?: Workspace; onClose: () => void }): ReactNode {
   const { go } = usePlace();
   const [name, setName] = useState(workspace?.name ?? '');
+  const others = useList('workspaces.list')?.filter(({ id }) => id !== workspace?.id);
   return (
     <FormDialog
       title={workspace ? 'Rename workspace' : 'New workspace'}
@@ -29,6 +32,7 @@ function NameDialog({ workspace, onClose }: { workspace?: Workspace; onClose: ()
         placeholder="Client A"
         required
         maxLength={100}
+        problem={takenName(name, others)}
         value={name}
         onChange={setName}
       />

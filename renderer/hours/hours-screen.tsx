@@ -61,6 +61,7 @@ function RightNow({
       action={actions}
     >
       {hoursExtendedUntil && `Extended until ${hoursMoment(hoursExtendedUntil, workingHours?.timeZone)}. `}
+      {!insideHours && workingHours?.windows.length === 0 && 'Its week is empty, so they never begin.'}
       {!insideHours &&
         nextAllowedAt &&
         `Next opening: ${hoursMoment(nextAllowedAt, workingHours?.timeZone)}.`}

@@ -6,6 +6,7 @@ import { IconButton } from '../ui/button.tsx';
 import { useDraft } from '../forms/draft.tsx';
 import { Check, FieldGroup, TextArea, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { takenName } from '../forms/taken-name.ts';
 import { Row } from '../ui/layout.tsx';
 import { Collection } from './collection.tsx';
 import { DeleteButton } from './row-actions.tsx';
@@ -33,6 +34,7 @@ function ArgumentList({
               label="Name"
               name={`arguments.${index}.name`}
               placeholder="Name"
+              problem={takenName(argument.name, list.slice(0, index))}
               value={argument.name}
               onChange={(name) => edit({ name })}
             />

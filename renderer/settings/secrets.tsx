@@ -6,6 +6,7 @@ import { useList, useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { TextArea, TextField } from '../ui/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { takenName } from '../forms/taken-name.ts';
 import { Row } from '../ui/layout.tsx';
 import { Avatar, Badge } from '../ui/marks.tsx';
 import { listed, moment } from '../ui/words.ts';
@@ -22,6 +23,7 @@ const protections: Record<Overview['secretProtection'], string> = {
 function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => void }): ReactNode {
   const [name, setName] = useState('');
   const [value, setValue] = useState('');
+  const secrets = useList('secrets.list');
   return (
     <FormDialog
       title={secret ? `Replace ${secret.name}` : 'New secret'}
@@ -33,7 +35,15 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
       onClose={onClose}
     >
       {!secret && (
-        <TextField label="Name" name="name" required maxLength={100} value={name} onChange={setName} />
+        <TextField
+          label="Name"
+          name="name"
+          required
+          maxLength={100}
+          problem={takenName(name, secrets)}
+          value={name}
+          onChange={setName}
+        />
       )}
       <TextArea
         label="Value"

@@ -52,8 +52,8 @@ function CopyForm({
         setTyped(name);
         const request = { id: source.id, workspaceId: target.id, name, withSecrets };
         const { id } = await call(`${routesOf(source)}.copy`, request, source.workspaceId);
-        toast(`Copied. You are now in ${target.name}.`);
         go({ screen: 'sources', workspaceId: target.id, id });
+        toast(`Copied. You are now in ${target.name}.`);
       }}
     >
       <Select

@@ -6,6 +6,7 @@ import { routesOf, type Source } from '../data/lists.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
+import { hasUnsaved } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { count, duration } from '../ui/words.ts';
 import { SignInButton } from './sign-in.tsx';
@@ -16,6 +17,7 @@ export function TestButton({ source }: { source: Source }): ReactNode {
   const { id, name } = source;
   const routes = routesOf(source);
   const test = useAction(async (call) => {
+    if (hasUnsaved()) return toast('Save or discard your changes first. A test uses what is saved.', 'warn');
     const report = await call(`${routes}.test`, { id }).catch((error: Error) => error);
     const tested = await call(`${routes}.get`, { id });
     if (tested.problem)

@@ -112,6 +112,7 @@ export function ToolDialog({
   const [chosenId, setChosenId] = useState<string | null>();
   const [typed, setTyped] = useState<ReadonlyMap<string, string>>(new Map());
   const [answer, setAnswer] = useState<TrialResult | null>(null);
+  const [tried, setTried] = useState(typed);
   if (!tool || !connections) return null;
   const connectionId = chosenId === undefined ? (connections[0]?.id ?? null) : chosenId;
   const obstacle = obstacleTo(source, tool, settings?.paused);
@@ -130,7 +131,7 @@ export function ToolDialog({
       submit="Try it"
       cancel="Close"
       savesNothing
-      unsaved={answer === null && [...typed.values()].some(Boolean)}
+      unsaved={typed !== tried && [...typed.values()].some(Boolean)}
       disabled={obstacle !== undefined}
       onClose={onClose}
       onSubmit={async (call) => {
@@ -141,6 +142,7 @@ export function ToolDialog({
             ? call('operations.try', { id: tool.id, arguments: args, connectionId })
             : tryAsPerson(call, source, tool, args)),
         );
+        setTried(typed);
       }}
     >
       {description && (
@@ -155,7 +157,7 @@ export function ToolDialog({
           label="Try it as"
           hint={
             connectionId
-              ? 'This is a real call, under that assistant’s permissions, hours and approvals.'
+              ? 'This is a real call, under that assistant’s permissions, hours and approvals. If Nova asks you, it does so in that assistant’s name.'
               : OWN_TRY
           }
           value={connectionId}

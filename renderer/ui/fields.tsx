@@ -104,18 +104,30 @@ function textControl<Props extends Named & { className?: string; onChange: (text
   };
 }
 
+/** The browser takes spaces for an answer. */
+function problemOf({
+  required,
+  type,
+  value,
+  problem,
+}: Pick<Controlled<'input', string>, 'required' | 'type' | 'value' | 'problem'>): string | undefined {
+  return required && type !== 'password' && /^\s+$/.test(value) ? FILL_IN : problem;
+}
+
 export function TextField(props: Controlled<'input', string>): ReactNode {
-  // The browser takes spaces for an answer.
-  const isBlank = props.required && props.type !== 'password' && /^\s+$/.test(props.value);
   return (
-    <Field {...props} problem={isBlank ? FILL_IN : props.problem}>
+    <Field {...props} problem={problemOf(props)}>
       {(wiring) => <input {...wiring} {...textControl(props)} />}
     </Field>
   );
 }
 
 export function TextArea(props: Controlled<'textarea', string>): ReactNode {
-  return <Field {...props}>{(wiring) => <textarea rows={3} {...wiring} {...textControl(props)} />}</Field>;
+  return (
+    <Field {...props} problem={problemOf(props)}>
+      {(wiring) => <textarea rows={3} {...wiring} {...textControl(props)} />}
+    </Field>
+  );
 }
 
 /** An empty field is null. The stored value is the shown value times `unit`: 1000 shows milliseconds as seconds. */

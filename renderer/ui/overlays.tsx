@@ -12,6 +12,8 @@ export interface Question {
   title: string;
   body: string[];
   confirm: string;
+  /** The other button, where "Cancel" could be read as a yes. */
+  decline?: string;
   destructive?: boolean;
 }
 
@@ -60,7 +62,7 @@ export function Overlays(): ReactNode {
           onClose={() => answer(false)}
           footer={
             <>
-              <Button onClick={() => answer(false)}>Cancel</Button>
+              <Button onClick={() => answer(false)}>{question.decline ?? 'Cancel'}</Button>
               <Button kind={question.destructive ? 'danger' : 'primary'} onClick={() => answer(true)}>
                 {question.confirm}
               </Button>

@@ -1,6 +1,6 @@
 import { useEffect, useId } from 'react';
 import { clearFailure } from './failure.tsx';
-import { ask, type Question } from './overlays.tsx';
+import { ask, clearToast, type Question } from './overlays.tsx';
 
 /** The gravest first. */
 const questions = {
@@ -13,6 +13,7 @@ const questions = {
     title: 'Discard your changes?',
     body: ['They have not been saved.'],
     confirm: 'Discard',
+    decline: 'Keep editing',
   },
   report: {
     title: 'Leave this report?',
@@ -74,5 +75,6 @@ function leave(go: () => void): void {
 /** For leaving a screen or a tab. A save that is under way ends first, since it may fail. */
 export function confirmLeaving(go: () => void): void {
   clearFailure();
+  clearToast();
   leave(go);
 }

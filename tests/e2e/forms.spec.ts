@@ -1,22 +1,8 @@
 import type { Locator, Page } from '@playwright/test';
 import { openSignInPage } from '../support/browser-sign-in.ts';
 import type { LaunchedNova } from '../support/electron.ts';
-import {
-  addServer,
-  EVERYTHING,
-  expect,
-  goTo,
-  openTab,
-  pastFirstRun,
-  press,
-  test,
-  writeConfig,
-} from './scene.ts';
-import { audit, launchSmallest } from './smallest-window.ts';
-
-async function smallestWindow(nova: LaunchedNova) {
-  return pastFirstRun(await launchSmallest(async () => nova));
-}
+import { addServer, EVERYTHING, expect, goTo, openTab, press, test, writeConfig } from './scene.ts';
+import { audit, smallestWindow } from './smallest-window.ts';
 
 async function expectFault(field: Locator, words: RegExp) {
   await expect(field).toHaveAccessibleDescription(words);
@@ -65,6 +51,7 @@ test('a wrong value is explained beside its field, which takes the focus', async
   const nova = await launch();
   await nova.admin.connections.create({ name: 'Claude', permissions: EVERYTHING });
   await nova.admin.skills.create({ name: 'invoicing', content: 'By year.' });
+  await nova.admin.secrets.create({ name: 'mail token', value: 'a-long-key' });
   const page = await smallestWindow(nova);
 
   await goTo(page, 'Settings');
@@ -75,6 +62,9 @@ test('a wrong value is explained beside its field, which takes the focus', async
   await expectFault(page.getByLabel('Name'), /Fill this in/);
   await page.getByLabel('Name').fill('invoicing');
   await expect(page.getByLabel('Name')).not.toHaveAttribute('aria-invalid');
+  await page.getByLabel('Instructions').fill(' \n');
+  await press(page, 'Save');
+  await expectFault(page.getByLabel('Instructions'), /Fill this in/);
   await page.getByLabel('Instructions').fill('By month.');
   await press(page, 'Save');
   await expectFault(page.getByLabel('Name'), /invoicing is taken/);
@@ -90,6 +80,26 @@ test('a wrong value is explained beside its field, which takes the focus', async
   await press(page, 'Save');
   await expectFault(argument, /This must be 1 to 64 letters/);
   await audit(page, 'argument-name');
+  await press(page, 'Add an argument');
+  const second = page.getByRole('group', { name: 'Argument 2' }).getByLabel('Name');
+  for (const field of [argument, second]) await field.fill('who');
+  await press(page, 'Save');
+  await expectFault(second, /name is taken/);
+  await press(page, 'Cancel');
+
+  await openTab(page, 'Secrets');
+  await press(page, 'New secret');
+  await page.getByLabel('Name').fill('Mail token ');
+  await page.getByLabel('Value').fill('another-key');
+  await press(page, 'Save');
+  await expectFault(page.getByLabel('Name'), /name is taken/);
+  await press(page, 'Cancel');
+
+  await press(page, 'Workspace Personal');
+  await page.getByRole('menuitem', { name: 'New workspace' }).click();
+  await page.getByLabel('Name').fill('personal');
+  await press(page, 'Create');
+  await expectFault(page.getByLabel('Name'), /name is taken/);
   await press(page, 'Cancel');
 
   await openTab(page, 'Automation');
@@ -102,12 +112,6 @@ test('a wrong value is explained beside its field, which takes the focus', async
   await page.keyboard.press('Enter');
   await expectFault(page.getByLabel('URL'), /my private network” ticked/);
   await audit(page, 'webhook-address');
-  await press(page, 'Cancel');
-
-  await press(page, 'New token');
-  await press(page, 'Full control');
-  await expect(page.getByText('This is administrator access.')).toBeInViewport({ ratio: 1 });
-  await audit(page, 'administrator');
   await press(page, 'Cancel');
 
   await goTo(page, 'Assistants');
@@ -159,11 +163,15 @@ test('hours keep a day off that was only typed, name their zone, and ask before 
   await secondClick(page.locator('.week-tracks'));
   await expect(page.getByText('You have unsaved changes.')).toBeHidden();
 
-  await to.fill('18:00');
   await dayOff.pressSequentially('12');
+  await expect(page.getByText('You have unsaved changes.')).toBeVisible();
+  expect(await page.getByText('Saved.', { exact: true }).count()).toBe(0);
+  await navigateFromOutside(page, 'activity');
+  await press(page, 'Keep editing');
   await press(page, 'Save changes');
   await expectFault(dayOff, /Enter a whole date/);
   await press(page, 'Discard');
+  await expect(page.getByText('You have unsaved changes.')).toBeHidden();
 
   await page.getByRole('switch').click();
   await press(page, 'Save changes');
@@ -171,9 +179,15 @@ test('hours keep a day off that was only typed, name their zone, and ask before 
   await page.keyboard.press('Escape');
   await expect(page.getByText('You have unsaved changes.')).toBeVisible();
   expect(await hours()).not.toBeNull();
+
+  await nova.admin.connections.extendHours({ id, minutes: 0 });
+  await press(page, 'Discard');
+  await press(page, 'Remove this range');
+  await press(page, 'Save changes');
+  await expect(page.getByText('Its week is empty')).toBeVisible();
 });
 
-test('typed text outlasts Esc, a click outside and the tray, unless the person agrees', async ({
+test('typed text outlasts Esc, Cancel, a click outside and the tray, unless the person agrees', async ({
   launch,
 }) => {
   const nova = await launch();
@@ -197,9 +211,22 @@ test('typed text outlasts Esc, a click outside and the tray, unless the person a
   await navigateFromOutside(page, 'activity');
   await expect(question).toBeVisible();
   await audit(page, 'discard');
-  await press(page, 'Cancel');
+  await press(page, 'Keep editing');
   await expect(page.getByLabel('Instructions')).toHaveValue('Number them by year.');
   await page.keyboard.press('Escape');
+  await press(page, 'Discard');
+  await expect(skill).toBeHidden();
+
+  await press(page, 'New skill');
+  await page.getByLabel('Name').fill('invoicing');
+  await press(page, 'Cancel');
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  await press(page, 'New skill');
+  await page.getByLabel('Instructions').fill('Number them by year, and never use a number twice.');
+  await press(page, 'Cancel');
+  await press(page, 'Keep editing');
+  await expect(page.getByLabel('Instructions')).toHaveValue(/twice/);
+  await press(page, 'Cancel');
   await press(page, 'Discard');
   await expect(skill).toBeHidden();
 
@@ -334,6 +361,8 @@ test('what is edited during a save stays, as unsaved', async ({ launch }) => {
   await press(page, 'Save changes');
   await expect(page.getByText('Saved.', { exact: true })).toBeVisible();
   expect((await nova.admin.connections.get({ id })).name).toBe('Claudia II');
+  await goTo(page, 'Activity');
+  expect(await page.getByText('Saved.', { exact: true }).count()).toBe(0);
 });
 
 test('a failure covers nothing, and does not follow the person to another screen', async ({ launch }) => {

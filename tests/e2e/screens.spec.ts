@@ -220,7 +220,7 @@ test('the longest names, a banner and a warning fit the smallest window', async 
   await page.getByLabel('Reason, if you deny it').fill('Wrong customer');
   await page.keyboard.press('Escape');
   await expect(page.getByRole('dialog', { name: 'Discard your changes?' })).toBeVisible();
-  await press(page, 'Cancel');
+  await press(page, 'Keep editing');
   await expect(page.getByLabel('Reason, if you deny it')).toHaveValue('Wrong customer');
   await audit(page, 'decide');
 });

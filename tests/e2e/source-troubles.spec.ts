@@ -3,24 +3,13 @@ import type { Page } from '@playwright/test';
 import { answerWith, openApi, startApiServer } from '../support/api-server.ts';
 import type { LaunchedNova } from '../support/electron.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
-import {
-  addServer,
-  audit,
-  EVERYTHING,
-  expect,
-  goTo,
-  mailTools,
-  openTab,
-  pastFirstRun,
-  press,
-  test,
-} from './scene.ts';
+import { addServer, EVERYTHING, expect, goTo, mailTools, openTab, press, test } from './scene.ts';
+import { audit, smallestWindow } from './smallest-window.ts';
 
 const localServer = fileURLToPath(new URL('../support/tool-server-stdio.ts', import.meta.url));
 
-async function smallestWindow(nova: LaunchedNova) {
-  const page = await pastFirstRun(nova);
-  await page.setViewportSize({ width: 860, height: 560 });
+async function openSources(nova: LaunchedNova) {
+  const page = await smallestWindow(nova);
   await goTo(page, 'Sources');
   return page;
 }
@@ -31,7 +20,7 @@ const details = (page: Page, text: string) => page.getByRole('status').filter({ 
 test('a refusal goes with its token, and does not hide the next failure', async ({ launch, serve }) => {
   const server = await serve({ token: 'the-right-token' });
   const nova = await launch();
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   const secret = await nova.admin.secrets.create({ name: 'mail token', value: 'a-wrong-token' });
   const auth = { type: 'bearer', secretId: secret.id } as const;
   await nova.admin.toolServers.register({ name: 'mail', ...server.registration, auth });
@@ -46,6 +35,8 @@ test('a refusal goes with its token, and does not hide the next failure', async 
   await page.getByLabel('Token', { exact: true }).fill('the-right-token');
   await page.getByLabel('Authentication').selectOption('None');
   await page.getByLabel('Authentication').selectOption('Token');
+  await press(page, 'Test');
+  await expect(page.getByText('A test uses what is saved.')).toBeVisible();
   await press(page, 'Save changes');
   await expect(status(page)).toHaveText('Working');
   await expect(page.getByText('401')).toBeHidden();
@@ -64,7 +55,7 @@ test('a local server is not checked yet after a restart, and its crash is told w
   await first.admin.toolServers.update({ id, args: [localServer, 'crash'], env: { API_KEY: 'abc' } });
   await first.quit();
 
-  const page = await smallestWindow(await launch());
+  const page = await openSources(await launch());
   await expect(status(page)).toHaveText('Not checked yet');
   await press(page, /^local/);
   await press(page, 'Test');
@@ -80,7 +71,7 @@ test('a server that hangs can be left during its test', async ({ launch, serve }
   let hangs = false;
   const server = await serve({ intercept: () => hangs });
   const nova = await launch();
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   const id = await addServer(nova, 'mail', server);
   await nova.admin.toolServers.update({ id, requestTimeoutMs: 2000 });
   await press(page, /^mail/);
@@ -97,7 +88,7 @@ test('signing in is always offered, and nothing signs out or deletes a rule unas
 }) => {
   const [open, guarded] = [await serve(), await startProtectedToolServer({ tools: mailTools })];
   const nova = await launch();
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   const opened = nova.app.evaluate(
     ({ shell }) => new Promise<string>((resolve) => (shell.openExternal = async (url) => resolve(url))),
   );
@@ -137,7 +128,7 @@ test('signing in is always offered, and nothing signs out or deletes a rule unas
 
 test('a document is replaced only by a readable one, after a yes', async ({ launch }) => {
   const [api, nova] = [await startApiServer(), await launch()];
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   api.respond = answerWith(200, openApi({ '/pets': { get: {} } }));
   const documentUrl = `${api.url}/openapi.json`;
   const { id } = await nova.admin.apis.register({
@@ -187,14 +178,14 @@ test('a tool is tried with no assistant, and fails in plain words', async ({ lau
       Boolean(response.writeHead(500).end('Out of paper.\nRefill tray 2.')),
   });
   const nova = await launch();
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   await addServer(nova, 'printer', server);
   await press(page, /^printer/);
   await press(page, /^Print note/);
   await page.getByLabel('Note (optional)').fill('Buy milk');
   await page.keyboard.press('Escape');
   await expect(page.getByRole('dialog', { name: 'Discard your changes?' })).toBeVisible();
-  await press(page, 'Cancel');
+  await press(page, 'Keep editing');
   await press(page, 'Try it');
   await expect(page.getByRole('dialog', { name: 'Run “Print note”?' })).toBeVisible();
   await audit(page, 'confirm');
@@ -208,6 +199,8 @@ test('a tool is tried with no assistant, and fails in plain words', async ({ lau
     await press(page, 'Run it');
   };
   await page.getByLabel('Copies').fill('9');
+  await page.keyboard.press('Escape');
+  await press(page, 'Keep editing');
   await run();
   await expect(page.getByLabel('Copies')).toHaveAccessibleDescription(/3/);
   await audit(page, 'bad-argument');
@@ -229,7 +222,7 @@ test('wrong input for a new source is told beside its field, and nothing typed i
 }) => {
   const server = await serve();
   const nova = await launch();
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   await addServer(nova, 'mail', server);
   const faultOf = async (label: string, words: RegExp) => {
     const field = page.getByLabel(label, { exact: true });
@@ -251,7 +244,7 @@ test('wrong input for a new source is told beside its field, and nothing typed i
 
   await page.getByLabel('Name', { exact: true }).fill('my mail');
   await page.keyboard.press('Escape');
-  await press(page, 'Cancel');
+  await press(page, 'Keep editing');
   await press(page, 'Add source');
   await faultOf('Name', /only letters/);
   await page.getByLabel('Name', { exact: true }).fill('mail');
@@ -288,7 +281,7 @@ test('wrong input for a new source is told beside its field, and nothing typed i
 
 test('an API whose document cannot be read says so once, on every tab', async ({ launch }) => {
   const [api, nova] = [await startApiServer(), await launch()];
-  const page = await smallestWindow(nova);
+  const page = await openSources(nova);
   await nova.admin.apis.register({
     name: 'pets',
     baseUrl: api.url,
@@ -306,4 +299,33 @@ test('an API whose document cannot be read says so once, on every tab', async ({
   await expect(page.getByText('Its tools appear here')).toBeVisible();
   await audit(page, 'unreadable');
   await api.close();
+});
+
+test('a look-up that hangs holds up nothing else, and its late failure is not shown', async ({
+  launch,
+  serve,
+}) => {
+  const [asked, answer] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const slow = await serve({
+    async intercept(_request, response) {
+      asked.resolve();
+      await answer.promise;
+      return Boolean(response.writeHead(500).end());
+    },
+  });
+  const server = await serve();
+  const page = await openSources(await launch());
+  await press(page, 'Add a source');
+  await page.getByRole('radio', { name: 'OpenAPI' }).click();
+  await page.getByLabel('Document URL').fill(slow.url);
+  await page.getByLabel('It is on this computer').check();
+  await press(page, 'Continue');
+  await asked.promise;
+  await page.getByRole('radio', { name: 'URL' }).click();
+  await page.getByLabel('Server URL').fill(server.url);
+  await press(page, 'Continue');
+  await expect(page.getByRole('dialog', { name: 'Check the details' })).toBeVisible();
+  answer.resolve();
+  await audit(page, 'details');
+  await expect(page.getByRole('alert')).toHaveCount(0);
 });

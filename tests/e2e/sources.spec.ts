@@ -116,7 +116,7 @@ test('Allow, Ask and Block take effect, and what removes a prompt warns first', 
   await page.getByRole('switch', { name: 'Block new tools' }).click();
   await page.getByRole('tab', { name: 'Tools' }).click();
   await expect(page.getByRole('dialog', { name: 'Discard your changes?' })).toBeVisible();
-  await press(page, 'Cancel');
+  await press(page, 'Keep editing');
   await press(page, 'Save changes');
   await expect(page.getByRole('dialog')).toContainText(
     'Tools that are not on your list will run without asking',

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { RegistryServer } from '../../../shared/contract/registry.ts';
+import type { Page } from '../../../shared/contract/route.ts';
 import { invalidField } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
 import { inPlainWords } from '../../../shared/plain-words.ts';
@@ -12,6 +13,7 @@ import { Segmented } from '../../ui/choices.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
 import { FileButton, readText } from '../../ui/file-button.tsx';
 import { FormDialog } from '../../forms/form-dialog.tsx';
+import { useAbandoning } from '../../forms/use-abandoning.ts';
 import { PrivateNetworkCheck } from '../form/source-fields.tsx';
 import { FinishDialog } from './finish-dialog.tsx';
 import { RegistryResults } from './registry-results.tsx';
@@ -55,7 +57,8 @@ function ChooseDialog({
   const [typed, setTyped] = useState<Partial<Record<Way, string>>>({});
   const [file, setFile] = useState<File | null>(null);
   const [allowPrivateNetwork, setAllowPrivateNetwork] = useState(false);
-  const [found, setFound] = useState<RegistryServer[]>();
+  const [found, setFound] = useState<Page<RegistryServer>>();
+  const abandoning = useAbandoning(way);
   const text = typed[way] ?? '';
   const input = {
     name: 'given documentUrl query',
@@ -67,7 +70,7 @@ function ChooseDialog({
   const proceed = async (call: Call): Promise<void> => {
     if (way === 'registry') {
       setFound(undefined);
-      return setFound((await call('registry.search', { query: text, limit: 30 })).data);
+      return setFound(await call('registry.search', { query: text, limit: 30 }));
     }
     if (way !== 'openapi') return onFound(serversIn(way, text, windows));
     const from = file ? { document: await readText(file, limits.documentBytes) } : { documentUrl: text };
@@ -90,7 +93,7 @@ function ChooseDialog({
       title="Add a source"
       lead="Start from whatever its instructions give you."
       submit={way === 'registry' ? 'Search' : 'Continue'}
-      onSubmit={proceed}
+      onSubmit={(call) => proceed(abandoning(call))}
       onClose={onClose}
     >
       <Segmented label="Add by" value={way} options={ways} onChange={setWay} />
@@ -162,7 +165,10 @@ function ChooseDialog({
             hint="Your words go to the official MCP Registry when you press Search. Anyone can publish there."
             {...input}
           />
-          <RegistryResults servers={found} onChoose={(source) => onFound([source])} />
+          <RegistryResults servers={found?.data} onChoose={(source) => onFound([source])} />
+          {found?.hasMore && (
+            <p className="hint">The registry has more. Search for more of the name to find them.</p>
+          )}
         </>
       )}
     </FormDialog>

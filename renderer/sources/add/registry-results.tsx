@@ -25,6 +25,7 @@ export function RegistryResults({
                 <Visible text={`${server.name} ${server.version}`} />
               </code>
               <span className="cluster wrap">
+                {server.options.length === 0 && <em>It comes in no form that Nova can run.</em>}
                 {server.options.map((option, index) => (
                   <Button key={index} onClick={() => onChoose(sourceFromRegistry(server, option))}>
                     {option.label}
