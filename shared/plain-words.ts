@@ -37,7 +37,7 @@ const phrases: [pattern: RegExp, words: string | ((found: string, part: string) 
   [/ of arguments\)/g, ' of details)'],
   [/\bThe JSON has too many keys and values \(.*?\)/g, 'The request holds too many separate values'],
   [/\bkeys and values\b/g, 'separate values'],
-  [/\b(?<=Th(?:is|e) )connection(?= has too many)/g, 'assistant'],
+  [/\bconnection(?= has too many)/g, 'assistant'],
   [
     /\bkept sending requests while \d+ answers were waiting for it/g,
     'kept sending Nova requests without reading the answers, so Nova disconnected it',
