@@ -13,7 +13,7 @@ interface Needs extends RulesNeeds {
 }
 
 /** A page ends before its arguments pass this size, but always holds one request. */
-const PAGE_BYTES = 16 * MiB;
+const PAGE_BYTES = 64 * MiB;
 
 function withinBudget(approvals: ApprovalRecord[]): ApprovalRecord[] {
   let bytes = 0;

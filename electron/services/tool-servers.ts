@@ -6,7 +6,7 @@ import { connectsAlike } from '../sources/mcp/connection-settings.ts';
 import type { ToolServerPool } from '../sources/mcp/pool.ts';
 import type { ToolServerRecord } from '../sources/types.ts';
 import { suggestsSession } from './earlier-imports.ts';
-import { given, isInWindow, type Actor, type Service } from './service.ts';
+import { given, isInWindow, type Service } from './service.ts';
 import { copySource, missingFrom, reachIn } from './source-copies.ts';
 import { SourceManagement, type SourceManagementNeeds } from './source-management.ts';
 import { sourceState } from './source-views.ts';
@@ -39,24 +39,13 @@ export function toolServersService(needs: Needs): Service<'toolServers'> {
 
   const common = servers.handlers();
 
-  /** A script may be waiting for `ready` before its first call, and nothing else would start a local server. */
-  function checkForScript(actor: Actor, shown: ToolServer[]): void {
-    if (isInWindow(actor)) return;
-    for (const { id, status } of shown) if (status === 'unknown') void toolServers.checkIfUntried(id);
-  }
-
   return {
     ...common,
 
-    list(paging, actor) {
-      const page = common.list(paging, actor);
-      checkForScript(actor, page.data);
-      return page;
-    },
-
     get(input, actor) {
       const server = common.get(input, actor);
-      checkForScript(actor, [server]);
+      // A script may be waiting for `ready` before its first call, and nothing else would start a local server.
+      if (server.status === 'unknown' && !isInWindow(actor)) toolServers.checkIfUntried(server.id);
       return server;
     },
 

@@ -5,9 +5,9 @@ import { gateScene, refusalOf } from '../support/gate-scene.ts';
 async function withLargeRequests() {
   const scene = await gateScene();
   const ids: string[] = [];
-  for (const letter of ['a', 'b', 'c', 'd']) {
+  for (const letter of ['a', 'b', 'c', 'd', 'e']) {
     const { token } = await scene.nova.addConnection({ name: letter, approvalWaitMs: 0 });
-    const refusal = await refusalOf(scene.call('send_invoice', { to: letter.repeat(6 * MiB) }, token));
+    const refusal = await refusalOf(scene.call('send_invoice', { to: letter.repeat(15 * MiB) }, token));
     ids.unshift(refusal.detail.approval_id);
   }
   return { ...scene, ids };
@@ -19,7 +19,7 @@ test('a page of large requests ends early, and its cursor leads through all of t
   let cursor: string | null | undefined;
   do {
     const page = await nova.admin.approvals.list({ ...(cursor && { cursor }) });
-    expect(JSON.stringify(page).length).toBeLessThan(16 * MiB);
+    expect(JSON.stringify(page).length).toBeLessThan(64 * MiB);
     seen.push(...page.data.map(({ id }) => id));
     cursor = page.nextCursor;
   } while (cursor);
@@ -30,11 +30,11 @@ test("the window's lists hold no arguments, and deciding many answers with as ma
   const { nova, ids } = await withLargeRequests();
   for (const list of ['approvals.inbox', 'approvals.history'] as const) {
     const { data } = await nova.nova.asPerson(list, {});
-    expect(data).toHaveLength(4);
+    expect(data).toHaveLength(5);
     expect(JSON.stringify(data).length).toBeLessThan(10_000);
   }
   const answer = await nova.admin.approvals.decide({ ids, decision: 'deny' });
   expect(answer).toMatchObject({ hasMore: true });
-  expect(JSON.stringify(answer).length).toBeLessThan(16 * MiB);
-  expect((await nova.nova.asPerson('approvals.history', { status: 'denied' })).data).toHaveLength(4);
+  expect(JSON.stringify(answer).length).toBeLessThan(64 * MiB);
+  expect((await nova.nova.asPerson('approvals.history', { status: 'denied' })).data).toHaveLength(5);
 });

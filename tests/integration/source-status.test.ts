@@ -105,16 +105,16 @@ describe('a tool server', () => {
       .toMatchObject({ health: 'failing', status: 'unavailable', inTray: expect.stringContaining('exited') });
   });
 
-  test('that is local is started once for a script that waits for it, and not for the window', async () => {
+  test('that is local is started once for a script that waits for it, and not for a list or the window', async () => {
     const { nova, id, countStarts } = await localScene();
     const startsToList = countStarts();
     await nova.restart();
-    await nova.nova.asPerson('toolServers.list', {});
+    await nova.admin.toolServers.list();
     expect((await nova.nova.asPerson('toolServers.get', { id })).health).toBe('unchecked');
     await nova.restart();
     await expect
-      .poll(async () => (await nova.admin.toolServers.list()).data, patiently)
-      .toMatchObject([{ status: 'ready', health: 'working' }]);
+      .poll(() => nova.admin.toolServers.get({ id }), patiently)
+      .toMatchObject({ status: 'ready', health: 'working' });
     expect(countStarts()).toBe(2 * startsToList);
   });
 

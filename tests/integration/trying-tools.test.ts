@@ -73,6 +73,14 @@ test("a try as an assistant keeps that one's terms, and is not passed off as its
   expect(refusal.code).toBe('missing_permission');
 });
 
+test("a yes to a try as an assistant is not remembered for that assistant's session", async () => {
+  const { nova, connection, attempt, call } = await trialScene({ source: { approval: 'once' } });
+  const answer = attempt('list_invoices', { connectionId: connection.id });
+  await nova.admin.approvals.approve(await nova.pendingApproval().then(({ id }) => ({ id })));
+  await answer;
+  expect((await refusalOf(call('list_invoices'))).code).toBe('approval_required');
+});
+
 test('a long result is cut for the window, with no words for a model', async () => {
   const { attempt } = await trialScene({
     tools: [{ name: 'dump', readOnly: true, run: () => 'x'.repeat(MiB) }],

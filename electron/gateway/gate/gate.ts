@@ -206,7 +206,8 @@ export class Gate {
       const current = checker.admitAgain(state, call);
       if (entry.stage !== 'checking') return;
       if (!approvalStep.stillHolds(clearance, current, state)) throw new ClearanceLost();
-      approvalStep.noteSent(call, clearance);
+      // A yes to the person's own try is no yes to the assistant whose terms it borrowed.
+      if (!state.caller.trial) approvalStep.noteSent(call, clearance);
     };
     const result = sender.sendCall(call, clearance, {
       caller: callers?.asOne ?? state.caller,

@@ -2,7 +2,6 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Explain } from '../../../shared/errors.ts';
 import { mayNeedProject } from '../../../shared/project-paths.ts';
 import type { Events } from '../../platform/events.ts';
-import { Slots } from '../../platform/slots.ts';
 import { isOfKind } from '../../sources/kinds/kinds.ts';
 import { connectsAlike } from '../../sources/mcp/connection-settings.ts';
 import { isIsolated, runsInProjects } from '../../sources/mcp/owner.ts';
@@ -25,8 +24,6 @@ import { existingProject, ProjectListings, UntriedInProject } from './project-li
 import type { SourceDriver } from './source-driver.ts';
 import type { SourceHealth } from './source-health.ts';
 
-const CHECKS_AT_ONCE = 4;
-
 interface Needs {
   store: Store;
   events: Events;
@@ -41,8 +38,6 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
   readonly #needs: Needs;
   readonly #inProjects: ProjectListings;
   readonly #discovering = new Set<{ serverId: string }>();
-  readonly #checks = new Slots(CHECKS_AT_ONCE);
-  readonly #awaitingCheck = new Set<string>();
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -116,23 +111,12 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
     if (server.enabled) this.discover(server).catch(() => undefined);
   }
 
-  /** Runs `discover` unless the server has been tried, or is being tried. It never rejects. */
-  async checkIfUntried(serverId: string): Promise<void> {
-    if (this.#awaitingCheck.has(serverId) || !this.#untried(serverId)) return;
-    this.#awaitingCheck.add(serverId);
-    const slot = this.#checks.enter('all');
-    await slot.ready;
-    const server = this.#untried(serverId);
-    if (server) await this.discover(server).catch(() => undefined);
-    slot.leave();
-    this.#awaitingCheck.delete(serverId);
-  }
-
-  #untried(serverId: string): ToolServerRecord | undefined {
+  /** `discoverLater`, unless the server has been tried or is being tried. */
+  checkIfUntried(serverId: string): void {
     const { store, health } = this.#needs;
     const source = store.sources.get(serverId);
-    if (!isOfKind(source, 'mcp') || !source.enabled || health.current(source)) return undefined;
-    return [...this.#discovering].some((run) => run.serverId === serverId) ? undefined : source;
+    const isBeingTried = [...this.#discovering].some((run) => run.serverId === serverId);
+    if (isOfKind(source, 'mcp') && !health.current(source) && !isBeingTried) this.discoverLater(source);
   }
 
   /** Lists the connection's servers that could not be listed outside a project. It never rejects. */

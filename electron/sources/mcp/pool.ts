@@ -203,7 +203,7 @@ export class ToolServerPool {
     }
   }
 
-  /** Before another session's process starts: at the limit, stops the one that has been idle longest. */
+  /** Before another session's process starts: at the limit, stops the one idle longest of whoever has most. */
   #makeRoom(starting: ServerConnection): void {
     const running = [...this.#connections.keys()]
       .flatMap((serverId) => this.#connectionsTo(serverId))
@@ -211,9 +211,11 @@ export class ToolServerPool {
         (connection) => connection !== starting && connection.isOpen && runsInProjects(connection.server),
       );
     const excess = running.length + 1 - (this.#options.sessionProcesses ?? limits.sessionProcesses);
+    const byAssistant = Map.groupBy(running, ({ owner }) => owner.connectionId);
+    const shareOf = ({ owner }: ServerConnection): number => byAssistant.get(owner.connectionId)?.length ?? 0;
     const idle = running
       .filter(({ idleSince }) => idleSince !== undefined)
-      .toSorted((a, b) => Number(a.idleSince) - Number(b.idleSince));
+      .toSorted((a, b) => shareOf(b) - shareOf(a) || Number(a.idleSince) - Number(b.idleSince));
     for (const connection of idle.slice(0, Math.max(excess, 0))) void connection.disconnect();
   }
 

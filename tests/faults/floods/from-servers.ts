@@ -68,8 +68,9 @@ const chatter: ServerFlood = async (scene, transport) => {
 
 const requests: ServerFlood = async (scene, transport) => {
   const pings = { ...repeated({ id: '$n', method: 'ping' }, ENDLESS), goDeaf: true };
-  await scene.addListedServer(transport, { save: [pings, done] });
-  assertRefused(await scene.call('mcp__loud__save'), 'upstream_error', /kept sending requests/);
+  const { id } = await scene.addListedServer(transport, { save: [pings, done] });
+  assertRefused(await scene.call('mcp__loud__save'), 'upstream_unavailable', /kept sending requests/);
+  if (transport === 'stdio') assert.equal((await scene.nova.admin.toolServers.get({ id })).health, 'failing');
 };
 
 const onEachTransport: Record<string, ServerFlood> = {

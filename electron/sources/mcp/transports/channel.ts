@@ -158,7 +158,7 @@ export abstract class ServerChannel implements Transport {
   async #sendAnswer(answer: JSONRPCMessage): Promise<void> {
     if (this.#untakenAnswers >= limits.callsInFlight) {
       const message = `The server kept sending requests while ${limits.callsInFlight} answers were waiting for it.`;
-      return this.end(failure('upstream_error', message, { may_have_run: true }));
+      return this.end(failure('upstream_unavailable', message, { may_have_run: true }));
     }
     this.#untakenAnswers++;
     await this.sendOneWay(answer).finally(() => this.#untakenAnswers--);

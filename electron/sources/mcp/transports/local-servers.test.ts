@@ -129,6 +129,21 @@ describe('running', () => {
     expect(told).toEqual(['idlest']);
   });
 
+  test("at the limit, an assistant with many processes loses its own, and not another's older one", async () => {
+    await nova.close();
+    nova = createTestPool({ env: { ...process.env, HOME: home, SHELL: '/bin/sh' }, sessionProcesses: 3 });
+    const server = local({ isolation: 'session' });
+    const pidOf = (connectionId: string, id: string) => {
+      const clientSession = { id, ended: new Promise<void>(() => {}), isResumed: false };
+      return ask(server, 'wait', { ms: 0 }, { connectionId, clientSession });
+    };
+    const quiet = await pidOf('conn_quiet', 'only');
+    const first = await pidOf('conn_busy', '1');
+    for (const id of ['2', '3']) await pidOf('conn_busy', id);
+    await eventually(() => expect(isRunning(first)).toBe(false));
+    expect(await pidOf('conn_quiet', 'only')).toBe(quiet);
+  });
+
   test('a process that dies fails its call at once with its last words, and the next call gets a new one', async () => {
     const server = local();
     const error = await failureOf(nova.call(server, 'die'));
