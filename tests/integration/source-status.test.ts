@@ -95,6 +95,15 @@ describe('a tool server', () => {
     expect((await nova.admin.toolServers.get({ id })).toolCount).toBeGreaterThan(0);
   });
 
+  test('that dies in a call is failing until a call works again', async () => {
+    const { nova, status } = await localScene();
+    const { operations } = nova.clientFor((await nova.addConnection({ askBeforeWrites: false })).token);
+    await refusalOf(operations.call({ id: 'mcp__local__die' }));
+    expect(await status()).toMatchObject({ health: 'failing', problem: expect.stringContaining('cheese') });
+    await operations.call({ id: 'mcp__local__about' });
+    expect(await status()).toMatchObject(working);
+  });
+
   test('that is local and broken is never ready after a restart', async () => {
     const { nova, program, status } = await localScene();
     rmSync(program);

@@ -216,6 +216,7 @@ export class ServerConnection {
     } catch (error) {
       if (!(error instanceof NovaError)) throw error;
       if (session === this.#session) this.#noteCallFailure(error, report);
+      else if (this.#endedDuringCall(error)) report(error);
       const isFailedRead = readOnly && error.code === 'upstream_unavailable';
       if (!isFailedRead || error instanceof TryAgain || caller.isLastTry) throw error;
       await sleep(RETRY_PAUSE_MS);
@@ -223,6 +224,12 @@ export class ServerConnection {
     } finally {
       this.#usedAt = this.#options.clock.now();
     }
+  }
+
+  /** Whether the process or stream ended by itself. The next call gets a new one, and finds out whether that works. */
+  #endedDuringCall(error: NovaError): boolean {
+    const isReplaced = this.isOpen || this.#closing.signal.aborted;
+    return !isReplaced && error.code === 'upstream_unavailable' && !(error instanceof SessionLost);
   }
 
   #noteCallFailure(error: NovaError, report: Report): void {
