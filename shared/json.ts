@@ -53,12 +53,12 @@ function tooDeep(): NovaError {
 
 /** Refuses a client's JSON, before it is parsed, if that would take too long or change it. */
 export function assertParsable(json: string): void {
-  const excess = excessOf(json, { depth: limits.jsonDepth, values: limits.jsonValues });
+  const excess = excessOf(json, { depth: limits.jsonDepth, values: limits.requestValues });
   if (excess === 'depth') throw tooDeep();
   if (excess === 'values') {
     throw new NovaError(
       'payload_too_large',
-      `The JSON has too many keys and values (the limit is ${limits.jsonValues.toLocaleString('en')}, or a tenth of that in one object). Send less at once.`,
+      `The JSON has too many keys and values (the limit is ${limits.requestValues.toLocaleString('en')}, or a tenth of that in one object). Send less at once.`,
     );
   }
   assertExactNumbers(json);

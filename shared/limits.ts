@@ -13,7 +13,9 @@ export const limits = {
   documentBytes: 128 * MiB,
   upstreamResponseBytes: 64 * MiB,
   jsonDepth: 200,
-  jsonValues: 1_000_000,
+  /** A request's values are gone through more often than an answer's, so it may have fewer. */
+  requestValues: 650_000,
+  answerValues: 1_000_000,
   resultParts: 10_000,
   batchMessages: 256,
   /** Of each kind of thing that one peer can make Nova hold, such as its open requests. */

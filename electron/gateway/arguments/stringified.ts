@@ -6,7 +6,7 @@ import { ROOT, type PlainSchema } from './plain-schema.ts';
 
 const CHARACTERS_PARSED_PER_STEP = 10;
 /** Checking each number's digits makes this parse slow, so it takes fewer values than a request may have. */
-const MOST_CONVERTED = { depth: limits.jsonDepth, values: limits.jsonValues / 10 };
+const MOST_CONVERTED = { depth: limits.jsonDepth, values: limits.requestValues / 10 };
 
 /** Replaces each string that holds the JSON of a number, boolean, list or object where the schema wants one. */
 export function convertStringified(args: unknown, compiled: CompiledSchema): unknown {

@@ -123,8 +123,8 @@ export const fromAssistants: Record<string, Flood> = {
   async 'the largest arguments that are allowed, many times at once'(scene) {
     await scene.addListedServer('http');
     const { token } = await scene.nova.addConnection({ askBeforeWrites: true });
-    const rows = times(240_000, (id) => ({ id, name: 'row', paid: true }));
-    const keys = Object.fromEntries(times(99_000, (n) => [`k${n}`, 1]));
+    const rows = times(160_000, (id) => ({ id, name: 'row', paid: true }));
+    const keys = Object.fromEntries(times(64_000, (n) => [`k${n}`, 1]));
     for (const args of [{ rows }, keys]) {
       assertAnswered(await scene.call(SAVE, args));
       const refusals = await Promise.all(times(8, (n) => scene.call(SAVE, { ...args, n }, token)));

@@ -12,11 +12,11 @@ import { limits } from '../../../../shared/limits.ts';
 import { failure } from '../../failures.ts';
 
 /** The depth is far above the usual limit, which is applied later so that one deep tool does not fail a whole list. */
-const MOST_PARSED = { depth: 100_000, values: limits.jsonValues };
+const MOST_PARSED = { depth: 100_000, values: limits.answerValues };
 
 const EXCESSES = {
   depth: `is nested more than ${limits.jsonDepth} levels deep`,
-  values: `has more than ${limits.jsonValues.toLocaleString('en')} keys and values. Ask for less at a time`,
+  values: `has more than ${limits.answerValues.toLocaleString('en')} keys and values. Ask for less at a time`,
   parts: `has more than ${limits.resultParts.toLocaleString('en')} parts. Ask for less at a time`,
   batch: `is a batch of more than ${limits.batchMessages} messages`,
 };
