@@ -7,7 +7,7 @@ test.for([
     'This assistant has too many calls under way (the limit is 256, or 64 MiB of details).',
   ],
   [
-    'The JSON has too many keys and values (the limit is 1,000,000, or a fifth of that in one object). Send less at once.',
+    'The JSON has too many keys and values (the limit is 650,000, or a tenth of that in one object). Send less at once.',
     'The request holds too many separate values.',
   ],
   [
