@@ -1,5 +1,5 @@
 import { KiB, SECOND } from './limits.ts';
-import { plural } from './text.ts';
+import { capitalized, plural } from './text.ts';
 import { humanize } from './titles.ts';
 
 /** What the window calls a field, where that is not simply its name in words. */
@@ -144,7 +144,7 @@ export function describeProblem(path: string, problem: string, subject = labelOf
     break;
   }
   const needsSubject = new RegExp(`^(${VERBS}) `).test(words);
-  const sentence = needsSubject ? `${subject} ${words}` : words.charAt(0).toUpperCase() + words.slice(1);
+  const sentence = needsSubject ? `${subject} ${words}` : capitalized(words);
   return /[.?…]$/.test(sentence) ? sentence : `${sentence}.`;
 }
 

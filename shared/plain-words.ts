@@ -2,6 +2,7 @@ import { NovaError } from './errors.ts';
 import { pointerKeys } from './json-pointer.ts';
 import { isReplaced, wordsForCode } from './plain-codes.ts';
 import { describeFields, describeProblem } from './plain-fields.ts';
+import { capitalized } from './text.ts';
 import { humanize } from './titles.ts';
 
 // Nova's errors are written for models and scripts, and quote validators. Whatever the window, the prompt or the
@@ -12,8 +13,6 @@ export const PRIVATE_NETWORK = 'It is on this computer or my private network';
 const QUOTE = ' It said: ';
 const PROBLEMS_TOLD = 3;
 const SYSTEM_ERROR = /\bE[A-Z]{3,12}: /;
-
-const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 const phrases: [pattern: RegExp, words: string | ((found: string, part: string) => string)][] = [
   // Advice that only a model or a script can follow.

@@ -1,3 +1,5 @@
+import { capitalized } from './text.ts';
+
 const initialisms = /\b(id|url|uri|api|html|sql|uid)(?=s?\b)/g;
 
 /** `send_invoice` and `sendInvoice` become "Send invoice". A name of any other form is left unchanged. */
@@ -8,7 +10,7 @@ export function humanize(name: string): string {
     .replace(/[_/-]/g, ' ')
     .toLowerCase()
     .replace(initialisms, (word) => word.toUpperCase());
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalized(words);
 }
 
 /** The source and the original name in an id such as `mcp__github__create_issue`. */
