@@ -89,6 +89,17 @@ describe.each(['legacy', 'modern', 'sse'] as const)('a %s server', (era) => {
     expect((await nova.call(server, 'find', {}, { readOnly: true })).content[0].text).toBe('found');
   });
 
+  test('gets its first call although Nova is told to reconnect during the listing', async () => {
+    const intercept = (_request: unknown, _response: unknown, message: any) => {
+      if (message?.method === 'tools/list' && sent('tools/list').length <= 2) nova.pool.retryNow();
+      return false;
+    };
+    const { server, upstream, sent }: any = await nova.serve({ era, tools: [{ name: 'pay' }], intercept });
+    await nova.call(server, 'pay');
+    expect(upstream.calls).toHaveLength(1);
+    expect(nova.health.get(server.id)).toEqual({ status: 'ready', problem: null });
+  });
+
   test('is told of a cancellation and of a time-out', async () => {
     const signals: AbortSignal[] = [];
     const run = (_args: unknown, { mcpReq }: any) => (signals.push(mcpReq.signal), never());

@@ -294,8 +294,11 @@ export class ServerConnection {
       const isLost = error instanceof SessionLost || session !== this.#session;
       const isStuck = error instanceof NovaError && error.code === 'upstream_timeout';
       if (isLost || isStuck || !kept) void this.disconnect();
-      if (isLost && kept && !this.#closing.signal.aborted) return this.#connectAndList();
-      throw error;
+      // A new session that the server ends would end again. An old one, or one that a reset ended, may be replaced.
+      const mayReplace = (kept || this.#resetWhileSyncing) && !this.#closing.signal.aborted;
+      if (!isLost || !mayReplace) throw error;
+      this.#resetWhileSyncing = false;
+      return this.#connectAndList();
     }
   }
 
