@@ -5,6 +5,7 @@ import { KiB, limits, MiB, MINUTE, SECOND } from '../../shared/limits.ts';
 import type { CallHandle } from '../gateway/call/call.ts';
 import { isCrowdedOut } from '../platform/allowance.ts';
 import type { Clock } from '../platform/clock.ts';
+import type { Events } from '../platform/events.ts';
 
 const NEGLIGIBLE_BYTES = 64 * KiB;
 const CONGESTED_BYTES = 4 * MiB;
@@ -73,5 +74,22 @@ export class Backlog {
       'This connection has too many answers waiting unread. Read or close them, then try again.',
       { retry_after_ms: SECOND },
     );
+  }
+}
+
+/** One backlog for each connection, whichever endpoints its clients use. The admin key has one too. */
+export class Backlogs {
+  readonly #clock: Clock;
+  readonly #byConnection = new Map<string | undefined, Backlog>();
+
+  constructor({ clock, events }: { clock: Clock; events: Events }) {
+    this.#clock = clock;
+    events.on('credentialRevoked', (connectionId) => this.#byConnection.delete(connectionId));
+  }
+
+  of(connectionId: string | undefined): Backlog {
+    const backlog = this.#byConnection.get(connectionId) ?? new Backlog(this.#clock);
+    this.#byConnection.set(connectionId, backlog);
+    return backlog;
   }
 }

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { NovaEvents } from '../../shared/contract/events.ts';
 import { NovaError } from '../../shared/errors.ts';
 import type { Environment } from '../../shared/locations.ts';
+import { Backlogs } from '../endpoints/backlog.ts';
 import { ActivityLog } from '../gateway/activity/activity-log.ts';
 import { Answers } from '../gateway/answers/answers.ts';
 import { Approvals } from '../gateway/approvals/approvals.ts';
@@ -160,6 +161,7 @@ export function buildParts(foundations: Foundations) {
   };
   const tools = new Tools({ ...forBuiltIns, events, checker, readGate, answers });
 
+  const backlogs = new Backlogs({ clock, events });
   const consents = new Consents({ store, clock, events });
   const backups = new Backups({ dataDir, clock, background });
   const housekeeping = new Housekeeping({ store, clock, backups, results, jobs, explain });
@@ -190,6 +192,7 @@ export function buildParts(foundations: Foundations) {
     completions,
     subscriptions,
     tools,
+    backlogs,
     consents,
     backups,
     housekeeping,

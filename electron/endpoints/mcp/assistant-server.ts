@@ -21,6 +21,7 @@ import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import type { ToolServerPool } from '../../sources/mcp/pool.ts';
 import type { Store } from '../../store/store.ts';
+import type { Backlogs } from '../backlog.ts';
 import { stepUpChallenge, type Sender } from './challenges.ts';
 import type { ClientChannel } from './channel.ts';
 import { errorResult, protocolError } from './errors.ts';
@@ -41,6 +42,7 @@ export interface McpNeeds {
   prompts: Prompts;
   completions: Completions;
   subscriptions: Subscriptions;
+  backlogs: Backlogs;
   explain: Explain;
 }
 

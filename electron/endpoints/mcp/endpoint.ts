@@ -2,7 +2,6 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isJsonContentType, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { BRIDGE_PATH } from '../../../shared/bridge-session.ts';
 import { NovaError } from '../../../shared/errors.ts';
-import { Backlog } from '../backlog.ts';
 import type { Endpoint } from '../http.ts';
 import { Intake } from '../intake.ts';
 import { SHUTDOWN, TOKEN_REVOKED, type Interruption } from '../interruption.ts';
@@ -37,16 +36,14 @@ export class McpEndpoint implements Omit<Endpoint, 'serves'> {
   readonly #bridges: Bridges;
   /** One server answers every 2026-07-28 client, since building one per request costs more than the call. */
   readonly #stateless = new ClientChannel();
-  readonly #backlogs = new Map<string, Backlog>();
 
   private constructor(needs: McpNeeds) {
     this.#needs = { ...needs, lists: new ListWatch(needs), parkedCalls: new ParkedCalls(needs.clock) };
     this.#sessions = new McpSessions(this.#needs);
     this.#bridges = new Bridges(needs);
-    needs.events.on('credentialRevoked', (connectionId) => {
-      this.#endWhere((id) => id === connectionId, TOKEN_REVOKED);
-      this.#backlogs.delete(connectionId);
-    });
+    needs.events.on('credentialRevoked', (connectionId) =>
+      this.#endWhere((id) => id === connectionId, TOKEN_REVOKED),
+    );
   }
 
   static async start(needs: McpNeeds): Promise<McpEndpoint> {
@@ -70,7 +67,8 @@ export class McpEndpoint implements Omit<Endpoint, 'serves'> {
       const { tokenVersion } = this.#needs.store.connections.get(sender.connectionId) ?? {};
       if (tokenVersion !== sender.tokenVersion && !authenticate(this.#needs, request, response)) return;
       sender.clientSession = this.#bridges.sessionOf(sender.connectionId, request);
-      const backlog = this.#backlogOf(sender.connectionId);
+      const backlog = this.#needs.backlogs.of(sender.connectionId);
+      backlog.assertRoom();
       const incoming = { request, response, body, sender, intake, backlog, clock: this.#needs.clock };
       if (request.url?.startsWith('/mcp'))
         await serveStreamableHttp(incoming, this.#sessions, this.#stateless);
@@ -83,13 +81,6 @@ export class McpEndpoint implements Omit<Endpoint, 'serves'> {
 
   close(): void {
     this.#endWhere(() => true, SHUTDOWN);
-  }
-
-  #backlogOf(connectionId: string): Backlog {
-    let backlog = this.#backlogs.get(connectionId);
-    if (!backlog) this.#backlogs.set(connectionId, (backlog = new Backlog(this.#needs.clock)));
-    backlog.assertRoom();
-    return backlog;
   }
 
   #endWhere(matches: (connectionId: string) => boolean, interruption: Interruption): void {

@@ -8,13 +8,12 @@ import { invalidField, NovaError } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import type { CallHandle } from '../../gateway/call/call.ts';
 import type { Connections } from '../../gateway/connections/connections.ts';
-import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import { firstOf } from '../../platform/first-of.ts';
 import { sha256 } from '../../platform/ids.ts';
 import type { Management } from '../../services/management.ts';
 import type { Actor } from '../../services/service.ts';
-import { Backlog, whenFlushed } from '../backlog.ts';
+import { whenFlushed, type Backlogs } from '../backlog.ts';
 import { bearerToken, sendJson, type Endpoint } from '../http.ts';
 import { Intake } from '../intake.ts';
 import {
@@ -29,9 +28,9 @@ import { matchRoute } from './router.ts';
 
 interface Needs {
   url: string;
-  clock: Clock;
   events: Events;
   connections: Connections;
+  backlogs: Backlogs;
 }
 
 /** A request whose call has reached the gate. */
@@ -49,18 +48,10 @@ export function createRestEndpoint(
 ): Omit<Endpoint, 'serves'> {
   const digest = (text: string): Buffer => Buffer.from(sha256(text));
 
-  const backlogs = new Map<string | undefined, Backlog>();
   const openCalls = new Set<OpenCall>();
   needs.events.on('credentialRevoked', (connectionId) => {
-    backlogs.delete(connectionId);
     for (const call of openCalls) if (call.connectionId === connectionId) call.cutShort(TOKEN_REVOKED);
   });
-
-  function backlogOf({ connection }: Actor): Backlog {
-    const backlog = backlogs.get(connection?.id) ?? new Backlog(needs.clock);
-    backlogs.set(connection?.id, backlog);
-    return backlog;
-  }
 
   function authenticate(request: IncomingMessage, response: ServerResponse): Actor {
     const token = bearerToken(request);
@@ -98,7 +89,7 @@ export function createRestEndpoint(
     const running = management.invoke(name, input, { ...actor, signal: gone.signal, follow });
     const output = await firstOf(running, interrupted).finally(() => open && openCalls.delete(open));
     if (route.output === download) return sendDownload(response, output as Download);
-    if (!backlogOf(actor).hasRoomFor(output)) throw droppedAnswer(open?.call);
+    if (!needs.backlogs.of(actor.connection?.id).hasRoomFor(output)) throw droppedAnswer(open?.call);
     sendJson(response, 'job_id' in output ? 202 : (route.status ?? 200), output);
   }
 
@@ -116,7 +107,7 @@ export function createRestEndpoint(
         route.method === 'GET' ? Object.fromEntries(url.searchParams) : await readFields(intake, route);
       await intake.turn();
       if (response.destroyed) return;
-      const backlog = backlogOf(actor);
+      const backlog = needs.backlogs.of(actor.connection?.id);
       backlog.assertRoom();
       // Authenticated again, since the token may have been revoked while the body arrived.
       await respond(name, route, { ...fields, ...params }, authenticate(request, response), response);

@@ -50,8 +50,8 @@ async function openSession(scene: FloodScene) {
 /** Waits until Nova has finished all of this assistant's calls. */
 async function whenLogged({ nova }: FloodScene, count: number) {
   for (; ; await sleep(200)) {
-    const { data } = await nova.admin.activity.list({ operationId: DUMP, outcome: 'ok', limit: 100 });
-    if (data.length >= count) return;
+    const { data } = await nova.admin.activity.list({ operationId: DUMP, limit: 100 });
+    if (data.length >= count && data.every(({ outcome }) => outcome === 'ok')) return;
   }
 }
 
@@ -63,6 +63,12 @@ const waysToAsk: Record<string, (scene: FloodScene) => Promise<IncomingMessage[]
   async 'MCP over HTTP'(scene) {
     const session = await openSession(scene);
     return Promise.all(times(IMAGES, (id) => send(scene, '/mcp', toolCall(DUMP)(id), session)));
+  },
+  async 'REST and MCP together'(scene) {
+    const session = await openSession(scene);
+    const overRest = times(IMAGES / 2, () => send(scene, `/v1/operations/${DUMP}/call`, {}));
+    const overMcp = times(IMAGES / 2, (id) => send(scene, '/mcp', toolCall(DUMP)(id), session));
+    return Promise.all([...overRest, ...overMcp]);
   },
   async 'a batch that takes no stream'(scene) {
     const headers = { ...(await openSession(scene)), accept: 'application/json' };
@@ -83,7 +89,8 @@ const unreadImages = (ask: (typeof waysToAsk)[string]) => async (scene: FloodSce
   const responses = await ask(scene);
   await whenLogged(scene, IMAGES - responses.filter(({ statusCode }) => statusCode === 429).length);
   const { data } = await scene.nova.admin.activity.list({ operationId: DUMP, limit: 100 });
-  assert.ok(data.filter(({ stage }) => stage !== 'uncertain').length <= 8);
+  const stages = data.map(({ stage }) => stage);
+  assert.ok(stages.filter((stage) => stage !== 'uncertain').length <= 8, stages.join());
   for (const response of responses) response.destroy();
 };
 
