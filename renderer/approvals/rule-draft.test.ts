@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
 import { meetsConditions } from '../../shared/policy/conditions.ts';
-import { candidatesInArguments, conditionOn, toTerms, withTest } from './rule-draft.ts';
+import {
+  candidatesInArguments,
+  candidatesInSchema,
+  conditionOn,
+  testsFor,
+  toTerms,
+  withTest,
+} from './rule-draft.ts';
 
 test('conditions taken from a request cover that request, with its types kept', () => {
   const input = { 'a/b~': '007', body: { amount: 7, urgent: false, tags: ['x'], note: null } };
@@ -30,4 +37,19 @@ test.each([
   expect(inFolder.text).toBe(folder);
   expect(withTest(inFolder, 'equals', candidates)).toEqual(exact);
   expect(withTest({ ...exact, text: '/typed/a.md' }, 'under', candidates).text).toBe('/typed/a.md');
+});
+
+test('only comparisons that can hold are offered, and all of them where the type is unknown', () => {
+  const inRequest = candidatesInArguments({ to: 'a', paths: ['/a'], amount: 7, urgent: true });
+  expect(inRequest.map(testsFor)).toEqual([
+    ['equals', 'under'],
+    ['equals', 'under'],
+    ['equals', 'below'],
+    ['equals'],
+  ]);
+  const properties = { copies: { type: 'integer' }, limit: { type: ['number', 'null'] } };
+  expect(candidatesInSchema({ properties }).map(testsFor)).toEqual([
+    ['equals', 'below'],
+    ['equals', 'under', 'below'],
+  ]);
 });

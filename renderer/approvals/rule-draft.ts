@@ -19,7 +19,8 @@ export interface RuleDraft {
 /** An argument that a condition can be about, with its value in the request at hand if there is one. */
 export interface Candidate {
   argument: string;
-  isText: boolean;
+  /** Its JSON type, where that is known. */
+  type?: string | undefined;
   example?: unknown;
 }
 
@@ -42,7 +43,7 @@ function* detailsOf(value: Record<string, unknown>, parent = '', depth = 1): Gen
   for (const [key, example] of Object.entries(value)) {
     const argument = pointerTo(parent, key);
     if (isJsonObject(example) && depth < NESTING_OFFERED) yield* detailsOf(example, argument, depth + 1);
-    else yield { argument, isText: typeof example === 'string', example };
+    else yield { argument, type: Array.isArray(example) ? 'array' : typeof example, example };
   }
 }
 
@@ -63,9 +64,21 @@ export function candidatesInSchema(
     if (!isJsonObject(schema)) return [];
     if (schema.properties && depth < NESTING_OFFERED)
       return candidatesInSchema(schema, pointerTo(parent, key), depth + 1);
-    const isText = !['number', 'integer', 'boolean', 'array', 'object'].includes(String(schema.type));
-    return [{ argument: pointerTo(parent, key), isText }];
+    return [
+      { argument: pointerTo(parent, key), type: typeof schema.type === 'string' ? schema.type : undefined },
+    ];
   });
+}
+
+export function candidateFor(argument: string, candidates: Candidate[]): Candidate {
+  return candidates.find((candidate) => candidate.argument === argument) ?? { argument };
+}
+
+/** The comparisons that can ever hold for an argument. */
+export function testsFor({ type }: Candidate): Condition['test'][] {
+  if (type === undefined) return ['equals', 'under', 'below'];
+  if (type === 'string' || type === 'array') return ['equals', 'under'];
+  return type === 'number' || type === 'integer' ? ['equals', 'below'] : ['equals'];
 }
 
 export function conditionOn({ argument, example = '' }: Candidate): ConditionDraft {
@@ -81,7 +94,7 @@ export function withTest(
   test: Condition['test'],
   candidates: Candidate[],
 ): ConditionDraft {
-  const { example } = candidates.find(({ argument }) => argument === condition.argument) ?? {};
+  const { example } = candidateFor(condition.argument, candidates);
   if (typeof example !== 'string') return { ...condition, test };
   const folder = /^(.*[^:/\\])[/\\][^/\\]+\.\w+$/.exec(example)?.[1] ?? example;
   const isUntouched = condition.text === (condition.test === 'under' ? folder : example);
@@ -89,11 +102,12 @@ export function withTest(
   return { ...condition, test, text: test === 'under' ? folder : example };
 }
 
-function toCondition({ argument, test, text }: ConditionDraft, candidates: Candidate[]): Condition {
+function toCondition(condition: ConditionDraft, candidates: Candidate[]): Condition {
+  const { argument, test, text } = condition;
   if (test === 'below') return { argument, test, value: Number(text) };
   if (test === 'under') return { argument, test, value: text.trim() };
-  if (candidates.find((candidate) => candidate.argument === argument)?.isText)
-    return { argument, test, value: text };
+  const { type = 'string' } = candidateFor(argument, candidates);
+  if (type === 'string') return { argument, test, value: text };
   try {
     return { argument, test, value: JSON.parse(text) as unknown };
   } catch {

@@ -5,17 +5,17 @@ import { Select, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { Callout } from '../ui/marks.tsx';
 import {
+  candidateFor,
   conditionOn,
   lifetimes,
   problemWith,
+  testsFor,
   withTest,
   type Candidate,
   type ConditionDraft,
   type RuleDraft,
 } from './rule-draft.ts';
 import { argumentLabel, tests } from './wording.ts';
-
-const testOptions = (['equals', 'under', 'below'] as const).map((test) => [test, tests[test]] as const);
 
 const absolutePath = {
   pattern: String.raw`\s*([A-Za-z]:)?[\/\\].*`,
@@ -38,19 +38,13 @@ function ConditionRow({ condition, candidates, onChange, onRemove }: ConditionRo
           label="Detail"
           value={condition.argument}
           options={candidates.map(({ argument }) => [argument, revealed(argumentLabel(argument))])}
-          onChange={(argument) =>
-            onChange(
-              conditionOn(
-                candidates.find((other) => other.argument === argument) ?? { argument, isText: true },
-              ),
-            )
-          }
+          onChange={(argument) => onChange(conditionOn(candidateFor(argument, candidates)))}
         />
         <Select
           bare
           label="Comparison"
           value={condition.test}
-          options={testOptions}
+          options={testsFor(candidateFor(condition.argument, candidates)).map((test) => [test, tests[test]])}
           onChange={(test) => onChange(withTest(condition, test, candidates))}
         />
         <IconButton label="Remove condition" icon={X} onClick={onRemove} />
