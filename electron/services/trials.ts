@@ -52,7 +52,7 @@ export async function tryOperation(
   }
 }
 
-/** It waits for as long as its request is open, so that no yes is left over for the assistant to use. */
+/** It waits for as long as its request is open, since nobody would come back for a later yes. */
 function asAssistant({ store }: TrialNeeds, actor: Actor, connectionId: string): TrialCaller {
   const { tokenVersion } = owned(store.connections, 'connection', connectionId, actor);
   const connection = (): ConnectionRecord | undefined => {

@@ -128,6 +128,8 @@ const schemas = {
       summary: text,
       effect: z.enum(['reads', 'changes', 'destroys', 'unknown']),
     }),
+    /** The person's own try asked, under the connection's terms. Absent from what the first release stored. */
+    isTrial: flag.optional(),
     argumentBytes: number,
     /** Absent from what the first release stored. */
     argumentsUnchecked: flag.optional(),

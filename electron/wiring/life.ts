@@ -18,6 +18,8 @@ export function startParts(parts: Parts, { isRestored }: { isRestored: boolean }
   for (const key of activity.interruptedWrites) approvals.noteUncertain(key);
   // An approval that is open in the backup may have been used since the backup was taken.
   if (isRestored) approvals.withdraw(() => true);
+  // A try ended with the window that waited for it.
+  approvals.withdraw(({ isTrial = false }) => isTrial);
   housekeeping.schedule();
   return clock.after(RESUME_AFTER_MS, () => upstreams.resume());
 }

@@ -157,7 +157,7 @@ export function ToolDialog({
           label="Try it as"
           hint={
             connectionId
-              ? 'This is a real call, under that assistant’s permissions, hours and approvals. If Nova asks you, it does so in that assistant’s name.'
+              ? 'This is a real call, under that assistant’s permissions, hours and approvals.'
               : OWN_TRY
           }
           value={connectionId}

@@ -329,3 +329,20 @@ test('a look-up that hangs holds up nothing else, and its late failure is not sh
   await audit(page, 'details');
   await expect(page.getByRole('alert')).toHaveCount(0);
 });
+
+test('a try as an assistant asks in its own name', async ({ launch, serve }) => {
+  const server = await serve({ tools: [{ name: 'print_note', run: () => 'Printed.' }] });
+  const nova = await launch();
+  await addServer(nova, 'printer', server);
+  await nova.admin.connections.create({ name: 'Editor', permissions: EVERYTHING });
+  const page = await openSources(nova);
+  await press(page, /^printer/);
+  await press(page, /^Print note/);
+  await press(page, 'Try it');
+  const prompt = await nova.promptWindow();
+  await expect(prompt.getByRole('main')).toContainText('Try it, as Editor');
+  await audit(prompt, 'prompt-of-a-try');
+  await press(prompt, 'Approve');
+  await expect(page.getByRole('group', { name: 'Result' })).toContainText('Printed.');
+  await audit(page, 'try-as-assistant');
+});

@@ -62,7 +62,8 @@ test('a block, a pause, a source that is off and a workspace hold for them too',
 test("a try as an assistant keeps that one's terms, and is not passed off as its own call", async () => {
   const { nova, connection, attempt, log, sent, changeConnection } = await trialScene();
   const answer = attempt('send_invoice', { connectionId: connection.id, yesTo: 'write' });
-  const { id } = await nova.pendingApproval();
+  const { id, connectionName } = await nova.pendingApproval();
+  expect(connectionName).toBe('Try it, as Assistant');
   expect(sent()).toEqual([]);
   await nova.admin.approvals.approve({ id });
   await answer;
@@ -79,6 +80,37 @@ test("a yes to a try as an assistant is not remembered for that assistant's sess
   await nova.admin.approvals.approve(await nova.pendingApproval().then(({ id }) => ({ id })));
   await answer;
   expect((await refusalOf(call('list_invoices'))).code).toBe('approval_required');
+});
+
+test("a try and the assistant's identical call are decided apart", async () => {
+  const { nova, connection, attempt, call, sent } = await trialScene();
+  const denied = refusalOf(attempt('send_invoice', { connectionId: connection.id }));
+  await nova.admin.approvals.deny({ id: (await nova.pendingApproval()).id });
+  expect((await denied).code).toBe('approval_denied');
+
+  const asked = await refusalOf(call('send_invoice'));
+  expect(asked.code).toBe('approval_required');
+  await nova.admin.approvals.approve({ id: (await nova.pendingApproval()).id });
+
+  const again = attempt('send_invoice', { connectionId: connection.id });
+  const { id } = await nova.pendingApproval();
+  expect(sent()).toEqual([]);
+  await nova.admin.approvals.approve({ id });
+  await again;
+  await call('send_invoice');
+  expect(sent()).toHaveLength(2);
+});
+
+test("a try that still waits is withdrawn by a restart, and an assistant's request is not", async () => {
+  const { nova, connection, attempt, call } = await trialScene();
+  attempt('send_invoice', { connectionId: connection.id }).catch(() => {});
+  await nova.pendingApproval();
+  await refusalOf(call('send_invoice'));
+  await nova.restart();
+  expect((await nova.admin.approvals.list({})).data).toMatchObject([
+    { connectionName: 'Assistant', status: 'pending' },
+    { connectionName: 'Try it, as Assistant', status: 'void' },
+  ]);
 });
 
 test('a long result is cut for the window, with no words for a model', async () => {

@@ -45,7 +45,9 @@ export class Approvals {
   constructor(needs: Needs) {
     this.#needs = needs;
     this.#stored = needs.store.approvals.derive((all) => all.filter(isOpen));
-    this.#denied = needs.store.approvals.derive((all) => all.filter(({ status }) => status === 'denied'));
+    this.#denied = needs.store.approvals.derive((all) =>
+      all.filter(({ status, isTrial }) => status === 'denied' && !isTrial),
+    );
   }
 
   /** The approval with its current status, even if its expiry has not been stored yet. */
@@ -67,8 +69,10 @@ export class Approvals {
     return this.open().filter(({ status }) => status === 'pending');
   }
 
+  /** The person's try and the assistant's identical call each need a yes of their own. */
   openFor(call: AdmittedCall): ApprovalRecord | undefined {
-    return this.#stored().find((approval) => isAbout(approval, call) && isOpen(this.#current(approval)));
+    const isOwn = ({ isTrial = false }: ApprovalRecord): boolean => isTrial === call.isTrial;
+    return this.#stored().find((it) => isAbout(it, call) && isOwn(it) && isOpen(this.#current(it)));
   }
 
   recentDenialOf(call: AdmittedCall): ApprovalRecord | undefined {
@@ -235,6 +239,7 @@ export class Approvals {
     const { store, catalogue } = this.#needs;
     const { id, status, workspaceId, connectionId, shown, why, reason, decidedBy } = approval;
     const operation = catalogue.resolve(approval.operation);
+    const asker = approval.isTrial ? undefined : store.connections.get(connectionId);
     return {
       id,
       object: 'approval',
@@ -244,7 +249,7 @@ export class Approvals {
       connectionId,
       project: approval.project ?? null,
       ...shown,
-      connectionName: store.connections.get(connectionId)?.name ?? shown.connectionName,
+      connectionName: asker?.name ?? shown.connectionName,
       ...(operation && { operationId: operation.id, sourceName: operation.source.name }),
       operationName: approval.operation.name,
       argumentsUnchecked: approval.argumentsUnchecked ?? false,
@@ -324,6 +329,7 @@ function newRequest(call: AdmittedCall, why: AskReason, argumentBytes: number, n
     binding: call.binding,
     why,
     shown: { connectionName: connection.name, sourceName: source.name, operationId, title, summary, effect },
+    isTrial: call.isTrial,
     argumentBytes,
     argumentsUnchecked: call.argumentsUnchecked,
     reason: null,

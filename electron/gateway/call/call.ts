@@ -23,7 +23,7 @@ export interface AssistantCaller extends Caller {
 
 /** The person tries a tool in the window. */
 interface Trial {
-  /** The connection whose terms apply, under the name that the log is to show. */
+  /** The connection whose terms apply, under the name that the log and the prompt show. */
   connection(): ConnectionRecord | undefined;
   /** Set where no assistant's terms apply. The window then asks in place of a prompt, and this is its answer. */
   answer?: { yesTo: AskReason | undefined; by: string };
@@ -67,6 +67,8 @@ export class AdmittedCall {
   readonly argumentsUnchecked: boolean;
   /** The call is outside the connection's working hours, which are set to ask for approval. */
   readonly offHours: boolean;
+  /** The person tries the tool in the window. */
+  readonly isTrial: boolean;
   #key: string | undefined;
 
   constructor(facts: Omit<AdmittedCall, 'key' | 'binding'>) {
@@ -77,6 +79,7 @@ export class AdmittedCall {
     this.arguments = facts.arguments;
     this.argumentsUnchecked = facts.argumentsUnchecked;
     this.offHours = facts.offHours;
+    this.isTrial = facts.isTrial;
   }
 
   /**

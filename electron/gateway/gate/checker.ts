@@ -151,6 +151,7 @@ export class Checker {
       arguments: checked.arguments,
       argumentsUnchecked: checked.unchecked,
       offHours: hoursSay(connection, operation.readOnly, this.#needs.clock.now()) === 'ask',
+      isTrial: attempt.caller.trial !== undefined,
     });
   }
 }

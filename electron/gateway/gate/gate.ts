@@ -207,7 +207,7 @@ export class Gate {
       if (entry.stage !== 'checking') return;
       if (!approvalStep.stillHolds(clearance, current, state)) throw new ClearanceLost();
       // A yes to the person's own try is no yes to the assistant whose terms it borrowed.
-      if (!state.caller.trial) approvalStep.noteSent(call, clearance);
+      if (!call.isTrial) approvalStep.noteSent(call, clearance);
     };
     const result = sender.sendCall(call, clearance, {
       caller: callers?.asOne ?? state.caller,
