@@ -3,6 +3,7 @@ import type { SampleCall } from '../../shared/contract/ipc.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
 import { HOUR } from '../../shared/limits.ts';
 import { CONNECT } from '../../shared/permissions.ts';
+import { oneAtATime } from '../platform/one-at-a-time.ts';
 import type { Core } from './core.ts';
 
 /** The long time-outs keep a call open until the person decides, so that the tour can show its result. */
@@ -19,7 +20,7 @@ function isGuide({ approvalWaitMs, jobAfterMs, lastSeenAt }: Connection): boolea
  */
 export class SampleTour {
   readonly #core: Core;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(core: Core) {
     this.#core = core;
@@ -41,12 +42,6 @@ export class SampleTour {
   /** Removes every guide, which withdraws its request. That includes one that a crash left behind. */
   leave(): Promise<void> {
     return this.#inTurn(() => this.#removeGuides());
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const done = this.#queue.then(work);
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   async #removeGuides(): Promise<void> {

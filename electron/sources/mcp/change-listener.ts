@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, type Client, type McpSubscription } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
+import { oneAtATime } from '../../platform/one-at-a-time.ts';
 import type { ServerChannel } from './transports/channel.ts';
 
 interface ChangeListenerOptions {
@@ -22,7 +23,7 @@ export class ChangeListener {
   #stream: { close(): unknown } | undefined;
   /** The resources that the server has agreed to report. */
   #uris = new Set<string>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(options: ChangeListenerOptions) {
     this.#options = options;
@@ -36,11 +37,9 @@ export class ChangeListener {
   /** Subscribes to exactly these resources. Before 2026-07-28, a refusal is ignored unless it is for `needed`. */
   update(uris: () => Iterable<string>, needed?: string): Promise<void> {
     const isModern = this.#options.client.getProtocolEra() === 'modern';
-    const turn = this.#queue.then(() =>
+    return this.#inTurn(() =>
       isModern ? this.#listen(new Set(uris())) : this.#subscribe(new Set(uris()), needed),
     );
-    this.#queue = turn.catch(() => {});
-    return turn;
   }
 
   stop(): void {
