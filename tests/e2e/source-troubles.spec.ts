@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import type { Page } from '@playwright/test';
+import { createClient } from '../../shared/client/client.ts';
 import { answerWith, openApi, startApiServer } from '../support/api-server.ts';
 import type { LaunchedNova } from '../support/electron.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
@@ -345,4 +346,40 @@ test('a try as an assistant asks in its own name', async ({ launch, serve }) => 
   await press(prompt, 'Approve');
   await expect(page.getByRole('group', { name: 'Result' })).toContainText('Printed.');
   await audit(page, 'try-as-assistant');
+});
+
+test('a new address is saved only once the person knows what goes with the old one', async ({
+  launch,
+  serve,
+}) => {
+  const [server, moved] = [await serve(), await serve()];
+  const nova = await launch();
+  const id = await addServer(nova, 'mail', server);
+  const connection = await nova.admin.connections.create({
+    name: 'Editor',
+    permissions: EVERYTHING,
+    approvalWaitMs: 0,
+  });
+  await nova.admin.rules.create({ connectionId: connection.id, operationIds: ['mcp__mail__save_draft'] });
+  const page = await openSources(nova);
+  await press(page, /^mail/);
+  await openTab(page, 'Connection');
+  await page.getByLabel('URL', { exact: true }).fill(moved.url);
+  await press(page, 'Save changes');
+  const warning = page.getByRole('dialog', { name: 'Change how Nova reaches mail?' });
+  await expect(warning).toContainText('1 standing rule for its tools will be deleted.');
+  await press(page, 'Cancel');
+  expect((await nova.admin.toolServers.get({ id })).url).toBe(server.url);
+
+  const assistant = createClient({ url: nova.url, token: connection.token });
+  await expect(assistant.operations.call({ id: 'mcp__mail__empty_trash' })).rejects.toMatchObject({
+    code: 'approval_required',
+  });
+  await press(page, 'Save changes');
+  await expect(warning).toContainText('1 open request will be withdrawn.');
+  await audit(page, 'address-warning');
+  await press(page, 'Change it');
+  await expect.poll(async () => (await nova.admin.toolServers.get({ id })).url).toBe(moved.url);
+  expect((await nova.admin.rules.list({})).data).toEqual([]);
+  expect((await nova.admin.approvals.list({})).data).toMatchObject([{ status: 'void' }]);
 });

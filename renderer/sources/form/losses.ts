@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { stringify } from 'safe-stable-stringify';
+import type { JsonObject } from '../../../shared/json.ts';
 import type { Source } from '../../data/lists.ts';
 import { fetchAll } from '../../data/queries.ts';
 import { confirmOrThrow } from '../../ui/overlays.tsx';
@@ -7,20 +8,13 @@ import { count } from '../../ui/words.ts';
 /** Where a source's calls go. What the person has allowed holds only there. */
 const DESTINATION = ['url', 'baseUrl', 'command', 'args', 'cwd'];
 
-/** As JSON, whatever the order of an object's keys. */
-function comparable(value: unknown): string {
-  return JSON.stringify(value, (_key, part: unknown) =>
-    isJsonObject(part) ? Object.entries(part).toSorted(([a], [b]) => a.localeCompare(b)) : part,
-  );
-}
-
 async function allowancesOf({ object, name, workspaceId }: Source): Promise<string[]> {
   const isOwn = (operationId: string): boolean =>
     operationId.startsWith(`${object === 'api' ? 'api' : 'mcp'}__${name}__`);
   const [allRules, pending, approved] = await Promise.all([
     fetchAll('rules.list', {}, workspaceId),
-    fetchAll('approvals.list', { status: 'pending' }, workspaceId),
-    fetchAll('approvals.list', { status: 'approved' }, workspaceId),
+    fetchAll('approvals.history', { status: 'pending' }, workspaceId),
+    fetchAll('approvals.history', { status: 'approved' }, workspaceId),
   ]);
   const rules = allRules.filter(({ operationIds }) => operationIds.some(isOwn)).length;
   const requests = [...pending, ...approved].filter(({ operationId }) => isOwn(operationId)).length;
@@ -34,7 +28,7 @@ async function allowancesOf({ object, name, workspaceId }: Source): Promise<stri
 export async function warnOfLosses(source: Source, change: JsonObject): Promise<void> {
   const saved: JsonObject = source;
   const differs = (field: string): boolean =>
-    field in change && comparable(change[field]) !== comparable(saved[field]);
+    field in change && stringify(change[field]) !== stringify(saved[field]);
   const moves = DESTINATION.some(differs);
   const losses = [
     ...(moves ? await allowancesOf(source) : []),
