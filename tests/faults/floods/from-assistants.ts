@@ -197,6 +197,7 @@ export const fromAssistants: Record<string, Flood> = {
 
     const unfinished = `POST ${head}Content-Type: application/json\r\nContent-Length: 9\r\n\r\n`;
     const busy = await open(limits.openRequests + 10, unfinished);
+    while (busy.filter(({ bytesRead }) => bytesRead > 0).length < 10) await sleep(50);
     assertRefused(await scene.call('whoami'), 'rate_limited', /2,000/);
     for (const socket of busy) socket.destroy();
     while ((await scene.call('whoami')).code === 'rate_limited') await sleep(50);

@@ -1,5 +1,6 @@
 // Everything that a server can send, repeat or leave unread, on each transport that allows it.
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, constants } from 'node:zlib';
 import { KiB, MiB } from '../../../shared/limits.ts';
 import { openApi, startApiServer } from '../../support/api-server.ts';
@@ -19,6 +20,7 @@ import { answer, ENDLESS, repeated, structuredAnswer, textAnswer } from './scrip
 type ServerFlood = (scene: FloodScene, transport: Transport) => Promise<unknown>;
 
 const DUMP = 'mcp__loud__dump';
+const SAVE = 'mcp__loud__save';
 const done = textAnswer('done');
 const tool = (fields = '') => `{"name":"t$n","inputSchema":{"type":"object"}${fields}}`;
 const list = (key: string, item: string, count: number): Piece[] => [
@@ -69,9 +71,30 @@ const chatter: ServerFlood = async (scene, transport) => {
 const requests: ServerFlood = async (scene, transport) => {
   const pings = { ...repeated({ id: '$n', method: 'ping' }, ENDLESS), goDeaf: true };
   const { id } = await scene.addListedServer(transport, { save: [pings, done] });
-  assertRefused(await scene.call('mcp__loud__save'), 'upstream_unavailable', /kept sending requests/);
+  assertRefused(await scene.call(SAVE), 'upstream_unavailable', /kept sending requests/);
   if (transport === 'stdio') assert.equal((await scene.nova.admin.toolServers.get({ id })).health, 'failing');
 };
+
+/** Gives a call up once it is sent, so that only the server's input holds its arguments. Returns a refusal, if any. */
+async function saveAndGiveUp({ nova, token }: FloodScene, args: object) {
+  const giveUp = new AbortController();
+  const newest = async () => (await nova.admin.activity.list({ operationId: SAVE, limit: 1 })).data[0];
+  const earlier = await newest();
+  let answered: unknown;
+  fetch(`${nova.url}/v1/operations/${SAVE}/call`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}` },
+    body: JSON.stringify({ arguments: args }),
+    signal: giveUp.signal,
+  })
+    .then(async (response) => (answered = await response.json()))
+    .catch(() => {});
+  for (; ; await sleep(50)) {
+    const row = await newest();
+    if (answered) return answered;
+    if (row?.id !== earlier?.id && row?.stage === 'sent') return giveUp.abort();
+  }
+}
 
 const onEachTransport: Record<string, ServerFlood> = {
   'a tool list without end': listings,
@@ -176,18 +199,8 @@ export const fromServers: Record<string, Flood> = {
     assertAnswered(await scene.call(DUMP));
     const text = 'x'.repeat(15 * MiB);
     let refusal: any;
-    // Each caller gives up, so that only the server's input holds its arguments.
-    for (let tries = 0; tries < 30 && !/not reading/.test(refusal?.error.message); tries++) {
-      refusal = await fetch(`${scene.nova.url}/v1/operations/mcp__loud__save/call`, {
-        method: 'POST',
-        headers: { authorization: `Bearer ${scene.token}` },
-        body: JSON.stringify({ arguments: { tries, text } }),
-        signal: AbortSignal.timeout(1500),
-      }).then(
-        (response) => response.json(),
-        () => undefined,
-      );
-    }
+    for (let tries = 0; tries < 30 && !/not reading/.test(refusal?.error.message); tries++)
+      refusal = await saveAndGiveUp(scene, { tries, text });
     assertRefused(refusal?.error, 'upstream_unavailable', /not reading/);
     assert.equal(refusal.error.detail.may_have_run, false);
   },

@@ -103,7 +103,7 @@ export async function withstand(flood: Flood) {
 }
 
 export function assertRefused(outcome: any, code: string, words: RegExp) {
-  assert.equal(outcome?.code, code, `Got ${outcome?.message ?? JSON.stringify(outcome).slice(0, 300)}`);
+  assert.equal(outcome?.code, code, `Got ${outcome?.message ?? JSON.stringify(outcome)?.slice(0, 300)}`);
   assert.match(outcome.message, words);
 }
 
