@@ -61,9 +61,11 @@ describe('a tool server', () => {
     });
     onTestFinished(() => upstream.close());
     const secret = await nova.admin.secrets.create({ name: 'Token', value: 'old-token' });
-    const { id } = await nova.addServer('notes', upstream.url, {
-      auth: { type: 'bearer', secretId: secret.id },
-    });
+    const auth = { type: 'bearer', secretId: secret.id } as const;
+    const { id } = await nova.admin.toolServers.register({ name: 'notes', ...upstream.registration, auth });
+    // Nova lists it once when it is added and once to follow it. The next listing is the test's.
+    const listings = () => upstream.requests.filter(({ message }) => message?.method === 'tools/list');
+    await expect.poll(listings, patiently).toHaveLength(2);
     isSlow = true;
     const slowTest = refusalOf(nova.admin.toolServers.test({ id }));
     await arrived.promise;
