@@ -46,7 +46,6 @@ function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): ReactNode
       unsaved={unsaved}
       warning={
         <>
-          {' '}
           {isAdministrator(permissions) && (
             <Callout tone="danger" role="status" title="This is administrator access.">
               Whoever can write sources can start programs on this computer and use your secrets.
