@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { MINUTE } from '../../shared/limits.ts';
-import type { Clock } from '../platform/clock.ts';
+import type { CancelTimer, Clock } from '../platform/clock.ts';
 import type { Events } from '../platform/events.ts';
 import { newId, newToken } from '../platform/ids.ts';
 import type { Store } from '../store/store.ts';
@@ -37,8 +37,12 @@ export class Consents {
   readonly clients: Clients;
   readonly codes: Codes;
   readonly #needs: Needs;
-  readonly #waiting = new Map<PendingConsent, (answer: string) => void>();
-  readonly #byTicket = new Map<string, PendingConsent>();
+  readonly #waiting = new Map<
+    PendingConsent,
+    { resolve: (answer: string) => void; cancelExpiry: CancelTimer }
+  >();
+  /** Only each client's latest, so that one which keeps replacing its sign-in piles nothing up. */
+  readonly #answeredByClient = new Map<string, { consent: PendingConsent; cancelExpiry: CancelTimer }>();
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -68,9 +72,8 @@ export class Consents {
       expiresAt: clock.now() + CONSENT_LIFETIME,
       answer,
     };
-    this.#waiting.set(consent, resolve);
-    this.#byTicket.set(consent.ticket, consent);
-    clock.after(CONSENT_LIFETIME, () => this.#expire(consent));
+    const cancelExpiry = clock.after(CONSENT_LIFETIME, () => this.#expire(consent));
+    this.#waiting.set(consent, { resolve, cancelExpiry });
     events.emit('changed', 'consents');
     events.emit('consentRequested', consent.id);
     return consent;
@@ -86,7 +89,8 @@ export class Consents {
 
   /** Also finds a consent that was just decided, since the browser may not have polled for the answer yet. */
   withTicket(ticket: string): PendingConsent | undefined {
-    return this.#byTicket.get(ticket);
+    const answered = this.#answeredByClient.values().map(({ consent }) => consent);
+    return [...this.#waiting.keys(), ...answered].find((consent) => consent.ticket === ticket);
   }
 
   approve(consent: PendingConsent, connectionId: string): void {
@@ -106,12 +110,20 @@ export class Consents {
   }
 
   #answer(consent: PendingConsent, fields: Record<string, string>): void {
-    const resolve = this.#waiting.get(consent);
-    if (!resolve) return;
+    const waiting = this.#waiting.get(consent);
+    if (!waiting) return;
     this.#waiting.delete(consent);
-    resolve(answerUrl(consent.request, fields));
-    this.#needs.clock.after(CODE_LIFETIME, () => this.#byTicket.delete(consent.ticket));
+    waiting.cancelExpiry();
+    waiting.resolve(answerUrl(consent.request, fields));
+    this.#keepForBrowser(consent);
     this.#needs.events.emit('changed', 'consents');
+  }
+
+  #keepForBrowser(consent: PendingConsent): void {
+    const { id } = consent.request.client;
+    this.#answeredByClient.get(id)?.cancelExpiry();
+    const cancelExpiry = this.#needs.clock.after(CODE_LIFETIME, () => this.#answeredByClient.delete(id));
+    this.#answeredByClient.set(id, { consent, cancelExpiry });
   }
 }
 
