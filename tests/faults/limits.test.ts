@@ -4,38 +4,28 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { limits, MiB } from '../../shared/limits.ts';
-import { openApi, startApiServer } from '../support/api-server.ts';
+import { openApi } from '../support/api-server.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { connectClient, jsonOf, textOf, unwrap } from '../support/mcp-client.ts';
 import { rawClient } from '../support/mcp-scene.ts';
 import { ADMIN_KEY } from '../support/nova.ts';
 import { startToolServer, type ToolServerOptions } from '../support/tool-server.ts';
-import { ServedNova } from './served-nova.ts';
+import { FloodScene } from './floods/scene.ts';
+import type { ServedNova } from './served-nova.ts';
 
-/** Past this, V8 ends the process. Buffers lie outside the heap, so the whole process has a bound too. */
-const HEAP_MEGABYTES = 512;
-const PROCESS_BYTES = 1024 * MiB;
+vi.setConfig({ testTimeout: 240_000, hookTimeout: 60_000 });
 
-vi.setConfig({ testTimeout: 240_000 });
-
+let scene: FloodScene;
 let nova: ServedNova;
 let token: string;
 
 beforeEach(async () => {
-  nova = new ServedNova();
-  await nova.start({ nodeFlags: [`--max-old-space-size=${HEAP_MEGABYTES}`] });
-  ({ token } = await nova.addConnection({ jobAfterMs: 240_000 }));
+  scene = new FloodScene();
+  await scene.open();
+  ({ nova, token } = scene);
 });
 
-afterEach(async () => {
-  try {
-    expect(nova.surprises()).toBe('');
-    expect((await nova.admin.settings.get()).paused).toBe(false);
-    expect(nova.peakBytes() ?? 0).toBeLessThan(PROCESS_BYTES);
-  } finally {
-    await nova.close();
-  }
-});
+afterEach(() => scene.assertUnharmed().finally(() => scene.close()));
 
 async function addServer(options: ToolServerOptions, name = 'big') {
   const upstream = await startToolServer(options);
@@ -45,8 +35,7 @@ async function addServer(options: ToolServerOptions, name = 'big') {
 }
 
 async function addApiServer() {
-  const server = await startApiServer();
-  onTestFinished(() => server.close());
+  const server = await scene.startApiServer();
   return { server, fields: { name: 'api', baseUrl: server.url, allowPrivateNetwork: true } };
 }
 
@@ -195,7 +184,8 @@ test('a workspace takes 1,000 sources and no more', async () => {
   const { server } = await addApiServer();
   const fields = { transport: 'http', url: server.url, allowPrivateNetwork: true, enabled: false } as const;
   const register = (n: number) => nova.admin.toolServers.register({ name: `s${n}`, ...fields });
-  for (let n = 1; n < limits.sourcesPerWorkspace; n++) await register(n);
+  // The second assistant's server is the first.
+  for (let n = 2; n < limits.sourcesPerWorkspace; n++) await register(n);
   const last = await Promise.allSettled([1000, 1001, 1002].map(register));
   expect(last.flatMap((one) => (one.status === 'rejected' ? [one.reason.code] : []))).toEqual([
     'limit_exceeded',
@@ -213,15 +203,13 @@ test('a workspace takes 100,000 operations and no more', async () => {
     );
   const register = async (name: string, count: number) =>
     whenRead(await nova.admin.apis.register({ ...fields, name, document: documentOf(count) }));
-  expect(await register('api', limits.operationsPerWorkspace)).toMatchObject({
-    problem: null,
-    toolCount: 100_000,
-  });
+  // The second assistant's server has three.
+  expect(await register('api', 99_997)).toMatchObject({ problem: null, toolCount: 99_997 });
   expect(await register('more', 1)).toMatchObject({
     problem: expect.stringMatching(/100,?000/),
     toolCount: 0,
   });
-  expect(textOf(await call('api__api__get_99999'))).toContain('"ok"');
+  expect(textOf(await call('api__api__get_99996'))).toContain('"ok"');
 });
 
 test('one connection has 256 calls in flight and no more, while another is served', async () => {
@@ -272,7 +260,7 @@ test('the shortest durations and the smallest cap work, and anything less is ref
   const upstream = await startToolServer({ tools: [{ name: 'hang', run: () => new Promise(() => {}) }] });
   onTestFinished(() => upstream.close());
   await nova.addServer('big', upstream.url, { resultCapBytes: 1024 });
-  const { id } = (await nova.admin.toolServers.list()).data[0]!;
+  const { id } = (await nova.admin.toolServers.list()).data.find(({ name }) => name === 'big')!;
   for (const fields of [
     { requestTimeoutMs: 99 },
     { idleStopMs: 99 },

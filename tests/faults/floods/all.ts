@@ -2,6 +2,8 @@ import { fromAssistants } from './from-assistants.ts';
 import { fromCatalogues } from './from-catalogues.ts';
 import { fromHoarders } from './from-hoarders.ts';
 import { fromServers } from './from-servers.ts';
+import { fromStrangers } from './from-strangers.ts';
+import { fromWebServices } from './from-web-services.ts';
 import type { Flood } from './scene.ts';
 
 const by = (peer: string, own: Record<string, Flood>) =>
@@ -11,4 +13,6 @@ export const floods = [
   ...by('a server', fromServers),
   ...by('a changing server', fromCatalogues),
   ...by('an assistant', { ...fromAssistants, ...fromHoarders }),
+  ...by('a web service', fromWebServices),
+  ...by('a program without a token', fromStrangers),
 ];

@@ -5,9 +5,9 @@ import { request, type IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { limits, MiB } from '../../../shared/limits.ts';
+import { KiB, limits, MiB } from '../../../shared/limits.ts';
 import { assertAnswered, assertRefused, times, type Flood, type FloodScene } from './scene.ts';
-import { imageAnswer, repeated, textAnswer } from './scripts.ts';
+import { answer, imageAnswer, repeated, textAnswer } from './scripts.ts';
 
 const DUMP = 'mcp__loud__dump';
 const SAVE = 'mcp__loud__save';
@@ -125,6 +125,31 @@ export const fromAssistants: Record<string, Flood> = {
       const asText = { operation_id: SAVE, arguments: JSON.stringify(args) };
       assertRefused(await scene.call('call_nova_operation', asText), 'payload_too_large', /too many keys/);
     }
+  },
+
+  async 'a long batch, a long greeting, and JSON text with too many values'(scene) {
+    const rows = { type: 'object', properties: { rows: { type: 'array' } } };
+    const tools = answer(JSON.stringify({ tools: [{ name: 'save', inputSchema: rows }] }));
+    await scene.addListedServer('http', { 'tools/list': [tools] });
+    const batch = await send(scene, '/mcp', times(257, toolCall(SAVE)), await openSession(scene));
+    assert.match(await readText(batch), /at most 256 messages/);
+    const greeting = initialize('2025-03-26');
+    greeting.params.clientInfo.name = 'x'.repeat(256 * KiB);
+    assert.match(await readText(await send(scene, '/mcp', greeting)), /at most 256 KiB/);
+    const asText = (count: number) => ({ rows: JSON.stringify(times(count, () => 1)) });
+    assertAnswered(await scene.call(SAVE, asText(64_000)));
+    assertRefused(await scene.call(SAVE, asText(66_000)), 'invalid_arguments', /array/);
+  },
+
+  async 'a thousand requests that wait for the person'(scene) {
+    await scene.addListedServer('http');
+    const asker = async () => (await scene.nova.addConnection({ askBeforeWrites: true })).token;
+    const token = await asker();
+    const codes = [];
+    for (let n = 0; n < 1000; n++) codes.push((await scene.call(SAVE, { n }, token)).code);
+    assert.equal(codes.lastIndexOf('approval_required'), 49);
+    assert.deepEqual(new Set(codes.slice(50)), new Set(['too_many_pending_approvals']));
+    assert.equal((await scene.call(SAVE, {}, await asker())).code, 'approval_required');
   },
 
   async 'the largest arguments that are allowed, many times at once'(scene) {

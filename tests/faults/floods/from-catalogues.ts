@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { KiB, limits, MiB, SECOND } from '../../../shared/limits.ts';
-import type { Flood, FloodScene } from './scene.ts';
+import { assertRefused, times, type Flood, type FloodScene } from './scene.ts';
 import type { Output, Piece } from './scripted-server.ts';
 import { answer, repeated } from './scripts.ts';
 
-const announcement = (times: number) => repeated({ method: 'notifications/tools/list_changed' }, times);
+const announcement = (count: number) => repeated({ method: 'notifications/tools/list_changed' }, count);
 
 /** `count` tools whose names are new each time. */
 function renamedTools(count: number, description = ''): Output {
@@ -56,6 +56,16 @@ export const fromCatalogues: Record<string, Flood> = {
     for (let round = 0; round < 3; round++) assert.equal((await test()).toolCount, count);
     assert.equal(storedPins(scene, id).pins, 3 + limits.absentPins + count);
     await scene.nova.admin.toolServers.acceptChanges({ id });
+  },
+
+  async 'more tools in every listing, which nobody reviews'(scene) {
+    const { rewrite, test } = await scene.addListedServer('http');
+    const wordy: Piece[] = ['{"name":"t$n","description":"', ['word ', MiB / 5], '"},'];
+    rewrite({ 'tools/list': [answer('{"tools":[', ...times(40, () => wordy).flat(), '{}]}')] });
+    await test();
+    assertRefused(await test().catch((error: unknown) => error), 'limit_exceeded', /32 MiB/);
+    rewrite({ 'tools/list': [renamedTools(limits.operationsPerWorkspace / 2)] });
+    assertRefused(await test().catch((error: unknown) => error), 'limit_exceeded', /over half of the room/);
   },
 
   async 'the largest tools that are allowed, reworded each time'(scene) {

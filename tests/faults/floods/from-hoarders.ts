@@ -3,10 +3,26 @@ import assert from 'node:assert/strict';
 import { KiB, MiB } from '../../../shared/limits.ts';
 import { connectClient } from '../../support/mcp-client.ts';
 import { answerOf, messagesOf, rawClient } from '../../support/mcp-scene.ts';
-import { assertAnswered, assertRefused, times, type Flood } from './scene.ts';
+import { assertAnswered, assertRefused, times, type Flood, type FloodScene } from './scene.ts';
 import { answer, textAnswer } from './scripts.ts';
 
 const DUMP = 'mcp__loud__dump';
+
+/** Adds a server of notes. Returns a way to open a client, which subscribes to the named notes in one batch. */
+async function subscribing(scene: FloodScene) {
+  const templates = answer('{"resourceTemplates":[{"name":"any","uriTemplate":"note://{a}"}]}');
+  await scene.addListedServer('stdio', { 'resources/templates/list': [templates] });
+  const request = (name: string, id: number) => ({
+    id,
+    method: 'resources/subscribe',
+    params: { uri: `note://${name}` },
+  });
+  return async () => {
+    const session = await rawClient(scene.nova.url, scene.token).openSession('2025-03-26');
+    return async (names: string[]) =>
+      (await Array.fromAsync(messagesOf(await session.post(names.map(request))))).flat();
+  };
+}
 
 export const fromHoarders: Record<string, Flood> = {
   async 'thousands of sessions, which leave those of others as they were'(scene) {
@@ -40,22 +56,25 @@ export const fromHoarders: Record<string, Flood> = {
   },
 
   async 'subscriptions over many clients'(scene) {
-    const templates = answer('{"resourceTemplates":[{"name":"any","uriTemplate":"note://{a}"}]}');
-    await scene.addListedServer('stdio', { 'resources/templates/list': [templates] });
-    const subscribe = (id: number) => ({
-      id,
-      method: 'resources/subscribe',
-      params: { uri: `note://${id}` },
-    });
+    const openClient = await subscribing(scene);
     let answers: any[] = [];
     let accepted = 0;
     for (let client = 0; client <= 20; client++) {
-      const session = await rawClient(scene.nova.url, scene.token).openSession('2025-03-26');
-      answers = (await Array.fromAsync(messagesOf(await session.post(times(250, subscribe))))).flat();
+      answers = await (await openClient())(times(250, String));
       accepted += answers.filter(({ result }) => result).length;
     }
     assert.equal(accepted, 5000);
     assertRefused(answers[0].error.data.error, 'limit_exceeded', /5000/);
+  },
+
+  async 'subscriptions of one client, and to a long address'(scene) {
+    const subscribe = await (await subscribing(scene))();
+    assertRefused((await subscribe(['x'.repeat(8 * KiB)]))[0].error.data.error, 'payload_too_large', /8192/);
+    const answers = [];
+    for (let batch = 0; batch < 5; batch++)
+      answers.push(...(await subscribe(times(250, (n) => `${batch}-${n}`))));
+    assert.equal(answers.filter(({ result }) => result).length, 1000);
+    assertRefused(answers.at(-1).error.data.error, 'limit_exceeded', /1000/);
   },
 
   async 'questions that it never comes back to, and roots without end'(scene) {

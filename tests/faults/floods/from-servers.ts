@@ -1,9 +1,7 @@
 // Everything that a server can send, repeat or leave unread, on each transport that allows it.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { brotliCompressSync, constants } from 'node:zlib';
 import { KiB, MiB } from '../../../shared/limits.ts';
-import { openApi, startApiServer } from '../../support/api-server.ts';
 import { connectClient } from '../../support/mcp-client.ts';
 import {
   assertAnswered,
@@ -15,7 +13,7 @@ import {
   type Transport,
 } from './scene.ts';
 import type { Output, Piece } from './scripted-server.ts';
-import { answer, ENDLESS, repeated, structuredAnswer, textAnswer } from './scripts.ts';
+import { answer, ENDLESS, modernScript, repeated, structuredAnswer, textAnswer } from './scripts.ts';
 
 type ServerFlood = (scene: FloodScene, transport: Transport) => Promise<unknown>;
 
@@ -146,6 +144,31 @@ export const fromServers: Record<string, Flood> = {
       assert.ok(shown.includes(limit), limit);
   },
 
+  async 'lists of few but wordy items, a long name and many icons'(scene) {
+    const endless = (key: string, fields: string) =>
+      answer(`{"${key}":[{"name":"n$n",${fields}"description":"`, ['x', MiB], '"}],"nextCursor":"$n"}');
+    const icons: Piece[] = [['{"src":"https://example.com/$n.png"},', 10_000], '{}'];
+    const script = {
+      'resources/list': [endless('resources', '"uri":"file:///$n",')],
+      'resources/templates/list': [endless('resourceTemplates', '"uriTemplate":"t$n://{a}",')],
+      'prompts/list': [endless('prompts', '')],
+      'tools/list': [
+        answer('{"tools":[{"name":"dump","icons":[', ...icons, ']},{"name":"', ['n', 513], '"}]}'),
+      ],
+    };
+    const { id } = await scene.addListedServer('http', script, { defer: false });
+    const shown = JSON.stringify(await scene.nova.admin.toolServers.get({ id }));
+    assert.deepEqual(shown.match(/512 characters|\d+ MiB/g)?.toSorted(), [
+      '16 MiB',
+      '4 MiB',
+      '4 MiB',
+      '512 characters',
+    ]);
+    const client = await connectClient(scene.nova.url, scene.token);
+    const { tools } = await client.listTools().finally(() => client.close());
+    assert.equal(tools.find(({ name }) => name === DUMP)?.icons?.length, 20);
+  },
+
   async 'its own secret, millions of times'(scene) {
     const { id: secretId } = await scene.nova.admin.secrets.create({ name: 'key', value: 'sk-7f3a9c' });
     const dump = [textAnswer(['sk-7f3a9c ', 6_000_000])];
@@ -216,34 +239,12 @@ export const fromServers: Record<string, Flood> = {
     assert.ok(asked > 0 && asked <= 256, `The client was asked ${asked} times.`);
   },
 
-  async 'an API whose small answers unpack to large ones, or whose redirect has no end'(scene) {
-    const api = await startApiServer();
-    const packed = brotliCompressSync(Buffer.alloc(100 * MiB), {
-      params: { [constants.BROTLI_PARAM_QUALITY]: 1 },
-    });
-    api.respond = (response, { url }) => {
-      if (url === '/packed') response.writeHead(200, { 'content-encoding': 'br' }).end(packed);
-      else response.writeHead(302, { location: '/packed' }).write(Buffer.alloc(2 * MiB));
-      return true;
-    };
-    try {
-      const document = openApi({
-        '/packed': { get: { operationId: 'packed' } },
-        '/moved': { get: { operationId: 'moved' } },
-      });
-      const { apis } = scene.nova.admin;
-      const { id } = await apis.register({
-        name: 'api',
-        baseUrl: api.url,
-        allowPrivateNetwork: true,
-        document,
-      });
-      while ((await apis.get({ id })).status === 'processing');
-      for (const refusal of await Promise.all(times(40, () => scene.call('api__api__packed'))))
-        assertRefused(refusal, 'upstream_error', /64 MiB/);
-      assertRefused(await scene.call('api__api__moved'), 'upstream_error', /1 MiB/);
-    } finally {
-      await api.close();
-    }
+  async 'rounds of questions without end'(scene) {
+    const roots = '{"resultType":"input_required","inputRequests":{"roots":{"method":"roots/list"}}}';
+    await scene.addListedServer('http', { ...modernScript, dump: [answer(roots)] });
+    const client = await connectClient(scene.nova.url, scene.token, { capabilities: { roots: {} } });
+    client.setRequestHandler('roots/list', () => ({ roots: [] }));
+    const result = await client.callTool({ name: DUMP }).finally(() => client.close());
+    assertAnswered(result, /more than 50 times/);
   },
 };

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { MiB } from '../../../shared/limits.ts';
+import { startApiServer, type ApiServer } from '../../support/api-server.ts';
 import { ServedNova } from '../served-nova.ts';
 import type { BystanderReport } from './bystander.ts';
 import type { Script } from './scripted-server.ts';
@@ -22,11 +23,36 @@ const SERVER = fileURLToPath(new URL('scripted-server.ts', import.meta.url));
 /** What one peer does to Nova. It asserts what that peer gets back. */
 export type Flood = (scene: FloodScene) => Promise<unknown>;
 
-/** `nova serve` under a memory cap, with one assistant and the servers that a flood adds. */
+/** `nova serve` under a memory cap, with one assistant that floods, and a second that keeps calling a sound server. */
 export class FloodScene {
   readonly nova = new ServedNova();
   token = '';
   readonly #servers: ChildProcess[] = [];
+  readonly #apis: ApiServer[] = [];
+  #bystander: Worker | undefined;
+
+  async open() {
+    const { nova } = this;
+    await nova.start({ nodeFlags: [`--max-old-space-size=${HEAP_MEGABYTES}`] });
+    await this.addListedServer('stdio', {}, { name: 'calm' });
+    this.token = (await nova.addConnection({ jobAfterMs: 240_000 })).token;
+    const { token } = await nova.addConnection({ name: 'Bystander' });
+    const workerData = { url: nova.url, token };
+    this.#bystander = new Worker(new URL('bystander.ts', import.meta.url), { workerData });
+    await once(this.#bystander, 'message');
+  }
+
+  /** Asserts that Nova stayed within its memory, and answered every call of the second assistant. */
+  async assertUnharmed() {
+    const bystander = this.#bystander!;
+    bystander.postMessage('stop', []);
+    const [{ answered, failures, longestWaitMs }] = (await once(bystander, 'message')) as [BystanderReport];
+    const peakBytes = this.nova.peakBytes() ?? 0;
+    assert.deepEqual(failures, []);
+    assert.equal(this.nova.surprises(), '');
+    assert.ok(peakBytes < PROCESS_BYTES, `Nova took ${Math.round(peakBytes / MiB)} MiB.`);
+    return { answered, longestWaitMs, peakBytes };
+  }
 
   /** Registers a scripted server. `rewrite` changes what it says from then on. */
   async addServer(transport: Transport, script: Script = {}, fields: object = {}) {
@@ -51,6 +77,13 @@ export class FloodScene {
     return server;
   }
 
+  /** A plain HTTP server, which ends with the scene. */
+  async startApiServer() {
+    const api = await startApiServer();
+    this.#apis.push(api);
+    return api;
+  }
+
   /** A REST call's result, or its error. */
   call(id: string, args = {}, token = this.token): Promise<any> {
     return this.nova
@@ -59,9 +92,10 @@ export class FloodScene {
       .catch((error: unknown) => error);
   }
 
-  close() {
+  async close() {
+    await this.#bystander?.terminate();
     for (const server of this.#servers) server.kill();
-    return this.nova.close();
+    await Promise.all([this.nova.close(), ...this.#apis.map((api) => api.close())]);
   }
 
   async #listen(args: string[]) {
@@ -72,32 +106,13 @@ export class FloodScene {
   }
 }
 
-/** Runs a flood, and asserts that Nova outlived it within its memory while it went on answering a second assistant. */
 export async function withstand(flood: Flood) {
   const scene = new FloodScene();
-  const { nova } = scene;
-  let bystander: Worker | undefined;
   try {
-    await nova.start({ nodeFlags: [`--max-old-space-size=${HEAP_MEGABYTES}`] });
-    await scene.addListedServer('stdio', {}, { name: 'calm' });
-    scene.token = (await nova.addConnection({ jobAfterMs: 240_000 })).token;
-    const { token } = await nova.addConnection({ name: 'Bystander' });
-    bystander = new Worker(new URL('bystander.ts', import.meta.url), {
-      workerData: { url: nova.url, token },
-    });
-    await once(bystander, 'message');
-
+    await scene.open();
     await flood(scene);
-
-    bystander.postMessage('stop', []);
-    const [{ answered, failures, longestWaitMs }] = (await once(bystander, 'message')) as [BystanderReport];
-    const peakBytes = nova.peakBytes() ?? 0;
-    assert.deepEqual(failures, []);
-    assert.equal(nova.surprises(), '');
-    assert.ok(peakBytes < PROCESS_BYTES, `Nova took ${Math.round(peakBytes / MiB)} MiB.`);
-    return { answered, longestWaitMs, peakBytes };
+    return await scene.assertUnharmed();
   } finally {
-    await bystander?.terminate();
     await scene.close();
   }
 }

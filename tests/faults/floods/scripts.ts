@@ -52,3 +52,10 @@ export const soundScript: Script = {
   echo: [textAnswer('done')],
   save: [textAnswer('done')],
 };
+
+/** What makes a sound server speak the 2026 protocol. */
+export const modernScript: Script = {
+  'server/discover': [
+    answer('{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}'),
+  ],
+};
