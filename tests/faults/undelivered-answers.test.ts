@@ -50,7 +50,8 @@ describe.for([
     let data = 'A'.repeat(8 * MiB);
     const receipt = () => ({ content: [{ type: 'image', mimeType: 'image/png', data }] });
     const { nova, upstream, token, pay } = await bankScene(receipt);
-    const payments = Object.keys(ways).flatMap((way) => [true, false].map((isRead) => ({ way, isRead })));
+    // The unread ones go first: reading an answer can grow a reused socket's buffer until it takes the next one whole.
+    const payments = [false, true].flatMap((isRead) => Object.keys(ways).map((way) => ({ way, isRead })));
     for (const payment of payments) {
       const response = await ways[payment.way]!(nova.url, token, payment);
       await (payment.isRead ? response.text() : beginReading(response));
