@@ -62,10 +62,12 @@ export const fromCatalogues: Record<string, Flood> = {
     const { rewrite, test } = await scene.addListedServer('http');
     const wordy: Piece[] = ['{"name":"t$n","description":"', ['word ', MiB / 5], '"},'];
     rewrite({ 'tools/list': [answer('{"tools":[', ...times(40, () => wordy).flat(), '{}]}')] });
-    await test();
-    assertRefused(await test().catch((error: unknown) => error), 'limit_exceeded', /32 MiB/);
+    const outcome = () => test().catch((error: unknown) => error);
+    // Nova also lists by itself, so this one may already be refused.
+    await outcome();
+    assertRefused(await outcome(), 'limit_exceeded', /32 MiB/);
     rewrite({ 'tools/list': [renamedTools(limits.operationsPerWorkspace / 2)] });
-    assertRefused(await test().catch((error: unknown) => error), 'limit_exceeded', /over half of the room/);
+    assertRefused(await outcome(), 'limit_exceeded', /over half of the room/);
   },
 
   async 'the largest tools that are allowed, reworded each time'(scene) {
