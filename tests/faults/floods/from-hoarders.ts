@@ -8,20 +8,20 @@ import { answer, textAnswer } from './scripts.ts';
 
 const DUMP = 'mcp__loud__dump';
 
-/** Adds a server of notes. Returns a way to open a client, which subscribes to the named notes in one batch. */
-async function subscribing(scene: FloodScene) {
-  const templates = answer('{"resourceTemplates":[{"name":"any","uriTemplate":"note://{a}"}]}');
-  await scene.addListedServer('stdio', { 'resources/templates/list': [templates] });
+const NOTES = {
+  'resources/templates/list': [answer('{"resourceTemplates":[{"name":"any","uriTemplate":"note://{a}"}]}')],
+};
+
+/** Opens a client, and returns a way for it to subscribe to the named notes in one batch. */
+async function openSubscriber({ nova, token }: FloodScene) {
+  const session = await rawClient(nova.url, token).openSession('2025-03-26');
   const request = (name: string, id: number) => ({
     id,
     method: 'resources/subscribe',
     params: { uri: `note://${name}` },
   });
-  return async () => {
-    const session = await rawClient(scene.nova.url, scene.token).openSession('2025-03-26');
-    return async (names: string[]) =>
-      (await Array.fromAsync(messagesOf(await session.post(names.map(request))))).flat();
-  };
+  return async (names: string[]) =>
+    (await Array.fromAsync(messagesOf(await session.post(names.map(request))))).flat();
 }
 
 export const fromHoarders: Record<string, Flood> = {
@@ -56,11 +56,12 @@ export const fromHoarders: Record<string, Flood> = {
   },
 
   async 'subscriptions over many clients'(scene) {
-    const openClient = await subscribing(scene);
+    await scene.addListedServer('stdio', NOTES);
     let answers: any[] = [];
     let accepted = 0;
     for (let client = 0; client <= 20; client++) {
-      answers = await (await openClient())(times(250, String));
+      const subscribe = await openSubscriber(scene);
+      answers = await subscribe(times(250, String));
       accepted += answers.filter(({ result }) => result).length;
     }
     assert.equal(accepted, 5000);
@@ -68,7 +69,8 @@ export const fromHoarders: Record<string, Flood> = {
   },
 
   async 'subscriptions of one client, and to a long address'(scene) {
-    const subscribe = await (await subscribing(scene))();
+    await scene.addListedServer('stdio', NOTES);
+    const subscribe = await openSubscriber(scene);
     assertRefused((await subscribe(['x'.repeat(8 * KiB)]))[0].error.data.error, 'payload_too_large', /8192/);
     const answers = [];
     for (let batch = 0; batch < 5; batch++)
