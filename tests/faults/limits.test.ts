@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { request, type IncomingMessage, type ServerResponse } from 'node:http';
+import { request, type IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -11,6 +11,7 @@ import { rawClient } from '../support/mcp-scene.ts';
 import { ADMIN_KEY } from '../support/nova.ts';
 import { startToolServer, type ToolServerOptions } from '../support/tool-server.ts';
 import { FloodScene } from './floods/scene.ts';
+import { megabytes, stream } from './long-bodies.ts';
 import type { ServedNova } from './served-nova.ts';
 
 vi.setConfig({ testTimeout: 240_000, hookTimeout: 60_000 });
@@ -25,7 +26,14 @@ beforeEach(async () => {
   ({ nova, token } = scene);
 });
 
-afterEach(() => scene.assertUnharmed().finally(() => scene.close()));
+afterEach(async () => {
+  try {
+    expect((await nova.admin.settings.get()).paused).toBe(false);
+    await scene.assertUnharmed();
+  } finally {
+    await scene.close();
+  }
+});
 
 async function addServer(options: ToolServerOptions, name = 'big') {
   const upstream = await startToolServer(options);
@@ -49,18 +57,6 @@ async function whenRead({ id }: { id: string }) {
 const call = (id: string, args = {}): Promise<any> =>
   nova.clientFor(token).operations.call({ id, arguments: args });
 const nested = (levels: number) => '['.repeat(levels) + ']'.repeat(levels);
-
-function* megabytes(count: number, before = '', after = '') {
-  const filler = Buffer.alloc(MiB, 'x');
-  yield before;
-  for (let sent = 0; sent < count; sent++) yield filler;
-  yield after;
-}
-
-function stream(response: ServerResponse, contentType: string, chunks: Iterable<string | Buffer>) {
-  pipeline(Readable.from(chunks), response.writeHead(200, { 'content-type': contentType })).catch(() => {});
-  return true;
-}
 
 /** Sends a body of no declared length, and stops as soon as there is an answer. */
 async function statusOfPost(path: string, bearer: string, body: Iterable<string | Buffer>) {

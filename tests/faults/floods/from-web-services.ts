@@ -1,18 +1,14 @@
 // Everything that answers Nova over plain HTTP: an API, a sign-in server and a webhook.
 import assert from 'node:assert/strict';
 import type { ServerResponse } from 'node:http';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { brotliCompressSync, constants } from 'node:zlib';
 import { KiB, MiB } from '../../../shared/limits.ts';
 import { answerWith, openApi } from '../../support/api-server.ts';
+import { megabytes, stream } from '../long-bodies.ts';
 import { assertAnswered, assertRefused, times, type Flood } from './scene.ts';
 
-function answerWithoutEnd(response: ServerResponse) {
-  const spaces = Buffer.alloc(64 * KiB, ' ');
-  const endless = new Readable({ read: () => endless.push(spaces) });
-  pipeline(endless, response.writeHead(200, { 'content-type': 'application/json' })).catch(() => {});
-}
+const answerWithoutEnd = (response: ServerResponse) =>
+  stream(response, 'application/json', megabytes(Infinity));
 
 export const fromWebServices: Record<string, Flood> = {
   async 'small answers that unpack to large ones, and redirects without end'(scene) {
