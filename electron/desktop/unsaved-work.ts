@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { app, dialog, type BrowserWindow, type WebContents } from 'electron';
 
 /** Knows which windows hold something that closing them would lose, and asks before that happens. */
@@ -47,5 +48,7 @@ async function ask(window: BrowserWindow, action: 'close' | 'quit'): Promise<boo
     defaultId: 0,
     cancelId: 0,
   });
+  // On Linux the answer can arrive inside the window's own focus event, where closing the window crashes Electron.
+  await nextTurn();
   return response === 1;
 }
