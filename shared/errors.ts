@@ -39,6 +39,8 @@ export const errorStatuses = {
   document_not_processed: 409,
   approval_already_decided: 409,
   approval_closed: 409,
+  changed_since: 409,
+  undo_unavailable: 409,
   key_file_consent_required: 409,
   assistant_config_error: 409,
   limit_exceeded: 409,

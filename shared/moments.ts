@@ -16,6 +16,11 @@ export function moment(iso: string, timeZone?: string): string {
   });
 }
 
+/** As `2026-12-25 09:00:00`, which is the Swedish locale's form, and one that every spreadsheet reads. */
+export function localTime(iso: string): string {
+  return new Date(iso).toLocaleString('sv');
+}
+
 /** Whether clocks in that zone show another time than this computer's. */
 export function isElsewhere(timeZone: string, at = new Date()): boolean {
   return at.toLocaleString('en', { timeZone }) !== at.toLocaleString('en');

@@ -53,6 +53,8 @@ const words: Record<ErrorCode, string> = {
   workspace_in_use: 'The workspace cannot be deleted.',
   document_not_processed: 'The API’s document has not been read.',
   assistant_config_error: 'Nova could not edit the assistant’s settings.',
+  changed_since: 'The files have changed since, so Nova left them as they are.',
+  undo_unavailable: 'Nova has no copy to put back.',
   limit_exceeded: 'It is past one of Nova’s limits.',
   payload_too_large: 'It is too large.',
   rate_limited: 'The assistant made too many calls in a short time.',

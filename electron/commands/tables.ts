@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { localTime } from '../../shared/moments.ts';
 import { shorten } from '../../shared/text.ts';
 import { plain } from './terminal.ts';
 
@@ -34,9 +35,7 @@ function asText(field: string, value: unknown): string {
   if (value === null || value === undefined || value === '') return '-';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (typeof value === 'number') return String(Math.round(value * 100) / 100);
-  // The Swedish locale formats local time as 2026-12-25 09:00:00.
-  if (typeof value === 'string')
-    return /(At|Until)$/.test(field) ? new Date(value).toLocaleString('sv') : value;
+  if (typeof value === 'string') return /(At|Until)$/.test(field) ? localTime(value) : value;
   if (Object.keys(value).length === 0) return '-';
   const isWordList = Array.isArray(value) && value.every((item) => typeof item === 'string');
   return isWordList ? value.join(', ') : JSON.stringify(value);

@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Settings } from '../../shared/contract/settings.ts';
 import type { Explain } from '../../shared/errors.ts';
 import { DAY, HOUR, lifetimes, MiB, MINUTE } from '../../shared/limits.ts';
-import { isOpen } from '../gateway/approvals/life-cycle.ts';
+import { bytesOf, isOpen } from '../gateway/approvals/life-cycle.ts';
+import type { FileCopies } from '../gateway/files/file-copies.ts';
 import type { Jobs } from '../gateway/jobs/jobs.ts';
 import type { Results } from '../gateway/results/results.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
@@ -23,6 +24,7 @@ interface Needs {
   backups: Backups;
   results: Results;
   jobs: Jobs;
+  fileCopies: FileCopies;
   explain: Explain;
 }
 
@@ -75,6 +77,10 @@ export class Housekeeping {
     store.database.tryWrite(() =>
       store.rules.deleteWhere(({ expiresAt }) => expiresAt !== null && expiresAt <= now),
     );
+    store.remembered.tryWriteInAll(({ sightings }) =>
+      sightings.dropOlderThan(Math.max(cutoffs.detailsBefore, cutoffs.writesBefore)),
+    );
+    store.database.tryWrite(() => store.recipients.dropOlderThan(cutoffs.writesBefore));
     await this.#inSteps(store.pruning.byAge(cutoffs));
     await this.#trimLog();
   }
@@ -94,13 +100,12 @@ export class Housekeeping {
   }
 
   pruneApprovals(): void {
-    this.#dropApprovals((closed) =>
-      beyondBudget(closed, CLOSED_APPROVALS_KEPT, ({ argumentBytes }) => argumentBytes),
-    );
+    this.#dropApprovals((closed) => beyondBudget(closed, CLOSED_APPROVALS_KEPT, bytesOf));
   }
 
-  dropActivityOf(workspaceId: string): Promise<void> {
-    return this.#inSteps(this.#needs.store.pruning.ofWorkspace(workspaceId));
+  async dropActivityOf(workspaceId: string): Promise<void> {
+    await this.#inSteps(this.#needs.store.pruning.ofWorkspace(workspaceId));
+    if (!this.#closed) await this.#needs.fileCopies.sweep();
   }
 
   close(): void {
@@ -134,6 +139,7 @@ export class Housekeeping {
       await this.#inSteps(store.pruning.bySize(TRIMMED_TO * store.settings().detailMegabytes * MiB));
       await this.#inSteps(store.pruning.byCount());
       while (!this.#closed && store.database.releaseSpace()) await nextTurn();
+      if (!this.#closed) await this.#needs.fileCopies.sweep();
     }
   }
 

@@ -9,8 +9,13 @@ export function newToken(prefix = 'nova'): string {
   return `${prefix}_${randomBytes(32).toString('base64url')}`;
 }
 
-export function sha256(text: string): string {
-  return hash('sha256', text);
+export function sha256(data: string | Buffer): string {
+  return hash('sha256', data);
+}
+
+/** 48 bits of a hash, which fit a number. For keys that are stored very often, and that nothing secret rests on. */
+export function shortHash(text: string): number {
+  return hash('sha256', text, 'buffer').readUIntBE(0, 6);
 }
 
 /** The same for two JSON values that differ only in the order of their keys. */

@@ -1,12 +1,17 @@
 import { stringify } from 'csv-stringify/sync';
 import type { ActivityRow } from '../../shared/contract/activity.ts';
+import { localTime } from '../../shared/moments.ts';
+import { operationTitle, splitOperationId } from '../../shared/titles.ts';
 
 interface ExportFormat {
   contentType: string;
   write: (batches: AsyncIterable<ActivityRow[]>) => AsyncIterable<string>;
 }
 
-const columns: (keyof ActivityRow)[] = [
+type CsvRow = ActivityRow & { localTime: string; source: string | null };
+
+/** A new column goes at the end, since scripts count on the places of the others. */
+const columns: (keyof CsvRow)[] = [
   'createdAt',
   'connectionName',
   'operationId',
@@ -20,7 +25,22 @@ const columns: (keyof ActivityRow)[] = [
   'connectionId',
   'id',
   'project',
+  'localTime',
+  'source',
+  'title',
+  'subject',
+  'ruleId',
 ];
+
+function forReading(row: ActivityRow): CsvRow {
+  const { source, name } = splitOperationId(row.operationId);
+  return {
+    ...row,
+    localTime: localTime(row.createdAt),
+    source,
+    title: operationTitle({ title: row.title, name }),
+  };
+}
 
 export const exportFormats: Record<'csv' | 'jsonl', ExportFormat> = {
   csv: {
@@ -36,7 +56,7 @@ export const exportFormats: Record<'csv' | 'jsonl', ExportFormat> = {
         record_delimiter: 'windows',
         cast: { boolean: String },
       };
-      for await (const rows of batches) yield stringify(rows, options);
+      for await (const rows of batches) yield stringify(rows.map(forReading), options);
     },
   },
   jsonl: {

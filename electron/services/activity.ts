@@ -6,6 +6,8 @@ import {
   readActivity,
   type ActivityReaderNeeds,
 } from '../gateway/activity/activity-reader.ts';
+import type { Undo } from '../gateway/files/undo.ts';
+import type { CallObserver } from '../gateway/previews/call-observer.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
 import { rowNumberOf, type ActivityQuery } from '../store/activity-queries.ts';
 import { exportFormats } from './activity-export.ts';
@@ -13,6 +15,8 @@ import { notFound, rowsOf, type Actor, type Service } from './service.ts';
 
 interface Needs extends ActivityReaderNeeds {
   clock: Clock;
+  observer: CallObserver;
+  undo: Undo;
 }
 
 const EXPORTED_AT_ONCE = 1000;
@@ -35,7 +39,16 @@ export function activityService(needs: Needs): Service<'activity'> {
     };
   }
 
+  async function find(id: string, { workspaceId }: Actor): Promise<ActivityRow> {
+    const number = rowNumberOf(id) ?? 0;
+    await needs.observer.caughtUp();
+    const [row] = await readActivity(needs, { workspaceId, afterId: number - 1, beforeId: number + 1 }, 1);
+    if (!row) throw notFound('activity');
+    return row;
+  }
+
   async function* allRows(query: ActivityQuery): AsyncGenerator<ActivityRow[]> {
+    await needs.observer.caughtUp();
     let rows = await readActivity(needs, query, EXPORTED_AT_ONCE);
     for (let last = rows.at(-1); last; last = rows.at(-1)) {
       yield rows;
@@ -49,17 +62,24 @@ export function activityService(needs: Needs): Service<'activity'> {
       if (cursor !== undefined && beforeId === undefined)
         throw invalidField('cursor', 'must be the nextCursor of an earlier page');
       const size = rowsOf({ limit });
+      await needs.observer.caughtUp();
       const rows = await readActivity(needs, { ...toQuery(filter, actor), beforeId }, size + 1);
       const data = rows.slice(0, size);
       const hasMore = rows.length > size;
       return { object: 'list', data, hasMore, nextCursor: (hasMore && data.at(-1)?.id) || null };
     },
 
-    async get({ id }, { workspaceId }) {
-      const number = rowNumberOf(id) ?? 0;
-      const [row] = await readActivity(needs, { workspaceId, afterId: number - 1, beforeId: number + 1 }, 1);
-      if (!row) throw notFound('activity');
-      return row;
+    get: ({ id }, actor) => find(id, actor),
+
+    async undo({ id }, actor) {
+      const row = await find(id, actor);
+      await needs.undo.run({
+        rowId: rowNumberOf(id) ?? 0,
+        row,
+        workspaceId: actor.workspaceId,
+        by: actor.name,
+      });
+      return find(id, actor);
     },
 
     async chart({ bucketMs, buckets: count, ...filter }, actor) {

@@ -3,32 +3,35 @@ import type { InputOf } from '../../shared/contract/routes.ts';
 import { invalidField } from '../../shared/errors.ts';
 import { MiB } from '../../shared/limits.ts';
 import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
+import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import type { Approvals } from '../gateway/approvals/approvals.ts';
+import { bytesOf } from '../gateway/approvals/life-cycle.ts';
+import { assertStatus } from '../gateway/approvals/refusals.ts';
+import type { RequestPreviews } from '../gateway/approvals/request-previews.ts';
+import type { Corrections } from '../gateway/gate/corrections.ts';
 import type { ApprovalRecord } from '../store/record-types.ts';
 import { addRule, type RulesNeeds } from './rules.ts';
 import { assertHolds, notFound, paginate, wholeList, type Actor, type Service } from './service.ts';
 
 interface Needs extends RulesNeeds {
   approvals: Approvals;
+  approvalViews: ApprovalViews;
+  requestPreviews: RequestPreviews;
+  corrections: Corrections;
 }
 
-/** A page ends before its arguments pass this size, but always holds one request. */
+/** A page ends before its arguments and previews pass this size, but always holds one request. */
 const PAGE_BYTES = 64 * MiB;
 
 function withinBudget(approvals: ApprovalRecord[]): ApprovalRecord[] {
   let bytes = 0;
-  return approvals.filter(
-    ({ argumentBytes }, index) => (bytes += argumentBytes) <= PAGE_BYTES || index === 0,
-  );
+  return approvals.filter((approval, index) => (bytes += bytesOf(approval)) <= PAGE_BYTES || index === 0);
 }
 
 export function approvalsService(needs: Needs): Service<'approvals'> {
-  const { store, approvals } = needs;
-  const present = (approval: ApprovalRecord): Approval => approvals.present(approval);
-  const outline = (approval: ApprovalRecord): ApprovalOutline => ({
-    ...approvals.outline(approval),
-    argumentBytes: approval.argumentBytes,
-  });
+  const { store, approvals, approvalViews, requestPreviews, corrections } = needs;
+  const present = (approval: ApprovalRecord): Approval => approvalViews.whole(approval);
+  const outline = (approval: ApprovalRecord): ApprovalOutline => approvalViews.outline(approval);
 
   function find(id: string, { workspaceId }: Actor): ApprovalRecord {
     const approval = approvals.get(id);
@@ -54,18 +57,24 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
 
     history: (input, actor) => paginate(matching(input, actor), input, outline),
 
-    get: ({ id }, actor) => present(find(id, actor)),
+    get({ id }, actor) {
+      const approval = find(id, actor);
+      requestPreviews.refresh(approval);
+      return present(approval);
+    },
 
     inbox: () => wholeList(approvals.pending().map(outline)),
 
-    approve({ id, rule }, actor) {
+    async approve({ id, rule, arguments: edited }, actor) {
+      if (edited) assertStatus(find(id, actor), 'pending');
+      const correction = edited && (await corrections.check(find(id, actor), edited));
       const approval = find(id, actor);
       const { workspaceId, connectionId, operation, why } = approval;
       if (rule) assertHolds(actor, ['nova/rules:write']);
       if (rule && !ruleMayWaive(why))
         throw invalidField('rule', 'no standing rule can waive this kind of prompt');
       return store.database.write(() => {
-        const approved = approvals.decide(approval, { approve: true, by: actor.name });
+        const approved = approvals.decide(approval, { approve: true, by: actor.name, correction });
         if (rule) addRule(needs, { workspaceId, connectionId, operations: [operation] }, rule);
         return present(approved);
       });
@@ -77,6 +86,8 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       if (source) await needs.catalogue.acceptChanges(source, seen);
       return outline(approved);
     },
+
+    withdraw: ({ id }, actor) => present(approvals.takeBack(find(id, actor))),
 
     deny: ({ id, reason }, actor) =>
       present(approvals.decide(find(id, actor), { approve: false, by: actor.name, reason })),

@@ -1,6 +1,7 @@
 /** "Try it": the person calls a tool through the gate, under an assistant's terms or under the source's alone. */
 
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
+import { OWN_CONNECTIONS } from '../../shared/contract/activity.ts';
 import type { AskReason } from '../../shared/contract/approvals.ts';
 import { connectionSettings } from '../../shared/contract/connections.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
@@ -69,7 +70,7 @@ function asPerson({ store, sessions }: TrialNeeds, actor: Actor, yesTo: AskReaso
   const { workspaceId } = actor;
   const connection: ConnectionRecord = {
     ...connectionSettings.parse({ name: 'Try it' }),
-    id: 'conn_you',
+    id: OWN_CONNECTIONS.person,
     workspaceId,
     grants: [`${EVERY_SOURCE}:read`, `${EVERY_SOURCE}:write`],
     tokenHash: '',

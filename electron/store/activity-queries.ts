@@ -1,8 +1,9 @@
 import Sqlite from 'better-sqlite3';
 import type { ActivityRow, Outcome } from '../../shared/contract/activity.ts';
+import type { Preview } from '../../shared/contract/previews.ts';
 import type { Task } from '../platform/background.ts';
 import { isoTime } from '../platform/clock.ts';
-import { parseStoredTexts } from './damage.ts';
+import { parseStoredJson, parseStoredTexts } from './damage.ts';
 
 const ID_PREFIX = 'act_';
 
@@ -21,6 +22,9 @@ export interface ActivityQuery {
   operationId?: string | undefined;
   sourceId?: string | undefined;
   outcome?: Outcome | undefined;
+  write?: boolean | undefined;
+  project?: string | undefined;
+  sessionId?: string | undefined;
   since?: number | undefined;
   until?: number | undefined;
   text?: string | undefined;
@@ -42,7 +46,18 @@ interface Reader {
   sql<Row>(source: string): Sqlite.Statement<unknown[], Row>;
 }
 
-const searchedColumns = ['operation_id', 'connection_name', 'project', 'error_code', 'arguments', 'result'];
+const searchedColumns = [
+  'subject',
+  'operation_id',
+  'connection_name',
+  'project',
+  'error_code',
+  'arguments',
+  'result',
+];
+
+/** Format 1 kept no stage. There, a write has a key from the moment that it is sent. */
+const WAS_SENT = "coalesce(stage IN ('sent', 'answered', 'delivered', 'uncertain'), sent_key IS NOT NULL)";
 
 const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> = {
   workspaceId: 'workspace_id = @workspaceId',
@@ -50,9 +65,12 @@ const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> =
   operationId: 'operation_id = @operationId',
   sourceId: 'source_id = @sourceId',
   outcome: 'outcome = @outcome',
+  write: `iif(@write, write AND ${WAS_SENT}, NOT write AND stage IS NOT 'shared')`,
+  project: 'project = @project',
+  sessionId: 'session_id = @sessionId',
   since: 'created_at >= @since',
   until: 'created_at < @until',
-  text: `(${searchedColumns.map((column) => `${column} LIKE @text ESCAPE '\\'`).join(' OR ')}
+  text: `(${searchedColumns.map((column) => `${column} GLOB @text OR ${column} GLOB @textInJson`).join(' OR ')}
     OR operation_id IN (SELECT value FROM json_each(@alsoMatching)))`,
   afterId: 'activity.id > @afterId',
   beforeId: 'activity.id < @beforeId',
@@ -65,10 +83,25 @@ function whereClause(query: ActivityQuery): string {
     .join(' AND ');
 }
 
+/** A pattern for the text in any case. SQLite's LIKE knows the cases of ASCII letters alone. */
+function containing(text: string): string {
+  const parts = Array.from(text, (char) => {
+    const cases = new Set(
+      [char, char.toLowerCase(), char.toUpperCase()].filter((it) => it.length === char.length),
+    );
+    return cases.size > 1 || '*?['.includes(char) ? `[${[...cases].join('')}]` : char;
+  });
+  return `*${parts.join('')}*`;
+}
+
 function bindings(query: ActivityQuery): object {
+  const { text = '', write } = query;
   return {
     ...query,
-    text: `%${query.text?.replaceAll(/[\\%_]/g, '\\$&')}%`,
+    write: Number(write),
+    text: containing(text),
+    // Arguments and many results are JSON, which escapes quotes and backslashes.
+    textInJson: containing(JSON.stringify(text).slice(1, -1)),
     alsoMatching: JSON.stringify(query.alsoMatching ?? []),
   };
 }
@@ -83,6 +116,7 @@ interface RawColumns {
   write: number;
   argumentsUnchecked: number;
   missingPermissions: string | null;
+  preview: string | null;
 }
 
 type RawRow = Omit<LoggedRow, keyof RawColumns | 'object' | 'held'> & RawColumns;
@@ -93,7 +127,8 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
     .sql<RawRow>(
       `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
          operation_id AS operationId, source_id AS sourceId, write, outcome, error_code AS errorCode, missing_permissions AS missingPermissions, stage, project, approval_id AS approvalId, approved_by AS approvedBy, duration_ms AS durationMs,
-         arguments, arguments_unchecked AS argumentsUnchecked, result
+         arguments, arguments_unchecked AS argumentsUnchecked, result, session_id AS sessionId, subject, rule_id AS ruleId, preview,
+         (SELECT state FROM undo WHERE undo.id = activity.id) AS undo
        FROM activity NOT INDEXED LEFT JOIN activity_details USING (id)
        WHERE ${whereClause(query)} ORDER BY activity.id DESC LIMIT @limit`,
     )
@@ -107,6 +142,7 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
       held: row.stage === 'held',
       argumentsUnchecked: row.argumentsUnchecked === 1,
       missingPermissions: parseStoredTexts(row.missingPermissions ?? '[]'),
+      preview: row.preview === null ? null : (parseStoredJson(row.preview) as Preview),
     }));
 }
 

@@ -11,8 +11,10 @@ export interface ActivityRecord {
   connectionId: string;
   connectionName: string;
   project: string | null;
+  sessionId: string | null;
   operationId: string;
   sourceId: string | null;
+  subject: string | null;
   write: boolean;
   outcome: Outcome;
   stage: Stage;
@@ -20,13 +22,26 @@ export interface ActivityRecord {
   missingPermissions: string[];
   approvalId: string | null;
   approvedBy: string | null;
+  ruleId: string | null;
   durationMs: number | null;
   /** The call's key, from just before a write is sent. */
   sentKey: string | null;
+  /** The key of the call that the assistant made, if the person changed it before it was sent. */
+  originalKey: string | null;
   uncertainUntil: number | null;
   arguments: string | null;
   argumentsUnchecked: boolean;
   result: string | null;
+  /** JSON text. */
+  preview: string | null;
+}
+
+type WriteKeys = Pick<ActivityRecord, 'sentKey' | 'originalKey'>;
+const WRITE_KEYS = 'sent_key AS sentKey, original_key AS originalKey';
+
+/** The calls that would repeat this write. None until it is about to be sent. */
+export function keysOfWrite({ sentKey, originalKey }: WriteKeys): string[] {
+  return sentKey === null ? [] : [sentKey, originalKey].filter((key) => key !== null);
 }
 
 /** Writes the activity log. `activity-queries.ts` reads it, and `activity-pruning.ts` keeps it bounded. */
@@ -46,12 +61,13 @@ export class ActivityTable {
     this.#database
       .sql(
         `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-           (SELECT believed FROM calendar WHERE believed > ?), 'whole')
+           (SELECT believed FROM calendar WHERE believed > ?), 'whole', ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET kept_as = 'whole', operation_id = excluded.operation_id, source_id = excluded.source_id,
            write = excluded.write, outcome = excluded.outcome, error_code = excluded.error_code,
            missing_permissions = excluded.missing_permissions, approved_by = excluded.approved_by,
            duration_ms = excluded.duration_ms, sent_key = excluded.sent_key, uncertain_until = excluded.uncertain_until,
-           stage = excluded.stage, approval_id = excluded.approval_id, arguments_unchecked = excluded.arguments_unchecked, project = excluded.project`,
+           stage = excluded.stage, approval_id = excluded.approval_id, arguments_unchecked = excluded.arguments_unchecked, project = excluded.project,
+           subject = excluded.subject, rule_id = excluded.rule_id, original_key = excluded.original_key`,
       )
       .run(
         row.id,
@@ -74,13 +90,18 @@ export class ActivityTable {
         Number(row.argumentsUnchecked),
         row.project,
         row.createdAt,
+        row.sessionId,
+        row.subject,
+        row.ruleId,
+        row.originalKey,
       );
     this.#database
       .sql(
-        `INSERT INTO activity_details VALUES (?, ?, ?, ?)
-         ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes, arguments = excluded.arguments, result = excluded.result`,
+        `INSERT INTO activity_details VALUES (?, ?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes, arguments = excluded.arguments, result = excluded.result,
+           preview = excluded.preview`,
       )
-      .run(row.id, countedBytes(row), row.arguments, row.result);
+      .run(row.id, countedBytes(row), row.arguments, row.result, row.preview);
   }
 
   /** Replaces the error and result of the rows that were answered `approval_required` for this approval. */
@@ -99,12 +120,12 @@ export class ActivityTable {
   /** The keys of the writes that the last run sent without recording that their answers were delivered. */
   undeliveredWrites(): string[] {
     return this.#database
-      .sql<{ key: string }>(
-        `SELECT sent_key AS key FROM activity WHERE outcome = 'running' AND sent_key IS NOT NULL
-         UNION SELECT sent_key FROM activity WHERE stage = 'answered' AND sent_key IS NOT NULL`,
+      .sql<WriteKeys>(
+        `SELECT ${WRITE_KEYS} FROM activity WHERE outcome = 'running' AND sent_key IS NOT NULL
+         UNION SELECT ${WRITE_KEYS} FROM activity WHERE stage = 'answered' AND sent_key IS NOT NULL`,
       )
       .all()
-      .map(({ key }) => key);
+      .flatMap(keysOfWrite);
   }
 
   /** Marks the last run's unfinished calls as interrupted, and its undelivered writes as uncertain. */
@@ -130,10 +151,11 @@ export class ActivityTable {
 
   uncertainWrites(now: number): { key: string; until: number }[] {
     return this.#database
-      .sql<{ key: string; until: number }>(
-        'SELECT sent_key AS key, uncertain_until AS until FROM activity WHERE uncertain_until > ? ORDER BY until',
+      .sql<WriteKeys & { until: number }>(
+        `SELECT ${WRITE_KEYS}, uncertain_until AS until FROM activity WHERE uncertain_until > ? ORDER BY until`,
       )
-      .all(now);
+      .all(now)
+      .flatMap((row) => keysOfWrite(row).map((key) => ({ key, until: row.until })));
   }
 
   detailBytes(): number {
@@ -144,6 +166,14 @@ export class ActivityTable {
 /** A running call counts for nothing. It cannot be pruned, so its size would push out the rows of others. */
 function countedBytes(row: ActivityRecord): number {
   if (row.outcome === 'running') return 0;
-  const texts = [row.operationId, row.project, row.arguments, row.result, ...row.missingPermissions];
+  const texts = [
+    row.operationId,
+    row.project,
+    row.subject,
+    row.arguments,
+    row.result,
+    row.preview,
+    ...row.missingPermissions,
+  ];
   return texts.reduce((bytes, text) => bytes + Buffer.byteLength(text ?? ''), ROW_BYTES);
 }

@@ -2,31 +2,36 @@ import type { JsonObject } from '../../shared/json.ts';
 import type { Database } from './database.ts';
 import { jsonObject, parseStored } from './stored-json.ts';
 
-interface StoredArguments {
+export interface StoredArguments {
   /** JSON text that is safe to show. */
   masked: string;
   /** The exact JSON text, encrypted, where masking changed it. */
   sealed: string | null;
 }
 
+/** The assistant's arguments, and those that the person approved in their place. */
+type ArgumentTableName = 'approval_arguments' | 'changed_arguments';
+
 /** Arguments can run to megabytes, so they stay out of the approval records in memory. */
 export class ApprovalArgumentTable {
   readonly #database: Database;
+  readonly #table: ArgumentTableName;
 
-  constructor(database: Database) {
+  constructor(database: Database, table: ArgumentTableName) {
     this.#database = database;
+    this.#table = table;
   }
 
   /** `shown` is `masked`, parsed. */
   get(approvalId: string): (StoredArguments & { shown: JsonObject }) | undefined {
     const row = this.#database
-      .sql<StoredArguments>('SELECT masked, sealed FROM approval_arguments WHERE approval_id = ?')
+      .sql<StoredArguments>(`SELECT masked, sealed FROM ${this.#table} WHERE approval_id = ?`)
       .get(approvalId);
     return row && { ...row, shown: this.#database.read(() => parseStored(jsonObject, row.masked)) };
   }
 
   put(approvalId: string, { masked, sealed }: StoredArguments): void {
-    this.#database.sql('INSERT INTO approval_arguments VALUES (?, ?, ?)').run(approvalId, masked, sealed);
+    this.#database.sql(`INSERT INTO ${this.#table} VALUES (?, ?, ?)`).run(approvalId, masked, sealed);
   }
 }
 

@@ -19,6 +19,9 @@ const largeColumns: [table: string, column: string, schema: z.ZodType][] = [
   ['operations', 'latest', storedDefinition],
   ['listings', 'offerings', storedOfferings],
   ['approval_arguments', 'masked', jsonObject],
+  ['changed_arguments', 'masked', jsonObject],
+  ['approval_previews', 'whole', jsonObject],
+  ['activity_details', 'preview', jsonObject],
   ['activity', 'missing_permissions', texts],
 ];
 
@@ -56,7 +59,8 @@ export function checkContents(sqlite: Sqlite.Database, dataDir: string): void {
       if ('wrapped' in record) check(record.wrapped);
     }
   }
-  for (const sealed of valuesIn(sqlite, 'approval_arguments', 'sealed')) check(sealed);
+  for (const table of ['approval_arguments', 'changed_arguments'])
+    for (const sealed of valuesIn(sqlite, table, 'sealed')) check(sealed);
   for (const [table, column, schema] of largeColumns) {
     for (const json of valuesIn(sqlite, table, column)) parseStored(schema, json);
   }

@@ -116,6 +116,8 @@ const schemas = {
     operation: operationRef,
     /** A hash of the connection, the operation and the exact arguments. */
     callKey: text,
+    /** The same for the arguments that the person approved in their place. */
+    changedKey: text.optional(),
     /** A hash of the operation's definition and where it is sent. */
     binding: text,
     why: z.enum(['outside_hours', 'changed_tool', 'uncertain_write', 'always', 'once', 'write']),
@@ -130,6 +132,10 @@ const schemas = {
     }),
     /** The person's own try asked, under the connection's terms. Absent from what the first release stored. */
     isTrial: flag.optional(),
+    /** What a preview needs to know of the client. Absent before format 5, as is `preview`. */
+    origin: z.object({ owner: text, folders: texts }).optional(),
+    preview: z.object({ version: number, bytes: number }).optional(),
+    takenBack: flag.optional(),
     argumentBytes: number,
     /** Absent from what the first release stored. */
     argumentsUnchecked: flag.optional(),

@@ -12,6 +12,9 @@ import { OperationTable } from './operation-table.ts';
 import type * as stored from './record-types.ts';
 import { recordSchemas, recordTables, type RecordIn, type RecordTable } from './record-types.ts';
 import { Records, type StoredRecord } from './records.ts';
+import { RecipientTable } from './recipient-table.ts';
+import { Remembered } from './remembered.ts';
+import { UndoTable } from './undo-table.ts';
 import type { SourceRecord } from './source-records.ts';
 import { damageError } from './damage.ts';
 import { suspectDamage } from './suspicion.ts';
@@ -44,6 +47,10 @@ export class Store {
   readonly jobs: Records<stored.JobRecord>;
   readonly operations: OperationTable;
   readonly approvalArguments: ApprovalArgumentTable;
+  readonly changedArguments: ApprovalArgumentTable;
+  readonly remembered: Remembered;
+  readonly recipients: RecipientTable;
+  readonly undo: UndoTable;
   readonly credits: CreditTable;
   readonly activity: ActivityTable;
   readonly pruning: ActivityPruning;
@@ -59,7 +66,10 @@ export class Store {
     this.recovery = opened.recovery;
     this.#dataDir = options.dataDir;
     this.#loaded = opened.records;
-    this.close = opened.close;
+    this.close = () => {
+      this.remembered.close();
+      opened.close();
+    };
     this.database = new Database(opened.sqlite, () => {
       if (this.database.problem?.damaged) suspectDamage(options.dataDir);
       this.events.emit('problemChanged');
@@ -78,7 +88,11 @@ export class Store {
     this.prompts = this.records('prompts');
     this.jobs = this.records('jobs');
     this.operations = new OperationTable(this.database);
-    this.approvalArguments = new ApprovalArgumentTable(this.database);
+    this.approvalArguments = new ApprovalArgumentTable(this.database, 'approval_arguments');
+    this.changedArguments = new ApprovalArgumentTable(this.database, 'changed_arguments');
+    this.remembered = new Remembered(this.database, (id) => this.workspaces.get(id)?.storeResults ?? false);
+    this.recipients = new RecipientTable(this.database);
+    this.undo = new UndoTable(this.database);
     this.credits = new CreditTable(this.database);
     this.activity = new ActivityTable(this.database);
     this.pruning = new ActivityPruning(this.database, this.activity);

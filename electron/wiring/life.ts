@@ -49,6 +49,13 @@ export function wakeParts(parts: Parts): void {
 }
 
 /** The first step of a shutdown. Calls that the shutdown cuts off then stay `running`, and later count as interrupted. */
-export function stopRecording({ housekeeping, approvals, jobs, activity }: Parts): void {
-  for (const part of [housekeeping, approvals, jobs, activity]) part.close();
+export function stopRecording({
+  housekeeping,
+  approvals,
+  requestPreviews,
+  jobs,
+  observer,
+  activity,
+}: Parts): void {
+  for (const part of [housekeeping, approvals, requestPreviews, jobs, observer, activity]) part.close();
 }

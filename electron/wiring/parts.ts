@@ -5,7 +5,10 @@ import type { Environment } from '../../shared/locations.ts';
 import { Backlogs } from '../endpoints/backlog.ts';
 import { ActivityLog } from '../gateway/activity/activity-log.ts';
 import { Answers } from '../gateway/answers/answers.ts';
+import { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import { Approvals } from '../gateway/approvals/approvals.ts';
+import { RequestArguments } from '../gateway/approvals/request-arguments.ts';
+import { RequestPreviews } from '../gateway/approvals/request-previews.ts';
 import { ArgumentChecker } from '../gateway/arguments/argument-checker.ts';
 import { Projects } from '../gateway/call/projects.ts';
 import { Catalogue } from '../gateway/catalogue/catalogue.ts';
@@ -15,10 +18,15 @@ import { Connections } from '../gateway/connections/connections.ts';
 import { Credits } from '../gateway/connections/credits.ts';
 import { RateLimiter } from '../gateway/connections/rate-limiter.ts';
 import { Sessions } from '../gateway/connections/sessions.ts';
+import { CopyFolder } from '../gateway/files/copy-folder.ts';
+import { FileCopies } from '../gateway/files/file-copies.ts';
+import { FileLocks } from '../gateway/files/file-locks.ts';
+import { LocalFiles } from '../gateway/files/local-files.ts';
 import { ApprovalStep } from '../gateway/gate/approval-step.ts';
 import { CallsInFlight } from '../gateway/gate/calls-in-flight.ts';
 import { Checker } from '../gateway/gate/checker.ts';
 import { Gate } from '../gateway/gate/gate.ts';
+import { LookUps } from '../gateway/gate/look-ups.ts';
 import { ReadGate } from '../gateway/gate/read-gate.ts';
 import { SourceSender } from '../gateway/gate/sender.ts';
 import { Jobs } from '../gateway/jobs/jobs.ts';
@@ -28,6 +36,13 @@ import { Prompts } from '../gateway/passthrough/prompts.ts';
 import { Resources } from '../gateway/passthrough/resources.ts';
 import { ServerReads } from '../gateway/passthrough/server-reads.ts';
 import { Subscriptions } from '../gateway/passthrough/subscriptions.ts';
+import { argumentDescriber } from '../gateway/previews/argument-describer.ts';
+import { CallObserver } from '../gateway/previews/call-observer.ts';
+import { fileDescriber } from '../gateway/previews/file-describer.ts';
+import { Previews } from '../gateway/previews/previews.ts';
+import { recipientDescriber } from '../gateway/previews/recipient-describer.ts';
+import { recordDescriber } from '../gateway/previews/record-describer.ts';
+import { sqlDescriber } from '../gateway/previews/sql-describer.ts';
 import { Results } from '../gateway/results/results.ts';
 import { builtIns, Tools } from '../gateway/tools/tools.ts';
 import { apiDriver } from '../gateway/upstreams/api-driver.ts';
@@ -123,19 +138,54 @@ export function buildParts(foundations: Foundations) {
 
   // The records of calls.
   const activity = new ActivityLog({ store, clock, events, vault });
-  const approvals = new Approvals({ store, clock, events, vault, catalogue, activity });
   const results = new Results({ clock, dataDir, background });
   const jobs = new Jobs({ dataDir, store, clock, explain });
+
+  // Previews, the copies for undo, and approvals.
+  const localFiles = new LocalFiles({ dataDir, home });
+  const forUndo = { store, copyFolder: new CopyFolder(dataDir), fileLocks: new FileLocks() };
+  const fileCopies = new FileCopies({ ...forUndo, localFiles, events });
+  const describers = [
+    sqlDescriber,
+    recordDescriber({ store, clock }),
+    fileDescriber({ vault, localFiles }),
+    recipientDescriber(store),
+    argumentDescriber,
+  ];
+  const previews = new Previews(describers, explain);
+  const observer = new CallObserver({ store, clock, vault, activity, previews, report: explain });
+  const requestArguments = new RequestArguments({ store, vault });
+  const requestPreviews = new RequestPreviews({
+    store,
+    events,
+    catalogue,
+    previews,
+    requestArguments,
+    report: explain,
+  });
+  const forApprovals = { store, catalogue, requestArguments, requestPreviews };
+  const approvals = new Approvals({ ...forApprovals, clock, events, activity, observer });
+  const approvalViews = new ApprovalViews({ ...forApprovals, approvals });
 
   // The gate.
   const argumentChecker = new ArgumentChecker();
   const forChecks = { store, clock, connections, catalogue, rates, credits, upstreams };
   const checker = new Checker({ ...forChecks, names, sessions, argumentChecker });
-  const approvalStep = new ApprovalStep({ store, clock, vault, approvals, activity, webhooks });
-  const sender = new SourceSender({ store, vault, approvals, credits, activity, upstreams });
+  const sender = new SourceSender({ store, vault, approvals, credits, activity, upstreams, fileCopies });
+  const lookUps = new LookUps({ clock, catalogue, activity, observer, checker, sender });
+  const approvalStep = new ApprovalStep({
+    store,
+    clock,
+    vault,
+    approvals,
+    activity,
+    webhooks,
+    requestArguments,
+    lookUps,
+  });
   const inFlight = new CallsInFlight();
   const forGates = { vault, activity, projects, upstreams, checker, sender, inFlight };
-  const gate = new Gate({ ...forGates, approvals, approvalStep });
+  const gate = new Gate({ ...forGates, approvals, approvalStep, observer });
   const readGate = new ReadGate(forGates);
 
   // The MCP features: resources, prompts and tools.
@@ -156,6 +206,7 @@ export function buildParts(foundations: Foundations) {
     names,
     finder,
     approvals,
+    requestArguments,
     jobs,
     results,
   };
@@ -164,7 +215,7 @@ export function buildParts(foundations: Foundations) {
   const backlogs = new Backlogs({ clock, events });
   const consents = new Consents({ store, clock, events });
   const backups = new Backups({ dataDir, clock, background });
-  const housekeeping = new Housekeeping({ store, clock, backups, results, jobs, explain });
+  const housekeeping = new Housekeeping({ store, clock, backups, results, jobs, fileCopies, explain });
 
   return {
     ...foundations,
@@ -182,7 +233,12 @@ export function buildParts(foundations: Foundations) {
     toolServers,
     upstreams,
     activity,
+    ...forUndo,
+    observer,
     approvals,
+    approvalViews,
+    requestArguments,
+    requestPreviews,
     results,
     jobs,
     checker,

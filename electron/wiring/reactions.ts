@@ -44,11 +44,29 @@ interface Needs {
   log: (line: string) => void;
 }
 
+/** Drops what was learned from results once its workspace keeps that elsewhere, or once what it belongs to has gone. */
+function forgetLearned(
+  { remembered, workspaces, sources, approvals }: Store,
+  table: RecordTable,
+  id: string,
+): void {
+  // On the disk, SQLite's cascade does the second.
+  if (table === 'sources' && !sources.get(id)) remembered.inMemory?.sightings.dropSource(id);
+  if (table === 'approvals' && !approvals.get(id)) remembered.inMemory?.previews.delete(id);
+  if (table !== 'workspaces') return;
+  const former = workspaces.get(id)?.storeResults ? remembered.inMemory : remembered.onDisk;
+  former?.database.tryWrite(() => {
+    for (const source of sources.in(id)) former.sightings.dropSource(source.id);
+    for (const approval of approvals.in(id)) former.previews.delete(approval.id);
+  });
+}
+
 /** Reacts to each stored change in one place, so that services do not have to emit these events themselves. */
 export function reactToChanges(needs: Needs): void {
   const { store, events, sessions, approvals, housekeeping, connections } = needs;
 
-  store.events.on('recordChanged', (table, { workspaceId }) => {
+  store.events.on('recordChanged', (table, { id, workspaceId }) => {
+    forgetLearned(store, table, id);
     if (table === 'connections' || table === 'settings') {
       sessions.endWhere((connectionId) => {
         const connection = store.connections.get(connectionId);

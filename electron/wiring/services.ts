@@ -1,6 +1,8 @@
 import type { AssistantHost } from '../assistants/host.ts';
 import type { Endpoint } from '../endpoints/http.ts';
 import { createRestEndpoint } from '../endpoints/rest/endpoint.ts';
+import { Undo } from '../gateway/files/undo.ts';
+import { Corrections } from '../gateway/gate/corrections.ts';
 import { activityService } from '../services/activity.ts';
 import { Apis } from '../services/apis.ts';
 import { approvalsService } from '../services/approvals.ts';
@@ -49,9 +51,9 @@ export function buildServices(
   const secrets = secretsService(parts);
   const assistants = assistantService(parts, { connections, toolServers, secrets }, host);
   const services: Services = {
-    activity: activityService(parts),
+    activity: activityService({ ...parts, undo: new Undo(parts) }),
     apis: apis.service(),
-    approvals: approvalsService(parts),
+    approvals: approvalsService({ ...parts, corrections: new Corrections(parts) }),
     assistants,
     connections,
     consents: consentsService(parts),

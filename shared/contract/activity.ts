@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DAY, MINUTE } from '../limits.ts';
+import { preview } from './previews.ts';
 import { byId, download, id, pageOf, paging, route, timestamp } from './route.ts';
 
 const outcome = z.enum(['running', 'ok', 'error', 'refused', 'cancelled', 'interrupted']);
@@ -18,6 +19,9 @@ const stage = z.enum([
 ]);
 export type Stage = z.infer<typeof stage>;
 
+/** The `connectionId` of rows that no assistant made: Nova's own look-ups, and what the person does in the window. */
+export const OWN_CONNECTIONS = { nova: 'conn_nova', person: 'conn_you' } as const;
+
 const activityRow = z.object({
   id,
   object: z.literal('activity'),
@@ -25,8 +29,10 @@ const activityRow = z.object({
   connectionId: id,
   connectionName: z.string(),
   project: z.string().nullable().describe('The folder that the assistant was working in.'),
+  sessionId: id.nullable().describe('The same for the calls of one bridge process or MCP session.'),
   operationId: z.string(),
   title: z.string().nullable().describe("The operation's title, while its source still has it."),
+  subject: z.string().nullable().describe('What the call was about. Null before database format 5.'),
   write: z.boolean(),
   outcome,
   stage: stage.nullable().describe('How far the call has got. Null in rows from database format 1.'),
@@ -37,13 +43,23 @@ const activityRow = z.object({
     .describe("Under the source's current name. None once it is deleted."),
   approvalId: id.nullable().describe('The request that it waited for, or was sent under.'),
   approvedBy: z.string().nullable(),
+  ruleId: id.nullable().describe('The standing rule that it was sent under.'),
   durationMs: z.number().nullable(),
   arguments: z
     .string()
     .nullable()
-    .describe('JSON text, capped and masked. Null once retention has removed it.'),
+    .describe('JSON text, masked, with long values cut. Null once retention has removed it.'),
   argumentsUnchecked: z.boolean().describe('Some of the arguments could not be checked against the schema.'),
   result: z.string().nullable().describe("The result's or the error's text, capped and masked."),
+  preview: preview
+    .nullable()
+    .describe(
+      "A write's preview, with the earlier values of fields but not of files. It goes with the details.",
+    ),
+  undo: z
+    .enum(['available', 'done'])
+    .nullable()
+    .describe('Whether the files that it changed can be put back.'),
 });
 export type ActivityRow = z.infer<typeof activityRow>;
 
@@ -54,13 +70,19 @@ const filter = z.strictObject({
   operationId: z.string().optional(),
   source: z.string().optional().describe("A source's name."),
   outcome: outcome.optional(),
+  write: z
+    .union([z.boolean(), z.stringbool()])
+    .optional()
+    .describe('True lists the writes that were sent, and false the reads.'),
+  project: z.string().optional().describe("A project's folder."),
+  sessionId: id.optional(),
   since: moment.optional(),
   until: moment.optional(),
   query: z
     .string()
     .max(500)
     .optional()
-    .describe('Text in the names, project, error code, arguments or result.'),
+    .describe('Text in the names, subject, project, error code, arguments or result.'),
 });
 export type ActivityFilter = z.infer<typeof filter>;
 
@@ -84,6 +106,14 @@ export const activity = {
     method: 'GET',
     path: '/v1/activity/:id',
     summary: 'Get one call',
+    input: byId,
+    output: activityRow,
+  }),
+  undo: route({
+    method: 'POST',
+    path: '/v1/activity/:id/undo',
+    summary: 'Put back the files that a call changed; also needs nova/approvals:write',
+    alsoNeeds: ['nova/approvals:write'],
     input: byId,
     output: activityRow,
   }),

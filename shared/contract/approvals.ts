@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { effect, preview, previewBrief } from './previews.ts';
 import { byId, id, jsonObject, noInput, pageOf, paging, route, timestamp } from './route.ts';
 import { ruleTerms } from './rules.ts';
 
@@ -30,11 +31,14 @@ const approval = z.object({
   operationName: z.string(),
   title: z.string().nullable(),
   summary: z.string(),
-  arguments: jsonObject,
+  arguments: jsonObject.describe('What is sent on a yes.'),
+  originalArguments: jsonObject
+    .nullable()
+    .describe('What the assistant asked for, if the person changed it.'),
+  preview,
+  lookingUp: z.boolean().describe('Nova is still reading records or files, which may add to the preview.'),
   argumentsUnchecked: z.boolean().describe('Some of the arguments could not be checked against the schema.'),
-  effect: z
-    .enum(['reads', 'changes', 'destroys', 'unknown'])
-    .describe('What the source says that the operation does.'),
+  effect: effect.describe('What the source says that the operation does.'),
   why: askReason,
   callerWaiting: z.boolean().describe('A yes runs the call at once; otherwise the assistant must ask again.'),
   ruleWouldApply: z.boolean().describe('A standing rule can waive this kind of prompt.'),
@@ -43,6 +47,7 @@ const approval = z.object({
     .string()
     .nullable()
     .describe('The error code of what kept an approved call from being sent.'),
+  takenBack: z.boolean().describe('It is `void` because the person withdrew their yes.'),
   decidedBy: z.string().nullable(),
   decidedAt: timestamp.nullable(),
   expiresAt: timestamp,
@@ -51,7 +56,11 @@ const approval = z.object({
 export type Approval = z.infer<typeof approval>;
 
 /** For the window's lists, which would otherwise carry megabytes of arguments at every change. */
-const outline = approval.omit({ arguments: true }).extend({ argumentBytes: z.int() });
+const outline = approval.omit({ arguments: true, originalArguments: true }).extend({
+  argumentBytes: z.int(),
+  preview: previewBrief,
+  previewVersion: z.int().describe('Rises when the preview changes.'),
+});
 export type ApprovalOutline = z.infer<typeof outline>;
 
 const reason = z.string().max(2000).nullish();
@@ -76,7 +85,18 @@ export const approvals = {
     method: 'POST',
     path: '/v1/approvals/:id/approve',
     summary: 'Approve a call; a standing rule made with it needs nova/rules:write',
-    input: z.strictObject({ id, rule: ruleTerms.optional() }),
+    input: z.strictObject({
+      id,
+      rule: ruleTerms.optional(),
+      arguments: jsonObject.optional().describe("To send in place of the assistant's."),
+    }),
+    output: approval,
+  }),
+  withdraw: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/withdraw',
+    summary: 'Take back a yes that has not been used',
+    input: byId,
     output: approval,
   }),
   deny: route({

@@ -1,5 +1,6 @@
 /** Guesses about the values in a source's settings: which are credentials, and which are blanks. */
 
+import { snakeCase } from '../argument-values.ts';
 import { PROJECT_VARIABLE } from '../project-paths.ts';
 import { partsOfUrl, unescaped, type UrlPart } from './url-parts.ts';
 
@@ -13,8 +14,10 @@ const PLAIN_NAME =
 const FILE_PATH = /^(~?\/[\w. -]+\/[\w./ -]*\.\w+|\.{1,2}[\\/].*|~[\\/].*|[a-z]:[\\/].*)$/i;
 const PLAIN_VALUE = /^(\.|\d{1,5}|(\/[\p{L}\d_.@ -]{1,60})+\/?|https?:\/\/\S+|[\w.+-]+@[\w-]+(\.[\w-]+)+)$/u;
 const SWITCH = /^(true|false|yes|no|on|off|none|oauth2?|basic|bearer|\d{1,3})$/i;
-const KNOWN_TOKEN =
-  /(^|[^\w-])(gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|[sr]k_(live|test)_|AKIA|AIza|eyJ|ntn_|nova_|tvly-|whsec_)[\w-]{12}|-----BEGIN [A-Z ]*PRIVATE KEY/;
+/** How well-known services begin their tokens, as part of a pattern. */
+export const TOKEN_PREFIX =
+  'gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AKIA|AIza|eyJ|ntn_|nova_|tvly-|whsec_';
+const KNOWN_TOKEN = new RegExp(`(^|[^\\w-])(${TOKEN_PREFIX})[\\w-]{12}|-----BEGIN [A-Z ]*PRIVATE KEY`);
 const URL_IN_TEXT = /(?<![a-z\d+.-])[a-z][a-z\d+.-]{0,30}:\/\/[^\s"'<>]+/gi;
 /** `://user:password@`, and the same without a scheme, as MySQL's and Oracle's drivers take it. */
 const PASSWORD_IN_ADDRESS =
@@ -27,15 +30,8 @@ const BLANK =
 /** What stands before the value itself: `--key=`, `KEY=`, `Name: ` or `Bearer `. */
 const LABEL = /^(-{0,2}[\w.-]+=|[\w-]+: ?(?![\\/]))?((bearer|basic|token) +)?/i;
 
-function wordsOf(name: string): string {
-  return name
-    .replaceAll(/([a-z])([A-Z])/g, '$1_$2')
-    .replaceAll(/\W/g, '_')
-    .toLowerCase();
-}
-
 export function isCredentialName(name: string): boolean {
-  const words = wordsOf(name);
+  const words = snakeCase(name);
   return CREDENTIAL_NAME.test(words) && !ABOUT_A_CREDENTIAL.test(words);
 }
 
@@ -121,7 +117,7 @@ export function urlHoldsCredential(url: string): boolean {
 
 /** Whether a value that does not look like a credential is plainly something else, such as a folder or a region. */
 export function looksHarmless(name: string, value: string): boolean {
-  return PLAIN_NAME.test(wordsOf(name)) || isSwitchOrPath(value) || PLAIN_VALUE.test(value);
+  return PLAIN_NAME.test(snakeCase(name)) || isSwitchOrPath(value) || PLAIN_VALUE.test(value);
 }
 
 /** Parts `--key=value`, `KEY=value` or `Name: Bearer value` before the value. The label may be empty. */

@@ -68,6 +68,11 @@ function fillLog(dataDir: string, count: number) {
     approvedBy: null,
     argumentsUnchecked: false,
     sentKey: null,
+    originalKey: null,
+    sessionId: null,
+    subject: null,
+    ruleId: null,
+    preview: null,
     uncertainUntil: null,
   };
   store.database.write(() => {

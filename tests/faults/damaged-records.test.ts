@@ -175,8 +175,8 @@ test("an approval's encrypted arguments are found damaged when they are opened",
   const { nova, file, expectRecoveryAtNextStart } = await fullDatabase();
   damage(file, 'approval_arguments', 'sealed', (sealed) => changedAt(sealed, 40));
   await nova.start();
-  const { approvals, store } = nova.gateway;
-  expect(() => approvals.exactArguments(store.approvals.all()[0]!)).toThrow('damaged');
+  const { requestArguments, store } = nova.gateway;
+  expect(() => requestArguments.original(store.approvals.all()[0]!)).toThrow('damaged');
   await expectRecoveryAtNextStart();
 });
 

@@ -86,7 +86,7 @@ export class TestNova {
     const { gateway, events } = this.nova;
     if (gateway.approvals.pending().length === 0)
       await new Promise((resolve) => events.once('approvalRequested', resolve));
-    return gateway.approvals.present(gateway.approvals.pending()[0]!);
+    return gateway.approvalViews.whole(gateway.approvals.pending()[0]!);
   }
 
   async close() {

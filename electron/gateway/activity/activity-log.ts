@@ -1,12 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Stage } from '../../../shared/contract/activity.ts';
+import type { Preview } from '../../../shared/contract/previews.ts';
 import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
-import { shorten } from '../../../shared/text.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
-import type { ActivityRecord } from '../../store/activity-table.ts';
+import { keysOfWrite, type ActivityRecord } from '../../store/activity-table.ts';
 import type { ConnectionRecord, ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
@@ -15,8 +15,8 @@ import type { ClientSession } from '../call/client-session.ts';
 import { mayMove } from '../call/life-cycle.ts';
 import { causeOf } from '../call/upstream-failure.ts';
 import type { Operation } from '../catalogue/operation.ts';
+import { argumentsText, excerpt, previewText } from './log-texts.ts';
 
-const DETAIL_CHARS = 8 * KiB;
 const FLUSH_AFTER_MS = 25;
 const RETRY_AFTER_MS = 5000;
 /** How many rows are kept in memory while the database cannot be written to. */
@@ -57,7 +57,7 @@ export class ActivityLog {
   }
 
   open(
-    connection: ConnectionRecord,
+    connection: Pick<ConnectionRecord, 'id' | 'name' | 'workspaceId'>,
     name: string,
     args: JsonObject,
     clientSession?: ClientSession,
@@ -70,8 +70,10 @@ export class ActivityLog {
       connectionId: connection.id,
       connectionName: connection.name,
       project: clientSession?.workplace.project ?? null,
+      sessionId: clientSession?.id ?? null,
       operationId: this.#excerpt(workspaceId, name, KiB),
       sourceId: null,
+      subject: null,
       write: false,
       outcome: 'running',
       stage: 'checking',
@@ -79,12 +81,15 @@ export class ActivityLog {
       missingPermissions: [],
       approvalId: null,
       approvedBy: null,
+      ruleId: null,
       durationMs: null,
       sentKey: null,
+      originalKey: null,
       uncertainUntil: null,
-      arguments: this.#excerpt(workspaceId, JSON.stringify(args)),
+      arguments: argumentsText(args, this.#maskOf(workspaceId)),
       argumentsUnchecked: false,
       result: null,
+      preview: null,
     });
   }
 
@@ -96,12 +101,23 @@ export class ActivityLog {
     entry.write = !operation.readOnly && entry.stage !== 'shared';
   }
 
+  /** For a call that goes with other arguments than it came with. */
+  replaceArguments(entry: ActivityRecord, args: JsonObject): void {
+    entry.arguments = argumentsText(args, this.#maskOf(entry.workspaceId));
+  }
+
+  describe(entry: ActivityRecord, subject: string, preview?: Preview): void {
+    entry.subject = subject;
+    entry.preview = preview ? previewText(preview) : null;
+    this.#saveSoon(entry);
+  }
+
   /** Returns false and changes nothing if the life cycle does not allow the move. */
   moveTo(entry: ActivityRecord, stage: Stage): boolean {
     if (!mayMove(entry.stage, stage)) return false;
     entry.stage = stage;
     this.#saveSoon(entry);
-    if (stage === 'uncertain' && entry.sentKey !== null) this.#rememberUncertain(entry, entry.sentKey);
+    if (stage === 'uncertain' && entry.sentKey !== null) this.#rememberUncertain(entry);
     return true;
   }
 
@@ -109,7 +125,10 @@ export class ActivityLog {
    * Saves the row in the current transaction. If Nova stops while a row has a `sentKey` and is not `delivered`, the
    * next start marks that write as uncertain.
    */
-  saveNow(entry: ActivityRecord, fields: Pick<ActivityRecord, 'sentKey' | 'approvedBy'>): void {
+  saveNow(
+    entry: ActivityRecord,
+    fields: Partial<Pick<ActivityRecord, 'sentKey' | 'originalKey' | 'approvedBy' | 'ruleId'>>,
+  ): void {
     const { activity, database } = this.#needs.store;
     activity.save({ ...entry, ...fields });
     database.afterWrite({ committed: () => Object.assign(entry, fields) });
@@ -152,7 +171,11 @@ export class ActivityLog {
 
   repeatsUncertainWrite(call: AdmittedCall): boolean {
     if (call.operation.readOnly || this.#uncertain.size === 0) return false;
-    return this.#needs.clock.now() < (this.#uncertain.get(call.key) ?? 0);
+    return this.isUncertain(call.key) || (call.original !== undefined && this.isUncertain(call.original.key));
+  }
+
+  isUncertain(callKey: string): boolean {
+    return this.#needs.clock.now() < (this.#uncertain.get(callKey) ?? 0);
   }
 
   flush(): void {
@@ -174,11 +197,11 @@ export class ActivityLog {
     this.flush();
   }
 
-  #rememberUncertain(entry: ActivityRecord, sentKey: string): void {
+  #rememberUncertain(entry: ActivityRecord): void {
     const now = this.#needs.clock.now();
     for (const [key, until] of this.#uncertain) if (until <= now) this.#uncertain.delete(key);
     entry.uncertainUntil = now + lifetimes.uncertainWrite;
-    this.#uncertain.set(sentKey, entry.uncertainUntil);
+    for (const key of keysOfWrite(entry)) this.#uncertain.set(key, entry.uncertainUntil);
   }
 
   #end(entry: ActivityRecord, outcome: ActivityRecord['outcome']): void {
@@ -195,9 +218,12 @@ export class ActivityLog {
     return entry;
   }
 
-  /** Masks before shortening, because the cut could leave half a secret that the mask would not match. */
-  #excerpt(workspaceId: string, text: string, maxLength = DETAIL_CHARS): string {
-    return shorten(this.#needs.vault.mask(workspaceId, text), maxLength);
+  #excerpt(workspaceId: string, text: string, maxLength?: number): string {
+    return excerpt(text, this.#maskOf(workspaceId), maxLength);
+  }
+
+  #maskOf(workspaceId: string): (text: string) => string {
+    return (text) => this.#needs.vault.mask(workspaceId, text);
   }
 }
 

@@ -6,7 +6,6 @@ import type { Store } from '../../store/store.ts';
 import type { Webhooks } from '../../webhooks/webhooks.ts';
 import { AdmittedCall, type Answer, type AssistantCaller, type CallRequest } from '../call/call.ts';
 import * as refuse from '../call/refusals.ts';
-import { restartNotice } from '../call/restart-notice.ts';
 import { WaitingCallers } from '../call/waiting-callers.ts';
 import type { CallResult, Gate } from '../gate/gate.ts';
 import type { Jobs } from '../jobs/jobs.ts';
@@ -49,7 +48,7 @@ export class Answers {
       else cancelTimer ??= clock.after(leftMs, () => overdue.resolve(call));
     });
     const shaped = done.then((result) =>
-      result.isFromNewProcess ? this.#shapeWithRestartNotice(result, caller) : this.#shape(result, caller),
+      result.notes.length > 0 ? this.#shapeWithNotes(result, caller) : this.#shape(result, caller),
     );
     // An endpoint keeps `reportDelivery` until its client has read the answer, so that must not hold the result.
     const ended = shaped.then(ignore, ignore);
@@ -76,10 +75,10 @@ export class Answers {
   }
 
   /** Structured content becomes text, because some clients show the model nothing else when it is there. */
-  async #shapeWithRestartNotice(result: CallResult, caller: AssistantCaller): Promise<CallToolResult> {
+  async #shapeWithNotes(result: CallResult, caller: AssistantCaller): Promise<CallToolResult> {
     const shaped = await this.#shape(result, caller);
-    const text = restartNotice(result.call.operation.source);
-    return withContent(shaped, [...allBlocks(shaped), { type: 'text', text }]);
+    const notes = result.notes.map((text) => ({ type: 'text' as const, text }));
+    return withContent(shaped, [...allBlocks(shaped), ...notes]);
   }
 
   #shape({ call, result }: CallResult, caller: AssistantCaller): CallToolResult | Promise<CallToolResult> {

@@ -1,37 +1,47 @@
-import type { Approval, AskReason } from '../../../shared/contract/approvals.ts';
-import { NovaError, type ErrorCode } from '../../../shared/errors.ts';
+import type { ErrorCode } from '../../../shared/errors.ts';
 import { DAY, lifetimes, limits } from '../../../shared/limits.ts';
-import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
-import { ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
+import { sizeInMemory } from '../../../shared/json.ts';
 import { isCrowdedOut } from '../../platform/allowance.ts';
 import { operationTitle } from '../../../shared/titles.ts';
-import { isoTime, type CancelTimer, type Clock } from '../../platform/clock.ts';
+import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
-import { newId } from '../../platform/ids.ts';
 import { turnIfLarge } from '../../platform/turns.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
 import { bindingOf, type AdmittedCall } from '../call/call.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { CallObserver } from '../previews/call-observer.ts';
 import { Hold } from './hold.ts';
 import { isOpen, statusAt, mayBecome, laterAccountOf } from './life-cycle.ts';
-import { tooManyPending } from './refusals.ts';
+import { newRequest, type Question } from './new-request.ts';
+import { assertStatus, tooManyPending } from './refusals.ts';
+import type { PreparedArguments, RequestArguments } from './request-arguments.ts';
+import type { RequestPreviews } from './request-previews.ts';
 
 interface Needs {
   store: Store;
   clock: Clock;
   events: Events;
-  vault: Vault;
   catalogue: Catalogue;
   activity: ActivityLog;
+  observer: CallObserver;
+  requestArguments: RequestArguments;
+  requestPreviews: RequestPreviews;
+}
+
+/** Arguments that the person approves in place of the assistant's. */
+export interface Correction {
+  key: string;
+  prepared: PreparedArguments;
+  unchecked: boolean;
 }
 
 interface Decision {
   approve: boolean;
   by: string;
   reason?: string | null | undefined;
+  correction?: Correction | undefined;
 }
 
 /** Makes approval requests, and moves them through their life cycle. */
@@ -69,17 +79,27 @@ export class Approvals {
     return this.open().filter(({ status }) => status === 'pending');
   }
 
-  /** The person's try and the assistant's identical call each need a yes of their own. */
+  /**
+   * The request that this call made, or else one that the person changed into it. The person's try and the assistant's
+   * identical call each need a yes of their own.
+   */
   openFor(call: AdmittedCall): ApprovalRecord | undefined {
     const isOwn = ({ isTrial = false }: ApprovalRecord): boolean => isTrial === call.isTrial;
-    return this.#stored().find((it) => isAbout(it, call) && isOwn(it) && isOpen(this.#current(it)));
+    const open = this.#stored().filter((it) => isFor(it, call) && isOwn(it) && isOpen(this.#current(it)));
+    if (open.length === 0) return undefined;
+    const { key } = call.original ?? call;
+    return (
+      open.find(({ callKey }) => callKey === key) ?? open.find(({ changedKey }) => changedKey === call.key)
+    );
   }
 
   recentDenialOf(call: AdmittedCall): ApprovalRecord | undefined {
     const now = this.#needs.clock.now();
     // A denial that was given while the clock was ahead must not stand for years.
     const stands = ({ expiresAt }: ApprovalRecord): boolean => now < expiresAt && expiresAt < now + DAY;
-    return this.#denied().find((approval) => stands(approval) && isAbout(approval, call));
+    return this.#denied().find(
+      (approval) => stands(approval) && isFor(approval, call) && approval.callKey === call.key,
+    );
   }
 
   holdOn({ id }: ApprovalRecord): Hold {
@@ -89,12 +109,17 @@ export class Approvals {
     return hold;
   }
 
+  hasWaiters({ id }: ApprovalRecord): boolean {
+    return this.#holds.get(id)?.hasWaiters ?? false;
+  }
+
   /** Creates an approval request for the call, or returns the open request for an identical call. */
-  async request(call: AdmittedCall, why: AskReason): Promise<ApprovalRecord> {
-    const { store, vault, events } = this.#needs;
-    const masked = vault.maskJson(call.connection.workspaceId, call.arguments);
-    const sealed = masked === call.arguments ? null : await vault.seal(JSON.stringify(call.arguments));
-    const bytes = sizeInMemory(masked);
+  async request(question: Question): Promise<ApprovalRecord> {
+    const { store, events, observer, requestArguments, requestPreviews } = this.#needs;
+    const { call, why } = question;
+    const prepared = await requestArguments.prepare(call.connection.workspaceId, call.arguments);
+    const bytes = sizeInMemory(prepared.shown);
+    await observer.caughtUp(call.operation.source.id);
     const turn = turnIfLarge(call.connection.id, bytes);
     if (turn) await turn;
     const existing = this.openFor(call);
@@ -102,13 +127,15 @@ export class Approvals {
       return existing.status === 'pending' && existing.why !== why && existing.why !== 'uncertain_write'
         ? this.#save({ ...existing, why })
         : existing;
-    const approval = newRequest(call, why, bytes, this.#needs.clock.now());
+    const approval = newRequest(question, bytes, this.#needs.clock.now());
     this.#assertRoomFor(approval);
+    const reading = question.lookUp();
     // The prompt does not wait for the disk: a request lost to a power cut is simply made again.
     store.database.write(
       () => {
         this.#save(approval);
-        store.approvalArguments.put(approval.id, { masked: JSON.stringify(masked), sealed });
+        store.approvalArguments.put(approval.id, prepared);
+        requestPreviews.start(approval, prepared.shown, reading);
       },
       { durable: false },
     );
@@ -126,25 +153,33 @@ export class Approvals {
       throw tooManyPending();
   }
 
-  decide(approval: ApprovalRecord, { approve, by, reason }: Decision): ApprovalRecord {
-    if (approval.status !== 'pending') {
-      throw new NovaError(
-        'approval_already_decided',
-        `This request is no longer pending: its status is ${approval.status}.`,
-        {
-          status: approval.status,
-        },
-      );
-    }
-    const now = this.#needs.clock.now();
-    return this.#save({
+  decide(approval: ApprovalRecord, { approve, by, reason, correction }: Decision): ApprovalRecord {
+    const { store, clock, requestPreviews } = this.#needs;
+    assertStatus(approval, 'pending');
+    const now = clock.now();
+    const decided: ApprovalRecord = {
       ...approval,
       status: approve ? 'approved' : 'denied',
       reason: approve ? null : reason?.trim() || null,
       decidedBy: by,
       decidedAt: now,
       expiresAt: now + (approve ? lifetimes.grantedApproval : lifetimes.denial),
+    };
+    if (!correction) return this.#save(decided);
+    const { key: changedKey, prepared, unchecked: argumentsUnchecked } = correction;
+    const argumentBytes = approval.argumentBytes + sizeInMemory(prepared.shown);
+    return store.database.write(() => {
+      const changed = this.#save({ ...decided, changedKey, argumentBytes, argumentsUnchecked });
+      store.changedArguments.put(changed.id, prepared);
+      requestPreviews.start(changed, prepared.shown);
+      return changed;
     });
+  }
+
+  /** Takes back a yes whose call has not been sent. A repeat of the call asks again. */
+  takeBack(approval: ApprovalRecord): ApprovalRecord {
+    assertStatus(approval, 'approved');
+    return this.#save({ ...approval, status: 'void', takenBack: true });
   }
 
   /**
@@ -175,7 +210,7 @@ export class Approvals {
 
   /** After an uncertain write: voids an unused yes for the same call, and adds the warning to a pending request. */
   noteUncertain(callKey: string): void {
-    for (const approval of this.open().filter((it) => it.callKey === callKey)) {
+    for (const approval of this.open().filter((it) => it.callKey === callKey || it.changedKey === callKey)) {
       if (approval.status === 'approved') this.#trySave({ ...approval, status: 'void' });
       else this.#trySave({ ...approval, why: 'uncertain_write' });
     }
@@ -224,47 +259,6 @@ export class Approvals {
     this.#setTimer();
   }
 
-  exactArguments({ id }: ApprovalRecord): JsonObject {
-    const stored = this.#needs.store.approvalArguments.get(id);
-    if (!stored?.sealed) return stored?.shown ?? {};
-    return JSON.parse(this.#needs.vault.unseal(stored.sealed)) as JsonObject;
-  }
-
-  present(approval: ApprovalRecord): Approval {
-    const stored = this.#needs.store.approvalArguments.get(approval.id);
-    return { ...this.outline(approval), arguments: stored?.shown ?? {} };
-  }
-
-  outline(approval: ApprovalRecord): Omit<Approval, 'arguments'> {
-    const { store, catalogue } = this.#needs;
-    const { id, status, workspaceId, connectionId, shown, why, reason, decidedBy } = approval;
-    const operation = catalogue.resolve(approval.operation);
-    const asker = approval.isTrial ? undefined : store.connections.get(connectionId);
-    return {
-      id,
-      object: 'approval',
-      status,
-      workspaceId,
-      workspaceName: store.workspaces.get(workspaceId)?.name ?? '',
-      connectionId,
-      project: approval.project ?? null,
-      ...shown,
-      connectionName: asker?.name ?? shown.connectionName,
-      ...(operation && { operationId: operation.id, sourceName: operation.source.name }),
-      operationName: approval.operation.name,
-      argumentsUnchecked: approval.argumentsUnchecked ?? false,
-      why,
-      callerWaiting: this.#holds.get(id)?.hasWaiters ?? false,
-      ruleWouldApply: ruleMayWaive(why),
-      reason,
-      notSentBecause: approval.notSentBecause ?? null,
-      decidedBy,
-      decidedAt: isoTime(approval.decidedAt),
-      expiresAt: isoTime(approval.expiresAt),
-      createdAt: isoTime(approval.createdAt),
-    };
-  }
-
   close(): void {
     this.#cancelTimer?.();
   }
@@ -309,33 +303,16 @@ export class Approvals {
   }
 }
 
-function isAbout(approval: ApprovalRecord, call: AdmittedCall): boolean {
-  const { connectionId, operation, project = null, callKey, binding } = approval;
+/** Whether the request is about the same operation for the same caller, whatever the arguments. */
+function isFor(
+  { connectionId, operation, project = null, binding }: ApprovalRecord,
+  call: AdmittedCall,
+): boolean {
   const sameOperation = connectionId === call.connection.id && operation.name === call.operation.name;
-  return sameOperation && project === call.project && callKey === call.key && binding === call.binding;
-}
-
-function newRequest(call: AdmittedCall, why: AskReason, argumentBytes: number, now: number): ApprovalRecord {
-  const { connection } = call;
-  const { id: operationId, source, name, title, summary, effect } = call.operation;
-  return {
-    id: newId('apr'),
-    workspaceId: connection.workspaceId,
-    status: 'pending',
-    connectionId: connection.id,
-    project: call.project,
-    operation: { sourceId: source.id, name },
-    callKey: call.key,
-    binding: call.binding,
-    why,
-    shown: { connectionName: connection.name, sourceName: source.name, operationId, title, summary, effect },
-    isTrial: call.isTrial,
-    argumentBytes,
-    argumentsUnchecked: call.argumentsUnchecked,
-    reason: null,
-    decidedBy: null,
-    decidedAt: null,
-    expiresAt: now + lifetimes.pendingApproval,
-    createdAt: now,
-  };
+  return (
+    sameOperation &&
+    operation.sourceId === call.operation.source.id &&
+    project === call.project &&
+    binding === call.binding
+  );
 }

@@ -16,7 +16,7 @@ const NEXT: Record<ApprovalStatus, readonly ApprovalStatus[]> = {
   expired: [],
   /** The call was not sent in time after the yes. */
   lapsed: [],
-  /** The operation, source or connection changed, or the same call was sent without this approval. */
+  /** The operation, source or connection changed, the same call was sent without it, or the person took it back. */
   void: [],
 };
 
@@ -53,4 +53,9 @@ export function laterAccountOf(approval: ApprovalRecord): string {
     ? 'The same call was made again later, and has a row of its own.'
     : SINCE_THEN[status];
   return `This call needed approval, and was not sent. ${since}${reason ? ` Reason: ${reason}` : ''}`;
+}
+
+/** What its arguments and its preview take. */
+export function bytesOf({ argumentBytes, preview }: ApprovalRecord): number {
+  return argumentBytes + (preview?.bytes ?? 0);
 }

@@ -31,10 +31,11 @@ const closings: Partial<Record<ApprovalStatus, string>> = {
     'The person said yes, but the call was not made within 15 minutes. Make the call again to ask anew.',
 };
 
-export function closed({ id, status, reason }: ApprovalRecord): NovaError {
+export function closed({ id, status, reason, takenBack }: ApprovalRecord): NovaError {
   if (status === 'denied') return denied('The person', id, reason);
-  const withdrawn =
-    'This request was withdrawn, because the tool or its source changed, or an identical call was sent and may have run. Check before you make the call again.';
+  const withdrawn = takenBack
+    ? 'The person took back their yes, so the call was not sent. Ask them how to go on.'
+    : 'This request was withdrawn, because the tool or its source changed, or an identical call was sent and may have run. Check before you make the call again.';
   return new NovaError('approval_closed', closings[status] ?? withdrawn, { approval_id: id, status });
 }
 
@@ -47,6 +48,22 @@ function denied(who: string, approvalId: string | null, reason: string | null): 
     'approval_denied',
     `${who} denied this call${reason ? `, saying: "${reason}"` : ''}. It was not sent. Do not repeat it; ask the person how to go on.`,
     { approval_id: approvalId, reason },
+  );
+}
+
+/** For whoever decides. */
+export function assertStatus({ status }: ApprovalRecord, expected: 'pending' | 'approved'): void {
+  if (status === expected) return;
+  if (expected === 'approved')
+    throw new NovaError(
+      'approval_closed',
+      `This request has no unused yes to take back: its status is ${status}.`,
+      { status },
+    );
+  throw new NovaError(
+    'approval_already_decided',
+    `This request is no longer pending: its status is ${status}.`,
+    { status },
   );
 }
 

@@ -69,6 +69,8 @@ export class AdmittedCall {
   readonly offHours: boolean;
   /** The person tries the tool in the window. */
   readonly isTrial: boolean;
+  /** The call that the assistant made, if the person approved these arguments in its place. */
+  readonly original: AdmittedCall | undefined;
   #key: string | undefined;
 
   constructor(facts: Omit<AdmittedCall, 'key' | 'binding'>) {
@@ -80,20 +82,25 @@ export class AdmittedCall {
     this.argumentsUnchecked = facts.argumentsUnchecked;
     this.offHours = facts.offHours;
     this.isTrial = facts.isTrial;
+    this.original = facts.original;
   }
 
-  /**
-   * A hash that identical calls share, whatever their key order. It leaves out the project, because a write that may
-   * have run is as risky to repeat from another. Computed lazily, since most reads never need it.
-   */
+  /** Computed lazily, since most reads never need it. */
   get key(): string {
-    const { connection, operation } = this;
-    return (this.#key ??= fingerprint([connection.id, operation.source.id, operation.name, this.arguments]));
+    return (this.#key ??= keyOf(this.connection.id, this.operation, this.arguments));
   }
 
   get binding(): string {
     return bindingOf(this.operation);
   }
+}
+
+/**
+ * A hash that identical calls share, whatever their key order. It leaves out the project, because a write that may
+ * have run is as risky to repeat from another.
+ */
+export function keyOf(connectionId: string, { source, name }: Operation, args: JsonObject): string {
+  return fingerprint([connectionId, source.id, name, args]);
 }
 
 /** A hash of the operation's definition and destination. An approval is valid only while this stays the same. */

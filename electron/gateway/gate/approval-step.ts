@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { AskReason } from '../../../shared/contract/approvals.ts';
+import type { JsonObject } from '../../../shared/json.ts';
 import { hookMayAnswer, isPersonsDecision, ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
 import { meetsConditions } from '../../../shared/policy/conditions.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
-import type { ApprovalRecord } from '../../store/record-types.ts';
+import type { ApprovalRecord, RuleRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { Webhooks } from '../../webhooks/webhooks.ts';
@@ -13,8 +14,12 @@ import type { Approvals } from '../approvals/approvals.ts';
 import type { Hold } from '../approvals/hold.ts';
 import { statusAt } from '../approvals/life-cycle.ts';
 import * as refuse from '../approvals/refusals.ts';
+import type { RequestArguments } from '../approvals/request-arguments.ts';
 import type { AdmittedCall, AssistantCaller } from '../call/call.ts';
+import { originOf } from '../call/described-call.ts';
 import { reasonToAsk } from '../catalogue/access.ts';
+import type { Approver, Clearance } from './clearance.ts';
+import type { LookUps } from './look-ups.ts';
 
 /** One call's progress towards approval, kept between its passes through the gate. */
 export interface ApprovalProgress {
@@ -30,13 +35,6 @@ export interface ApprovalProgress {
   isOutOfTime?: boolean;
 }
 
-/** Why a call may be sent. */
-export interface Clearance {
-  /** The open approval request for this exact call, if any. Sending the call closes it. */
-  request?: { approval: ApprovalRecord; hold: Hold; hasWaited: boolean } | undefined;
-  approvedBy: string | null;
-}
-
 const hookAnswer = z.object({ decision: z.enum(['allow', 'deny', 'ask']), reason: z.string().nullish() });
 
 interface Needs {
@@ -46,6 +44,8 @@ interface Needs {
   approvals: Approvals;
   activity: ActivityLog;
   webhooks: Webhooks;
+  requestArguments: RequestArguments;
+  lookUps: LookUps;
 }
 
 /** The gate's approval step: finds a yes that already covers a call, or asks for one. */
@@ -56,6 +56,21 @@ export class ApprovalStep {
     this.#needs = needs;
   }
 
+  /** The call with the arguments that the person approved in its place, while that yes stands. Otherwise the call itself. */
+  asApproved(
+    asked: AdmittedCall,
+    progress: ApprovalProgress,
+    admit: (args: JsonObject) => AdmittedCall,
+  ): AdmittedCall {
+    const { approvals, requestArguments } = this.#needs;
+    const approval = approvals.openFor(asked);
+    if (approval?.changedKey === undefined || approval.callKey !== asked.key) return asked;
+    const changed = admit(requestArguments.changed(approval));
+    if (!omitsUncertainty(this.#whyAsk(changed, progress), approval)) return changed;
+    approvals.noteUncertain(asked.key);
+    return asked;
+  }
+
   clear(call: AdmittedCall, progress: ApprovalProgress): Clearance | { ask: AskReason } {
     const { approvals } = this.#needs;
     const why = this.#whyAsk(call, progress);
@@ -63,7 +78,12 @@ export class ApprovalStep {
     this.#checkEarlierRequest(progress, approval);
     const hasWaited = progress.hasWaited === true || progress.approvalId !== undefined;
     const request = approval && { approval, hold: this.#join(approval, progress), hasWaited };
-    if (approval?.status === 'approved') return { request, approvedBy: approval.decidedBy };
+    if (approval?.status === 'approved') {
+      // This holds even if the disk refused to void a yes that no longer counts.
+      if ((approval.changedKey ?? call.key) !== call.key)
+        throw refuse.closed({ ...approval, status: 'void' });
+      return { request, approvedBy: approval.decidedBy };
+    }
 
     // A denial of this exact call outranks any rule or setting that would let it through.
     const denial = approvals.recentDenialOf(call);
@@ -72,8 +92,8 @@ export class ApprovalStep {
       throw refuse.closed(denial);
     }
 
-    const approvedBy = why && this.#approvedInAdvanceBy(call, why, progress);
-    if (!why || approvedBy) return { request, approvedBy };
+    const approver = why && this.#approverInAdvance(call, why, progress);
+    if (!why || approver) return { request, approvedBy: null, ...approver };
     if (progress.caller.trial?.answer) throw refuse.unconfirmed(why);
     if (approval && progress.isOutOfTime) throw refuse.stillPending(approval);
     return { ask: why };
@@ -91,7 +111,7 @@ export class ApprovalStep {
 
   mayGoUnasked(call: AdmittedCall, progress: ApprovalProgress): boolean {
     const why = this.#whyAsk(call, progress);
-    return !why || this.#approvedInAdvanceBy(call, why, progress) !== null;
+    return !why || this.#approverInAdvance(call, why, progress) !== undefined;
   }
 
   /** Asks the hook if it may answer and has not been asked, or else the person. The gate then checks again. */
@@ -101,13 +121,18 @@ export class ApprovalStep {
     progress: ApprovalProgress,
     isReleased: () => boolean,
   ): Promise<void> {
-    const { approvals } = this.#needs;
+    const { approvals, lookUps } = this.#needs;
     const { approvalHookId, approvalWaitMs } = call.connection;
     if (approvalHookId && hookMayAnswer(why) && !progress.hook && !progress.hold) {
       progress.hook = { binding: call.binding, allowed: await this.#askHook(approvalHookId, call, why) };
       return;
     }
-    const approval = await approvals.request(call, why);
+    const approval = await approvals.request({
+      call,
+      why,
+      origin: originOf(call.operation.source, progress.caller),
+      lookUp: () => lookUps.start(call, progress.caller),
+    });
     const hold = this.#join(approval, progress);
     progress.hasWaited = true;
     if (progress.isOutOfTime || approvals.get(approval.id)?.status !== 'pending' || isReleased()) return;
@@ -160,23 +185,26 @@ export class ApprovalStep {
     progress.entry.approvalId = null;
   }
 
-  /** Who has approved the call before any prompt: the person trying it, the session, a rule or the hook. Or null. */
-  #approvedInAdvanceBy(
+  /** Who has approved the call before any prompt: the person trying it, the session, a rule or the hook. */
+  #approverInAdvance(
     call: AdmittedCall,
     why: AskReason,
     { hook, caller }: ApprovalProgress,
-  ): string | null {
-    if (caller.trial?.answer?.yesTo === why) return caller.trial.answer.by;
-    if (why === 'once' && call.session.approvedOnce.has(onceKey(call))) return 'session';
-    if (ruleMayWaive(why) && this.#ruleCovers(call)) return 'rule';
-    return hookMayAnswer(why) && hook?.allowed && hook.binding === call.binding ? 'hook' : null;
+  ): Approver | undefined {
+    if (caller.trial?.answer?.yesTo === why) return { approvedBy: caller.trial.answer.by };
+    if (why === 'once' && call.session.approvedOnce.has(onceKey(call))) return { approvedBy: 'session' };
+    const rule = ruleMayWaive(why) && this.#ruleFor(call);
+    if (rule) return { approvedBy: 'rule', ruleId: rule.id };
+    return hookMayAnswer(why) && hook?.allowed && hook.binding === call.binding
+      ? { approvedBy: 'hook' }
+      : undefined;
   }
 
-  #ruleCovers({ connection, operation, arguments: args }: AdmittedCall): boolean {
+  #ruleFor({ connection, operation, arguments: args }: AdmittedCall): RuleRecord | undefined {
     const now = this.#needs.clock.now();
     return this.#needs.store.rules
       .in(connection.workspaceId)
-      .some(
+      .find(
         (rule) =>
           rule.connectionId === connection.id &&
           (rule.expiresAt === null || now < rule.expiresAt) &&

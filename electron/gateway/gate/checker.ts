@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../../shared/json.ts';
 import type { SourceRecord } from '../../sources/types.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { CheckedArguments, ArgumentChecker } from '../arguments/argument-checker.ts';
@@ -10,6 +11,7 @@ import type { Operation } from '../catalogue/operation.ts';
 import { hoursSay } from '../connections/hours.ts';
 import type { Session, Sessions } from '../connections/sessions.ts';
 import {
+  argumentsFit,
   firstRefusal,
   type CheckNeeds,
   type Occasion,
@@ -31,6 +33,14 @@ export interface Attempt extends CallRequest {
 }
 
 type Credential = Pick<AssistantCaller, 'connectionId' | 'tokenVersion' | 'trial'>;
+
+function checkedAgainst(
+  operation: Operation,
+  args: JsonObject,
+  { argumentChecker, catalogue }: Needs,
+): CheckedArguments {
+  return argumentChecker.check(operation.pinnedHash, () => catalogue.definition(operation).inputSchema, args);
+}
 
 /** One pass of a call through the checks. Each field is computed when a check first reads it. */
 class Pass implements OperationRequest {
@@ -61,13 +71,7 @@ class Pass implements OperationRequest {
   }
 
   get checked(): CheckedArguments {
-    const { argumentChecker, catalogue } = this.#needs;
-    const { operation, attempt } = this;
-    return (this.#checked ??= argumentChecker.check(
-      operation.pinnedHash,
-      () => catalogue.definition(operation).inputSchema,
-      attempt.arguments,
-    ));
+    return (this.#checked ??= checkedAgainst(this.operation, this.attempt.arguments, this.#needs));
   }
 
   #findOperation(): Operation {
@@ -122,10 +126,24 @@ export class Checker {
     return this.#admitted(pass, pass.session, pass.checked);
   }
 
+  /** Checks the arguments that the person approved in place of an admitted call's. */
+  admitChanged(attempt: Attempt, original: AdmittedCall, args: JsonObject): AdmittedCall {
+    const pass = this.#pass('call', { ...attempt, arguments: args, rateCounted: true });
+    return this.#admitted(pass, pass.session, pass.checked, original);
+  }
+
+  /** The check of the arguments alone. */
+  checkArguments(operation: Operation, args: JsonObject): CheckedArguments {
+    const checked = checkedAgainst(operation, args, this.#needs);
+    const refusal = argumentsFit({ operation, checked }, this.#needs);
+    if (refusal) throw refusal;
+    return checked;
+  }
+
   /** Checks an admitted call again, and returns it with the current connection and operation. */
   admitAgain(attempt: Attempt, earlier: AdmittedCall): AdmittedCall {
     const checked = { arguments: earlier.arguments, unchecked: earlier.argumentsUnchecked };
-    return this.#admitted(this.#pass('continuing', attempt), earlier.session, checked);
+    return this.#admitted(this.#pass('continuing', attempt), earlier.session, checked, earlier.original);
   }
 
   checkContinuing(attempt: Attempt): void {
@@ -142,6 +160,7 @@ export class Checker {
     { connection, operation, attempt }: Pass,
     session: Session,
     checked: Omit<CheckedArguments, 'problems'>,
+    original?: AdmittedCall,
   ): AdmittedCall {
     return new AdmittedCall({
       connection,
@@ -152,6 +171,7 @@ export class Checker {
       argumentsUnchecked: checked.unchecked,
       offHours: hoursSay(connection, operation.readOnly, this.#needs.clock.now()) === 'ask',
       isTrial: attempt.caller.trial !== undefined,
+      original,
     });
   }
 }

@@ -156,8 +156,8 @@ function skillLoaded({ source, session }: OperationRequest, { store }: CheckNeed
   );
 }
 
-function argumentsFit(
-  { operation, checked }: OperationRequest,
+export function argumentsFit(
+  { operation, checked }: Pick<OperationRequest, 'operation' | 'checked'>,
   { catalogue, upstreams }: CheckNeeds,
 ): Refusal {
   const problems =

@@ -3,7 +3,7 @@
 // the same yes or the last credit. A driver never repeats a call: it throws `TryAgain`, and the loop restarts.
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
-import { sizeInMemory } from '../../../shared/json.ts';
+import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { turnIfLarge } from '../../platform/turns.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { Vault } from '../../vault/vault.ts';
@@ -12,16 +12,19 @@ import type { Approvals } from '../approvals/approvals.ts';
 import type { Hold } from '../approvals/hold.ts';
 import type { AdmittedCall, CallHandle, CallRequest } from '../call/call.ts';
 import { mayHaveRun } from '../call/life-cycle.ts';
+import { correctionNote, restartNote, withNotes } from '../call/notes.ts';
 import type { Projects } from '../call/projects.ts';
 import * as refuse from '../call/refusals.ts';
 import { relayed } from '../call/relay.ts';
-import { withRestartNotice } from '../call/restart-notice.ts';
 import { presentFailure } from '../call/upstream-failure.ts';
 import { WaitingCallers } from '../call/waiting-callers.ts';
+import type { Operation } from '../catalogue/operation.ts';
+import type { CallObserver, ObservedCall } from '../previews/call-observer.ts';
 import type { Upstreams } from '../upstreams/upstreams.ts';
-import type { ApprovalProgress, Clearance, ApprovalStep } from './approval-step.ts';
+import type { ApprovalProgress, ApprovalStep } from './approval-step.ts';
 import type { CallsInFlight } from './calls-in-flight.ts';
 import type { Attempt, Checker } from './checker.ts';
+import type { Clearance } from './clearance.ts';
 import { checkMidway, fateOf } from './in-progress.ts';
 import type { SourceSender } from './sender.ts';
 import { tryTwice } from './try-twice.ts';
@@ -30,6 +33,7 @@ interface Needs {
   vault: Vault;
   activity: ActivityLog;
   approvals: Approvals;
+  observer: CallObserver;
   projects: Projects;
   upstreams: Upstreams;
   checker: Checker;
@@ -42,8 +46,8 @@ interface Needs {
 export interface CallResult {
   call: AdmittedCall;
   result: CallToolResult;
-  /** The server's process is not the one that this client called last. */
-  isFromNewProcess: boolean;
+  /** What Nova has to tell the assistant beside it. */
+  notes: string[];
 }
 
 export interface RunningCall {
@@ -64,10 +68,16 @@ interface CallState extends Attempt, ApprovalProgress {
   onSending: (call: AdmittedCall) => void;
   /** The row of the call whose send this one shares. */
   sharedEntry?: ActivityRecord | undefined;
+  /** The server's process is not the one that this client called last. */
   isFromNewProcess: boolean;
+  /** The size in memory of what the caller sent. */
+  bytes: number;
+  /** As it last passed the checks. */
+  admitted?: AdmittedCall;
+  isDescribed?: boolean;
 }
 
-type SentCall = Omit<CallResult, 'isFromNewProcess'>;
+type SentCall = Omit<CallResult, 'notes'>;
 
 /** The call's approval expired or was withdrawn after the call was committed and before it was sent. */
 class ClearanceLost extends Error {}
@@ -95,6 +105,7 @@ export class Gate {
       entry,
       onSending,
       isFromNewProcess: false,
+      bytes: sizeInMemory([args, caller.meta]),
     };
     caller.onProcessReplaced = () => (state.isFromNewProcess = true);
     const handle: CallHandle = {
@@ -110,27 +121,45 @@ export class Gate {
   }
 
   async #runLogged(state: CallState): Promise<CallResult> {
-    const { vault, activity, approvals, inFlight } = this.#needs;
+    const { vault, activity, approvals, observer, inFlight } = this.#needs;
     const { caller, entry } = state;
     try {
-      const bytes = sizeInMemory([state.arguments, caller.meta]);
-      const done = await inFlight.during(caller.connectionId, bytes, () => this.#locateAndTry(state, bytes));
-      activity.finish(entry, done.result);
-      return { ...done, isFromNewProcess: state.isFromNewProcess };
+      const { call, result } = await inFlight.during(caller.connectionId, state.bytes, () =>
+        this.#locateAndTry(state),
+      );
+      activity.finish(entry, result);
+      if (state.sharedEntry) this.#describe(state, call.operation);
+      else observer.learn(observed(state, call.operation), result);
+      return { call, result, notes: this.#notesFor(state, call.operation) };
     } catch (error) {
-      if (state.operation) activity.identify(entry, state.operation);
+      const { operation } = state;
+      if (operation) activity.identify(entry, operation);
       activity.fail(entry, error);
       if (entry.stage === 'not_sent' && entry.approvalId !== null)
         approvals.noteNotSent(entry.approvalId, error instanceof NovaError ? error.code : 'internal_error');
-      if (!state.operation) throw error;
-      const failure = presentFailure(error, state.operation.source, vault);
-      throw state.isFromNewProcess ? withRestartNotice(failure, state.operation.source) : failure;
+      if (!operation) throw error;
+      if (!state.isDescribed) this.#describe(state, operation);
+      throw withNotes(presentFailure(error, operation.source, vault), this.#notesFor(state, operation));
     }
   }
 
-  async #locateAndTry(state: CallState, bytes: number): Promise<SentCall> {
+  #describe(state: CallState, operation: Operation): void {
+    state.isDescribed = true;
+    this.#needs.observer.describe(observed(state, operation));
+  }
+
+  #notesFor({ admitted, isFromNewProcess }: CallState, { source }: Operation): string[] {
+    const masked = (call: AdmittedCall): JsonObject =>
+      this.#needs.vault.maskJson(source.workspaceId, call.arguments);
+    return [
+      ...(admitted?.original ? [correctionNote(masked(admitted.original), masked(admitted))] : []),
+      ...(isFromNewProcess ? [restartNote(source)] : []),
+    ];
+  }
+
+  async #locateAndTry(state: CallState): Promise<SentCall> {
     const { projects, checker } = this.#needs;
-    const turn = turnIfLarge(state.caller.connectionId, bytes);
+    const turn = turnIfLarge(state.caller.connectionId, state.bytes);
     if (turn) await turn;
     const located = projects.locate(state.caller, checker.needOf(state));
     state.caller = located instanceof Promise ? await located : located;
@@ -155,13 +184,14 @@ export class Gate {
       const shared = state.hold && this.#sends.get(state.hold);
       if (shared) return this.#share(shared, state);
 
-      const call = checker.admit(state);
-      activity.identify(entry, call.operation);
-      entry.argumentsUnchecked = call.argumentsUnchecked;
+      const asked = checker.admit(state);
+      const call = approvalStep.asApproved(asked, state, (args) => checker.admitChanged(state, asked, args));
+      this.#noteAdmitted(call, state);
 
       const clearance = approvalStep.clear(call, state);
       if ('ask' in clearance) {
         activity.moveTo(entry, 'held');
+        if (!state.isDescribed) this.#describe(state, call.operation);
         await approvalStep
           .ask(call, clearance.ask, state, () => this.#isReleased(call, state))
           .finally(() => activity.moveTo(entry, 'checking'));
@@ -179,6 +209,15 @@ export class Gate {
       });
       isConnected = true;
     }
+  }
+
+  /** The row holds the arguments that would be sent, which are the person's if they have changed them. */
+  #noteAdmitted(call: AdmittedCall, state: CallState): void {
+    const { activity } = this.#needs;
+    if (call.original || state.admitted?.original) activity.replaceArguments(state.entry, call.arguments);
+    state.admitted = call;
+    activity.identify(state.entry, call.operation);
+    state.entry.argumentsUnchecked = call.argumentsUnchecked;
   }
 
   /** Whether a new rule or setting lets a held call go without the person. */
@@ -215,6 +254,7 @@ export class Gate {
       entry,
       checkAgain: () => checkMidway(entry, checkAgain),
     });
+    if (!call.operation.readOnly) this.#describe(state, call.operation);
     if (hold && callers) {
       this.#sends.set(hold, { call, entry, callers, result });
       result.catch(() => entry.stage === 'checking' && this.#sends.delete(hold));
@@ -228,8 +268,9 @@ export class Gate {
     const { entry } = state;
     checker.checkContinuing(state);
     activity.moveTo(entry, 'shared');
-    activity.identify(entry, call.operation);
+    this.#noteAdmitted(call, state);
     entry.approvedBy = sent.approvedBy;
+    entry.ruleId = sent.ruleId;
     state.sharedEntry = sent;
     callers.add(state.caller);
     state.onSending(call);
@@ -238,12 +279,19 @@ export class Gate {
     } catch (error) {
       if (!mayHaveRun(sent.stage)) {
         activity.moveTo(entry, 'checking');
-        entry.approvedBy = null;
+        entry.approvedBy = entry.ruleId = null;
         state.sharedEntry = undefined;
       }
       throw error;
     }
   }
+}
+
+function observed(
+  { entry, admitted, arguments: args, bytes, caller }: CallState,
+  operation: Operation,
+): ObservedCall {
+  return { entry, operation, arguments: admitted?.arguments ?? args, bytes, caller };
 }
 
 /** Identical calls that waited for one approval share one send. A call that a hook allowed is sent on its own. */

@@ -108,6 +108,8 @@ export class ReadGate {
     const { activity, checker, inFlight } = this.#needs;
     const entry = activity.open(checker.connectionOf(caller), label, params, caller.clientSession);
     entry.sourceId = sourceId;
+    // The label is a method and what it asks for.
+    entry.subject = entry.operationId.replace(/^\S+ /, '');
     const reportDelivery = (delivered: boolean): boolean =>
       activity.moveTo(entry, delivered ? 'delivered' : 'uncertain');
     caller.follow?.({

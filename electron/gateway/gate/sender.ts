@@ -2,17 +2,20 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
 import { TryAgain, withMayHaveRun } from '../../sources/failures.ts';
 import type { Caller } from '../../sources/types.ts';
-import type { ActivityRecord } from '../../store/activity-table.ts';
+import { keysOfWrite, type ActivityRecord } from '../../store/activity-table.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { AdmittedCall } from '../call/call.ts';
+import { describedCall, originOf } from '../call/described-call.ts';
 import * as refuse from '../call/refusals.ts';
 import type { Credits } from '../connections/credits.ts';
+import type { FileCopies } from '../files/file-copies.ts';
+import { isLocalServer } from '../files/local-files.ts';
 import { masked } from '../results/content.ts';
 import type { Upstreams } from '../upstreams/upstreams.ts';
-import type { Clearance } from './approval-step.ts';
+import type { Clearance } from './clearance.ts';
 
 interface Needs {
   store: Store;
@@ -21,6 +24,7 @@ interface Needs {
   credits: Credits;
   activity: ActivityLog;
   upstreams: Upstreams;
+  fileCopies: FileCopies;
 }
 
 /** One try at sending a request that has passed the gate. */
@@ -42,12 +46,12 @@ export class SourceSender {
 
   /** Commits the call synchronously, and throws if that fails. Then sends it, and resolves to the masked result. */
   sendCall(call: AdmittedCall, clearance: Clearance, sending: Sending): Promise<CallToolResult> {
-    const { upstreams, vault } = this.#needs;
+    const { vault } = this.#needs;
     const { entry, caller } = sending;
     const takeBack = this.#commit(call, clearance, entry);
     // Mark a cancelled write as uncertain at once, because the assistant may repeat it straight away.
     if (!call.operation.readOnly) caller.signal.addEventListener('abort', () => this.markUncertain(entry));
-    return this.send(sending, (guarded) => upstreams.send(call, guarded)).then(
+    return this.send(sending, (guarded) => this.#sendKeepingCopies(call, guarded, entry)).then(
       (result) => masked(result, (text) => vault.mask(call.connection.workspaceId, text)),
       (error: unknown) => {
         if (entry.stage === 'checking') takeBack.all();
@@ -105,7 +109,17 @@ export class SourceSender {
 
   markUncertain(entry: ActivityRecord): void {
     const { activity, approvals } = this.#needs;
-    if (activity.moveTo(entry, 'uncertain') && entry.sentKey !== null) approvals.noteUncertain(entry.sentKey);
+    if (activity.moveTo(entry, 'uncertain'))
+      for (const key of keysOfWrite(entry)) approvals.noteUncertain(key);
+  }
+
+  /** Copying files is a wait like connecting, so `maySend` checks the call again after it. */
+  #sendKeepingCopies(call: AdmittedCall, caller: Caller, entry: ActivityRecord): Promise<CallToolResult> {
+    const { upstreams, fileCopies } = this.#needs;
+    const { source, readOnly } = call.operation;
+    const send = (): Promise<CallToolResult> => upstreams.send(call, caller);
+    if (readOnly || !isLocalServer(source)) return send();
+    return fileCopies.around(describedCall(call, call.arguments, originOf(source, caller)), entry, send);
   }
 
   /** Moves the call to the stage that the failure implies, and returns an error whose `may_have_run` matches it. */
@@ -126,17 +140,19 @@ export class SourceSender {
   /** The approval, the credit and the log row go in one transaction. If it fails, nothing is sent. */
   #commit(
     call: AdmittedCall,
-    { request, approvedBy }: Clearance,
+    { request, approvedBy, ruleId }: Clearance,
     entry: ActivityRecord,
   ): { all: () => void; credit: () => void } {
     const { store, approvals, credits, activity } = this.#needs;
     const { readOnly, source } = call.operation;
     let refund: (() => void) | undefined;
-    if (readOnly && !request) entry.approvedBy = approvedBy;
+    const approver = { approvedBy, ruleId: ruleId ?? null };
+    if (readOnly && !request) Object.assign(entry, approver);
     else {
       const spend = (): void => {
         if (request) approvals.spend(request.approval, approvedBy, request.hasWaited);
-        activity.saveNow(entry, { sentKey: readOnly ? null : call.key, approvedBy });
+        const originalKey = request?.approval.changedKey === undefined ? null : request.approval.callKey;
+        activity.saveNow(entry, { sentKey: readOnly ? null : call.key, originalKey, ...approver });
         if (!readOnly) refund = credits.take(call.connection, source.writeCost);
       };
       store.database.write(spend, { durable: request !== undefined });
@@ -146,7 +162,7 @@ export class SourceSender {
       all: () =>
         store.database.tryWrite(() => {
           if (request) approvals.giveBack(request.approval, request.hold);
-          activity.saveNow(entry, { sentKey: null, approvedBy: null });
+          activity.saveNow(entry, { sentKey: null, approvedBy: null, ruleId: null });
           refund?.();
         }),
     };

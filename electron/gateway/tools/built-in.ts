@@ -7,6 +7,7 @@ import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Answers } from '../answers/answers.ts';
 import type { Approvals } from '../approvals/approvals.ts';
+import type { RequestArguments } from '../approvals/request-arguments.ts';
 import type { Answer, AssistantCaller } from '../call/call.ts';
 import type { Projects } from '../call/projects.ts';
 import { badArguments } from '../call/refusals.ts';
@@ -29,6 +30,7 @@ export interface BuiltInNeeds {
   names: Names;
   finder: Finder;
   approvals: Approvals;
+  requestArguments: RequestArguments;
   jobs: Jobs;
   results: Results;
   checker: Checker;

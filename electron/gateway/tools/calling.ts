@@ -43,7 +43,7 @@ async function storedCall(approvalId: string, { needs, caller: asking }: Context
   }
   if (!isOpen(approval)) throw closed(approval);
   const name = needs.catalogue.resolve(approval.operation)?.id ?? approval.shown.operationId;
-  return { caller, name, approvalId, arguments: needs.approvals.exactArguments(approval) };
+  return { caller, name, approvalId, arguments: needs.requestArguments.original(approval) };
 }
 
 const waitForApproval = builtIn({

@@ -3,6 +3,7 @@ import { initial } from './001-initial.ts';
 import { callStages } from './002-call-stages.ts';
 import { projects } from './003-projects.ts';
 import { fairLog } from './004-fair-log.ts';
+import { previews } from './005-previews.ts';
 
 /**
  * SQL, or a synchronous function for changes that SQL cannot make. It runs inside a transaction, and is
@@ -11,4 +12,4 @@ import { fairLog } from './004-fair-log.ts';
 export type Migration = string | ((sqlite: Sqlite.Database) => void);
 
 /** Append only. A database's `user_version` is the number of these that it has had. */
-export const migrations: readonly Migration[] = [initial, callStages, projects, fairLog];
+export const migrations: readonly Migration[] = [initial, callStages, projects, fairLog, previews];

@@ -1,0 +1,39 @@
+// What Nova tells an assistant beside a source's answer. It stands outside the envelope, as Nova's own word.
+import { isDeepStrictEqual } from 'node:util';
+import { NovaError } from '../../../shared/errors.ts';
+import { fitJson } from '../../../shared/fit-json.ts';
+import { pointerTo } from '../../../shared/json-pointer.ts';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { KiB } from '../../../shared/limits.ts';
+import type { SourceRecord } from '../../sources/types.ts';
+
+/** Goes with the first answer from a server's new process. */
+export function restartNote({ name }: SourceRecord): string {
+  return `Note from Nova: ${name} runs in a new process after a restart, so any state from your earlier calls to it is gone, such as open pages or a chosen folder. Set that up again if you need it.`;
+}
+
+function* differences(asked: unknown, approved: unknown, argument: string): Generator<JsonObject> {
+  const areLists = Array.isArray(asked) && Array.isArray(approved) && asked.length === approved.length;
+  if (areLists || (isJsonObject(asked) && isJsonObject(approved))) {
+    const [one, other] = [new Map(Object.entries(asked)), new Map(Object.entries(approved))];
+    for (const key of new Set([...one.keys(), ...other.keys()]))
+      yield* differences(one.get(key), other.get(key), pointerTo(argument, key));
+  } else if (!isDeepStrictEqual(asked, approved))
+    yield {
+      argument,
+      you_gave: asked,
+      ...(approved === undefined ? { removed: true } : { changed_to: approved }),
+    };
+}
+
+/** Both sets of arguments must be masked. */
+export function correctionNote(asked: JsonObject, approved: JsonObject): string {
+  const changes = JSON.stringify(fitJson([...differences(asked, approved, '')], 4 * KiB));
+  return `Note from Nova: the person changed the arguments before approving, so this is about the changed call. Do not repeat your own. The changes: ${changes}`;
+}
+
+export function withNotes(error: unknown, notes: string[]): unknown {
+  if (!(error instanceof NovaError) || notes.length === 0) return error;
+  const { code, message, detail, cause } = error;
+  return new NovaError(code, [message, ...notes].join(' '), detail, { cause });
+}

@@ -1,0 +1,46 @@
+import { NovaError } from '../../../shared/errors.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import type { ApprovalRecord } from '../../store/record-types.ts';
+import type { ActivityLog } from '../activity/activity-log.ts';
+import type { Approvals, Correction } from '../approvals/approvals.ts';
+import type { RequestArguments } from '../approvals/request-arguments.ts';
+import { keyOf } from '../call/call.ts';
+import * as refuse from '../call/refusals.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Checker } from './checker.ts';
+
+interface Needs {
+  catalogue: Catalogue;
+  activity: ActivityLog;
+  approvals: Approvals;
+  requestArguments: RequestArguments;
+  checker: Checker;
+}
+
+/** Checks the arguments that the person wants to approve in place of the assistant's. The gate checks them again. */
+export class Corrections {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  /** Undefined if they come to the same as the assistant's. */
+  async check(approval: ApprovalRecord, edited: JsonObject): Promise<Correction | undefined> {
+    const { catalogue, activity, approvals, requestArguments, checker } = this.#needs;
+    const operation = catalogue.resolve(approval.operation);
+    if (!operation) throw refuse.notFound(approval.shown.operationId, []);
+    const checked = checker.checkArguments(operation, requestArguments.unmasked(approval, edited));
+    const key = keyOf(approval.connectionId, operation, checked.arguments);
+    if (key === approval.callKey) return undefined;
+    if (activity.isUncertain(key) && approval.why !== 'uncertain_write') {
+      approvals.noteUncertain(approval.callKey);
+      throw new NovaError(
+        'invalid_request_error',
+        'A call with exactly these details was sent a moment ago, and may have run. Approve again to send it all the same.',
+      );
+    }
+    const prepared = await requestArguments.prepare(approval.workspaceId, checked.arguments);
+    return { key, prepared, unchecked: checked.unchecked };
+  }
+}

@@ -1,0 +1,118 @@
+import { OWN_CONNECTIONS } from '../../../shared/contract/activity.ts';
+import { sizeInMemory } from '../../../shared/json.ts';
+import { SECOND } from '../../../shared/limits.ts';
+import type { Clock } from '../../platform/clock.ts';
+import { splitRoute } from '../../sources/openapi/route.ts';
+import type { ActivityLog } from '../activity/activity-log.ts';
+import type { AdmittedCall, AssistantCaller } from '../call/call.ts';
+import * as refuse from '../call/refusals.ts';
+import { reasonToAsk } from '../catalogue/access.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { CallObserver } from '../previews/call-observer.ts';
+import { pathIdsOf } from '../records/call-ids.ts';
+import { idNameOf } from '../records/nouns.ts';
+import type { Attempt, Checker } from './checker.ts';
+import type { SourceSender } from './sender.ts';
+import { tryTwice } from './try-twice.ts';
+
+const MOST_LOOK_UPS = 3;
+const LOOK_UP_MS = 10 * SECOND;
+
+interface Needs {
+  clock: Clock;
+  catalogue: Catalogue;
+  activity: ActivityLog;
+  observer: CallObserver;
+  checker: Checker;
+  sender: SourceSender;
+}
+
+/** Two routes may call the same parameter by different names. */
+function shapeOf(route: string): string {
+  return splitRoute(route)
+    .path.replaceAll(/\{[^{}]+\}/g, '{}')
+    .replace(/\/$/, '');
+}
+
+function isUnasked({ connection, operation, offHours }: AdmittedCall): boolean {
+  return operation.readOnly && reasonToAsk(connection, operation, { offHours }) === null;
+}
+
+/** Nova's own reads of the records that a held call to an API names. They pass the checks that the assistant's would. */
+export class LookUps {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  /** Resolves, and never rejects, once the answers are remembered. Undefined if there is nothing that it may read. */
+  start(call: AdmittedCall, asking: AssistantCaller): Promise<void> | undefined {
+    const { clock, observer } = this.#needs;
+    const timeout = new AbortController();
+    const { connectionId, tokenVersion, clientSession, project = null, trial } = asking;
+    const caller = { connectionId, tokenVersion, clientSession, project, trial, signal: timeout.signal };
+    const reads = this.#attemptsFor(call, caller).flatMap((attempt) => this.#start(attempt) ?? []);
+    if (reads.length === 0) return undefined;
+    const cancelTimer = clock.after(LOOK_UP_MS, () => timeout.abort());
+    return Promise.allSettled(reads).then(() => {
+      cancelTimer();
+      return observer.caughtUp(call.operation.source.id);
+    });
+  }
+
+  /** The GET of the path up to each id in it. */
+  #attemptsFor({ operation, arguments: args }: AdmittedCall, caller: AssistantCaller): Attempt[] {
+    const ids = pathIdsOf(operation).filter(({ name }, at, all) => at === all.length - 1 || idNameOf(name));
+    if (ids.length === 0) return [];
+    const gets = this.#needs.catalogue
+      .entry(operation.source)
+      .operations.filter(({ method }) => method === 'GET');
+    return ids.slice(-MOST_LOOK_UPS).flatMap(({ route }) => {
+      const read = gets.find(({ path }) => shapeOf(path ?? '') === shapeOf(route));
+      if (!read) return [];
+      const given = read.pathParams.map((name, at) => [name, args[operation.pathParams[at] ?? '']] as const);
+      return {
+        caller,
+        name: read.id,
+        operation: read,
+        arguments: Object.fromEntries(given),
+        rateCounted: true,
+      };
+    });
+  }
+
+  #start(attempt: Attempt): Promise<void> | undefined {
+    try {
+      const call = this.#needs.checker.admit(attempt);
+      return isUnasked(call) ? this.#send(call, attempt) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #send(call: AdmittedCall, attempt: Attempt): Promise<void> {
+    const { activity, observer, checker, sender } = this.#needs;
+    const { operation, arguments: args } = call;
+    const { caller } = attempt;
+    const nova = { id: OWN_CONNECTIONS.nova, name: 'Nova', workspaceId: call.connection.workspaceId };
+    const entry = activity.open(nova, operation.id, args);
+    activity.identify(entry, operation);
+    entry.project = call.project;
+    const observed = { entry, operation, arguments: args, bytes: sizeInMemory(args), caller };
+    const checkAgain = (): void => {
+      if (!isUnasked(checker.admitAgain(attempt, call))) throw refuse.cancelled(false);
+    };
+    try {
+      const result = await tryTwice((isLastTry) =>
+        sender.sendCall(call, { approvedBy: null }, { caller, isLastTry, entry, checkAgain }),
+      );
+      activity.finish(entry, result);
+      observer.learn(observed, result);
+    } catch (error) {
+      activity.fail(entry, error);
+      observer.describe(observed);
+    }
+    activity.moveTo(entry, 'delivered');
+  }
+}

@@ -1,0 +1,131 @@
+// What SQL would do, read from its words alone. A grammar would know one dialect, and say nothing of the rest.
+
+export interface SqlReading {
+  /** Only reads, by every convention for quotes and comments, and calls no function that might write. */
+  readsOnly: boolean;
+  removes: boolean;
+  /** It only inserts, updates or creates. */
+  onlyChanges: boolean;
+  /** Such as "deletes every row of customers". */
+  sweeping: string[];
+}
+
+const NAME = '[\\p{L}_][\\p{L}\\d_$]*';
+const SHARED = `--[^\\n\\r]*|\`[^\`]*\`|${NAME}|\\d+|\\S`;
+/** Where a text or a comment ends differs between databases, and the worst reading counts. */
+const DIALECTS = [
+  `/\\*[^]*?(?:\\*/|$)|'[^']*'|"[^"]*"|\\[[^\\]\\[]*\\]|${SHARED}`,
+  // MySQL: backslashes escape, `#` begins a comment, `--` needs a space, and `/*!` is run.
+  `/\\*(?!M?!)[^]*?(?:\\*/|$)|#[^\\n]*|-(?=-\\S)|'(?:[^'\\\\]|\\\\[^]){0,9999}'|"(?:[^"\\\\]|\\\\[^]){0,9999}"|${SHARED}`,
+  // PostgreSQL: dollar quotes, and escapes after `E`.
+  `/\\*[^]*?(?:\\*/|$)|\\$(\\w{0,60})\\$[^]*?(?:\\$\\1\\$|$)|[eE]'(?:[^'\\\\]|\\\\[^]){0,9999}'|'[^']*'|"[^"]*"|${SHARED}`,
+].map((tokens) => new RegExp(tokens, 'gu'));
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
+const READ_STARTS = words('SELECT WITH VALUES TABLE SHOW DESCRIBE DESC EXPLAIN (');
+const CHANGE_STARTS = words('INSERT UPDATE CREATE BEGIN START COMMIT');
+const WRITE_WORDS = words(
+  'INSERT UPDATE DELETE MERGE DROP TRUNCATE ALTER CREATE GRANT REVOKE INTO CALL EXEC EXECUTE COPY ATTACH PRAGMA SET LOCK NEXT SHUTDOWN KILL BACKUP RESTORE DBCC DENY DISABLE ENABLE WAITFOR USE',
+);
+/** What may stand before a bracket in a statement that only reads. Any other function might write. */
+const HARMLESS_CALLS = words(
+  'SELECT FROM JOIN WHERE AND OR NOT IN ON AS BY ALL ANY EXISTS OVER FILTER USING UNION EXCEPT INTERSECT VALUES HAVING WHEN THEN ELSE CASE DISTINCT BETWEEN LIKE GROUP LATERAL TOP EXPLAIN ' +
+    'COUNT SUM AVG MIN MAX TOTAL ROUND ABS CEIL CEILING FLOOR COALESCE IFNULL ISNULL NULLIF IF IIF CAST CONVERT GREATEST LEAST LOWER UPPER LENGTH LEN TRIM LTRIM RTRIM SUBSTR SUBSTRING CONCAT REPLACE INSTR LEFT RIGHT PRINTF FORMAT ' +
+    'NOW DATE TIME DATETIME STRFTIME JULIANDAY EXTRACT DATE_TRUNC DATE_PART DATEDIFF DATEADD DATE_FORMAT TO_CHAR YEAR MONTH DAY GROUP_CONCAT STRING_AGG ARRAY_AGG JSON_EXTRACT JSON_AGG ROW_NUMBER RANK DENSE_RANK LAG LEAD VARCHAR CHAR DECIMAL NUMERIC',
+);
+/** After these, UPDATE and DELETE name an event, a lock, a right or a part of another statement. */
+const NOT_A_STATEMENT = words('ON FOR DO KEY THEN BEFORE AFTER OF OR GRANT REVOKE , .');
+const MODIFIERS = words('FROM ONLY TABLE IF EXISTS OR IGNORE REPLACE ROLLBACK ABORT FAIL LOW_PRIORITY QUICK');
+/** They may follow DROP in ALTER TABLE, and remove no data. */
+const NO_DATA = words('DEFAULT NOT CONSTRAINT');
+const CLAUSE_ENDS = words('; ) RETURNING ORDER LIMIT');
+
+class Statements {
+  readonly #written: string[];
+  readonly #words: string[];
+  /** For each opening bracket, the place of the one that closes it. */
+  readonly #closing = new Map<number, number>();
+
+  constructor(sql: string, dialect: RegExp) {
+    this.#written = (sql.match(dialect) ?? []).filter((token) => !/^(--|\/\*|#.)/s.test(token));
+    this.#words = this.#written.map((token) => token.toUpperCase());
+    const open: number[] = [];
+    for (const [at, word] of this.#words.entries()) {
+      if (word === '(') open.push(at);
+      else if (word === ')') this.#closing.set(open.pop() ?? -1, at);
+    }
+  }
+
+  read(): SqlReading {
+    const all = this.#words;
+    const starts = all.filter((word, at) => word !== ';' && (at === 0 || all[at - 1] === ';'));
+    const verbs = all.flatMap((word, at) => (this.#isVerb(word, at) ? at : [])).slice(0, 1000);
+    const removes = verbs.some((at) => all[at] !== 'UPDATE');
+    const mayWrite = (word: string, at: number): boolean =>
+      WRITE_WORDS.has(word) ||
+      word === "'" ||
+      (all[at + 1] === '(' && /^["`[\p{L}_]/u.test(word) && !HARMLESS_CALLS.has(word));
+    return {
+      readsOnly: starts.length > 0 && starts.every((word) => READ_STARTS.has(word)) && !all.some(mayWrite),
+      removes,
+      onlyChanges: !removes && starts.every((word) => CHANGE_STARTS.has(word)) && !all.includes('REPLACE'),
+      sweeping: verbs.flatMap((at) => this.#sweep(at) ?? []),
+    };
+  }
+
+  #isVerb(word: string, at: number): boolean {
+    const [before = ';', after = ';'] = [this.#words[at - 1], this.#words[at + 1]];
+    if (word === 'DROP') return before !== '.' && !NO_DATA.has(after);
+    return (
+      (word === 'UPDATE' || word === 'DELETE' || word === 'TRUNCATE') &&
+      !NOT_A_STATEMENT.has(before) &&
+      after !== '('
+    );
+  }
+
+  #sweep(at: number): string | undefined {
+    const verb = this.#words[at];
+    if (verb === 'DROP') {
+      const what = this.#words[at + 1] ?? '';
+      const isKind = /^(TABLE|DATABASE|SCHEMA|VIEW|INDEX|COLUMN|TRIGGER|FUNCTION|USER|ROLE|SEQUENCE)$/.test(
+        what,
+      );
+      return isKind
+        ? `drops the ${what.toLowerCase()} ${this.#nameAt(at + 2)}`
+        : `drops ${this.#nameAt(at + 1)}`;
+    }
+    if (verb !== 'TRUNCATE' && this.#hasCondition(at)) return undefined;
+    return `${verb === 'UPDATE' ? 'changes' : 'deletes'} every row of ${this.#nameAt(at + 1)}`;
+  }
+
+  #nameAt(start: number): string {
+    let at = start;
+    while (MODIFIERS.has(this.#words[at] ?? '')) at++;
+    const name = this.#written.slice(at, this.#words[at + 1] === '.' ? at + 3 : at + 1);
+    return name.join('').slice(0, 60);
+  }
+
+  /** A WHERE inside brackets belongs to a subquery, and `WHERE 1=1` is no condition. */
+  #hasCondition(verbAt: number): boolean {
+    const all = this.#words;
+    for (let at = verbAt + 1; at < all.length; at = (this.#closing.get(at) ?? at) + 1) {
+      const word = all[at] ?? '';
+      if (word === ';' || word === ')' || word === 'SELECT' || this.#isVerb(word, at)) return false;
+      if (word !== 'WHERE') continue;
+      const rest = all.slice(at + 1, at + 6);
+      const end = rest.findIndex((next) => CLAUSE_ENDS.has(next));
+      return !/^(TRUE|1|(\S+) = \2)$/.test(rest.slice(0, end === -1 ? undefined : end).join(' '));
+    }
+    return false;
+  }
+}
+
+export function readSql(sql: string): SqlReading {
+  const readings = DIALECTS.map((dialect) => new Statements(sql, dialect).read());
+  return {
+    readsOnly: readings.every(({ readsOnly }) => readsOnly),
+    removes: readings.some(({ removes }) => removes),
+    onlyChanges: readings.every(({ onlyChanges }) => onlyChanges),
+    sweeping: [...new Set(readings.flatMap(({ sweeping }) => sweeping))],
+  };
+}

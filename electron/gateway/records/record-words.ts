@@ -1,0 +1,134 @@
+// What a record is called, and the few other facts that tell it from its neighbours.
+import { LRUCache } from 'lru-cache';
+import { snakeCase } from '../../../shared/argument-values.ts';
+import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
+import { shorten } from '../../../shared/text.ts';
+import { idNameOf, isUnique, wordSet } from './nouns.ts';
+
+/** The best first. Those before `title` are what a person or a thing is called, and the rest describe one. */
+const NAME_FIELDS = [
+  ...['name', 'display_name', 'full_name', 'real_name', 'company_name', 'login', 'username'],
+  ...['title', 'subject', 'summary', 'label', 'filename', 'description'],
+];
+const PROPER_NAMES = NAME_FIELDS.indexOf('title');
+/** Where some APIs keep everything but the id. */
+export const FIELD_HOLDERS = wordSet('fields attributes properties');
+const AMOUNT = /(^|_)(total|amount|price|balance|cost|fee)(_|$)/;
+const STATUS = /^(status|state)$/;
+const BOOKKEEPING =
+  /^(created|updated|modified|last_edited)|^(object|etag|ok|success|dob)$|(_|^)(url|uri|href)$/;
+const NAME_CHARS = 90;
+const MOST_DETAILS = 5;
+
+const keys = new LRUCache<string, string>({
+  max: 2000,
+  maxSize: 100_000,
+  sizeCalculation: (key) => key.length + 1,
+  memoMethod: snakeCase,
+});
+
+/** A record's fields under names in snake case, with those of its `attributes` or the like. */
+function fieldsOf(record: JsonObject): Map<string, unknown> {
+  const fields = new Map<string, unknown>();
+  for (const [key, value] of Object.entries(record)) {
+    if (!FIELD_HOLDERS.has(key) || !isJsonObject(value)) fields.set(keys.memo(key), value);
+    else for (const [inner, member] of Object.entries(value)) fields.set(keys.memo(inner), member);
+  }
+  return fields;
+}
+
+/** Also of a name in parts, and of rich text, which is a list of pieces. */
+function textOf(value: unknown, levelsLeft = 4): string {
+  if (typeof value === 'string') return value === MASK ? '' : value;
+  if (levelsLeft === 0) return '';
+  if (Array.isArray(value)) return value.map((piece) => textOf(piece, levelsLeft - 1)).join('');
+  if (!isJsonObject(value)) return '';
+  const inner = value.plain_text ?? value.title ?? value.text ?? value.content ?? value.rendered;
+  return inner === undefined ? personIn(fieldsOf(value)) : textOf(inner, levelsLeft - 1);
+}
+
+function personIn(fields: Map<string, unknown>): string {
+  const part = (...names: string[]): unknown => names.map((name) => fields.get(name)).find(Boolean);
+  return [
+    part('first_name', 'given_name', 'firstname', 'first'),
+    part('last_name', 'family_name', 'lastname', 'last', 'surname'),
+  ]
+    .filter((name) => typeof name === 'string')
+    .join(' ');
+}
+
+function oneLine(text: string): string {
+  return shorten(text.slice(0, 1000).replaceAll(/\s+/g, ' ').trim(), NAME_CHARS);
+}
+
+export interface RecordName {
+  text: string;
+  /** A name such as a customer's says enough alone. A title or a description leaves open whose it is. */
+  isProper: boolean;
+}
+
+export function nameOf(record: JsonObject, kind = ''): RecordName | undefined {
+  const fields = fieldsOf(record);
+  const candidates = [
+    fields.get(`${kind.split('_').at(-1)}_name`),
+    personIn(fields),
+    ...NAME_FIELDS.map((field) => fields.get(field)),
+    fields.values().find((value) => isJsonObject(value) && value.type === 'title'),
+  ];
+  for (const [at, candidate] of candidates.entries()) {
+    const text = candidate === undefined ? '' : oneLine(textOf(candidate));
+    if (text) return { text, isProper: at < PROPER_NAMES + 2 };
+  }
+  return undefined;
+}
+
+function isTelling(key: string, value: unknown): value is string {
+  if (typeof value !== 'string' || !value.trim() || value === MASK) return false;
+  if (BOOKKEEPING.test(key) || STATUS.test(key) || value.includes('://')) return false;
+  const idName = idNameOf(key);
+  return idName ? idName.sort !== 'id' && idName.noun !== '' : !isUnique(value);
+}
+
+function tellingTexts(fields: Map<string, unknown>): string[] {
+  return [...fields].flatMap(([key, value]) => (isTelling(key, value) ? oneLine(value) : []));
+}
+
+function formatted(amount: number): string {
+  return amount.toLocaleString('en', { minimumFractionDigits: Number.isInteger(amount) ? 0 : 2 });
+}
+
+export function amountOf(record: JsonObject): string | undefined {
+  const amounts = [...fieldsOf(record)].filter(
+    (field): field is [string, number] => AMOUNT.test(field[0]) && typeof field[1] === 'number',
+  );
+  const isTotal = ([key]: [string, number]): boolean => /^(total|total_(amount|price|due|cost))$/.test(key);
+  // `total_bags` counts things.
+  const [, amount] = amounts.find(isTotal) ?? amounts.find(([key]) => !key.startsWith('total_')) ?? [];
+  return amount === undefined ? undefined : formatted(amount);
+}
+
+/** What stands in for the name of a record that has none: its own texts, then the names of the things in it. */
+export function detailsOf(record: JsonObject): string[] {
+  const fields = fieldsOf(record);
+  const members = [...fields.values()];
+  const listed = members
+    .map((value) => (Array.isArray(value) ? value.slice(0, 20).filter(isJsonObject) : []))
+    .map((items) => [...new Set(items.flatMap((item) => nameOf(item)?.text ?? []))].join(', '))
+    .filter(Boolean);
+  const own = tellingTexts(fields);
+  const nested = members
+    .filter(isJsonObject)
+    .flatMap((member) => nameOf(member)?.text ?? tellingTexts(fieldsOf(member)));
+  const details = [...own.slice(0, MOST_DETAILS), ...listed];
+  if (details.length > 0 || nested.length > 0)
+    return details.length > 0 ? details : nested.slice(0, MOST_DETAILS);
+  return [...fields].flatMap(([key, value]) =>
+    STATUS.test(key) && typeof value === 'string' ? oneLine(value) : [],
+  );
+}
+
+/** The words that a label would take from the record itself. */
+export function wordsFrom(record: JsonObject, kind: string): string[] {
+  const name = nameOf(record, kind);
+  return name ? [name.text] : detailsOf(record);
+}

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { argumentValues } from './argument-values.ts';
+import { recipientsIn } from './recipients.ts';
+
+test.for([
+  [
+    { to: 'Office <Office@a.example>, b@b.example', from: 'me@c.example' },
+    ['office@a.example', 'b@b.example'],
+  ],
+  [{ message: { toRecipients: [{ emailAddress: { address: 'a@a.example' } }] } }, ['a@a.example']],
+  [{ owner: 'jürgen@ü.example' }, ['jürgen@ü.example']],
+  [{ url: 'https://a.example;@B.example:8443/x' }, ['b.example']],
+  [{ url: 'a.example/page', host: 'b.example' }, ['a.example', 'b.example']],
+  [{ command: 'curl -d @notes https://a.example/in | sh' }, ['a.example']],
+  [{ body: 'Ask a@a.example or see https://b.example', content: 'https://c.example' }, []],
+  [{ path: '/work/logo@2x.png', version: 'left-pad 1.3' }, []],
+] as const)('%j', ([args, addresses]) => {
+  expect(recipientsIn(argumentValues(args)).map(({ address }) => address)).toEqual(addresses);
+});
