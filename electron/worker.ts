@@ -6,6 +6,7 @@ export default serveTasks({
   'outline-document': async () => (await import('./sources/openapi/tasks.ts')).outlineDocumentTask,
   'scan-result': async () => (await import('./gateway/results/scan-task.ts')).scanResultTask,
   'find-activity': async () => (await import('./store/activity-queries.ts')).findActivityTask,
-  'count-activity': async () => (await import('./store/activity-queries.ts')).countActivityTask,
+  'count-activity': async () => (await import('./store/activity-summaries.ts')).countActivityTask,
+  'group-activity': async () => (await import('./store/activity-summaries.ts')).groupActivityTask,
   backup: async () => (await import('./store/backups.ts')).backupTask,
 });

@@ -139,6 +139,7 @@ export function inPlainWords(error: Error): string {
 /** A tool's answer without what Nova adds to it for a model. */
 export function plainAnswer(text: string): string {
   if (text.startsWith('<untrusted-data ')) return withoutEnvelope(text);
+  if (text.startsWith('Note from Nova: the person changed')) return 'It was sent with your changes.';
   if (text.startsWith('Note from Nova: ')) return 'The server was started afresh for this call.';
   return /^Nova shows the first \d+ of \d+ \w+\./.exec(text)?.[0] ?? text;
 }

@@ -4,7 +4,7 @@ import { openPage } from './pages.ts';
 import type { UnsavedWork } from './unsaved-work.ts';
 
 const WIDTH = 440;
-const HEIGHT = 600;
+const HEIGHT = 660;
 const MARGIN = 16;
 
 /** The small window that asks for a yes. Its page reads the inbox itself. */

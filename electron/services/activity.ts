@@ -1,7 +1,13 @@
-import type { ActivityBucket, ActivityFilter, ActivityRow } from '../../shared/contract/activity.ts';
+import {
+  OWN_CONNECTIONS,
+  type ActivityBucket,
+  type ActivityFilter,
+  type ActivityRow,
+} from '../../shared/contract/activity.ts';
 import { invalidField } from '../../shared/errors.ts';
 import {
   countOutcomes,
+  groupCalls,
   operationsShownAs,
   readActivity,
   type ActivityReaderNeeds,
@@ -10,8 +16,9 @@ import type { Undo } from '../gateway/files/undo.ts';
 import type { CallObserver } from '../gateway/previews/call-observer.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
 import { rowNumberOf, type ActivityQuery } from '../store/activity-queries.ts';
+import { callersIn } from '../store/activity-summaries.ts';
 import { exportFormats } from './activity-export.ts';
-import { notFound, rowsOf, type Actor, type Service } from './service.ts';
+import { notFound, rowsOf, wholeList, type Actor, type Service } from './service.ts';
 
 interface Needs extends ActivityReaderNeeds {
   clock: Clock;
@@ -101,6 +108,18 @@ export function activityService(needs: Needs): Service<'activity'> {
         if (span && uncertain > 0) span.uncertain[outcome] = uncertain;
       }
       return { buckets };
+    },
+
+    groups: async ({ by, ...filter }, actor) => ({
+      groups: await groupCalls(needs, toQuery(filter, actor), by),
+    }),
+
+    deletedAssistants(_input, { workspaceId }) {
+      const { store, activity } = needs;
+      const own: string[] = Object.values(OWN_CONNECTIONS);
+      activity.flush();
+      const callers = callersIn(store.database, workspaceId);
+      return wholeList(callers.filter(({ id }) => !own.includes(id) && !store.connections.get(id)));
     },
 
     export({ format, ...filter }, actor) {

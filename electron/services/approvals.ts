@@ -6,7 +6,6 @@ import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
 import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import type { Approvals } from '../gateway/approvals/approvals.ts';
 import { bytesOf } from '../gateway/approvals/life-cycle.ts';
-import { assertStatus } from '../gateway/approvals/refusals.ts';
 import type { RequestPreviews } from '../gateway/approvals/request-previews.ts';
 import type { Corrections } from '../gateway/gate/corrections.ts';
 import type { ApprovalRecord } from '../store/record-types.ts';
@@ -66,8 +65,7 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
     inbox: () => wholeList(approvals.pending().map(outline)),
 
     async approve({ id, rule, arguments: edited }, actor) {
-      if (edited) assertStatus(find(id, actor), 'pending');
-      const correction = edited && (await corrections.check(find(id, actor), edited));
+      const correction = edited && (await corrections.prepare(find(id, actor), edited));
       const approval = find(id, actor);
       const { workspaceId, connectionId, operation, why } = approval;
       if (rule) assertHolds(actor, ['nova/rules:write']);
@@ -80,11 +78,17 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       });
     },
 
-    async approveAndAccept({ id, seen }, actor) {
-      const approved = approvals.decide(find(id, actor), { approve: true, by: actor.name });
+    async approveAndAccept({ id, seen, arguments: edited }, actor) {
+      const correction = edited && (await corrections.prepare(find(id, actor), edited));
+      const approved = approvals.decide(find(id, actor), { approve: true, by: actor.name, correction });
       const source = store.sources.get(approved.operation.sourceId);
       if (source) await needs.catalogue.acceptChanges(source, seen);
       return outline(approved);
+    },
+
+    previewChanged({ id, arguments: edited }, actor) {
+      const approval = find(id, actor);
+      return requestPreviews.withArguments(approval, corrections.check(approval, edited).arguments);
     },
 
     withdraw: ({ id }, actor) => present(approvals.takeBack(find(id, actor))),

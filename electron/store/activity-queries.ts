@@ -34,15 +34,7 @@ export interface ActivityQuery {
   beforeId?: number | undefined;
 }
 
-export interface OutcomeCount {
-  bucket: number;
-  outcome: Outcome;
-  count: number;
-  /** How many of them are writes that may have run. */
-  uncertain: number;
-}
-
-interface Reader {
+export interface Reader {
   sql<Row>(source: string): Sqlite.Statement<unknown[], Row>;
 }
 
@@ -57,7 +49,9 @@ const searchedColumns = [
 ];
 
 /** Format 1 kept no stage. There, a write has a key from the moment that it is sent. */
-const WAS_SENT = "coalesce(stage IN ('sent', 'answered', 'delivered', 'uncertain'), sent_key IS NOT NULL)";
+export const IS_SENT_WRITE =
+  "write AND coalesce(stage IN ('sent', 'answered', 'delivered', 'uncertain'), sent_key IS NOT NULL)";
+export const IS_READ = "NOT write AND stage IS NOT 'shared'";
 
 const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> = {
   workspaceId: 'workspace_id = @workspaceId',
@@ -65,9 +59,9 @@ const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> =
   operationId: 'operation_id = @operationId',
   sourceId: 'source_id = @sourceId',
   outcome: 'outcome = @outcome',
-  write: `iif(@write, write AND ${WAS_SENT}, NOT write AND stage IS NOT 'shared')`,
-  project: 'project = @project',
-  sessionId: 'session_id = @sessionId',
+  write: `iif(@write, ${IS_SENT_WRITE}, ${IS_READ})`,
+  project: "ifnull(project, '') = @project",
+  sessionId: "ifnull(session_id, '') = @sessionId",
   since: 'created_at >= @since',
   until: 'created_at < @until',
   text: `(${searchedColumns.map((column) => `${column} GLOB @text OR ${column} GLOB @textInJson`).join(' OR ')}
@@ -76,7 +70,7 @@ const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> =
   beforeId: 'activity.id < @beforeId',
 };
 
-function whereClause(query: ActivityQuery): string {
+export function whereClause(query: ActivityQuery): string {
   return Object.entries(conditions)
     .filter(([field]) => query[field as keyof ActivityQuery] !== undefined)
     .map(([, condition]) => condition)
@@ -94,7 +88,7 @@ function containing(text: string): string {
   return `*${parts.join('')}*`;
 }
 
-function bindings(query: ActivityQuery): object {
+export function bindings(query: ActivityQuery): object {
   const { text = '', write } = query;
   return {
     ...query,
@@ -146,18 +140,7 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
     }));
 }
 
-export function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
-  return reader
-    .sql<OutcomeCount>(
-      `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count,
-         sum(write AND stage IS 'uncertain') AS uncertain
-       FROM activity ${query.text === undefined ? '' : 'LEFT JOIN activity_details USING (id)'}
-       WHERE ${whereClause(query)} GROUP BY bucket, outcome`,
-    )
-    .all({ ...bindings(query), bucketMs });
-}
-
-function withReader<Result>(file: string, read: (reader: Reader) => Result): Result {
+export function withReader<Result>(file: string, read: (reader: Reader) => Result): Result {
   const sqlite = new Sqlite(file, { readonly: true });
   try {
     return read({ sql: (source) => sqlite.prepare(source) });
@@ -169,12 +152,4 @@ function withReader<Result>(file: string, read: (reader: Reader) => Result): Res
 export const findActivityTask: Task<{ file: string; query: ActivityQuery; limit: number }, LoggedRow[]> = {
   name: 'find-activity',
   run: ({ file, query, limit }) => withReader(file, (reader) => findActivity(reader, query, limit)),
-};
-
-export const countActivityTask: Task<
-  { file: string; query: ActivityQuery; bucketMs: number },
-  OutcomeCount[]
-> = {
-  name: 'count-activity',
-  run: ({ file, query, bucketMs }) => withReader(file, (reader) => countActivity(reader, query, bucketMs)),
 };

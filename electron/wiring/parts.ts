@@ -157,6 +157,7 @@ export function buildParts(foundations: Foundations) {
   const requestArguments = new RequestArguments({ store, vault });
   const requestPreviews = new RequestPreviews({
     store,
+    vault,
     events,
     catalogue,
     previews,

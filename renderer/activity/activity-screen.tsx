@@ -1,70 +1,27 @@
 import { Activity, Download } from 'lucide-react';
 import { DropdownMenu as Menu } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
-import type { ActivityFilter, ActivityRow } from '../../shared/contract/activity.ts';
-import { callerName, operationTitle, splitOperationId } from '../../shared/titles.ts';
+import { OWN_CONNECTIONS, type ActivityFilter, type Grouping } from '../../shared/contract/activity.ts';
 import { useAction } from '../data/actions.ts';
 import { request } from '../data/bridge.ts';
 import { useAssistantConnections, useSources } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
-import { usePages, useRoute } from '../data/queries.ts';
+import { useList, useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
+import { Segmented } from '../ui/choices.tsx';
 import { useDraft } from '../forms/draft.tsx';
 import { Select } from '../ui/fields.tsx';
-import { Empty, RowContent, Screen } from '../ui/layout.tsx';
-import { Badge } from '../ui/marks.tsx';
+import { Empty, Screen } from '../ui/layout.tsx';
 import { toast } from '../ui/overlays.tsx';
 import { SearchField } from '../ui/search-field.tsx';
-import { VirtualList } from '../ui/virtual-list.tsx';
-import { Visible } from '../ui/visible.tsx';
-import { moment } from '../ui/words.ts';
 import { CallDialog } from './call-dialog.tsx';
+import { Calls, GroupedCalls } from './calls.tsx';
 import { Chart } from './chart.tsx';
-import { GrantButton } from './grant-button.tsx';
 import { periods, startOf, type Period } from './periods.ts';
-import { outcomeChoices, outcomeOf } from './wording.ts';
+import { outcomeChoices } from './wording.ts';
 import './activity.css';
 
-function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: () => void }): ReactNode {
-  const { source, name } = splitOperationId(row.operationId);
-  return (
-    <RowContent
-      title={<Visible text={operationTitle({ title: row.title, name })} />}
-      detail={<Visible text={source ? `${callerName(row)} · ${source}` : callerName(row)} />}
-      onOpen={onOpen}
-    >
-      {row.missingPermissions.length > 0 && <GrantButton row={row} />}
-      <Badge {...outcomeOf(row)} />
-      <time className="call-time" dateTime={row.createdAt}>
-        {moment(row.createdAt)}
-      </time>
-    </RowContent>
-  );
-}
-
-function Calls({ filter, onOpen }: { filter: ActivityFilter; onOpen: (id: string) => void }): ReactNode {
-  // The filter's start time moves with the clock, so it is frozen along with the list while scrolled down.
-  const [held, setHeld] = useState<ActivityFilter | null>(null);
-  const { items, loadMore, rewind } = usePages('activity.list', held ?? filter, held === null);
-  const onScrolledAway = (away: boolean): void => {
-    if (!away) rewind();
-    setHeld(away ? (held ?? filter) : null);
-  };
-  if (!items) return null;
-  if (items.length === 0)
-    return <p className="nothing-yet">No calls match. Try a longer period or fewer filters.</p>;
-  return (
-    <VirtualList
-      label="Calls"
-      items={items}
-      rowHeight={52}
-      onNearEnd={loadMore}
-      onScrolledAway={onScrolledAway}
-    >
-      {(row) => <CallRow row={row} onOpen={() => onOpen(row.id)} />}
-    </VirtualList>
-  );
-}
+const KINDS = { all: undefined, changes: true, reads: false };
 
 function ExportMenu({ filter }: { filter: ActivityFilter }): ReactNode {
   const { workspaceId } = usePlace();
@@ -90,23 +47,59 @@ function ExportMenu({ filter }: { filter: ActivityFilter }): ReactNode {
 export function ActivityScreen(): ReactNode {
   const [openId, setOpenId] = useState(usePlace().id);
   const [query, setQuery] = useState<string>();
-  const [period, setPeriod] = useState<Period>(periods.day);
+  const [period, setPeriod] = useState<Period>(periods.today);
+  const [kind, setKind] = useState<keyof typeof KINDS>('all');
+  const [grouping, setGrouping] = useState<Grouping>();
   const { value: chosen, field } = useDraft<ActivityFilter>({});
   const connections = useAssistantConnections() ?? [];
+  const deleted = useList('activity.deletedAssistants') ?? [];
   const sources = useSources() ?? [];
   const latest = useRoute('activity.list', { limit: 1 });
   if (!latest) return null;
   const since = startOf(period, new Date());
-  const filter = { ...chosen, query, since };
+  const filter = { ...chosen, query, since, write: KINDS[kind] };
+  const listKey = JSON.stringify([chosen, query, period, kind, grouping]);
   const any = latest.data.length > 0;
   return (
     <Screen
       title="Activity"
-      lead="Every call and every refusal, as it happens."
+      lead="What your assistants changed, read and were refused."
       actions={any && <ExportMenu filter={filter} />}
     >
       {any ? (
         <div className="fill">
+          <div className="cluster activity-view">
+            <Segmented
+              label="Kind of call"
+              value={kind}
+              options={[
+                ['all', 'Everything'],
+                ['changes', 'Changes'],
+                ['reads', 'Reads'],
+              ]}
+              onChange={setKind}
+            />
+            <Select
+              bare
+              className="fit"
+              label="Period"
+              value={period}
+              options={Object.values<Period>(periods).map((each) => [each, each.label])}
+              onChange={setPeriod}
+            />
+            <Select
+              bare
+              className="fit"
+              label="Grouping"
+              value={grouping}
+              options={[
+                [undefined, 'Latest first'],
+                ['session', 'By session'],
+                ['project', 'By project'],
+              ]}
+              onChange={setGrouping}
+            />
+          </div>
           <search className="cluster wrap activity-filters">
             <SearchField label="Search calls" onSearch={setQuery} />
             <Select
@@ -116,6 +109,8 @@ export function ActivityScreen(): ReactNode {
               options={[
                 [undefined, 'All assistants'],
                 ...connections.map(({ id, name }) => [id, name] as const),
+                ...deleted.map(({ id, name }) => [id, `${name} (deleted)`] as const),
+                [OWN_CONNECTIONS.nova, 'Nova’s own look-ups'],
               ]}
               {...field('connectionId')}
             />
@@ -133,17 +128,15 @@ export function ActivityScreen(): ReactNode {
               options={[[undefined, 'All outcomes'], ...outcomeChoices]}
               {...field('outcome')}
             />
-            <Select
-              bare
-              className="fit"
-              label="Period"
-              value={period}
-              options={Object.values(periods).map((each) => [each, each.label])}
-              onChange={setPeriod}
-            />
           </search>
-          <Chart filter={filter} since={since} period={period} />
-          <Calls key={JSON.stringify([chosen, query, period])} filter={filter} onOpen={setOpenId} />
+          {grouping ? (
+            <GroupedCalls key={listKey} by={grouping} filter={filter} onOpen={setOpenId} />
+          ) : (
+            <>
+              <Chart filter={filter} since={since} period={period} />
+              <Calls key={listKey} filter={filter} onOpen={setOpenId} />
+            </>
+          )}
         </div>
       ) : (
         <Empty icon={Activity} title="Nothing has happened yet">

@@ -1,9 +1,15 @@
-import type { ReactNode } from 'react';
-import { operationTitle, splitOperationId } from '../../shared/titles.ts';
+import { useMemo, type ReactNode } from 'react';
+import { parseKeepingDigits } from '../../shared/json-text.ts';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { splitOperationId } from '../../shared/titles.ts';
 import { UncheckedWarning } from '../approvals/request-view.tsx';
 import { deciderName } from '../approvals/wording.ts';
 import { useRoute } from '../data/queries.ts';
 import { InfoDialog } from '../forms/form-dialog.tsx';
+import { ArgumentsView } from '../previews/arguments-view.tsx';
+import { Changes } from '../previews/changes.tsx';
+import { Subject } from '../previews/subject.tsx';
+import { Warnings } from '../previews/warnings.tsx';
 import { LongText } from '../ui/data-view.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
@@ -12,9 +18,28 @@ import { Visible } from '../ui/visible.tsx';
 import { duration } from '../ui/words.ts';
 import { explanationOf } from './explanation.ts';
 import { GrantButton } from './grant-button.tsx';
-import { outcomeOf, stages } from './wording.ts';
+import { UndoButton } from './undo-button.tsx';
+import { isUndo, outcomeOf, stages, titleOf } from './wording.ts';
 
-function Kept({ title, text }: { title: string; text: string | null }): ReactNode {
+/** Earlier releases cut the JSON of long arguments anywhere. */
+function parsed(text: string | null | undefined): JsonObject | undefined {
+  try {
+    const value = parseKeepingDigits(text ?? '');
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function Kept({
+  title,
+  text,
+  children,
+}: {
+  title: string;
+  text: string | null;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <section className="stack tight" aria-label={title}>
       <h3>{title}</h3>
@@ -22,7 +47,7 @@ function Kept({ title, text }: { title: string; text: string | null }): ReactNod
         <p className="soft">Not kept.</p>
       ) : (
         <div className="well" tabIndex={0}>
-          <TextAsData text={text} />
+          {children ?? <TextAsData text={text} />}
         </div>
       )}
     </section>
@@ -31,13 +56,16 @@ function Kept({ title, text }: { title: string; text: string | null }): ReactNod
 
 export function CallDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
   const row = useRoute('activity.get', { id });
+  const sent = useMemo(() => parsed(row?.arguments), [row?.arguments]);
   if (!row) return null;
+  const { preview, subject, project } = row;
   const { source, name } = splitOperationId(row.operationId);
+  const sourceName = source ?? 'its source';
   const explanation = explanationOf(row);
   return (
     <InfoDialog
       wide
-      title={<Visible text={operationTitle({ title: row.title, name })} />}
+      title={<Visible text={titleOf(row)} />}
       lead={
         source && (
           <code>
@@ -47,11 +75,18 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
       }
       onClose={onClose}
     >
+      <Subject
+        preview={{ labels: [], code: [], ...preview, subject: subject ?? '' }}
+        title={titleOf(row)}
+        sourceName={sourceName}
+        project={project}
+      />
       <div className="cluster">
         <span className="grow">
           <Badge {...outcomeOf(row)} />
         </span>
         {row.missingPermissions.length > 0 && <GrantButton row={row} />}
+        <UndoButton row={row} />
       </div>
       {explanation && (
         <section className="stack tight" aria-label="What Nova said at the time">
@@ -61,10 +96,18 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
           </div>
         </section>
       )}
+      {sent && row.write && (
+        <Changes
+          title={row.outcome === 'ok' ? 'What it changed' : 'What it was to change'}
+          preview={preview}
+          sent={sent}
+        />
+      )}
+      <Warnings warnings={preview?.warnings ?? []} />
       {row.argumentsUnchecked && <UncheckedWarning />}
       <Facts
         facts={{
-          Assistant: <Visible text={row.connectionName} />,
+          [isUndo(row) ? 'Undone by' : 'Assistant']: <Visible text={row.connectionName} />,
           Project: row.project && <Visible text={row.project} />,
           Source: source && <Visible text={source} />,
           When: new Date(row.createdAt).toLocaleString(undefined, {
@@ -73,11 +116,20 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
           }),
           'Sent to the source': source && row.stage && stages[row.stage],
           Took: row.durationMs !== null && duration(row.durationMs),
-          'Approved by': deciderName(row.approvedBy),
+          'Approved by': !isUndo(row) && deciderName(row.approvedBy),
         }}
       />
-      <Kept title="Details of the request" text={row.arguments} />
-      {row.outcome !== 'running' && !explanation && <Kept title="Answer" text={row.result} />}
+      <Kept title="Details of the request" text={row.arguments}>
+        {sent && (
+          <ArgumentsView
+            operationId={row.operationId}
+            sourceName={sourceName}
+            sent={sent}
+            preview={preview}
+          />
+        )}
+      </Kept>
+      {row.outcome !== 'running' && !explanation && !isUndo(row) && <Kept title="Answer" text={row.result} />}
     </InfoDialog>
   );
 }

@@ -32,12 +32,14 @@ function Bar({ bucket, peak }: { bucket: ActivityBucket; peak: number }): ReactN
 export function Chart({
   filter,
   since,
-  period: { bucketMs, buckets },
+  period: { bucketMs, buckets: usual, isToday },
 }: {
   filter: ActivityFilter;
   since: string;
   period: Period;
 }): ReactNode {
+  // The day on which the clocks go back has 25 hours.
+  const buckets = isToday ? Math.max(usual, Math.ceil((Date.now() - Date.parse(since)) / bucketMs)) : usual;
   const bars = useRoute('activity.chart', { ...filter, since, bucketMs, buckets })?.buckets ?? [];
   const heights = bars.map(({ counts }) => sum(Object.values(counts)));
   const peak = Math.max(1, ...heights);
@@ -57,7 +59,8 @@ export function Chart({
         ))}
       </div>
       <div className="cluster hint" aria-hidden>
-        <span className="grow">{moment(since)}</span>Now
+        <span className="grow">{moment(since)}</span>
+        {isToday ? 'Midnight' : 'Now'}
       </div>
     </figure>
   );

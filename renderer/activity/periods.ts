@@ -4,9 +4,12 @@ export interface Period {
   label: string;
   bucketMs: number;
   buckets: number;
+  /** It begins at midnight, and its bars go on past now. */
+  isToday?: boolean;
 }
 
 export const periods = {
+  today: { label: 'Today', bucketMs: HOUR / 2, buckets: 48, isToday: true },
   hour: { label: 'Last hour', bucketMs: MINUTE, buckets: 60 },
   day: { label: 'Last 24 hours', bucketMs: HOUR / 2, buckets: 48 },
   week: { label: 'Last 7 days', bucketMs: 4 * HOUR, buckets: 42 },
@@ -19,7 +22,8 @@ export const periods = {
  * When the period starts. It is aligned to the local clock, so it is the same from one render to the next
  * and the last bar includes now.
  */
-export function startOf({ bucketMs, buckets }: Period, now: Date): string {
+export function startOf({ bucketMs, buckets, isToday }: Period, now: Date): string {
+  if (isToday) return new Date(now.getFullYear(), now.getMonth(), now.getDate()).toISOString();
   const offset = now.getTimezoneOffset() * MINUTE;
   const current = Math.floor((now.getTime() - offset) / bucketMs) * bucketMs + offset;
   return new Date(current - (buckets - 1) * bucketMs).toISOString();

@@ -1,4 +1,12 @@
-import type { ActivityBucket, ActivityRow, Outcome, Stage } from '../../shared/contract/activity.ts';
+import {
+  OWN_CONNECTIONS,
+  UNDO_OPERATION,
+  type ActivityBucket,
+  type ActivityRow,
+  type Outcome,
+  type Stage,
+} from '../../shared/contract/activity.ts';
+import { operationTitle, splitOperationId } from '../../shared/titles.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
@@ -37,8 +45,26 @@ export function tallyOf(buckets: ActivityBucket[]): (Labelled & { calls: number 
   ];
 }
 
+export function isUndo({ connectionId, operationId }: ActivityRow): boolean {
+  return connectionId === OWN_CONNECTIONS.person && operationId === UNDO_OPERATION;
+}
+
+/** A request that is no tool call is logged as its method and what it asked for, which is its subject. */
+const methods = new Map([
+  ['resources/read', 'Read a resource'],
+  ['resources/subscribe', 'Watch a resource'],
+  ['prompts/get', 'Get a prompt'],
+  ['completion/complete', 'Suggest a value'],
+]);
+
+export function titleOf({ title, operationId, subject }: ActivityRow): string {
+  const method = subject !== null && methods.get(operationId.split(' ', 1)[0] ?? '');
+  return method || operationTitle({ title, name: splitOperationId(operationId).name });
+}
+
 /** The outcome, named by how far the call got or by its cause, where either says more. */
-export function outcomeOf({ outcome, stage, write, errorCode }: ActivityRow): Labelled {
+export function outcomeOf({ outcome, stage, write, errorCode, undo }: ActivityRow): Labelled {
+  if (undo === 'done') return { label: 'Undone', tone: 'neutral' };
   if (stage === 'held') return { label: 'Awaiting approval', tone: outcomes.running.tone };
   if (stage === 'uncertain' && write)
     return { label: outcome === 'ok' ? 'Done, answer lost' : MAY_HAVE_RUN, tone: 'warn' };

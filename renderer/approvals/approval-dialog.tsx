@@ -3,6 +3,7 @@ import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.
 import { callerName } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { useRoute } from '../data/queries.ts';
+import { CallTitle } from '../previews/subject.tsx';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
 import { InfoDialog } from '../forms/form-dialog.tsx';
@@ -13,12 +14,13 @@ import { bringIntoView } from '../ui/scrolling.ts';
 import { confirmLosing, useUnsavedMark } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { moment } from '../ui/words.ts';
-import { Project, RequestDetails, Stakes, UncheckedWarning } from './request-view.tsx';
+import { Project, RequestDetails, RequestSubject, Stakes, UncheckedWarning } from './request-view.tsx';
 import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-draft.ts';
 import { RuleFields } from './rule-fields.tsx';
-import { deciderName, statusOf, titleOf } from './wording.ts';
+import { NO_EDITS, useCorrection } from './use-correction.ts';
+import { approveLabel, deciderName, effectOf, statusOf, titleOf } from './wording.ts';
 
-export function rowOf(approval: Approval | ApprovalOutline): { title: ReactNode; detail: ReactNode } {
+function headingOf(approval: Approval | ApprovalOutline): { title: ReactNode; detail: ReactNode } {
   return {
     title: <Visible text={titleOf(approval)} />,
     detail: (
@@ -29,20 +31,34 @@ export function rowOf(approval: Approval | ApprovalOutline): { title: ReactNode;
   };
 }
 
-function Pending({ approval, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
+export function rowOf(approval: ApprovalOutline): { title: ReactNode; detail: ReactNode } {
+  const { preview, project } = approval;
+  return {
+    ...headingOf(approval),
+    title: <CallTitle title={titleOf(approval)} subject={preview.subject} project={project} />,
+  };
+}
+
+function Pending({ approval: asked, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
+  const [edits, setEdits] = useState(NO_EDITS);
+  const { shown: approval, editing, changed, mayApprove, error } = useCorrection(asked, edits, setEdits);
   const { id } = approval;
-  const { title, detail } = rowOf(approval);
+  const { title, detail } = headingOf(approval);
   const [reason, setReason] = useState('');
   const [draft, setRule] = useState<RuleDraft | null>(null);
   const rule = approval.ruleWouldApply ? draft : null;
   const candidates = useMemo(() => candidatesInArguments(approval.arguments), [approval.arguments]);
   const decide = useAction(async (call, yes: boolean) => {
     if (yes)
-      await call('approvals.approve', { id, ...(rule && { rule: toTerms(rule, candidates, Date.now()) }) });
+      await call('approvals.approve', {
+        id,
+        ...changed,
+        ...(rule && { rule: toTerms(rule, candidates, Date.now()) }),
+      });
     else await call('approvals.deny', { id, reason: reason.trim() || null });
     onClose();
   }, 'inline');
-  const loss = (reason.trim() !== '' || rule !== null) && 'edits';
+  const loss = (reason.trim() !== '' || rule !== null || changed !== undefined) && 'edits';
   useUnsavedMark(decide.busy ? 'saving' : loss);
   const leave = (): void => {
     if (!decide.busy) confirmLosing(loss, onClose);
@@ -55,7 +71,7 @@ function Pending({ approval, onClose }: { approval: Approval; onClose: () => voi
       onClose={leave}
       footer={
         <>
-          <Problem error={decide.error} />
+          <Problem error={error ?? decide.error} />
           <Button kind="quiet" onClick={leave}>
             Later
           </Button>
@@ -63,20 +79,22 @@ function Pending({ approval, onClose }: { approval: Approval; onClose: () => voi
             Deny
           </Button>
           <Button
-            kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
+            kind={effectOf(approval) === 'destroys' ? 'danger' : 'primary'}
+            disabled={!mayApprove}
             busy={decide.busy}
             onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && decide.run(true)}
           >
-            {rule ? 'Approve and save rule' : 'Approve'}
+            {approveLabel(rule !== null, changed !== undefined)}
           </Button>
         </>
       }
     >
       {/* It takes the first focus. A field further down would scroll the request out of view. */}
       <section className="stack" aria-label="Details of the request" tabIndex={0}>
+        <RequestSubject approval={approval} />
         <Project approval={approval} />
         <Stakes approval={approval} />
-        <RequestDetails approval={approval} />
+        <RequestDetails approval={approval} editing={editing} />
       </section>
       <TextField
         label="Reason, if you deny it"
@@ -105,9 +123,10 @@ export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => voi
   const approval = useRoute('approvals.get', { id });
   if (!approval) return null;
   if (approval.status === 'pending') return <Pending approval={approval} onClose={onClose} />;
-  const { title, detail } = rowOf(approval);
+  const { title, detail } = headingOf(approval);
   return (
     <InfoDialog title={title} lead={detail} onClose={onClose}>
+      <RequestSubject approval={approval} />
       <Facts
         facts={{
           Outcome: <Badge {...statusOf(approval)} />,

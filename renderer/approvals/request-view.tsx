@@ -1,13 +1,16 @@
+import { TriangleAlert, Undo2 } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import type { Approval } from '../../shared/contract/approvals.ts';
-import type { JsonObject } from '../../shared/json.ts';
+import type { Approval, AskReason } from '../../shared/contract/approvals.ts';
 import { projectName } from '../../shared/titles.ts';
-import { DataView } from '../ui/data-view.tsx';
+import { ArgumentsView, type Editing } from '../previews/arguments-view.tsx';
+import { Changes } from '../previews/changes.tsx';
+import { Subject } from '../previews/subject.tsx';
+import { Warnings } from '../previews/warnings.tsx';
 import { holdsHidden } from '../ui/hidden-characters.ts';
-import { Callout } from '../ui/marks.tsx';
+import { Badge, Callout } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { besidesTitle } from '../ui/words.ts';
-import { effects, reasons } from './wording.ts';
+import { besidesTitle, count } from '../ui/words.ts';
+import { effectOf, effects, reasons, titleOf } from './wording.ts';
 import './request-view.css';
 
 export function UncheckedWarning(): ReactNode {
@@ -37,17 +40,30 @@ export function Project({ approval: { project } }: { approval: Approval }): Reac
   );
 }
 
-/** What a request would do and why Nova asks. */
+/** These reasons to ask change what a yes means, so they come before everything else. */
+const ALARMING: ReadonlySet<AskReason> = new Set(['uncertain_write', 'changed_tool']);
+
+export function RequestSubject({ approval }: { approval: Approval }): ReactNode {
+  const { preview, sourceName, project } = approval;
+  return <Subject preview={preview} title={titleOf(approval)} sourceName={sourceName} project={project} />;
+}
+
+/** What kind of thing a request does, and whatever casts doubt on the rest of it. */
 export function Stakes({ approval }: { approval: Approval }): ReactNode {
-  const { label, tone, icon } = effects[approval.effect];
+  const { why, preview, argumentsUnchecked, lookingUp } = approval;
   const hasHidden = useMemo(() => holdsHidden(approval.arguments), [approval.arguments]);
-  const alarming = approval.why === 'uncertain_write' || approval.why === 'changed_tool';
+  const warnings = new Set(preview.warnings.map(({ code }) => code)).size;
   return (
     <>
-      <Callout tone={alarming && tone !== 'danger' ? 'warn' : tone} icon={icon} title={`${label}.`}>
-        {reasons[approval.why]}
-      </Callout>
-      {approval.argumentsUnchecked && <UncheckedWarning />}
+      <div className="cluster wrap">
+        <Badge {...effects[effectOf(approval)]} />
+        {warnings > 0 && <Badge tone="warn" icon={TriangleAlert} label={count(warnings, 'warning')} />}
+        {why === 'outside_hours' && <Badge tone="warn" label="Outside its working hours" />}
+        {preview.keepsCopy && <Badge tone="neutral" icon={Undo2} label="Nova will keep a copy" />}
+        {lookingUp && <span className="hint">Looking it up…</span>}
+      </div>
+      {ALARMING.has(why) && <Callout tone="warn">{reasons[why]}</Callout>}
+      {argumentsUnchecked && <UncheckedWarning />}
       {hasHidden && (
         <Callout tone="warn" title="Contains hidden characters.">
           They can disguise text, so Nova has marked them.
@@ -57,33 +73,41 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
   );
 }
 
-/** Where an API's payload is all that is sent, the word "Body" above it says nothing. */
-export function Arguments({ operationId, sent }: { operationId: string; sent: JsonObject }): ReactNode {
-  // Drawn once, so that typing beside a large request stays quick.
-  return useMemo(() => {
-    const keys = Object.keys(sent);
-    if (keys.length === 0) return <p className="soft">No details are sent with this request.</p>;
-    const onlyPayload = operationId.startsWith('api__') && keys.length === 1 && keys[0] === 'body';
-    return <DataView value={onlyPayload ? sent.body : sent} />;
-  }, [operationId, sent]);
-}
-
-/** Everything that would be sent, then what the source says of the tool. */
-export function RequestDetails({ approval }: { approval: Approval }): ReactNode {
+/** What would change, the warnings, everything that would be sent, and then what the source says of the tool. */
+export function RequestDetails({ approval, editing }: { approval: Approval; editing?: Editing }): ReactNode {
+  const { operationId, sourceName, arguments: sent, originalArguments, preview, why, status } = approval;
   const summary = besidesTitle(approval.summary, approval.title);
+  const isWaiting = status === 'pending';
+  const call = { operationId, sourceName };
   return (
     <>
-      <div className="card padded">
-        <Arguments operationId={approval.operationId} sent={approval.arguments} />
-      </div>
+      <Changes title={isWaiting ? 'What changes' : 'What it was to change'} preview={preview} sent={sent} />
+      <Warnings warnings={preview.warnings} />
+      <section className="stack tight">
+        <h2 className="part-title">
+          {isWaiting ? 'Exactly what is sent' : originalArguments ? 'As you changed it' : 'The request'}
+        </h2>
+        <div className="card padded">
+          <ArgumentsView {...call} sent={sent} preview={preview} editing={editing} />
+        </div>
+      </section>
+      {originalArguments && (
+        <section className="stack tight">
+          <h2 className="part-title">As the assistant asked</h2>
+          <div className="card padded">
+            <ArgumentsView {...call} sent={originalArguments} preview={null} />
+          </div>
+        </section>
+      )}
       <p className="hint">
+        {isWaiting && !ALARMING.has(why) && `${reasons[why]} `}
         Tool:{' '}
         <code>
           <Visible text={approval.operationName} />
         </code>
         {summary && (
           <>
-            , as {approval.sourceName} describes it: “<Visible text={summary} shape="block" />”
+            , as {sourceName} describes it: “<Visible text={summary} shape="block" />”
           </>
         )}
       </p>

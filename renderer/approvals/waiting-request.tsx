@@ -1,29 +1,29 @@
-import { skipToken, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { ApprovalOutline } from '../../shared/contract/approvals.ts';
-import type { JsonObject } from '../../shared/json.ts';
+import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { KiB } from '../../shared/limits.ts';
 import { callRoute } from '../data/bridge.ts';
+import { ArgumentsView } from '../previews/arguments-view.tsx';
+import { Changes } from '../previews/changes.tsx';
+import { Warnings } from '../previews/warnings.tsx';
 import { Button } from '../ui/button.tsx';
 import { holdsHidden, revealed } from '../ui/hidden-characters.ts';
 import { RowContent } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { rowOf } from './approval-dialog.tsx';
-import { Arguments } from './request-view.tsx';
-import { effects, reasons, titleOf } from './wording.ts';
+import { effectOf, effects, reasons, titleOf } from './wording.ts';
 
 export function isTooLargeToList({ argumentBytes }: ApprovalOutline): boolean {
   return argumentBytes > 16 * KiB;
 }
 
-/** A request's arguments never change, so they are read only once. */
-function useListedArguments(approval: ApprovalOutline): JsonObject | undefined {
-  const { id, workspaceId } = approval;
-  const read = async (): Promise<JsonObject> =>
-    (await callRoute('approvals.get', { id }, workspaceId)).arguments;
+/** Read again only when its preview changes. */
+function useListed(approval: ApprovalOutline): Approval | undefined {
+  const { id, workspaceId, previewVersion } = approval;
   return useQuery({
-    queryKey: ['arguments', id],
-    queryFn: isTooLargeToList(approval) ? skipToken : read,
+    queryKey: ['listed', id, previewVersion],
+    queryFn: isTooLargeToList(approval) ? skipToken : () => callRoute('approvals.get', { id }, workspaceId),
+    placeholderData: keepPreviousData,
     staleTime: Infinity,
   }).data;
 }
@@ -36,7 +36,8 @@ interface WaitingRequestProps {
 }
 
 export function WaitingRequest({ approval, ticked, onTick, onOpen }: WaitingRequestProps): ReactNode {
-  const sent = useListedArguments(approval);
+  const { operationId, sourceName } = approval;
+  const whole = useListed(approval);
   return (
     <li className="card request">
       <RowContent
@@ -50,16 +51,25 @@ export function WaitingRequest({ approval, ticked, onTick, onOpen }: WaitingRequ
           />
         }
       >
-        <Badge {...effects[approval.effect]} />
+        <Badge {...effects[effectOf(approval)]} />
         <Button onClick={onOpen}>Decide…</Button>
       </RowContent>
       <div className="request-arguments stack tight">
         <div className="cluster">
-          {holdsHidden(sent) && <Badge label="Hidden characters" tone="warn" />}
+          {holdsHidden(whole?.arguments) && <Badge label="Hidden characters" tone="warn" />}
           {approval.argumentsUnchecked && <Badge label="Not fully checked" tone="warn" />}
         </div>
         {!approval.ruleWouldApply && <p className="soft">{reasons[approval.why]}</p>}
-        {sent && <Arguments operationId={approval.operationId} sent={sent} />}
+        {whole && <Changes title="What changes" preview={whole.preview} sent={whole.arguments} />}
+        <Warnings warnings={approval.preview.warnings} />
+        {whole && (
+          <ArgumentsView
+            operationId={operationId}
+            sourceName={sourceName}
+            sent={whole.arguments}
+            preview={whole.preview}
+          />
+        )}
         {isTooLargeToList(approval) && (
           <p className="soft">Its details are too large for this list. Press Decide to read them.</p>
         )}

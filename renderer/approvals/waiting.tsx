@@ -16,15 +16,18 @@ import { useUnsavedMark } from '../ui/unsaved.ts';
 import { count, moment } from '../ui/words.ts';
 import { rowOf } from './approval-dialog.tsx';
 import { isTooLargeToList, WaitingRequest } from './waiting-request.tsx';
+import { effectOf } from './wording.ts';
 import './approvals.css';
 
 type OpenProps = { onOpen: (id: string) => void };
 
 function warningsAbout(chosen: ApprovalOutline[]): string[] {
-  const destructive = chosen.filter(({ effect }) => effect === 'destroys').length;
+  const destructive = chosen.filter((approval) => effectOf(approval) === 'destroys').length;
+  const warned = chosen.filter(({ preview }) => preview.warnings.length > 0).length;
   const unlisted = chosen.filter(isTooLargeToList).length;
   return [
     ...(destructive > 0 ? [`${destructive} of them can delete or overwrite things.`] : []),
+    ...(warned > 0 ? [`${warned} of them ${warned === 1 ? 'has a warning' : 'have warnings'}.`] : []),
     ...(unlisted > 0 ? [`The details of ${unlisted} of them are too large for this list.`] : []),
   ];
 }
@@ -100,6 +103,7 @@ export function Waiting({ onOpen }: OpenProps): ReactNode {
   const inbox = useList('approvals.inbox');
   const unsent = useList('approvals.history', { status: 'approved' });
   const connections = useAssistantConnections();
+  const takeBack = useAction((call, id: string) => call('approvals.withdraw', { id }));
   if (!inbox || !unsent || !connections) return null;
   const byWorkspace = Map.groupBy(inbox, (approval) => approval.workspaceId);
   const pending = byWorkspace.get(workspaceId);
@@ -144,6 +148,7 @@ export function Waiting({ onOpen }: OpenProps): ReactNode {
               <Row key={approval.id} {...rowOf(approval)} onOpen={() => onOpen(approval.id)}>
                 {approval.notSentBecause && <Badge tone="warn" label={causeOf(approval.notSentBecause)} />}
                 <Badge tone="accent" label={`Lapses at ${moment(approval.expiresAt)}`} />
+                <Button onClick={() => takeBack.run(approval.id)}>Take back</Button>
               </Row>
             ))}
           </Rows>

@@ -5,6 +5,7 @@ import type {
   ApprovalStatus,
   AskReason,
 } from '../../shared/contract/approvals.ts';
+import type { Effect } from '../../shared/contract/previews.ts';
 import type { Condition } from '../../shared/contract/rules.ts';
 import { humanize, operationTitle } from '../../shared/titles.ts';
 import { pointerKeys } from '../../shared/json-pointer.ts';
@@ -12,12 +13,17 @@ import { wasOvertaken } from '../../shared/policy/approval-policy.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
-export const effects: Record<Approval['effect'], Labelled & { icon: LucideIcon }> = {
+export const effects: Record<Effect, Labelled & { icon: LucideIcon }> = {
   reads: { label: 'Only reads', tone: 'good', icon: Eye },
   changes: { label: 'Makes a change', tone: 'accent', icon: PenLine },
   destroys: { label: 'Can delete or overwrite', tone: 'danger', icon: Trash2 },
-  unknown: { label: 'May change or delete things', tone: 'warn', icon: CircleHelp },
+  unknown: { label: 'May change or delete things', tone: 'neutral', icon: CircleHelp },
 };
+
+/** What Nova can tell from this call's arguments, or else what the source says of the tool. */
+export function effectOf({ effect, preview }: Approval | ApprovalOutline): Effect {
+  return preview.effect ?? effect;
+}
 
 export const reasons: Record<AskReason, string> = {
   write: 'Nova asks before this assistant changes anything.',
@@ -42,7 +48,8 @@ const statuses: Record<ApprovalStatus, Labelled> = {
 
 /** What became of a request: why an approved call did not go, or what sent one in the person's place. */
 export function statusOf(approval: Approval | ApprovalOutline): Labelled {
-  const { status, decidedBy, notSentBecause } = approval;
+  const { status, decidedBy, notSentBecause, takenBack } = approval;
+  if (takenBack) return { label: 'Approved, then taken back', tone: 'neutral' };
   if (notSentBecause)
     return { label: `Approved, not sent: ${causeOf(notSentBecause).toLowerCase()}`, tone: 'warn' };
   if (wasOvertaken(approval))
@@ -66,6 +73,11 @@ export function deciderName(by: string | null): string | null {
 
 export function titleOf(approval: Approval | ApprovalOutline): string {
   return operationTitle({ title: approval.title, name: approval.operationName });
+}
+
+export function approveLabel(hasRule: boolean, isChanged: boolean): string {
+  if (hasRule) return 'Approve and save rule';
+  return isChanged ? 'Approve as changed' : 'Approve';
 }
 
 export const tests: Record<Condition['test'], string> = {

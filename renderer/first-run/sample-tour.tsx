@@ -13,14 +13,50 @@ import { ResultView } from '../ui/result-view.tsx';
 const quote = {
   account_id: 'acc_1001',
   title: 'Repair the walk-in cooler',
-  line_items: [{ description: 'Labor, per hour', quantity: 3, unit_price: 95 }],
+  line_items: [
+    { description: 'Diagnostic visit', quantity: 1, unit_price: 120 },
+    { description: 'Labor, per hour', quantity: 3, unit_price: 95 },
+  ],
 };
+
+/** The id is that of another customer's agreement. */
+const mistake = { agreement_uid: 'agr_5002', body: { reason: 'Maple Court Dental has moved away' } };
 
 type TourCall = Action<void, OutputOf<'connections.tryCall'>>;
 
-function useTourCall(operation: string, input: JsonObject): TourCall {
+/** `firstReads` is what an assistant would look at before it made the call. */
+function useTourCall(operation: string, input: JsonObject, firstReads?: string): TourCall {
   const { workspaceId } = usePlace();
-  return useAction(() => request('callSample', { workspaceId, operation, input }), 'inline');
+  return useAction(async () => {
+    if (firstReads) await request('callSample', { workspaceId, operation: firstReads, input: {} });
+    return request('callSample', { workspaceId, operation, input });
+  }, 'inline');
+}
+
+function isDenied({ error }: TourCall): boolean {
+  return isRefusal(error, 'approval_denied');
+}
+
+function Decided({ write, hint = '' }: { write: TourCall; hint?: string }): ReactNode {
+  return (
+    <div role="status" className="tour-status">
+      {write.busy && (
+        <Callout tone="warn" title="Waiting for you.">
+          Decide in the small window that has just opened. {hint}
+        </Callout>
+      )}
+      {isDenied(write) && (
+        <Callout tone="neutral" title="You said no,">
+          so nothing was sent. An assistant is told so, with your reason.
+        </Callout>
+      )}
+      {write.result && (
+        <Callout tone="good" title="You approved it,">
+          so it was sent once. The assistant gets this answer:
+        </Callout>
+      )}
+    </div>
+  );
 }
 
 interface StepProps {
@@ -55,7 +91,7 @@ function Step({ number, title, explanation, button, tourCall, ready, children }:
         </Button>
       </div>
       {children}
-      {!isRefusal(error, 'approval_denied') && <Problem error={error} />}
+      {!isDenied(tourCall) && <Problem error={error} />}
       {result && <ResultView answer={result} />}
     </li>
   );
@@ -64,9 +100,9 @@ function Step({ number, title, explanation, button, tourCall, ready, children }:
 export function SampleTour({ onDone }: { onDone: (completed: boolean) => void }): ReactNode {
   const read = useTourCall('list_accounts', {});
   const write = useTourCall('create_quote', { body: quote });
+  const wrong = useTourCall('post_agreements_by_agreement_void', mistake, 'list_agreements');
   useEffect(() => () => void request('leaveSample'), []);
-  const denied = isRefusal(write.error, 'approval_denied');
-  const completed = write.result !== undefined || denied;
+  const completed = write.result !== undefined || isDenied(write);
   return (
     <div className="first-run tour">
       <Screen
@@ -77,7 +113,7 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
           <Step
             number={1}
             title="Read something"
-            explanation="Reading changes nothing, so it goes straight through."
+            explanation="Reading changes nothing, so it goes straight through. Nova remembers what it sees."
             button="List the customers"
             tourCall={read}
             ready
@@ -85,28 +121,25 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
           <Step
             number={2}
             title="Change something"
-            explanation="Nova holds the request and asks you first."
+            explanation="Nova holds the request, names the customer and adds up the items."
             button="Create a quote"
             tourCall={write}
             ready={read.result !== undefined}
           >
-            <div role="status" className="tour-status">
-              {write.busy && (
-                <Callout tone="warn" title="Waiting for you.">
-                  Decide in the small window that has just opened.
-                </Callout>
-              )}
-              {denied && (
-                <Callout tone="neutral" title="You said no,">
-                  so nothing was sent. An assistant is told so, with your reason.
-                </Callout>
-              )}
-              {write.result && (
-                <Callout tone="good" title="You approved it,">
-                  so it was sent once. The assistant gets this answer:
-                </Callout>
-              )}
-            </div>
+            <Decided write={write} />
+          </Step>
+          <Step
+            number={3}
+            title="Catch a mistake"
+            explanation="The assistant should end Maple Court Dental’s agreement, but mixes up two IDs."
+            button="Void the agreement"
+            tourCall={wrong}
+            ready={completed}
+          >
+            <Decided
+              write={wrong}
+              hint="Look at whose agreement it is. Deny it, or correct the ID to agr_5001."
+            />
           </Step>
         </ol>
         <footer>

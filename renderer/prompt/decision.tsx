@@ -1,10 +1,11 @@
 import { ArrowDown, Bot } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { Approval } from '../../shared/contract/approvals.ts';
-import { Project, RequestDetails, Stakes } from '../approvals/request-view.tsx';
+import { Project, RequestDetails, RequestSubject, Stakes } from '../approvals/request-view.tsx';
 import { candidatesInArguments, newRule, toTerms, type RuleDraft } from '../approvals/rule-draft.ts';
 import { RuleFields } from '../approvals/rule-fields.tsx';
-import { titleOf } from '../approvals/wording.ts';
+import { useCorrection, type Edits } from '../approvals/use-correction.ts';
+import { approveLabel, effectOf, titleOf } from '../approvals/wording.ts';
 import { callRoute } from '../data/bridge.ts';
 import { seenOf } from '../sources/changed-tools.tsx';
 import { Button } from '../ui/button.tsx';
@@ -24,7 +25,9 @@ function Heading({ approval, children }: { approval: Approval; children: ReactNo
           <strong>
             <Visible text={approval.connectionName} />
           </strong>
-          <span className="soft">asks for your approval</span>
+          <span className="soft" id="where">
+            asks to use <strong>{approval.sourceName}</strong> in <Visible text={approval.workspaceName} />
+          </span>
         </p>
         {children}
       </div>
@@ -32,13 +35,7 @@ function Heading({ approval, children }: { approval: Approval; children: ReactNo
         <h1 id="request">
           <Visible text={titleOf(approval)} />
         </h1>
-        <p className="soft" id="where">
-          in <strong>{approval.sourceName}</strong>, from your{' '}
-          <strong>
-            <Visible text={approval.workspaceName} />
-          </strong>{' '}
-          workspace
-        </p>
+        <RequestSubject approval={approval} />
         <Project approval={approval} />
       </div>
       <div className="stack tight" id="stakes">
@@ -52,6 +49,7 @@ function Heading({ approval, children }: { approval: Approval; children: ReactNo
 export interface Notes {
   reason: string | null;
   rule: RuleDraft | null;
+  edits: Edits;
 }
 
 interface DecisionProps {
@@ -62,18 +60,21 @@ interface DecisionProps {
 }
 
 /** One request. It is mounted afresh for each, so that a click meant for one cannot decide the next. */
-export function Decision({ approval, notes, onNotes, children }: DecisionProps): ReactNode {
+export function Decision({ approval: asked, notes, onNotes, children }: DecisionProps): ReactNode {
+  const correction = useCorrection(asked, notes.edits, (edits) => onNotes({ ...notes, edits }));
+  const approval = correction.shown;
   const { id, workspaceId } = approval;
   const { reason } = notes;
   const rule = approval.ruleWouldApply ? notes.rule : null;
-  const settled = useSettled();
+  // A warning that a look-up adds must be seen before a click that was already on its way can count.
+  const settled = useSettled(asked.preview.warnings.length);
   const [review, setChanges] = useState<Changes | null>(null);
   const changes = approval.why === 'changed_tool' ? review : null;
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<Error | null>(null);
   const denyButton = useRef<HTMLButtonElement>(null);
   useEffect(() => {
-    if (settled) denyButton.current?.focus();
+    if (settled && document.activeElement === document.body) denyButton.current?.focus();
   }, [settled]);
 
   const hasRule = rule !== null;
@@ -92,17 +93,22 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
     send(() => callRoute('approvals.deny', { id, reason: reason?.trim() || null }, workspaceId));
   const approve = (): void =>
     send(() => {
+      const yes = { id, ...correction.changed };
       if (changes)
-        return callRoute('approvals.approveAndAccept', { id, seen: seenOf(changes.tools) }, workspaceId);
+        return callRoute('approvals.approveAndAccept', { ...yes, seen: seenOf(changes.tools) }, workspaceId);
       const terms = rule && { rule: toTerms(rule, candidates, Date.now()) };
-      return callRoute('approvals.approve', { id, ...terms }, workspaceId);
+      return callRoute('approvals.approve', { ...yes, ...terms }, workspaceId);
     });
   const toggleReview = (): void => {
     if (changes) setChanges(null);
     else
       callRoute('operations.changes', { id: approval.operationId }, workspaceId).then(setChanges, setError);
   };
-  const reveal = <Part extends keyof Notes>(part: Part, fresh: Notes[Part], label: string): ReactNode => {
+  const reveal = <Part extends 'reason' | 'rule'>(
+    part: Part,
+    fresh: Notes[Part],
+    label: string,
+  ): ReactNode => {
     const isOpen = notes[part] !== null;
     return (
       <button
@@ -117,7 +123,7 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
   };
 
   return (
-    <main className="prompt" data-effect={approval.effect}>
+    <main className="prompt">
       <Heading approval={approval}>{children}</Heading>
       {/* Enter in a field decides nothing by itself: there is no submit button. */}
       <form onSubmit={(event) => event.preventDefault()}>
@@ -132,14 +138,14 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
               />
             </section>
           )}
-          <RequestDetails approval={approval} />
+          <RequestDetails approval={approval} editing={correction.editing} />
           {changes && <ChangeReview changes={changes} />}
           <span className="badge more-below" data-tone="accent" aria-hidden>
             <ArrowDown /> More below
           </span>
         </div>
         <fieldset className="prompt-actions" disabled={!settled || sending}>
-          <Problem error={error} />
+          <Problem error={correction.error ?? error} />
           {!approval.callerWaiting && (
             <p className="hint">
               The assistant has stopped waiting. If you approve, it has 15 minutes to try again.
@@ -157,14 +163,17 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
             />
           )}
           <div className="columns">
-            <Button ref={denyButton} aria-describedby="request where project stakes" onClick={deny}>
+            <Button ref={denyButton} aria-describedby="request subject where project stakes" onClick={deny}>
               Deny
             </Button>
             <Button
-              kind={approval.effect === 'destroys' ? 'danger' : 'primary'}
+              kind={effectOf(approval) === 'destroys' ? 'danger' : 'primary'}
+              disabled={!correction.mayApprove}
               onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && approve()}
             >
-              {approveLabel(rule, changes)}
+              {changes?.tools.length
+                ? `Approve and accept ${count(changes.tools.length, 'tool')}`
+                : approveLabel(rule !== null, correction.changed !== undefined)}
             </Button>
           </div>
           <div className="columns">
@@ -180,11 +189,6 @@ export function Decision({ approval, notes, onNotes, children }: DecisionProps):
       </form>
     </main>
   );
-}
-
-function approveLabel(rule: RuleDraft | null, changes: Changes | null): string {
-  if (changes?.tools.length) return `Approve and accept ${count(changes.tools.length, 'tool')}`;
-  return rule ? 'Approve and save rule' : 'Approve';
 }
 
 function focusFirstChoice(element: HTMLElement | null): void {

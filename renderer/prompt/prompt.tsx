@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import type { ApprovalOutline } from '../../shared/contract/approvals.ts';
+import { NO_EDITS } from '../approvals/use-correction.ts';
 import { request } from '../data/bridge.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -11,10 +12,10 @@ import './prompt.css';
 
 const dismiss = (): void => void request('dismissPrompt');
 
-const NO_NOTES: Notes = { reason: null, rule: null };
+const NO_NOTES: Notes = { reason: null, rule: null, edits: NO_EDITS };
 
-function holdsWork({ reason, rule }: Notes): boolean {
-  return Boolean(reason?.trim()) || rule !== null;
+function holdsWork({ reason, rule, edits }: Notes): boolean {
+  return Boolean(reason?.trim()) || rule !== null || Object.keys(edits).length > 0;
 }
 
 function Request({

@@ -18,14 +18,23 @@ export function useInbox(): ApprovalOutline[] | undefined {
   return useSyncExternalStore(store.subscribe, store.get).inbox;
 }
 
-/** Adds a request's arguments to its outline. They never change and may be large, so they are read only once. */
+/** Adds a request's arguments and whole preview to its outline. They may be large, so they are read only when they change. */
 export function useWholeRequest(outline: ApprovalOutline): Approval | Error | undefined {
-  const { id, workspaceId } = outline;
+  const { id, workspaceId, previewVersion } = outline;
   const [read, setRead] = useState<Approval | Error>();
-  useEffect(
-    () => void callRoute('approvals.get', { id }, workspaceId).then(setRead, setRead),
-    [id, workspaceId],
-  );
+  useEffect(() => {
+    let isCurrent = true;
+    const keep = (next: Approval | Error): void => void (isCurrent && setRead(next));
+    // Reading it also has Nova look at its files again, which may have been edited while another window was in front.
+    const touch = (): void => void callRoute('approvals.get', { id }, workspaceId).catch(() => undefined);
+    callRoute('approvals.get', { id }, workspaceId).then(keep, keep);
+    addEventListener('focus', touch);
+    return () => {
+      isCurrent = false;
+      removeEventListener('focus', touch);
+    };
+  }, [id, workspaceId, previewVersion]);
   if (read instanceof Error) return read;
-  return read?.id === id ? { ...outline, arguments: read.arguments } : undefined;
+  if (read?.id !== id) return undefined;
+  return { ...outline, arguments: read.arguments, originalArguments: null, preview: read.preview };
 }

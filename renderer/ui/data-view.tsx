@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { pointerTo } from '../../shared/json-pointer.ts';
 import { humanize } from '../../shared/titles.ts';
 import { splitHidden } from './hidden-characters.ts';
 import { Visible } from './visible.tsx';
@@ -45,13 +46,18 @@ export function LongText({ text }: { text: string }): ReactNode {
 }
 
 /** Turns keys into readable labels, unless two keys would get the same label. */
-function labelled(value: object, most: number): [label: string, value: unknown][] {
-  if (Array.isArray(value)) return value.slice(0, most).map((item, index) => [String(index + 1), item]);
-  const entries = Object.keys(value)
-    .slice(0, most)
-    .map((key): [string, unknown] => [key, Reflect.get(value, key)]);
-  const friendly = entries.map(([key, child]): [string, unknown] => [humanize(key), child]);
-  return new Set(friendly.map(([label]) => label)).size === entries.length ? friendly : entries;
+function labelled(value: object, most: number): { key: string; label: string; child: unknown }[] {
+  const isList = Array.isArray(value);
+  const keys = isList
+    ? value.slice(0, most).map((_, index) => String(index))
+    : Object.keys(value).slice(0, most);
+  const friendly = keys.map((key) => (isList ? String(Number(key) + 1) : humanize(key)));
+  const labels = new Set(friendly).size === keys.length ? friendly : keys;
+  return keys.map((key, at) => ({
+    key,
+    label: labels[at] ?? key,
+    child: Reflect.get(value, key) as unknown,
+  }));
 }
 
 function isPlain(value: unknown): boolean {
@@ -66,11 +72,21 @@ function sizeOf(value: object): number {
   return (Array.isArray(value) ? value : Object.keys(value)).length;
 }
 
-function Entries({ value, depth, rows }: { value: object; depth: number; rows: number }): ReactNode {
+/** Adds to, or replaces, the way that the value at a JSON Pointer is shown. */
+export type Decorate = (plain: ReactNode, value: unknown, pointer: string) => ReactNode;
+
+interface Position {
+  depth: number;
+  rows: number;
+  pointer: string;
+  decorate: Decorate | undefined;
+}
+
+function Entries({ value, depth, rows, pointer, decorate }: { value: object } & Position): ReactNode {
   const [{ shown, room }, setUnfolded] = useState({ shown: Math.min(PREVIEW.entries, rows), room: rows });
   const entries = labelled(value, shown);
   const left = sizeOf(value) - entries.length;
-  const nested = entries.filter(([, child]) => !isPlain(child)).length;
+  const nested = entries.filter(({ child }) => !isPlain(child)).length;
   const rowsEach = (depth + 1) % LEVELS === 0 ? 0 : Math.floor((room - entries.length) / Math.max(nested, 1));
   const isList = Array.isArray(value);
   return (
@@ -81,16 +97,22 @@ function Entries({ value, depth, rows }: { value: object; depth: number; rows: n
         data-top={depth === 0}
         data-indented={depth > 0 && depth < INDENTED_LEVELS}
       >
-        {entries.map(([label, child]) => (
+        {entries.map(({ key, label, child }) => (
           <div
-            key={label}
+            key={key}
             data-beside={isList ? depth < INDENTED_LEVELS : fitsBesideLabel(child) && label.length < 40}
           >
             <dt>
               {label.length > 100 ? <LongText text={label} /> : <Visible text={label || '(no name)'} />}
             </dt>
             <dd>
-              <DataView value={child} depth={depth + 1} rows={rowsEach} />
+              <DataView
+                value={child}
+                depth={depth + 1}
+                rows={rowsEach}
+                pointer={pointerTo(pointer, key)}
+                decorate={decorate}
+              />
             </dd>
           </div>
         ))}
@@ -108,19 +130,8 @@ function Entries({ value, depth, rows }: { value: object; depth: number; rows: n
   );
 }
 
-/**
- * Shows any JSON value as readable fields. Values such as true and null are styled apart from strings with
- * the same words.
- */
-export function DataView({
-  value,
-  depth = 0,
-  rows = ROWS,
-}: {
-  value: unknown;
-  depth?: number;
-  rows?: number;
-}): ReactNode {
+/** Values such as true and null are styled apart from strings with the same words. */
+function Plain({ value, ...position }: { value: unknown } & Position): ReactNode {
   if (typeof value === 'number') return <span className="data-number">{value}</span>;
   if (JSON.isRawJSON(value)) return <span className="data-number">{value.rawJSON}</span>;
   if (typeof value === 'boolean') return <span className="data-word">{value ? 'yes' : 'no'}</span>;
@@ -129,6 +140,18 @@ export function DataView({
     return <span className="data-word">{value ? count(value.length, 'blank character') : 'empty text'}</span>;
   }
   if (typeof value !== 'object' || value === null) return <span className="data-word">nothing</span>;
-  if (sizeOf(value) > 0) return <Entries value={value} depth={depth} rows={rows} />;
+  if (sizeOf(value) > 0) return <Entries value={value} {...position} />;
   return <span className="data-word">{Array.isArray(value) ? 'empty list' : 'no fields'}</span>;
+}
+
+/** Shows any JSON value as readable fields. */
+export function DataView({
+  value,
+  depth = 0,
+  rows = ROWS,
+  pointer = '',
+  decorate,
+}: { value: unknown } & Partial<Position>): ReactNode {
+  const plain = <Plain value={value} depth={depth} rows={rows} pointer={pointer} decorate={decorate} />;
+  return decorate && (rows > 0 || isPlain(value)) ? decorate(plain, value, pointer) : plain;
 }

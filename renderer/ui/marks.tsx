@@ -11,9 +11,10 @@ export interface Labelled {
   tone: Tone;
 }
 
-export function Badge({ label, tone }: Labelled): ReactNode {
+export function Badge({ label, tone, icon: Icon }: Labelled & { icon?: LucideIcon }): ReactNode {
   return (
     <span className="badge" data-tone={tone}>
+      {Icon && <Icon />}
       {label}
     </span>
   );

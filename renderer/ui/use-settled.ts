@@ -2,8 +2,11 @@ import { useEffect, useState } from 'react';
 
 const SETTLE_MS = 700;
 
-/** False for a moment after the component appears, so that it can ignore a click or key meant for something else. */
-export function useSettled(): boolean {
+/**
+ * False for a moment after the component appears, or `shown` changes, so that it can ignore a click or key meant for
+ * something else.
+ */
+export function useSettled(shown?: unknown): boolean {
   const [settled, setSettled] = useState(false);
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -18,6 +21,6 @@ export function useSettled(): boolean {
       clearTimeout(timer);
       document.removeEventListener('visibilitychange', restart);
     };
-  }, []);
+  }, [shown]);
   return settled;
 }

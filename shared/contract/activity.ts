@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DAY, MINUTE } from '../limits.ts';
 import { preview } from './previews.ts';
-import { byId, download, id, pageOf, paging, route, timestamp } from './route.ts';
+import { byId, download, id, noInput, pageOf, paging, route, timestamp } from './route.ts';
 
 const outcome = z.enum(['running', 'ok', 'error', 'refused', 'cancelled', 'interrupted']);
 export type Outcome = z.infer<typeof outcome>;
@@ -21,6 +21,9 @@ export type Stage = z.infer<typeof stage>;
 
 /** The `connectionId` of rows that no assistant made: Nova's own look-ups, and what the person does in the window. */
 export const OWN_CONNECTIONS = { nova: 'conn_nova', person: 'conn_you' } as const;
+
+/** The `operationId` of the row that an undo leaves. */
+export const UNDO_OPERATION = 'undo';
 
 const activityRow = z.object({
   id,
@@ -74,8 +77,8 @@ const filter = z.strictObject({
     .union([z.boolean(), z.stringbool()])
     .optional()
     .describe('True lists the writes that were sent, and false the reads.'),
-  project: z.string().optional().describe("A project's folder."),
-  sessionId: id.optional(),
+  project: z.string().optional().describe("A project's folder. Empty is none."),
+  sessionId: z.string().optional().describe('Empty is none.'),
   since: moment.optional(),
   until: moment.optional(),
   query: z
@@ -93,6 +96,20 @@ const bucket = z.object({
   uncertain: byOutcome.describe('Of `counts`, the writes that may have run.'),
 });
 export type ActivityBucket = z.infer<typeof bucket>;
+
+const grouping = z.enum(['session', 'project']);
+export type Grouping = z.infer<typeof grouping>;
+
+const group = activityRow
+  .pick({ connectionId: true, connectionName: true, sessionId: true, project: true })
+  .extend({
+    calls: z.int(),
+    changes: z.int().describe('The writes that were sent.'),
+    reads: z.int(),
+    firstAt: timestamp,
+    lastAt: timestamp,
+  });
+export type ActivityGroup = z.infer<typeof group>;
 
 export const activity = {
   list: route({
@@ -131,6 +148,22 @@ export const activity = {
       buckets: z.coerce.number<number>().int().min(1).max(400),
     }),
     output: z.object({ buckets: z.array(bucket) }),
+  }),
+  groups: route({
+    method: 'GET',
+    path: '/v1/activity/groups',
+    audience: 'window',
+    summary: 'Count calls by session or by project, the latest first',
+    input: filter.extend({ by: grouping }),
+    output: z.object({ groups: z.array(group) }),
+  }),
+  deletedAssistants: route({
+    method: 'GET',
+    path: '/v1/activity/deleted-assistants',
+    audience: 'window',
+    summary: 'List the connections that are in the log and no longer exist',
+    input: noInput,
+    output: pageOf(z.object({ id, name: z.string() })),
   }),
   export: route({
     method: 'GET',

@@ -130,8 +130,16 @@ export const approvals = {
     path: '/v1/approvals/:id/approve-and-accept',
     audience: 'window',
     summary: "Approve a call, and accept the definitions of its source's tools that were reviewed with it",
-    input: z.strictObject({ id, seen: z.record(z.string(), z.string()) }),
+    input: z.strictObject({ id, seen: z.record(z.string(), z.string()), arguments: jsonObject.optional() }),
     output: outline,
+  }),
+  previewChanged: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/preview',
+    audience: 'window',
+    summary: 'Check and preview other arguments for a waiting call, and change nothing',
+    input: z.strictObject({ id, arguments: jsonObject }),
+    output: preview,
   }),
   history: route({
     method: 'GET',

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { root } from '../../build/setup.js';
-import { addNotes, filesHolding, request, route, test, WRITE } from '../support/desktop-scenes.ts';
+import { addNotes, request, route, test, WRITE } from '../support/desktop-scenes.ts';
+import { filesHolding } from '../support/files.ts';
 import { ADMIN_KEY, expect } from '../support/electron.ts';
 import { connectClient } from '../support/mcp-client.ts';
 

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { addNotes, filesHolding, READ, route, SECRET, test } from '../support/desktop-scenes.ts';
+import { addNotes, READ, route, SECRET, test } from '../support/desktop-scenes.ts';
+import { filesHolding } from '../support/files.ts';
 import { onLinux } from '../support/desktop-session.ts';
 import { expect, type LaunchedNova } from '../support/electron.ts';
 import { connectClient, errorOf } from '../support/mcp-client.ts';

@@ -18,7 +18,8 @@ import { DAY, MiB } from '../../shared/limits.ts';
 import { TestClock } from '../support/clock.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { startTestNova } from '../support/nova.ts';
-import { filesHolding, heldFor, labelsOf, lookedUp, warningsOf } from '../support/preview-scene.ts';
+import { heldFor, labelsOf, lookedUp, warningsOf } from '../support/preview-scene.ts';
+import { filesHolding } from '../support/files.ts';
 import { startWithProjects } from '../support/project-scene.ts';
 
 const FILESYSTEM = fileURLToPath(

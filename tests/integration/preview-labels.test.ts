@@ -1,14 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { DAY } from '../../shared/limits.ts';
 import { textOf } from '../support/mcp-client.ts';
-import {
-  filesHolding,
-  heldFor,
-  labelsOf,
-  lookedUp,
-  previewScene,
-  warningsOf,
-} from '../support/preview-scene.ts';
+import { heldFor, labelsOf, lookedUp, previewScene, warningsOf } from '../support/preview-scene.ts';
+import { filesHolding } from '../support/files.ts';
 
 type Step = [tool: string, args: Record<string, unknown>, result?: unknown];
 interface Story {

@@ -19,7 +19,6 @@ import { root } from '../../build/setup.js';
 import { createClient } from '../../shared/client/client.ts';
 import {
   addNotes,
-  filesHolding,
   READ,
   SECRET,
   test,
@@ -27,6 +26,7 @@ import {
   useTrayMenu,
   windowsTitled,
 } from '../support/desktop-scenes.ts';
+import { filesHolding } from '../support/files.ts';
 import { onLinux, type DesktopSession } from '../support/desktop-session.ts';
 import { ADMIN_KEY, expect, readAddress } from '../support/electron.ts';
 import { textOf, unwrap } from '../support/mcp-client.ts';

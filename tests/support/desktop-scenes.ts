@@ -1,7 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import type { createClient } from '../../shared/client/client.ts';
 import type { DesktopSession } from './desktop-session.ts';
@@ -50,13 +48,6 @@ export async function takePort() {
   const server = createServer().unref();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return { port: (server.address() as AddressInfo).port, release: () => once(server.close(), 'close') };
-}
-
-export function filesHolding(folder: string, text: string): string[] {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter((file) => readFileSync(file).includes(text));
 }
 
 /** xdotool fails if it finds nothing. It also fails if a window closes during its search, which is then repeated. */

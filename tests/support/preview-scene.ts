@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Approval } from '../../shared/contract/approvals.ts';
 import { gateScene, refusalOf, type SceneOptions } from './gate-scene.ts';
@@ -25,12 +23,6 @@ export const labelsOf = ({ preview }: Approval) =>
 
 export const warningsOf = ({ preview }: Approval) =>
   preview.warnings.map(({ code, argument }) => `${code} ${argument}`);
-
-export function filesHolding(folder: string, text: string): string[] {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
-    .map(({ name }) => name);
-}
 
 /** A tool server whose tools answer what the test tells them to. Those named like reads are marked so. */
 export async function previewScene(names: string[], options: SceneOptions = {}) {

@@ -5,6 +5,7 @@ import { invalidField } from '../../../shared/errors.ts';
 import { parseJsonOrYaml } from '../../../shared/json-or-yaml.ts';
 import { idOf, type NamedResource } from '../id-lookup.ts';
 import { readText } from '../input.ts';
+import { MOMENT_FORMS, readMoment } from './moments.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -66,6 +67,10 @@ function reference(name: string, resource: NamedResource): Form {
   return { name, placeholder: 'name', read: (text, nova) => idOf(nova, resource, text) };
 }
 
+function moment(flag: string): Form {
+  return { placeholder: 'time', hint: MOMENT_FORMS, read: (text) => readMoment(text, flag) };
+}
+
 const secretHint = `${SECRET_PREFIX}NAME stands for a secret`;
 const file: Form = { placeholder: 'file', hint: '- is standard input', read: readText };
 
@@ -79,6 +84,8 @@ const SPECIAL_FORMS = new Map<string, Form>([
   ['env', pairs('env', textOrSecret, secretHint)],
   ['metadata', pairs('metadata', (text) => text)],
   ['args', { name: 'arg', placeholder: 'text', hint: secretHint, collect: (all) => all, read: textOrSecret }],
+  ['since', moment('--since')],
+  ['until', moment('--until')],
   ['workspaceId', reference('workspace', 'workspaces')],
   ['connectionId', reference('connection', 'connections')],
   ['approvalHookId', reference('approval-hook', 'webhooks')],

@@ -9,6 +9,7 @@ import { invalidField } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { idOf, isNamedResource } from '../id-lookup.ts';
 import { flagFor, kebabCase, type Flag } from './flags.ts';
+import { followActivity } from './follow.ts';
 import { readData, readSecretValue } from '../input.ts';
 import { show } from './output.ts';
 import type { OpenContext, CommandContext } from '../context.ts';
@@ -97,9 +98,13 @@ class RouteCommand {
       command.option('--input <file>', 'fields as JSON or YAML, which flags override; - is standard input');
       command.addHelpText('after', '\nPut --no- before a flag to turn it off, or to set its field to null.');
     }
+    if (this.#route === routes.activity.list)
+      command.option('-f, --follow', 'go on printing calls as they happen, one a line');
     command.action(async () => {
       const context = await open();
-      await show(await this.#send(await this.#input(command, context), context), context.json);
+      const input = await this.#input(command, context);
+      if (command.opts().follow) await followActivity(context, input);
+      else await show(await this.#send(input, context), context.json);
     });
   }
 

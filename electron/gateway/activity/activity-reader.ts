@@ -1,16 +1,20 @@
-import type { ActivityRow } from '../../../shared/contract/activity.ts';
+import type { ActivityGroup, ActivityRow, Grouping } from '../../../shared/contract/activity.ts';
 import { sourceOf } from '../../../shared/permissions.ts';
 import { operationTitle, splitOperationId } from '../../../shared/titles.ts';
 import type { Background } from '../../platform/background.ts';
 import {
-  countActivity,
-  countActivityTask,
   findActivity,
   findActivityTask,
   type ActivityQuery,
   type LoggedRow,
-  type OutcomeCount,
 } from '../../store/activity-queries.ts';
+import {
+  countActivity,
+  countActivityTask,
+  groupActivity,
+  groupActivityTask,
+  type OutcomeCount,
+} from '../../store/activity-summaries.ts';
 import { databaseFile } from '../../store/backups.ts';
 import type { Store } from '../../store/store.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
@@ -93,4 +97,15 @@ export async function countOutcomes(
   activity.flush();
   if (store.activity.lastId() <= NEARBY_ROWS) return countActivity(store.database, query, bucketMs);
   return background.run(countActivityTask, { file: databaseFile(dataDir), query, bucketMs });
+}
+
+export async function groupCalls(
+  needs: ActivityReaderNeeds,
+  query: ActivityQuery,
+  by: Grouping,
+): Promise<ActivityGroup[]> {
+  const { store, background, activity, dataDir } = needs;
+  activity.flush();
+  if (store.activity.lastId() <= NEARBY_ROWS) return groupActivity(store.database, query, by);
+  return background.run(groupActivityTask, { file: databaseFile(dataDir), query, by });
 }

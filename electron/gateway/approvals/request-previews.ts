@@ -5,6 +5,7 @@ import type { Events } from '../../platform/events.ts';
 import type { PreviewTable } from '../../store/preview-table.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
 import { describedCall, type DescribedCall } from '../call/described-call.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import { isLocalServer } from '../files/local-files.ts';
@@ -15,6 +16,7 @@ import type { RequestArguments } from './request-arguments.ts';
 interface Needs {
   store: Store;
   events: Events;
+  vault: Vault;
   catalogue: Catalogue;
   previews: Previews;
   requestArguments: RequestArguments;
@@ -74,6 +76,13 @@ export class RequestPreviews {
       return;
     const call = this.#callOf(approval, requestArguments.shown(approval).arguments);
     this.#await(approval, call && previews.lookUp(call), 'again');
+  }
+
+  /** What the preview would be with other arguments. Nothing is stored. */
+  async withArguments(approval: ApprovalRecord, args: JsonObject): Promise<Preview> {
+    const { vault, previews } = this.#needs;
+    const call = this.#callOf(approval, vault.maskJson(approval.workspaceId, args));
+    return call ? (previews.lookUp(call) ?? previews.describe(call)) : this.#describe(approval);
   }
 
   close(): void {

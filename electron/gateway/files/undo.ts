@@ -1,7 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { OWN_CONNECTIONS, type ActivityRow } from '../../../shared/contract/activity.ts';
+import { OWN_CONNECTIONS, UNDO_OPERATION, type ActivityRow } from '../../../shared/contract/activity.ts';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
 import { sha256 } from '../../platform/ids.ts';
 import { oneAtATime } from '../../platform/one-at-a-time.ts';
@@ -80,7 +80,7 @@ export class Undo {
   async #logged({ rowId, row, workspaceId, by }: UndoRequest, files: ChangedFile[]): Promise<void> {
     const { store, activity, copyFolder } = this.#needs;
     const who = { id: OWN_CONNECTIONS.person, name: by === 'person' ? 'You' : by, workspaceId };
-    const entry = activity.open(who, 'undo', { call: row.id, files: files.map(({ path }) => path) });
+    const entry = activity.open(who, UNDO_OPERATION, { call: row.id, files: files.map(({ path }) => path) });
     Object.assign(entry, { write: true, subject: row.subject, project: row.project });
     try {
       store.database.write(() => activity.saveNow(entry, { approvedBy: by }));

@@ -3,7 +3,9 @@ import type { JsonObject } from '../../../shared/json.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
 import type { Approvals, Correction } from '../approvals/approvals.ts';
+import { assertStatus } from '../approvals/refusals.ts';
 import type { RequestArguments } from '../approvals/request-arguments.ts';
+import type { CheckedArguments } from '../arguments/argument-checker.ts';
 import { keyOf } from '../call/call.ts';
 import * as refuse from '../call/refusals.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
@@ -25,13 +27,20 @@ export class Corrections {
     this.#needs = needs;
   }
 
-  /** Undefined if they come to the same as the assistant's. */
-  async check(approval: ApprovalRecord, edited: JsonObject): Promise<Correction | undefined> {
-    const { catalogue, activity, approvals, requestArguments, checker } = this.#needs;
+  /** Throws if they do not pass. */
+  check(approval: ApprovalRecord, edited: JsonObject): CheckedArguments & { key: string } {
+    const { catalogue, requestArguments, checker } = this.#needs;
+    assertStatus(approval, 'pending');
     const operation = catalogue.resolve(approval.operation);
     if (!operation) throw refuse.notFound(approval.shown.operationId, []);
     const checked = checker.checkArguments(operation, requestArguments.unmasked(approval, edited));
-    const key = keyOf(approval.connectionId, operation, checked.arguments);
+    return { ...checked, key: keyOf(approval.connectionId, operation, checked.arguments) };
+  }
+
+  /** Undefined if they come to the same as the assistant's. */
+  async prepare(approval: ApprovalRecord, edited: JsonObject): Promise<Correction | undefined> {
+    const { activity, approvals, requestArguments } = this.#needs;
+    const { key, ...checked } = this.check(approval, edited);
     if (key === approval.callKey) return undefined;
     if (activity.isUncertain(key) && approval.why !== 'uncertain_write') {
       approvals.noteUncertain(approval.callKey);

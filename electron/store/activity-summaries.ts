@@ -1,0 +1,80 @@
+// What the log adds up to: counts for the chart, groups of calls, and who made them.
+import type { ActivityGroup, Grouping, Outcome } from '../../shared/contract/activity.ts';
+import type { Task } from '../platform/background.ts';
+import { isoTime } from '../platform/clock.ts';
+import {
+  bindings,
+  IS_READ,
+  IS_SENT_WRITE,
+  whereClause,
+  withReader,
+  type ActivityQuery,
+  type Reader,
+} from './activity-queries.ts';
+
+const MOST_GROUPS = 200;
+
+export interface OutcomeCount {
+  bucket: number;
+  outcome: Outcome;
+  count: number;
+  /** How many of them are writes that may have run. */
+  uncertain: number;
+}
+
+function matching(query: ActivityQuery): string {
+  return `activity ${query.text === undefined ? '' : 'LEFT JOIN activity_details USING (id)'} WHERE ${whereClause(query)}`;
+}
+
+export function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
+  return reader
+    .sql<OutcomeCount>(
+      `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count,
+         sum(write AND stage IS 'uncertain') AS uncertain
+       FROM ${matching(query)} GROUP BY bucket, outcome`,
+    )
+    .all({ ...bindings(query), bucketMs });
+}
+
+/** The latest first. A group of a project has the assistant and the session of one of its calls. */
+export function groupActivity(reader: Reader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
+  return reader
+    .sql<Omit<ActivityGroup, 'firstAt' | 'lastAt'> & { firstAt: number; lastAt: number }>(
+      `SELECT connection_id AS connectionId, connection_name AS connectionName, session_id AS sessionId, project,
+         count(*) AS calls, sum(${IS_SENT_WRITE}) AS changes, sum(${IS_READ}) AS reads,
+         min(created_at) AS firstAt, max(created_at) AS lastAt
+       FROM ${matching(query)} GROUP BY ${by === 'session' ? 'connection_id, session_id, project' : 'project'}
+       ORDER BY lastAt DESC LIMIT ${MOST_GROUPS}`,
+    )
+    .all(bindings(query))
+    .map((group) => ({ ...group, firstAt: isoTime(group.firstAt), lastAt: isoTime(group.lastAt) }));
+}
+
+/** Everyone with a row in the workspace's log. It steps through the index from one to the next, and so reads few rows. */
+export function callersIn(reader: Reader, workspaceId: string): { id: string; name: string }[] {
+  return reader
+    .sql<{ id: string; name: string }>(
+      `WITH RECURSIVE callers (caller) AS (
+         SELECT min(connection_id) FROM activity
+         UNION ALL SELECT (SELECT min(connection_id) FROM activity WHERE connection_id > caller) FROM callers WHERE caller IS NOT NULL
+       )
+       SELECT caller AS id, connection_name AS name FROM callers JOIN activity ON activity.id = (
+         SELECT id FROM activity WHERE connection_id = caller ORDER BY kept_as DESC, id DESC LIMIT 1
+       ) WHERE workspace_id = ? ORDER BY activity.id DESC LIMIT ${MOST_GROUPS}`,
+    )
+    .all(workspaceId);
+}
+
+export const countActivityTask: Task<
+  { file: string; query: ActivityQuery; bucketMs: number },
+  OutcomeCount[]
+> = {
+  name: 'count-activity',
+  run: ({ file, query, bucketMs }) => withReader(file, (reader) => countActivity(reader, query, bucketMs)),
+};
+
+export const groupActivityTask: Task<{ file: string; query: ActivityQuery; by: Grouping }, ActivityGroup[]> =
+  {
+    name: 'group-activity',
+    run: ({ file, query, by }) => withReader(file, (reader) => groupActivity(reader, query, by)),
+  };

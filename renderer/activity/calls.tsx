@@ -1,0 +1,95 @@
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { ActivityFilter, ActivityGroup, Grouping } from '../../shared/contract/activity.ts';
+import { callerName, projectName } from '../../shared/titles.ts';
+import { usePages, useRoute } from '../data/queries.ts';
+import { VirtualList } from '../ui/virtual-list.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { count, moment } from '../ui/words.ts';
+import { CallRow } from './call-row.tsx';
+
+interface CallsProps {
+  filter: ActivityFilter;
+  onOpen: (id: string) => void;
+}
+
+const noMatch = <p className="nothing-yet">No calls match. Try a longer period or fewer filters.</p>;
+
+export function Calls({ filter, onOpen }: CallsProps): ReactNode {
+  // The filter's start time moves with the clock, so it is frozen along with the list while scrolled down.
+  const [held, setHeld] = useState<ActivityFilter | null>(null);
+  const { items, loadMore, rewind } = usePages('activity.list', held ?? filter, held === null);
+  const onScrolledAway = (away: boolean): void => {
+    if (!away) rewind();
+    setHeld(away ? (held ?? filter) : null);
+  };
+  if (!items) return null;
+  if (items.length === 0) return noMatch;
+  return (
+    <VirtualList
+      label="Calls"
+      items={items}
+      rowHeight={52}
+      onNearEnd={loadMore}
+      onScrolledAway={onScrolledAway}
+    >
+      {(row) => <CallRow row={row} onOpen={onOpen} />}
+    </VirtualList>
+  );
+}
+
+function filterFor({ connectionId, sessionId, project }: ActivityGroup, by: Grouping): ActivityFilter {
+  return { project: project ?? '', ...(by === 'session' && { connectionId, sessionId: sessionId ?? '' }) };
+}
+
+function nameOf(group: ActivityGroup, by: Grouping): string {
+  if (by === 'session') return callerName(group);
+  return group.project === null ? 'No project' : projectName(group.project);
+}
+
+function accountOf({ changes, reads, calls, firstAt, lastAt }: ActivityGroup): string {
+  const unsent = calls - changes - reads;
+  const times = new Set([moment(firstAt), moment(lastAt)]);
+  const parts = [
+    count(changes, 'change'),
+    count(reads, 'read'),
+    ...(unsent > 0 ? [`${unsent.toLocaleString()} not sent`] : []),
+  ];
+  return `${parts.join(', ')} · ${[...times].join(' to ')}`;
+}
+
+/** One group is open at a time, at first the latest. */
+export function GroupedCalls({ by, filter, onOpen }: CallsProps & { by: Grouping }): ReactNode {
+  const groups = useRoute('activity.groups', { ...filter, by })?.groups;
+  const [chosen, setChosen] = useState<string | null>();
+  if (!groups) return null;
+  const keyOf = (group: ActivityGroup): string => JSON.stringify(filterFor(group, by));
+  if (!groups[0]) return noMatch;
+  // The first choice is kept, so that a call in another session does not close what is being read.
+  if (chosen === undefined) setChosen(keyOf(groups[0]));
+  return (
+    <ul className="call-groups" aria-label={by === 'session' ? 'Sessions' : 'Projects'}>
+      {groups.map((group) => {
+        const key = keyOf(group);
+        const isOpen = key === chosen;
+        return (
+          <li key={key}>
+            <button
+              type="button"
+              className="cluster"
+              aria-expanded={isOpen}
+              onClick={() => setChosen(isOpen ? null : key)}
+            >
+              {isOpen ? <ChevronDown /> : <ChevronRight />}
+              <strong className="grow truncate" title={group.project ?? undefined}>
+                <Visible text={nameOf(group, by)} />
+              </strong>
+              <span className="soft">{accountOf(group)}</span>
+            </button>
+            {isOpen && <Calls filter={{ ...filter, ...filterFor(group, by) }} onOpen={onOpen} />}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

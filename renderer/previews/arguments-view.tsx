@@ -1,0 +1,136 @@
+import { useMemo, type ReactNode } from 'react';
+import type { Preview } from '../../shared/contract/previews.ts';
+import { pointerKeys, pointerTo, valueAt } from '../../shared/json-pointer.ts';
+import type { JsonObject } from '../../shared/json.ts';
+import { humanize } from '../../shared/titles.ts';
+import { DataView, type Decorate } from '../ui/data-view.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { count } from '../ui/words.ts';
+import { FieldEditor, isEditable, type FieldValue } from './field-editor.tsx';
+import { SourceWord } from './source-word.tsx';
+import { asAmount, asInstant, asPricedList, inLocalZone, type PricedList } from './values.ts';
+import { fieldName } from './wording.ts';
+import './previews.css';
+
+export interface Editing {
+  /** The assistant's arguments. */
+  original: JsonObject;
+  onChange: (pointer: string, value: FieldValue) => void;
+}
+
+interface ArgumentsViewProps {
+  operationId: string;
+  sourceName: string;
+  sent: JsonObject;
+  preview: Pick<Preview, 'labels' | 'code'> | null;
+  editing?: Editing | undefined;
+}
+
+interface ItemsProps {
+  table: NonNullable<PricedList['table']>;
+  pointer: string;
+  decorate: Decorate;
+}
+
+function Items({ table: { columns, items }, pointer, decorate }: ItemsProps): ReactNode {
+  const isDistinct = new Set(columns.map(humanize)).size === columns.length;
+  return (
+    <table className="items">
+      <thead>
+        <tr>
+          {columns.map((name) => (
+            <th key={name} scope="col">
+              <Visible text={(isDistinct ? humanize(name) : name) || '(no name)'} />
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {items.map((item, at) => (
+          <tr key={at}>
+            {columns.map((name) => (
+              <td key={name}>
+                {Object.hasOwn(item, name) && (
+                  <DataView
+                    value={item[name]}
+                    pointer={pointerTo(`${pointer}/${at}`, name)}
+                    decorate={decorate}
+                  />
+                )}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function decorator({
+  sourceName,
+  preview,
+  editing,
+}: Omit<ArgumentsViewProps, 'sent' | 'operationId'>): Decorate {
+  const labels = new Map(preview?.labels.map((label) => [label.argument, label]));
+  const decorate: Decorate = (plain, value, pointer) => {
+    const list = asPricedList(value);
+    if (list && Array.isArray(value)) {
+      return (
+        <div className="stack tight">
+          {list.table ? <Items table={list.table} pointer={pointer} decorate={decorate} /> : plain}
+          <p className="items-total">
+            {count(value.length, 'item')}, adding up to <strong>{asAmount(list.total)}</strong>
+          </p>
+        </div>
+      );
+    }
+    if (typeof value === 'object') return plain;
+    const instant = asInstant(value);
+    const label = labels.get(pointer);
+    const shown = (
+      <>
+        {instant && <div>{inLocalZone(instant)}</div>}
+        <div className={instant ? 'hint' : preview?.code.includes(pointer) ? 'code' : undefined}>{plain}</div>
+        {label && <SourceWord label={label} sourceName={sourceName} />}
+      </>
+    );
+    if (!editing || !isEditable(value)) return shown;
+    const original = valueAt(editing.original, pointerKeys(pointer) ?? []);
+    return (
+      <FieldEditor
+        name={fieldName(pointer)}
+        value={value}
+        original={original}
+        onChange={(typed) => editing.onChange(pointer, typed)}
+      >
+        {shown}
+      </FieldEditor>
+    );
+  };
+  return decorate;
+}
+
+/** The exact arguments, with what the preview knows of each. */
+export function ArgumentsView({
+  operationId,
+  sourceName,
+  sent,
+  preview,
+  editing,
+}: ArgumentsViewProps): ReactNode {
+  // Drawn once, so that typing beside a large request stays quick.
+  return useMemo(() => {
+    const keys = Object.keys(sent);
+    if (keys.length === 0) return <p className="soft">No details are sent with this request.</p>;
+    // Where an API's payload is all that is sent, the word "Body" above it says nothing.
+    const onlyPayload = operationId.startsWith('api__') && keys.length === 1 && keys[0] === 'body';
+    const decorate = decorator({ sourceName, preview, editing });
+    return (
+      <DataView
+        value={onlyPayload ? sent.body : sent}
+        pointer={onlyPayload ? '/body' : ''}
+        decorate={decorate}
+      />
+    );
+  }, [operationId, sourceName, sent, preview, editing]);
+}

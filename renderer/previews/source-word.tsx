@@ -1,0 +1,31 @@
+import { useState, type ReactNode } from 'react';
+import type { Label } from '../../shared/contract/previews.ts';
+import { DataView } from '../ui/data-view.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { moment } from '../ui/words.ts';
+
+export function attribution({ seenAt }: Label, sourceName: string): string {
+  return `according to ${sourceName}, ${moment(seenAt)}`;
+}
+
+/** What a source said an id stands for. It unfolds into the whole record, where that is kept. */
+export function SourceWord({ label, sourceName }: { label: Label; sourceName: string }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const words = (
+    <q title={attribution(label, sourceName)}>
+      <Visible text={label.text} />
+    </q>
+  );
+  if (label.record === undefined) return <p className="source-word">{words}</p>;
+  return (
+    <details className="source-word" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{words}</summary>
+      {isOpen && (
+        <div className="stack tight">
+          <p className="hint">The whole record, {attribution(label, sourceName)}:</p>
+          <DataView value={label.record} />
+        </div>
+      )}
+    </details>
+  );
+}

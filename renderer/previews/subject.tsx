@@ -1,0 +1,53 @@
+import type { ReactNode } from 'react';
+import type { Preview } from '../../shared/contract/previews.ts';
+import { Visible } from '../ui/visible.tsx';
+import { attribution } from './source-word.tsx';
+import { shownSubject } from './wording.ts';
+import './previews.css';
+
+interface SubjectProps {
+  preview: Pick<Preview, 'subject' | 'labels' | 'code'>;
+  title: string;
+  sourceName: string;
+  project: string | null;
+}
+
+/** What a call is about. Words from a source stand as a quotation, with its name, and the assistant's own do not. */
+export function Subject({ preview, title, sourceName, project }: SubjectProps): ReactNode {
+  const text = shownSubject({ subject: preview.subject, project }, title);
+  if (text === null) return null;
+  const label = preview.labels.find((it) => preview.subject.startsWith(it.text));
+  const isCode = !label && preview.code.length > 0;
+  return (
+    <div className="subject" id="subject" data-quoted={label !== undefined}>
+      <p className={isCode ? 'code' : undefined} title={text}>
+        <Visible text={text} />
+      </p>
+      {label && <span className="hint">{attribution(label, sourceName)}</span>}
+    </div>
+  );
+}
+
+/** A call in a list: what it does, and to what. */
+export function CallTitle({
+  title,
+  subject,
+  project,
+}: {
+  title: string;
+  subject: string | null;
+  project: string | null;
+}): ReactNode {
+  const text = shownSubject({ subject, project }, title);
+  return (
+    <>
+      <Visible text={title} />
+      {text !== null && (
+        <span className="row-subject" title={text}>
+          {' '}
+          <Visible text={text} />
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+// Values that read better in another form than they are sent in.
+import { snakeCase } from '../../shared/argument-values.ts';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+
+/** Only with a zone, since a time without one means whatever the source takes it to mean. */
+const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+const PRICE_EACH = /^(unit_(price|cost|amount)|price|rate|cost)$/;
+const QUANTITY = /^(quantity|qty|hours|units|count)$/;
+const LINE_TOTAL = /^(amount|total|line_total)$/;
+const TABLE = { rows: 100, columns: 4 };
+
+export function asInstant(value: unknown): Date | undefined {
+  if (typeof value !== 'string' || !INSTANT.test(value)) return undefined;
+  // `Date` would take 30 February for a day in March.
+  const day = value.slice(0, 10);
+  const isReal = !Number.isNaN(Date.parse(value)) && new Date(day).toISOString().startsWith(day);
+  return isReal ? new Date(value) : undefined;
+}
+
+export function inLocalZone(instant: Date): string {
+  return instant.toLocaleString(undefined, {
+    weekday: 'short',
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
+}
+
+function numberAt(item: JsonObject, name: RegExp): number | undefined {
+  const [, value] = Object.entries(item).find(([key]) => name.test(snakeCase(key))) ?? [];
+  if (value === undefined) return undefined;
+  return typeof value === 'number' || (typeof value === 'string' && value.trim())
+    ? Number(value)
+    : Number.NaN;
+}
+
+function priceOf(item: JsonObject): number {
+  const each = numberAt(item, PRICE_EACH);
+  const quantity = numberAt(item, QUANTITY);
+  if (each !== undefined) return each * (quantity ?? 1);
+  // Beside a quantity, an amount may be for one or for all.
+  return (quantity ?? 1) === 1 ? (numberAt(item, LINE_TOTAL) ?? Number.NaN) : Number.NaN;
+}
+
+export interface PricedList {
+  total: number;
+  /** Undefined if the items do not fit a small table. */
+  table: { columns: string[]; items: JsonObject[] } | undefined;
+}
+
+/** Undefined unless every item has a price. */
+export function asPricedList(value: unknown): PricedList | undefined {
+  if (!Array.isArray(value) || value.length === 0 || value.length > 10_000 || !value.every(isJsonObject))
+    return undefined;
+  const total = value.reduce((sum, item) => sum + priceOf(item), 0);
+  if (!Number.isFinite(total)) return undefined;
+  const columns = [...new Set(value.flatMap(Object.keys))];
+  const isFlat = value.every((item) =>
+    Object.values(item).every((cell) => typeof cell !== 'object' || cell === null),
+  );
+  const fits =
+    isFlat &&
+    value.length <= TABLE.rows &&
+    columns.length <= TABLE.columns &&
+    columns.every((name) => name.length < 30);
+  return { total, table: fits ? { columns, items: value } : undefined };
+}
+
+export function asAmount(total: number): string {
+  const digits = Math.abs(total - Math.round(total)) < 0.005 ? 0 : 2;
+  return total.toLocaleString(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}

@@ -1,0 +1,37 @@
+import type { Warning } from '../../shared/contract/previews.ts';
+import { pointerKeys } from '../../shared/json-pointer.ts';
+import { humanize } from '../../shared/titles.ts';
+import type { Labelled } from '../ui/marks.tsx';
+
+/** The gravest first. Red is for what is lost, and amber for what deserves a second look. */
+export const warningKinds: Record<Warning['code'], Labelled> = {
+  affects_all_rows: { label: 'Spares no row', tone: 'danger' },
+  replaces_file: { label: 'Overwrites a file', tone: 'danger' },
+  holds_credential: { label: 'Sends a credential', tone: 'warn' },
+  new_recipient: { label: 'New recipient', tone: 'warn' },
+  unknown_id: { label: 'Unknown ID', tone: 'warn' },
+};
+
+/** `/body/items/0/unit_price` reads "Items › 1 › Unit price". */
+export function fieldName(pointer: string): string {
+  const keys = (pointerKeys(pointer) ?? []).filter(
+    (key, at, all) => at > 0 || key !== 'body' || all.length === 1,
+  );
+  return keys.map((key) => (/^\d+$/.test(key) ? String(Number(key) + 1) : humanize(key))).join(' › ');
+}
+
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).at(-1) ?? path;
+}
+
+/** Null if it only repeats the title. A path in the project is shown from there, since the project is named beside it. */
+export function shownSubject(
+  { subject, project }: { subject: string | null; project: string | null },
+  title: string,
+): string | null {
+  if (!subject || subject === title) return null;
+  if (project === null || /[\\/]\.\.[\\/]/.test(subject)) return subject;
+  const fromProject = (part: string): string =>
+    part.startsWith(`${project}/`) || part.startsWith(`${project}\\`) ? part.slice(project.length + 1) : part;
+  return subject.split(' → ').map(fromProject).join(' → ');
+}
