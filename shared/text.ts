@@ -11,3 +11,11 @@ export function plural(count: number, noun: string): string {
 export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** `newItemIDs`, `new-item-ids` and `New item ids` all become `new_item_ids`. */
+export function snakeCase(name: string): string {
+  return name
+    .replaceAll(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replaceAll(/\W/g, '_')
+    .toLowerCase();
+}

@@ -34,7 +34,7 @@ export interface ActivityQuery {
   beforeId?: number | undefined;
 }
 
-export interface Reader {
+export interface LogReader {
   sql<Row>(source: string): Sqlite.Statement<unknown[], Row>;
 }
 
@@ -116,7 +116,7 @@ interface RawColumns {
 type RawRow = Omit<LoggedRow, keyof RawColumns | 'object' | 'held'> & RawColumns;
 
 /** Newest first. */
-export function findActivity(reader: Reader, query: ActivityQuery, limit: number): LoggedRow[] {
+export function findActivity(reader: LogReader, query: ActivityQuery, limit: number): LoggedRow[] {
   return reader
     .sql<RawRow>(
       `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
@@ -140,7 +140,7 @@ export function findActivity(reader: Reader, query: ActivityQuery, limit: number
     }));
 }
 
-export function withReader<Result>(file: string, read: (reader: Reader) => Result): Result {
+export function withReader<Result>(file: string, read: (reader: LogReader) => Result): Result {
   const sqlite = new Sqlite(file, { readonly: true });
   try {
     return read({ sql: (source) => sqlite.prepare(source) });

@@ -9,7 +9,7 @@ import {
   whereClause,
   withReader,
   type ActivityQuery,
-  type Reader,
+  type LogReader,
 } from './activity-queries.ts';
 
 const MOST_GROUPS = 200;
@@ -26,7 +26,7 @@ function matching(query: ActivityQuery): string {
   return `activity ${query.text === undefined ? '' : 'LEFT JOIN activity_details USING (id)'} WHERE ${whereClause(query)}`;
 }
 
-export function countActivity(reader: Reader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
+export function countActivity(reader: LogReader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
   return reader
     .sql<OutcomeCount>(
       `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count,
@@ -37,7 +37,7 @@ export function countActivity(reader: Reader, query: ActivityQuery, bucketMs: nu
 }
 
 /** The latest first. A group of a project has the assistant and the session of one of its calls. */
-export function groupActivity(reader: Reader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
+export function groupActivity(reader: LogReader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
   return reader
     .sql<Omit<ActivityGroup, 'firstAt' | 'lastAt'> & { firstAt: number; lastAt: number }>(
       `SELECT connection_id AS connectionId, connection_name AS connectionName, session_id AS sessionId, project,
@@ -51,7 +51,7 @@ export function groupActivity(reader: Reader, query: ActivityQuery, by: Grouping
 }
 
 /** Everyone with a row in the workspace's log. It steps through the index from one to the next, and so reads few rows. */
-export function callersIn(reader: Reader, workspaceId: string): { id: string; name: string }[] {
+export function callersIn(reader: LogReader, workspaceId: string): { id: string; name: string }[] {
   return reader
     .sql<{ id: string; name: string }>(
       `WITH RECURSIVE callers (caller) AS (

@@ -13,12 +13,13 @@ import { isUndo, outcomeOf, titleOf } from './wording.ts';
 
 export function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: (id: string) => void }): ReactNode {
   const { source } = splitOperationId(row.operationId);
-  const Icon = isUndo(row) ? Undo2 : row.write ? PenLine : Eye;
+  const isChange = row.write && row.preview?.effect !== 'reads';
+  const Icon = isUndo(row) ? Undo2 : isChange ? PenLine : Eye;
   return (
     <RowContent
       leading={
-        <span className="call-kind" data-tone={row.write ? 'accent' : 'neutral'}>
-          <Icon role="img" aria-label={row.write ? 'Change' : 'Read'} />
+        <span className="call-kind" data-tone={isChange ? 'accent' : 'neutral'}>
+          <Icon role="img" aria-label={isChange ? 'Change' : 'Read'} />
         </span>
       }
       title={<CallTitle title={titleOf(row)} subject={row.subject} project={row.project} />}

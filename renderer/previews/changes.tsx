@@ -1,9 +1,9 @@
 import { ArrowRight } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { argumentValues } from '../../shared/argument-values.ts';
+import { argumentValues } from '../../shared/calls/argument-values.ts';
 import type { FieldChange, Preview } from '../../shared/contract/previews.ts';
 import type { JsonObject } from '../../shared/json.ts';
-import { textEditsIn } from '../../shared/text-edits.ts';
+import { textEditsIn } from '../../shared/calls/text-edits.ts';
 import { DataView } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { TextChange } from './text-change.tsx';
@@ -18,7 +18,14 @@ function isText(value: unknown): value is string | null {
   return value === null || typeof value === 'string';
 }
 
-function Value({ value }: { value: unknown }): ReactNode {
+function Value({ value, label }: { value: unknown; label: string | undefined }): ReactNode {
+  if (label !== undefined) {
+    return (
+      <q>
+        <Visible text={label} />
+      </q>
+    );
+  }
   const instant = asInstant(value);
   if (instant) return inLocalZone(instant);
   const isWordList =
@@ -47,17 +54,11 @@ function Change({ change, preview }: { change: FieldChange; preview: Preview }):
       </span>
       <div className="cluster wrap">
         <div data-side="before">
-          <Value value={before} />
+          <Value value={before} label={change.beforeLabel} />
         </div>
         <ArrowRight role="img" aria-label="to" />
         <div data-side="after">
-          {label ? (
-            <q>
-              <Visible text={label.text} />
-            </q>
-          ) : (
-            <Value value={after} />
-          )}
+          <Value value={after} label={label?.text} />
         </div>
       </div>
     </div>

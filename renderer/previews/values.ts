@@ -1,5 +1,5 @@
 // Values that read better in another form than they are sent in.
-import { snakeCase } from '../../shared/argument-values.ts';
+import { snakeCase } from '../../shared/text.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 
 /** Only with a zone, since a time without one means whatever the source takes it to mean. */

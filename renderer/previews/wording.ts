@@ -5,7 +5,7 @@ import type { Labelled } from '../ui/marks.tsx';
 
 /** The gravest first. Red is for what is lost, and amber for what deserves a second look. */
 export const warningKinds: Record<Warning['code'], Labelled> = {
-  affects_all_rows: { label: 'Spares no row', tone: 'danger' },
+  affects_all_rows: { label: 'Affects all rows', tone: 'danger' },
   replaces_file: { label: 'Overwrites a file', tone: 'danger' },
   holds_credential: { label: 'Sends a credential', tone: 'warn' },
   new_recipient: { label: 'New recipient', tone: 'warn' },

@@ -18,6 +18,7 @@ const change = z.object({
   argument,
   before: z.unknown().describe("The value now. For a file it is the file's text, or null if there is none."),
   after: z.unknown(),
+  beforeLabel: z.string().optional().describe('The record that `before` names, if it is an id.'),
   file: z.string().optional().describe('The path, if this is a change to a file.'),
 });
 export type FieldChange = z.infer<typeof change>;

@@ -1,6 +1,6 @@
 /** Guesses about the values in a source's settings: which are credentials, and which are blanks. */
 
-import { snakeCase } from '../argument-values.ts';
+import { snakeCase } from '../text.ts';
 import { PROJECT_VARIABLE } from '../project-paths.ts';
 import { partsOfUrl, unescaped, type UrlPart } from './url-parts.ts';
 

@@ -25,7 +25,7 @@ test('someone with no account sees a read, an approval and its result', async ({
   await expect(prompt.getByRole('button', { name: 'Approve' })).toBeEnabled();
   await audit(prompt, 'sample-prompt');
   await press(prompt, 'Approve');
-  await expect(page.getByRole('group', { name: 'Result' }).last()).toContainText('Total285');
+  await expect(page.getByRole('group', { name: 'Result' }).last()).toContainText('Total405');
   await audit(page, 'sample-tour');
 
   await press(page, 'Continue');

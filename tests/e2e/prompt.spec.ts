@@ -30,7 +30,7 @@ test('requests are decided by keyboard alone, starting from the safe button', as
   await prompt.keyboard.press('Enter');
   expect(textOf(await first)).toContain('Sent to');
 
-  await expect(prompt.getByText('Can delete or overwrite.')).toBeVisible();
+  await expect(prompt.getByText('Can delete or overwrite')).toBeVisible();
   await expect(denyButton(prompt)).toBeFocused();
   for (const key of ['Tab', 'Tab', 'Enter']) await prompt.keyboard.press(key);
   await prompt.keyboard.type('Not before the audit');

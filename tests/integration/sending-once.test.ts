@@ -352,8 +352,12 @@ test('a held write and a wait for its request send it once when it no longer nee
   const scene = await gateScene({ connection: { approvalWaitMs: 60_000 } });
   const held = scene.call(SEND, invoice);
   const { id } = await scene.nova.pendingApproval();
+  const waiting = scene.call('wait_for_approval', { approval_id: id });
+  await expect
+    .poll(async () => (await scene.nova.admin.activity.list()).data.map((row) => row.held))
+    .toEqual([true, true]);
   await scene.changeConnection({ askBeforeWrites: false });
-  const answers = await Promise.all([held, scene.call('wait_for_approval', { approval_id: id })]);
+  const answers = await Promise.all([held, waiting]);
   expect(answers.map(jsonOf)).toEqual([invoice, invoice]);
   expect(scene.sent()).toEqual(['send_invoice']);
 });

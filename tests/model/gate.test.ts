@@ -48,7 +48,8 @@ const withdrawal = oneOf<Partial<Terms>[]>(
 const anyStep = fc.oneof(
   action(24, 'call', request, oneOf('directly', 'generically')),
   action(10, 'comeBack', pick, oneOf('waiting', 'repeating')),
-  action(18, 'decide', pick, oneOf('approve', 'approve', 'approve', 'approve', 'deny')),
+  action(18, 'decide', pick, oneOf('approve', 'approve', 'approve', 'approve changed', 'deny')),
+  action(4, 'takeBack', pick),
   action(6, 'cancel', pick),
   action(6, 'retry'),
   action(10, 'change', who, change),
@@ -99,6 +100,7 @@ test('no call runs without its permission, hours, credit and approval, and no ap
     'approved write',
     'approved off hours',
     'approved uncertain write',
+    'changed',
   ];
   const refusals = [
     'unauthorized',
@@ -115,6 +117,7 @@ test('no call runs without its permission, hours, credit and approval, and no ap
     'terms changed while reconnecting',
     'answer cut off by quitting',
     'answer cut off by hanging up',
+    'yes taken back',
     'yes from before an uncertain write',
   ];
   expect([...ways, ...refusals, ...mishaps].filter((what) => (seen.get(what) ?? 0) < 5)).toEqual([]);

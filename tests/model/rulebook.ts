@@ -38,6 +38,8 @@ export class Rulebook {
   /** Connections with a standing rule for writes whose input is 0. */
   readonly rules = new Set<number>();
   readonly #yeses = new Map<string, number>();
+  /** The yeses that were given for other arguments. */
+  readonly #changed = new Set<string>();
   readonly #uncertain = new Map<string, number>();
   readonly #spent = new Map<string, number>();
 
@@ -52,8 +54,13 @@ export class Rulebook {
       if (this.now - since >= 15 * MINUTE) this.#uncertain.delete(key);
   }
 
-  approved(request: Request) {
+  approved(request: Request, isChanged: boolean) {
     this.#yeses.set(keyOf(request), this.now);
+    this.#changed[isChanged ? 'add' : 'delete'](keyOf(request));
+  }
+
+  tookBack(request: Request) {
+    this.#takeYes(request);
   }
 
   /** A yes from before was given without knowing of this, so it ends here. Returns whether there was one. */
@@ -75,23 +82,26 @@ export class Rulebook {
   }
 
   /** Books a call that reached the tool server. Returns the promises that it broke, and what let it through. */
-  ran(request: Request): { broken: string[]; because: string } {
+  ran(request: Request, isChanged: boolean): { broken: string[]; because: string } {
     const { who, tool } = request;
     const terms = this.terms[who]!;
     const hour = (this.now % DAY) / HOUR;
     const offHours = terms.outside !== null && (hour < 9 || hour >= 17);
     const mayActOffHours = terms.outside === 'ask' || (terms.outside === 'reads-only' && tool === 'read');
     const why = this.#whyAsk(request, offHours);
+    const wasChanged = this.#changed.has(keyOf(request));
+    const hadYes = this.#takeYes(request);
     const promises = {
+      'the yes was for other arguments': hadYes ? isChanged === wasChanged : !isChanged || wasChanged,
       'nobody was waiting for it': this.#takeCaller(request),
       'its connection was paused': !terms.paused && !this.allPaused,
       'it had no permission': terms.granted.includes(tool),
       'it was outside working hours': !offHours || mayActOffHours,
       'it had no credit': tool === 'read' || this.#takeCredit(who),
-      [`it had no unspent approval (${why})`]: this.#takeYes(request) || why === null,
+      [`it had no unspent approval (${why})`]: hadYes || why === null,
     };
     const broken = Object.keys(promises).filter((promise) => !promises[promise]);
-    return { broken, because: why ? `approved ${why}` : `free ${tool}` };
+    return { broken, because: isChanged ? 'changed' : why ? `approved ${why}` : `free ${tool}` };
   }
 
   #whyAsk(request: Request, offHours: boolean) {

@@ -121,17 +121,30 @@ export class World {
     this.call(request, 'directly');
   }
 
-  async decide(pick: number, decision: 'approve' | 'deny') {
+  async decide(pick: number, decision: 'approve' | 'approve changed' | 'deny') {
     const approval = await this.#pickApproval(pick);
     if (!approval) return;
     // Noted first, since a held call can be on its way before the decision is acknowledged.
-    if (approval.status === 'pending' && decision === 'approve') this.rulebook.approved(requestOf(approval));
+    const isChanged = decision === 'approve changed';
+    if (approval.status === 'pending' && decision !== 'deny')
+      this.rulebook.approved(requestOf(approval), isChanged);
     const isUncertain = approval.status === 'pending' && this.rulebook.isUncertain(requestOf(approval));
     if (isUncertain && approval.why !== 'uncertain_write')
       this.broken.push(`the prompt for an uncertain write said only ${approval.why}`);
-    const outcome = await this.#app.nova.asPerson(`approvals.${decision}`, { id: approval.id }).catch(codeOf);
+    const input = { id: approval.id, ...(isChanged && { arguments: { ...approval.arguments, isChanged } }) };
+    const outcome = await this.#app.nova
+      .asPerson(decision === 'deny' ? 'approvals.deny' : 'approvals.approve', input)
+      .catch(codeOf);
     if (approval.status !== 'pending' && outcome !== 'approval_already_decided')
       this.broken.push('decided twice');
+  }
+
+  async takeBack(pick: number) {
+    const approval = await this.#pickApproval(pick);
+    if (approval?.status !== 'approved') return;
+    await this.#app.nova.asPerson('approvals.withdraw', { id: approval.id });
+    this.rulebook.tookBack(requestOf(approval));
+    this.#count('yes taken back');
   }
 
   async change(who: number, change: Partial<Terms>) {
@@ -327,8 +340,11 @@ export class World {
     });
   }
 
-  async #run(request: Request, { sessionId, mcpReq: { id, signal } }: ServerContext) {
-    const { broken, because } = this.rulebook.ran(request);
+  async #run(
+    { isChanged = false, ...request }: Request & { isChanged?: boolean },
+    { sessionId, mcpReq: { id, signal } }: ServerContext,
+  ) {
+    const { broken, because } = this.rulebook.ran(request, isChanged);
     this.broken.push(...broken.map((promise) => `${JSON.stringify(request)} ran although ${promise}`));
     this.#count(because);
     if (request.tool === 'read') return 'read';
@@ -370,8 +386,8 @@ function settingsFor({ paused, granted, outside, askBeforeWrites, dailyCredits }
   };
 }
 
-function requestOf({ operationName, arguments: args }: Approval): Request {
-  return { ...(args as { who: number; input: number }), tool: operationName as Tool };
+function requestOf({ operationName, arguments: args, originalArguments }: Approval): Request {
+  return { ...((originalArguments ?? args) as { who: number; input: number }), tool: operationName as Tool };
 }
 
 function codeOf(error: unknown) {

@@ -63,3 +63,27 @@ test("assistants that format 1 connected in a client's workspace stop learning t
   const kinds = Object.keys(made).map((id) => nova.gateway.store.connections.get(id)!.kind);
   expect(kinds).toEqual(['machine', 'machine', 'person', 'person']);
 });
+
+test('the addresses that format 4 had sent to are not new, and its waiting requests get a preview', async () => {
+  const { now, masterKey, lists } = JSON.parse(read('format-4.json'));
+  const nova = new TestNova();
+  mkdirSync(nova.dataDir);
+  const sqlite = new Sqlite(join(nova.dataDir, 'nova.db')).exec(read('format-4.sql'));
+  const logged = {
+    1: '{"to":"read@a.example"}',
+    2: '{"to":"refused@a.example"}',
+    3: '{"to":"sent@a.example"}',
+    6: '{"to":"cut',
+  };
+  for (const [id, text] of Object.entries(logged))
+    sqlite.prepare('UPDATE activity_details SET arguments = ? WHERE id = ?').run(text, id);
+  sqlite.close();
+  await nova.start({ clock: new TestClock(now), masterKey });
+  onTestFinished(() => nova.close());
+
+  const isKnown = (name: string) =>
+    nova.gateway.store.recipients.has(lists.workspaces[0].id, `${name}@a.example`);
+  expect(['read', 'refused', 'sent'].filter(isKnown)).toEqual(['sent']);
+  const { data } = await nova.admin.approvals.list({ status: 'pending' });
+  expect(data.map(({ preview }) => preview.subject)).toEqual(['Commit', 'Amount: 2']);
+});

@@ -12,7 +12,7 @@ export interface CommandOptions {
   stdin?: string;
 }
 
-function launch(args: string[], { home, env, stdin = '' }: CommandOptions) {
+export function launchCommand(args: string[], { home, env, stdin = '' }: CommandOptions) {
   const { PATH, SystemRoot } = process.env;
   const child = spawn(process.execPath, [CLI, ...args], {
     cwd: home,
@@ -24,7 +24,7 @@ function launch(args: string[], { home, env, stdin = '' }: CommandOptions) {
 
 /** Runs the real `nova` command to its end. */
 export async function runCommand(args: string[], options: CommandOptions) {
-  const child = launch(args, options);
+  const child = launchCommand(args, options);
   const [stdout, stderr, [code]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),
@@ -35,7 +35,7 @@ export async function runCommand(args: string[], options: CommandOptions) {
 
 /** Starts `nova serve` on a free port, and resolves once it says that it is listening. */
 export async function startServing(args: string[], options: CommandOptions) {
-  const child = launch(['serve', '--port', '0', ...args], options);
+  const child = launchCommand(['serve', '--port', '0', ...args], options);
   const stderr = text(child.stderr);
   const ended = once(child, 'close').then(async ([code]) => ({
     code: code as number | null,

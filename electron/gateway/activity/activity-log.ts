@@ -106,6 +106,11 @@ export class ActivityLog {
     entry.arguments = argumentsText(args, this.#maskOf(entry.workspaceId));
   }
 
+  noteApproval(entry: ActivityRecord, approvalId: string | null): void {
+    entry.approvalId = approvalId;
+    this.#saveSoon(entry);
+  }
+
   describe(entry: ActivityRecord, subject: string, preview?: Preview): void {
     entry.subject = subject;
     entry.preview = preview ? previewText(preview) : null;

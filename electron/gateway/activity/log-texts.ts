@@ -1,6 +1,6 @@
 // What the log keeps of a call: masked first, because a cut could leave half a secret that the mask would not match.
 import type { Preview } from '../../../shared/contract/previews.ts';
-import { maskCredentials, maskCredentialsInText } from '../../../shared/credentials-in-calls.ts';
+import { maskCredentials, maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
 import { fitJson } from '../../../shared/fit-json.ts';
 import { mapStrings, sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { KiB } from '../../../shared/limits.ts';
@@ -45,8 +45,9 @@ export function previewText({ labels, changes, warnings, ...rest }: Preview): st
     changes: changes
       .filter(isShort)
       .slice(0, KEPT.items)
-      .map(({ argument, before, after }) => ({
+      .map(({ argument, before, after, beforeLabel }) => ({
         argument,
+        beforeLabel,
         before: kept(before, argument),
         after: kept(after, argument),
       })),

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { argumentValues, type ArgumentValue } from '../../../shared/argument-values.ts';
+import { argumentValues, type ArgumentValue } from '../../../shared/calls/argument-values.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { isOfKind } from '../../sources/kinds/kinds.ts';
 import { isIsolated, ownerOf } from '../../sources/mcp/owner.ts';

@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { isText, snakeCase, type ArgumentValue, type TextValue } from '../../../shared/argument-values.ts';
+import { isText, type ArgumentValue, type TextValue } from '../../../shared/calls/argument-values.ts';
+import { snakeCase } from '../../../shared/text.ts';
 
 const PATH_NAME = /(^|_)(paths?|files?|filenames?|filepath|dir|directory|folder)$/;
 /** These hold a path in a call that moves or copies, and anything at all in others. */

@@ -88,7 +88,7 @@ export class ApprovalStep {
     // A denial of this exact call outranks any rule or setting that would let it through.
     const denial = approvals.recentDenialOf(call);
     if (denial) {
-      progress.entry.approvalId = denial.id;
+      this.#needs.activity.noteApproval(progress.entry, denial.id);
       throw refuse.closed(denial);
     }
 
@@ -170,7 +170,7 @@ export class ApprovalStep {
   }
 
   #join(approval: ApprovalRecord, progress: ApprovalProgress): Hold {
-    progress.entry.approvalId = approval.id;
+    this.#needs.activity.noteApproval(progress.entry, approval.id);
     return (progress.hold = this.#needs.approvals.holdOn(approval));
   }
 
@@ -182,7 +182,7 @@ export class ApprovalStep {
     if (!earlier) return;
     if (earlier.status === 'denied' || progress.approvalId) throw refuse.closed(earlier);
     progress.hold = undefined;
-    progress.entry.approvalId = null;
+    this.#needs.activity.noteApproval(progress.entry, null);
   }
 
   /** Who has approved the call before any prompt: the person trying it, the session, a rule or the hook. */

@@ -1,6 +1,7 @@
-import { isCodeName, isText, snakeCase, type ArgumentValue } from '../../../shared/argument-values.ts';
+import { isCodeName, isText, type ArgumentValue } from '../../../shared/calls/argument-values.ts';
+import { snakeCase } from '../../../shared/text.ts';
 import type { Warning } from '../../../shared/contract/previews.ts';
-import { isNamedSecret, maskCredentialsInText } from '../../../shared/credentials-in-calls.ts';
+import { isNamedSecret, maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
 import { MASK } from '../../../shared/json.ts';
 import { humanize } from '../../../shared/titles.ts';
 import type { DescribedCall } from '../call/described-call.ts';

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { isText, snakeCase } from '../../../shared/argument-values.ts';
+import { isText } from '../../../shared/calls/argument-values.ts';
+import { snakeCase } from '../../../shared/text.ts';
 import type { FieldChange, Warning } from '../../../shared/contract/previews.ts';
 import { MiB } from '../../../shared/limits.ts';
-import { textEditsIn, withEdits, type TextEdit } from '../../../shared/text-edits.ts';
+import { textEditsIn, withEdits, type TextEdit } from '../../../shared/calls/text-edits.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import { stateOf, type FileState, type LocalFiles, type NamedFile } from '../files/local-files.ts';

@@ -1,7 +1,7 @@
 // A preview is made of what each describer says of a call. It is for the person, and no part of it reaches an assistant.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Effect, Preview } from '../../../shared/contract/previews.ts';
-import { maskCredentialsInText } from '../../../shared/credentials-in-calls.ts';
+import { maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
 import { KiB, SECOND } from '../../../shared/limits.ts';
 import { shorten } from '../../../shared/text.ts';
 import { operationTitle } from '../../../shared/titles.ts';

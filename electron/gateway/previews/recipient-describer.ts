@@ -1,6 +1,6 @@
 import type { Warning } from '../../../shared/contract/previews.ts';
 import { MiB } from '../../../shared/limits.ts';
-import { addressesIn, recipientsIn } from '../../../shared/recipients.ts';
+import { addressesIn, recipientsIn } from '../../../shared/calls/recipients.ts';
 import { shortHash } from '../../platform/ids.ts';
 import type { SourceRecord } from '../../sources/types.ts';
 import type { SightingScope } from '../../store/sighting-table.ts';

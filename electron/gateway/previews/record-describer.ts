@@ -1,4 +1,4 @@
-import type { Effect, Label, Warning } from '../../../shared/contract/previews.ts';
+import type { Effect, FieldChange, Label, Warning } from '../../../shared/contract/previews.ts';
 import { shorten } from '../../../shared/text.ts';
 import { isoTime, type Clock } from '../../platform/clock.ts';
 import type { Store } from '../../store/store.ts';
@@ -7,7 +7,7 @@ import { callIdsOf, ELEMENT, type CallId, type CallIds } from '../records/call-i
 import { changesTo } from '../records/field-changes.ts';
 import { labelText } from '../records/label-text.ts';
 import type { Wanted } from '../records/matching.ts';
-import { isContainer, isUnique, nounIn, wordSet } from '../records/nouns.ts';
+import { asId, isContainer, isUnique, nounIn, wordSet } from '../records/nouns.ts';
 import { RecordMemory } from '../records/record-memory.ts';
 import type { Describer } from './describer.ts';
 
@@ -15,6 +15,7 @@ import type { Describer } from './describer.ts';
 const NOT_FROM_A_RESULT = wordSet(
   'request correlation trace idempotency external client_reference reference tax vat phone mobile fax card page line row column serial tracking house street routing version port',
 );
+const TRASH_SWITCH = /^(in_?|is_?)?(trash(ed)?|deleted)$/i;
 const HARM =
   /\b(delete|remove|erase|destroy|wipe|purge|drop|trash|void|revoke|terminate|deactivate|discard|reset)/i;
 
@@ -30,13 +31,16 @@ function shouldBeKnown({ id, name, kind, sort }: CallId, call: CallIds): boolean
   return !(call.does === 'creates' && kind === call.kind && (noun === '' || noun === kind));
 }
 
-/** A tool that clicks has one hint for every button, and one that updates has one for the trash as well. */
-function effectOf({ operation, values }: DescribedCall, elements: Label[]): Effect | undefined {
+/** Some tools have one hint for calls that differ widely: every click on a page, or every POST of an API. */
+function effectOf(
+  { operation, values }: DescribedCall,
+  { isRead }: CallIds,
+  elements: Label[],
+): Effect | undefined {
   if (operation.readOnly) return undefined;
-  if (values.some(({ name, value }) => value === true && /^(in_?|is_?)?(trash(ed)?|deleted)$/i.test(name)))
-    return 'destroys';
-  if (elements.length === 0) return undefined;
-  return elements.some(({ text }) => HARM.test(text)) ? 'destroys' : 'unknown';
+  if (values.some(({ name, value }) => value === true && TRASH_SWITCH.test(name))) return 'destroys';
+  if (elements.length > 0) return elements.some(({ text }) => HARM.test(text)) ? 'destroys' : 'unknown';
+  return isRead && operation.effect === 'destroys' && /search$/i.test(operation.name) ? 'unknown' : undefined;
 }
 
 /** Names the records that a call's ids stand for, and the fields that it would change, from earlier results. */
@@ -46,7 +50,7 @@ export function recordDescriber({ store, clock }: { store: Store; clock: Clock }
 
     describe(call) {
       const ids = callIdsOf(call);
-      if (ids.ids.length === 0) return { effect: effectOf(call, []) };
+      if (ids.ids.length === 0) return { effect: effectOf(call, ids, []) };
       const memory = new RecordMemory(store, call, clock.now());
       const recalled = ids.ids.map((id) => ({ id, ...memory.recall(wantedBy(id, ids)) }));
       const labels = new Map<CallId, Label>();
@@ -68,14 +72,14 @@ export function recordDescriber({ store, clock }: { store: Store; clock: Clock }
       const record = recalled.find(({ id }) => id === ids.subject)?.record;
       const changes = (record ? changesTo(record, call, ids) : [])
         .filter(({ field }) => !record?.outdated?.includes(field))
-        .map(({ field, ...change }) => change);
+        .map(({ field, ...change }) => withEarlierLabel(change, ids, memory));
       const elements = [...labels].flatMap(([{ kind }, label]) => (kind === ELEMENT ? label : []));
       return {
         subject: subjectAmong(labels, ids),
         labels: [...labels.values()],
         changes,
         warnings,
-        effect: effectOf(call, elements),
+        effect: effectOf(call, ids, elements),
       };
     },
 
@@ -92,6 +96,16 @@ export function recordDescriber({ store, clock }: { store: Store; clock: Clock }
       yield* memory.learn(result, ids);
     },
   };
+}
+
+/** A change from one id to another names both. */
+function withEarlierLabel(change: FieldChange, ids: CallIds, memory: RecordMemory): FieldChange {
+  const next = ids.ids.find(({ pointer }) => pointer === change.argument);
+  const id = asId(change.before);
+  if (!next?.sort || id === undefined) return change;
+  const { record } = memory.recall({ ...wantedBy(next, ids), id });
+  const beforeLabel = record && labelText(record, id, memory);
+  return beforeLabel ? { ...change, beforeLabel } : change;
 }
 
 /** If the thing that is acted on has no label, another id's label would pass for it. */

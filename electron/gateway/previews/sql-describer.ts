@@ -1,4 +1,5 @@
-import { isText, snakeCase, type TextValue } from '../../../shared/argument-values.ts';
+import { isText, type TextValue } from '../../../shared/calls/argument-values.ts';
+import { snakeCase } from '../../../shared/text.ts';
 import type { Effect, Warning } from '../../../shared/contract/previews.ts';
 import { KiB } from '../../../shared/limits.ts';
 import type { DescribedCall } from '../call/described-call.ts';

@@ -12,13 +12,14 @@ export interface SqlReading {
 
 const NAME = '[\\p{L}_][\\p{L}\\d_$]*';
 const SHARED = `--[^\\n\\r]*|\`[^\`]*\`|${NAME}|\\d+|\\S`;
+const withEscapes = (quote: string): string => `${quote}(?:[^${quote}\\\\]|\\\\[^]?)*(?:${quote}|$)`;
 /** Where a text or a comment ends differs between databases, and the worst reading counts. */
 const DIALECTS = [
   `/\\*[^]*?(?:\\*/|$)|'[^']*'|"[^"]*"|\\[[^\\]\\[]*\\]|${SHARED}`,
   // MySQL: backslashes escape, `#` begins a comment, `--` needs a space, and `/*!` is run.
-  `/\\*(?!M?!)[^]*?(?:\\*/|$)|#[^\\n]*|-(?=-\\S)|'(?:[^'\\\\]|\\\\[^]){0,9999}'|"(?:[^"\\\\]|\\\\[^]){0,9999}"|${SHARED}`,
+  `/\\*(?!M?!)[^]*?(?:\\*/|$)|#[^\\n]*|-(?=-\\S)|${withEscapes("'")}|${withEscapes('"')}|${SHARED}`,
   // PostgreSQL: dollar quotes, and escapes after `E`.
-  `/\\*[^]*?(?:\\*/|$)|\\$(\\w{0,60})\\$[^]*?(?:\\$\\1\\$|$)|[eE]'(?:[^'\\\\]|\\\\[^]){0,9999}'|'[^']*'|"[^"]*"|${SHARED}`,
+  `/\\*[^]*?(?:\\*/|$)|\\$(\\w{0,60})\\$[^]*?(?:\\$\\1\\$|$)|[eE]${withEscapes("'")}|'[^']*'|"[^"]*"|${SHARED}`,
 ].map((tokens) => new RegExp(tokens, 'gu'));
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));

@@ -1,5 +1,5 @@
 // The ids in a call, and what its operation's name or route says about them.
-import type { ArgumentValue } from '../../../shared/argument-values.ts';
+import type { ArgumentValue } from '../../../shared/calls/argument-values.ts';
 import { splitRoute } from '../../sources/openapi/route.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import type { Operation } from '../catalogue/operation.ts';

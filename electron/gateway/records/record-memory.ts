@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { isText } from '../../../shared/argument-values.ts';
-import { maskCredentials } from '../../../shared/credentials-in-calls.ts';
+import { isText } from '../../../shared/calls/argument-values.ts';
+import { maskCredentials } from '../../../shared/calls/credentials-in-calls.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { DAY, KiB, limits } from '../../../shared/limits.ts';
 import { shortHash } from '../../platform/ids.ts';
@@ -26,6 +26,7 @@ const WRITTEN = { most: 10, chars: 200 };
 const SAID_CHARS = 64 * KiB;
 /** After this long, the words that an assistant gave a record count as the record's own. */
 const ASSISTANTS_WORDS_MS = 7 * DAY;
+const LOADS_A_PAGE = /navigate|reload|goto|tab/i;
 const AMBIGUOUS = Symbol('ambiguous');
 
 /** The records that one source's results have shown, as far as one call may know them. */
@@ -86,7 +87,8 @@ export class RecordMemory {
   #turnTo(page: string | undefined): void {
     if (page === undefined) return;
     const current = { id: '', variant: 'page', seenAt: this.#now, body: String(shortHash(page)) };
-    if (this.#table.get(this.#scope, current.id, current.variant)?.body === current.body) return;
+    const isSameAddress = this.#table.get(this.#scope, current.id, current.variant)?.body === current.body;
+    if (isSameAddress && !LOADS_A_PAGE.test(this.#call.operation.name)) return;
     this.#table.dropVariant(this.#scope, ELEMENT);
     this.#table.put(this.#scope, current);
   }

@@ -1,8 +1,7 @@
 // What a record is called, and the few other facts that tell it from its neighbours.
 import { LRUCache } from 'lru-cache';
-import { snakeCase } from '../../../shared/argument-values.ts';
 import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
-import { shorten } from '../../../shared/text.ts';
+import { shorten, snakeCase } from '../../../shared/text.ts';
 import { idNameOf, isUnique, wordSet } from './nouns.ts';
 
 /** The best first. Those before `title` are what a person or a thing is called, and the rest describe one. */

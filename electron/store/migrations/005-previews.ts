@@ -1,7 +1,7 @@
 import type Sqlite from 'better-sqlite3';
-import { argumentValues } from '../../../shared/argument-values.ts';
+import { argumentValues } from '../../../shared/calls/argument-values.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import { recipientsIn } from '../../../shared/recipients.ts';
+import { recipientsIn } from '../../../shared/calls/recipients.ts';
 
 /** What previews remember, what the log says of a call's subject, and the copies that undo puts back. */
 export function previews(sqlite: Sqlite.Database): void {

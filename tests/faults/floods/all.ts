@@ -1,6 +1,7 @@
 import { fromAssistants } from './from-assistants.ts';
 import { fromCatalogues } from './from-catalogues.ts';
 import { fromHoarders } from './from-hoarders.ts';
+import { fromRecords, fromSlowArguments } from './from-previews.ts';
 import { fromServers } from './from-servers.ts';
 import { fromStrangers } from './from-strangers.ts';
 import { fromWebServices } from './from-web-services.ts';
@@ -12,7 +13,7 @@ const by = (peer: string, own: Record<string, Flood>) =>
 export const floods = [
   ...by('a server', fromServers),
   ...by('a changing server', fromCatalogues),
-  ...by('an assistant', { ...fromAssistants, ...fromHoarders }),
-  ...by('a web service', fromWebServices),
+  ...by('an assistant', { ...fromAssistants, ...fromHoarders, ...fromSlowArguments }),
+  ...by('a web service', { ...fromWebServices, ...fromRecords }),
   ...by('a program without a token', fromStrangers),
 ];

@@ -1,5 +1,6 @@
 // The e-mail addresses and web hosts that a call goes to, and those that a text mentions.
-import { isCodeName, isText, snakeCase, type ArgumentValue, type TextValue } from './argument-values.ts';
+import { isCodeName, isText, type ArgumentValue, type TextValue } from './argument-values.ts';
+import { snakeCase } from '../text.ts';
 
 export interface Recipient {
   /** In lower case. Only an e-mail address has an `@`. */

@@ -1,5 +1,6 @@
-import { snakeCase, type ArgumentValue } from './argument-values.ts';
-import type { JsonObject } from './json.ts';
+import { type ArgumentValue } from './argument-values.ts';
+import { snakeCase } from '../text.ts';
+import type { JsonObject } from '../json.ts';
 
 /** "Replace this with that", as file tools take it. */
 export interface TextEdit {

@@ -1,5 +1,6 @@
-import { pointerTo } from './json-pointer.ts';
-import { isJsonObject, type JsonObject } from './json.ts';
+import { pointerTo } from '../json-pointer.ts';
+import { isJsonObject, type JsonObject } from '../json.ts';
+import { snakeCase } from '../text.ts';
 
 /** One text, number or switch in a call's arguments, at any depth. */
 export interface ArgumentValue {
@@ -42,12 +43,4 @@ const CODE_NAME = /(^|_)(command|cmd|script|function|expression|source_code)$|^c
 /** Whether an argument of this name is a command line or a program. */
 export function isCodeName(name: string): boolean {
   return CODE_NAME.test(snakeCase(name));
-}
-
-/** `newItemIDs`, `new-item-ids` and `New item ids` all become `new_item_ids`. */
-export function snakeCase(name: string): string {
-  return name
-    .replaceAll(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replaceAll(/\W/g, '_')
-    .toLowerCase();
 }

@@ -1,8 +1,8 @@
 // Credentials that Nova does not hold, in a call's arguments or its result. Ids are random text too, so only a known
 // form or a telling name counts here. A source's settings are judged more eagerly, in `servers/credential-hints.ts`.
-import { snakeCase } from './argument-values.ts';
-import { isJsonObject, MASK, type JsonObject } from './json.ts';
-import { isCredentialName, TOKEN_PREFIX } from './servers/credential-hints.ts';
+import { snakeCase } from '../text.ts';
+import { isJsonObject, MASK, type JsonObject } from '../json.ts';
+import { isCredentialName, TOKEN_PREFIX } from '../servers/credential-hints.ts';
 
 const SECRET_WORDS =
   '(?:token|secret|passw(?:or)?d|passphrase|passcode|pwd|(?:api|access|private|secret|auth|license)[_ -]?key)';
