@@ -38,7 +38,7 @@ export const limits = {
   unsentChangesPerConnection: 10_000,
   uriChars: 8 * KiB,
   storedResultBytes: 1024 * MiB,
-  rememberedBytes: 36 * MiB,
+  rememberedBytes: 44 * MiB,
   copiedFileBytes: 10 * MiB,
   copiedBytes: 1000 ** 3,
 } as const;

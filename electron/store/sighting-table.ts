@@ -4,6 +4,7 @@ import type { Database } from './database.ts';
 const ROW_BYTES = 90;
 /** How much is added between two checks of the table's size. */
 const CHECK_EVERY_BYTES = 1_000_000;
+const TRIMMED_TO = 0.95;
 const REMOVED_AT_ONCE = 2000;
 
 /** Where an id means one thing: one source at one address, and for some servers one process. */
@@ -71,6 +72,13 @@ export class SightingTable {
   *keepWithin(mostBytes: number): Generator<void> {
     if (this.#addedBytes < CHECK_EVERY_BYTES) return;
     this.#addedBytes = 0;
+    // Rows of some sizes leave much of each page empty, so it is the pages that count.
+    const pages = "SELECT total(pgsize) AS bytes FROM dbstat('main', 1) WHERE name = ?";
+    const bytesOf = (name: string): number =>
+      this.#database.sql<{ bytes: number }>(pages).get(name)?.bytes ?? 0;
+    const keptShare = mostBytes / (bytesOf('sightings') + bytesOf('sightings_by_id'));
+    if (keptShare >= 1) return;
+    yield;
     const sizes = this.#database
       .sql<{ sourceId: string; bytes: number }>(
         'SELECT source_id AS sourceId, sum(bytes) AS bytes FROM sightings GROUP BY source_id',
@@ -83,7 +91,8 @@ export class SightingTable {
        ) WHERE earlier < ?) RETURNING bytes`,
     );
     const total = (rows: { bytes: number }[]): number => rows.reduce((sum, { bytes }) => sum + bytes, 0);
-    for (let excess; (excess = total(sizes) - mostBytes) > 0;) {
+    const target = total(sizes) * keptShare * TRIMMED_TO;
+    for (let excess; (excess = total(sizes) - target) > 0;) {
       const largest = sizes.reduce((one, other) => (other.bytes > one.bytes ? other : one));
       largest.bytes -= total(dropOldest.all(largest.sourceId, excess)) || largest.bytes;
       yield;

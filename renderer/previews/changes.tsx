@@ -3,7 +3,7 @@ import { useMemo, type ReactNode } from 'react';
 import { argumentValues } from '../../shared/calls/argument-values.ts';
 import type { FieldChange, Preview } from '../../shared/contract/previews.ts';
 import type { JsonObject } from '../../shared/json.ts';
-import { textEditsIn } from '../../shared/calls/text-edits.ts';
+import { textEditsIn, type TextEdit } from '../../shared/calls/text-edits.ts';
 import { DataView } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { TextChange } from './text-change.tsx';
@@ -13,6 +13,11 @@ import './previews.css';
 
 const MOST_EDITS = 20;
 const ONE_LINE_CHARS = 120;
+
+/** The log cuts long texts, each at its own place, and a diff would show the cuts as changes. */
+function isWhole({ before, after }: TextEdit): boolean {
+  return !before.endsWith('…') && !after.endsWith('…');
+}
 
 function isText(value: unknown): value is string | null {
   return value === null || typeof value === 'string';
@@ -77,7 +82,10 @@ export function Changes({
 }): ReactNode {
   const changes = preview?.changes ?? [];
   const hasFile = changes.some(({ file }) => file !== undefined);
-  const edits = useMemo(() => (hasFile ? [] : textEditsIn(argumentValues(sent))), [hasFile, sent]);
+  const edits = useMemo(
+    () => (hasFile ? [] : textEditsIn(argumentValues(sent)).filter(isWhole)),
+    [hasFile, sent],
+  );
   if (changes.length + edits.length === 0) return null;
   return (
     <section className="stack tight" aria-label={title}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Preview } from '../../shared/contract/previews.ts';
 import { Visible } from '../ui/visible.tsx';
 import { attribution } from './source-word.tsx';
-import { shownSubject } from './wording.ts';
+import { shownSubject, withShortPaths } from './wording.ts';
 import './previews.css';
 
 interface SubjectProps {
@@ -45,7 +45,7 @@ export function CallTitle({
       {text !== null && (
         <span className="row-subject" title={text}>
           {' '}
-          <Visible text={text} />
+          <Visible text={withShortPaths(text)} />
         </span>
       )}
     </>

@@ -143,8 +143,9 @@ test('HTML, direction-changing characters and a 200 KB argument leave the prompt
 
   await press(prompt, `Show all ${input.note.length.toLocaleString('en')} characters`);
   await expect(prompt.getByRole('definition').nth(2)).toContainText('the hidden end');
-  await prompt.getByText(input.recipient).scrollIntoViewIfNeeded();
-  await expect(prompt.getByText(input.recipient)).toBeInViewport();
+  const recipient = prompt.getByRole('definition').getByText(input.recipient);
+  await recipient.scrollIntoViewIfNeeded();
+  await expect(recipient).toBeInViewport();
   await expect(denyButton(prompt)).toBeInViewport({ ratio: 1 });
   await press(prompt, 'Approve');
   await held;

@@ -57,7 +57,8 @@ function noteEarlierRecipients(sqlite: Sqlite.Database): void {
   sqlite.table('recipients_in', {
     columns: ['address'],
     *rows(json: unknown) {
-      yield* recipientsIn(argumentValues(JSON.parse(String(json)) as JsonObject));
+      for (const { address } of recipientsIn(argumentValues(JSON.parse(String(json)) as JsonObject)))
+        yield [address];
     },
   });
   sqlite.exec(`

@@ -43,7 +43,7 @@ export const fromRecords: Record<string, Flood> = {
       assert.equal(await subjectOf(`cus_${pages}x1999`), 'Customer 1999');
     }
     assert.equal(await subjectOf('cus_0x0'), 'cus_0x0');
-    assert.ok(statSync(join(scene.nova.dataDir, 'nova.db')).size < 60 * MiB);
+    assert.ok(statSync(join(scene.nova.dataDir, 'nova.db')).size < 56 * MiB);
   },
 };
 
