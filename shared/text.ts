@@ -14,6 +14,7 @@ export function capitalized(text: string): string {
 
 /** `newItemIDs`, `new-item-ids` and `New item ids` all become `new_item_ids`. */
 export function snakeCase(name: string): string {
+  if (/^[a-z\d_]*$/.test(name)) return name;
   return name
     .replaceAll(/([a-z\d])([A-Z])/g, '$1_$2')
     .replaceAll(/\W/g, '_')

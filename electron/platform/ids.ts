@@ -15,7 +15,7 @@ export function sha256(data: string | Buffer): string {
 
 /** 48 bits of a hash, which fit a number. For keys that are stored very often, and that nothing secret rests on. */
 export function shortHash(text: string): number {
-  return hash('sha256', text, 'buffer').readUIntBE(0, 6);
+  return Number.parseInt(sha256(text).slice(0, 12), 16);
 }
 
 /** The same for two JSON values that differ only in the order of their keys. */

@@ -1,6 +1,3 @@
-import type { CancelTimer, Clock } from './clock.ts';
-
-const START_AFTER_MS = 20;
 const SLICE_MS = 4;
 
 interface Work {
@@ -9,7 +6,6 @@ interface Work {
 }
 
 interface Options {
-  clock: Clock;
   /** Runs a slice of steps, for instance inside a transaction. */
   around: (slice: () => void) => void;
   /** Given what a step throws. The rest of that piece of work is dropped. */
@@ -20,7 +16,6 @@ interface Options {
 export class WorkQueues {
   readonly #options: Options;
   readonly #queues = new Map<string, { work: Work[]; next: number; bytes: number }>();
-  #cancelTimer: CancelTimer | undefined;
   #nextSlice: NodeJS.Immediate | undefined;
   #isClosed = false;
 
@@ -40,8 +35,11 @@ export class WorkQueues {
     this.#queues.set(name, queue);
     queue.work.push({ steps, bytes });
     queue.bytes += bytes;
-    if (!this.#nextSlice)
-      this.#cancelTimer ??= this.#options.clock.after(START_AFTER_MS, () => this.#slice());
+  }
+
+  /** Does one slice of the work now, and the rest in later turns. Work that is added waits for this, or for `done`. */
+  start(): void {
+    this.#slice();
   }
 
   /** Resolves once the work that is now in that queue, or in all, is done. Undefined if there is none. */
@@ -65,9 +63,7 @@ export class WorkQueues {
   }
 
   #slice(lengthMs = SLICE_MS): void {
-    this.#cancelTimer?.();
     clearImmediate(this.#nextSlice);
-    this.#cancelTimer = undefined;
     const end = performance.now() + lengthMs;
     if (this.#queues.size > 0) {
       this.#options.around(() => {

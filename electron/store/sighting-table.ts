@@ -4,6 +4,8 @@ import type { Database } from './database.ts';
 const ROW_BYTES = 90;
 /** How much is added between two checks of the table's size. */
 const CHECK_EVERY_BYTES = 1_000_000;
+/** Of the things that share an id such as 1, only the latest are kept. */
+const MOST_NAMESAKES = 50;
 const TRIMMED_TO = 0.95;
 const REMOVED_AT_ONCE = 2000;
 
@@ -33,13 +35,14 @@ export class SightingTable {
     this.#database = database;
   }
 
-  /** Newest first. */
-  find({ key }: SightingScope, id: string, most: number): StoredSighting[] {
+  /** Newest first. SQLite takes longer to set up a sort than to find these few rows. */
+  find({ key }: SightingScope, id: string): StoredSighting[] {
     return this.#database
-      .sql<StoredSighting>(
-        `SELECT ${COLUMNS} FROM sightings WHERE scope = ? AND id = ? ORDER BY +rowid DESC LIMIT ?`,
+      .sql<StoredSighting & { place: number }>(
+        `SELECT rowid AS place, ${COLUMNS} FROM sightings WHERE scope = ? AND id = ?`,
       )
-      .all(key, id, most);
+      .all(key, id)
+      .toSorted((one, other) => other.place - one.place);
   }
 
   get({ key }: SightingScope, id: string, variant: string): StoredSighting | undefined {
@@ -54,6 +57,12 @@ export class SightingTable {
     this.#database
       .sql('INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)')
       .run(sourceId, key, id, variant, Math.round(seenAt), bytes, body);
+    const namesakes = 'FROM sightings WHERE scope = ? AND id = ?';
+    const { count = 0, oldest } =
+      this.#database
+        .sql<{ count: number; oldest: number }>(`SELECT count(*) AS count, min(rowid) AS oldest ${namesakes}`)
+        .get(key, id) ?? {};
+    if (count > MOST_NAMESAKES) this.#database.sql('DELETE FROM sightings WHERE rowid = ?').run(oldest);
   }
 
   dropVariant({ key }: SightingScope, variant: string): void {

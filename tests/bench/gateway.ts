@@ -65,7 +65,7 @@ async function calls(era: Era) {
     ROUNDS,
     each((call) => perSecond(3000, 16, call)),
   );
-  report(`Median read, ${era}`, 'ms', time.read!, ['floor', time.floor!], { atMost: 2 });
+  report(`Median read, ${era}`, 'ms', time.read!, ['floor', time.floor!], { atMost: 1.6 });
   report(`Median write, ${era}`, 'ms', time.write!, ['floor', time.floor!], { atMost: 2 });
   report(`Reads a second, 16 at once, ${era}`, '/s', rate.read!, ['mcp-hub', rate.hub!], { atLeast: 1.5 });
   report(`Writes a second, 16 at once, ${era}`, '/s', rate.write!, ['mcp-hub', rate.hub!], { atLeast: 1.5 });

@@ -42,6 +42,7 @@ export class ActivityLog {
   readonly #uncertain = new Map<string, number>();
   #nextId: number;
   #cancelFlush: CancelTimer | undefined;
+  #completeRows: (() => void) | undefined;
   #closed = false;
 
   constructor(needs: Needs) {
@@ -183,7 +184,13 @@ export class ActivityLog {
     return this.#needs.clock.now() < (this.#uncertain.get(callKey) ?? 0);
   }
 
+  /** For whatever adds to rows after their calls. Doing so just before they are saved spares saving them twice. */
+  beforeSaving(complete: () => void): void {
+    this.#completeRows = complete;
+  }
+
   flush(): void {
+    this.#completeRows?.();
     this.#cancelFlush?.();
     this.#cancelFlush = undefined;
     if (this.#unsaved.size === 0) return;

@@ -47,7 +47,7 @@ export class CallObserver {
   readonly #queues: WorkQueues;
 
   constructor(needs: Needs) {
-    const { clock, store, report } = needs;
+    const { store, activity, report } = needs;
     this.#needs = needs;
     const around = (slice: () => void): void => {
       try {
@@ -57,7 +57,9 @@ export class CallObserver {
         report(error);
       }
     };
-    this.#queues = new WorkQueues({ clock, around, report });
+    this.#queues = new WorkQueues({ around, report });
+    // Every call that is observed has changed its row, so a save is always on its way.
+    activity.beforeSaving(() => this.#queues.start());
   }
 
   /** For a call that is held, is about to change something, or has ended with no result. */

@@ -120,11 +120,8 @@ function wordingOfRoute(operation: Operation, last: PathId | undefined): Wording
     .flatMap((segment) => wordsOf(segment.replace(/\.\w+$/, '')))
     .filter((word) => !FILLERS.has(word));
   const isCollection = isPlural(words.at(-1) ?? '');
-  const does = !isCollection
-    ? 'other'
-    : operation.method === 'POST' && !operation.readOnly
-      ? 'creates'
-      : 'lists';
+  const adds = operation.method === 'POST' && !operation.readOnly;
+  const does = isCollection ? (adds ? 'creates' : 'lists') : 'other';
   const isAction = !isCollection && !operation.readOnly;
   return {
     words,
@@ -144,7 +141,11 @@ function idOf({ pointer, name, value }: ArgumentValue, paths: PathId[], wording:
   const isElement =
     /(^|_)(ref|target|uid)$/.test(wordsOf(name).join('_')) && /^(f\d+)?e\d+$|^\d+_\d+$/.test(id);
   if (isElement) return [{ ...found, sort: 'id', kind: ELEMENT }];
-  if (!found.sort && !isUnique(id) && FILTERS.has(nounIn(name))) return [];
+  // Under another name, a plain word is an id only if it is named for what the operation is about.
+  const mayBeId = /\d/.test(id)
+    ? isUnique(id) || !FILTERS.has(nounIn(name))
+    : isSortOf(wording.kind, nounIn(name));
+  if (!found.sort && !mayBeId) return [];
   // A bare `id` takes its kind from the key above it, or else from the operation.
   const above = pointer
     .split('/')
@@ -170,10 +171,19 @@ function subjectByName(ids: CallId[], { words, aside }: Wording): Subject {
   return { subject: own.length === 1 ? own[0] : undefined, part: [], isGuess: words.length > 0 };
 }
 
-export function callIdsOf({ operation, values }: DescribedCall): CallIds {
+const readOperations = new WeakMap<Operation, { paths: PathId[]; wording: Wording }>();
+
+function read(operation: Operation): { paths: PathId[]; wording: Wording } {
   const paths = pathIdsOf(operation);
+  const wording =
+    operation.path === null ? wordingOfName(operation) : wordingOfRoute(operation, paths.at(-1));
+  readOperations.set(operation, { paths, wording });
+  return { paths, wording };
+}
+
+export function callIdsOf({ operation, values }: DescribedCall): CallIds {
+  const { paths, wording } = readOperations.get(operation) ?? read(operation);
   const last = paths.at(-1);
-  const wording = operation.path === null ? wordingOfName(operation) : wordingOfRoute(operation, last);
   const all = values.flatMap((value) => idOf(value, paths, wording));
   const ids = all.toSorted((one, other) => Number(!one.sort) - Number(!other.sort)).slice(0, MOST_IDS);
   const subject: Subject =

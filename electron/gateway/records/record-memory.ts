@@ -19,8 +19,6 @@ import type { Recalled, SeenId, Sighting } from './sighting.ts';
 import { pageIn } from './text-sightings.ts';
 
 const RECORD_BYTES = 16 * KiB;
-/** Of the things that share an id such as 1, only the latest are compared. */
-const MOST_NAMESAKES = 50;
 const WRITTEN = { most: 10, chars: 200 };
 /** How much of a call's arguments a result is compared with. */
 const SAID_CHARS = 64 * KiB;
@@ -49,7 +47,7 @@ export class RecordMemory {
 
   recall(wanted: Wanted): { record: Recalled | undefined; wasShown: boolean } {
     const sightings = this.#table
-      .find(this.#scope, wanted.id, MOST_NAMESAKES)
+      .find(this.#scope, wanted.id)
       .map(({ body, seenAt }) => ({ ...(parseStoredJson(body) as Sighting), seenAt }));
     const record = recordAmong(sightings, wanted);
     if (record?.byAssistant && this.#now - record.byAssistant.at > ASSISTANTS_WORDS_MS)

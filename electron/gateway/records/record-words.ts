@@ -1,5 +1,4 @@
 // What a record is called, and the few other facts that tell it from its neighbours.
-import { LRUCache } from 'lru-cache';
 import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
 import { shorten, snakeCase } from '../../../shared/text.ts';
 import { idNameOf, isUnique, wordSet } from './nouns.ts';
@@ -19,19 +18,12 @@ const BOOKKEEPING =
 const NAME_CHARS = 90;
 const MOST_DETAILS = 5;
 
-const keys = new LRUCache<string, string>({
-  max: 2000,
-  maxSize: 100_000,
-  sizeCalculation: (key) => key.length + 1,
-  memoMethod: snakeCase,
-});
-
 /** A record's fields under names in snake case, with those of its `attributes` or the like. */
 function fieldsOf(record: JsonObject): Map<string, unknown> {
   const fields = new Map<string, unknown>();
   for (const [key, value] of Object.entries(record)) {
-    if (!FIELD_HOLDERS.has(key) || !isJsonObject(value)) fields.set(keys.memo(key), value);
-    else for (const [inner, member] of Object.entries(value)) fields.set(keys.memo(inner), member);
+    if (!FIELD_HOLDERS.has(key) || !isJsonObject(value)) fields.set(snakeCase(key), value);
+    else for (const [inner, member] of Object.entries(value)) fields.set(snakeCase(inner), member);
   }
   return fields;
 }
