@@ -28,10 +28,10 @@ test('an object with too many keys says how many it lost', () => {
   expect(fitted['…']).toBe(`${5001 - Object.keys(fitted).length} more fields`);
 });
 
-test('any value stays near its room, and one that has plenty is unchanged', () => {
-  fc.assert(
+test('any value stays near its room, and one that has plenty is unchanged', async () => {
+  await fc.assert(
     fc.property(
-      fc.jsonValue({ size: 'medium', stringUnit: 'binary' } as object),
+      fc.jsonValue({ depthSize: 'large', stringUnit: 'binary' }),
       fc.integer({ min: 300, max: 2000 }),
       (value, room) => {
         expect(JSON.stringify(fitJson(value, room)).length).toBeLessThan(room + 600);

@@ -15,7 +15,7 @@ interface Options {
 /** Work that can wait a moment, done between calls in short slices. Each queue keeps its order, and they take turns. */
 export class WorkQueues {
   readonly #options: Options;
-  readonly #queues = new Map<string, { work: Work[]; next: number; bytes: number }>();
+  readonly #queues = new Map<string, { work: (Work | undefined)[]; next: number; bytes: number }>();
   #nextSlice: NodeJS.Immediate | undefined;
   #isClosed = false;
 
@@ -85,7 +85,7 @@ export class WorkQueues {
     }
     queue.bytes -= work.bytes;
     // Finished work is let go of in place, because `shift` takes as long as the list is.
-    delete queue.work[queue.next++];
+    queue.work[queue.next++] = undefined;
     if (queue.next === queue.work.length) this.#queues.delete(name);
   }
 }

@@ -1,9 +1,10 @@
-import { useEffect, useMemo, useRef, useState } from 'react';
+import { useCallback, useEffect, useMemo, useRef } from 'react';
 import type { Approval } from '../../shared/contract/approvals.ts';
 import type { Preview } from '../../shared/contract/previews.ts';
 import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { callRoute } from '../data/bridge.ts';
+import { useAnswer } from '../data/use-answer.ts';
 import type { Editing } from '../previews/arguments-view.tsx';
 import type { FieldValue } from '../previews/field-editor.tsx';
 
@@ -43,18 +44,17 @@ export function useCorrection(approval: Approval, edits: Edits, onEdits: (edits:
       ),
     [original, edits],
   );
-  const [answer, setAnswer] = useState<{ of: JsonObject; is: Preview | Error }>();
-  useEffect(() => {
-    if (edited === original) return undefined;
-    let isCurrent = true;
-    const keep = (is: Preview | Error): void => void (isCurrent && setAnswer({ of: edited, is }));
-    callRoute('approvals.previewChanged', { id, arguments: edited }, workspaceId).then(keep, keep);
-    return () => void (isCurrent = false);
-  }, [id, workspaceId, edited, original]);
+  const check = useCallback(
+    () => callRoute('approvals.previewChanged', { id, arguments: edited }, workspaceId),
+    [id, workspaceId, edited],
+  );
+  const { answer, isCurrent } = useAnswer(edited === original ? undefined : check);
 
   // Kept out of `editing`, whose identity decides whether the arguments are drawn again.
   const latest = useRef({ edits, onEdits });
-  useEffect(() => void (latest.current = { edits, onEdits }));
+  useEffect(() => {
+    latest.current = { edits, onEdits };
+  });
   const editing = useMemo(
     (): Editing => ({
       original,
@@ -70,7 +70,7 @@ export function useCorrection(approval: Approval, edits: Edits, onEdits: (edits:
 
   if (edited === original)
     return { shown: approval, editing, changed: undefined, mayApprove: true, error: null };
-  const checked = answer?.of === edited ? answer.is : undefined;
+  const checked = isCurrent ? answer : undefined;
   const isReady = checked !== undefined && !(checked instanceof Error);
   return {
     shown: { ...approval, arguments: edited, preview: isReady ? checked : none, lookingUp: false },

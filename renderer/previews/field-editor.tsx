@@ -130,9 +130,9 @@ export function FieldEditor({ name, value, original, onChange, children }: Field
         label={`Change ${label}`}
         icon={Pencil}
         // After Enter or Esc the focus would otherwise be nowhere.
-        ref={(button) =>
-          void (mode === 'edited' && document.activeElement === document.body && button?.focus())
-        }
+        ref={(button) => {
+          if (mode === 'edited' && document.activeElement === document.body) button?.focus();
+        }}
         onClick={() => (typeof value === 'boolean' ? onChange(!value) : setMode('editing'))}
       />
     </div>

@@ -1,7 +1,7 @@
 import { diffWordsWithSpace, structuredPatch } from 'diff';
 
 /** A stretch of a line. `isChanged` marks the words in which it differs from the line that it is paired with. */
-export interface Stretch {
+interface Stretch {
   text: string;
   isChanged: boolean;
 }

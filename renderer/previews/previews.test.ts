@@ -22,9 +22,9 @@ test('a change at the end of a long line is not lost behind the rest of it', () 
   expect(line!.stretches.map(({ text }) => text).join('')).toMatch(/^ … (word ){8}950$/);
 });
 
-test('the removed and the added lines turn one text into the other', () => {
+test('the removed and the added lines turn one text into the other', async () => {
   const lines = fc.array(fc.constantFrom('a', 'b c', '', '-', '\\'));
-  fc.assert(
+  await fc.assert(
     fc.property(lines, lines, (before, after) => {
       const [old, next] = [before, after].map((all) => all.map((line) => `${line}\n`).join('')) as [
         string,

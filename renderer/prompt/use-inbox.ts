@@ -1,6 +1,7 @@
-import { useEffect, useState, useSyncExternalStore } from 'react';
+import { useCallback, useEffect, useSyncExternalStore } from 'react';
 import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { callRoute } from '../data/bridge.ts';
+import { useAnswer } from '../data/use-answer.ts';
 import { createStore } from '../ui/store.ts';
 
 const store = createStore<{ inbox?: ApprovalOutline[] }>({});
@@ -21,19 +22,17 @@ export function useInbox(): ApprovalOutline[] | undefined {
 /** Adds a request's arguments and whole preview to its outline. They may be large, so they are read only when they change. */
 export function useWholeRequest(outline: ApprovalOutline): Approval | Error | undefined {
   const { id, workspaceId, previewVersion } = outline;
-  const [read, setRead] = useState<Approval | Error>();
+  const get = useCallback(
+    () => callRoute('approvals.get', { id }, workspaceId),
+    [id, workspaceId, previewVersion],
+  );
+  const { answer: read } = useAnswer(get);
   useEffect(() => {
-    let isCurrent = true;
-    const keep = (next: Approval | Error): void => void (isCurrent && setRead(next));
     // Reading it also has Nova look at its files again, which may have been edited while another window was in front.
-    const touch = (): void => void callRoute('approvals.get', { id }, workspaceId).catch(() => undefined);
-    callRoute('approvals.get', { id }, workspaceId).then(keep, keep);
-    addEventListener('focus', touch);
-    return () => {
-      isCurrent = false;
-      removeEventListener('focus', touch);
-    };
-  }, [id, workspaceId, previewVersion]);
+    const lookAgain = (): void => void get().catch(() => undefined);
+    addEventListener('focus', lookAgain);
+    return () => removeEventListener('focus', lookAgain);
+  }, [get]);
   if (read instanceof Error) return read;
   if (read?.id !== id) return undefined;
   return { ...outline, arguments: read.arguments, originalArguments: null, preview: read.preview };

@@ -77,7 +77,7 @@ function StorageForm({ settings, workspace }: { settings: Settings; workspace: W
       <Panel title="Large results" hint={`For the ${workspace.name} workspace.`}>
         <Toggle
           label="Store large results"
-          hint="Kept for a day, so that an assistant can read them in pages. When off, it gets only the beginning, and its result handler gets the whole."
+          hint="Kept for a day, so that an assistant can read them in pages. When off, it gets only the beginning, and its result handler gets the whole; no result of any size, and no name from one, is then written to disk."
           {...draft.flag('storeResults')}
         />
       </Panel>

@@ -8,7 +8,7 @@ const END_NAME = /^(source|src|from|destination|dest|dst|to|target)$/;
 const CONTENT_NAME = /(^|_)(contents?|text|body|data|string|str|message|pattern|search|replace|replacement)$/;
 const LONGEST_PATH = 4096;
 
-export function isContentName(name: string): boolean {
+function isContentName(name: string): boolean {
   return CONTENT_NAME.test(snakeCase(name));
 }
 

@@ -50,9 +50,11 @@ test.for([
   ['DELETE FROM a # WHERE id = 1', 'deletes every row of a'],
 ])('%s', ([sql, harm]) => expect(readSql(sql!)).toMatchObject({ readsOnly: false, sweeping: [harm] }));
 
-test('no read before it hides a DROP', () => {
-  const quoted = fc.string({ unit: fc.constantFrom(...'a ;-/*$#"`[]()\\\n') }).map((text) => `'${text}'`);
-  fc.assert(
+test('no read before it hides a DROP', async () => {
+  const quoted = fc
+    .string({ unit: fc.constantFrom(...'a ;-/*$#"`[]()\\\n'.split('')) })
+    .map((text) => `'${text}'`);
+  await fc.assert(
     fc.property(fc.array(quoted, { minLength: 1 }), (texts) => {
       expect(readSql(`SELECT ${texts.join(', ')}; DROP TABLE a`).sweeping).toContain('drops the table a');
     }),

@@ -3,12 +3,9 @@ import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
 import { shorten, snakeCase } from '../../../shared/text.ts';
 import { idNameOf, isUnique, wordSet } from './nouns.ts';
 
-/** The best first. Those before `title` are what a person or a thing is called, and the rest describe one. */
-const NAME_FIELDS = [
-  ...['name', 'display_name', 'full_name', 'real_name', 'company_name', 'login', 'username'],
-  ...['title', 'subject', 'summary', 'label', 'filename', 'description'],
-];
-const PROPER_NAMES = NAME_FIELDS.indexOf('title');
+/** What a person or a thing is called, and what only describes one. The best come first. */
+const NAME_FIELDS = ['name', 'display_name', 'full_name', 'real_name', 'company_name', 'login', 'username'];
+const TITLE_FIELDS = ['title', 'subject', 'summary', 'label', 'filename', 'description'];
 /** Where some APIs keep everything but the id. */
 export const FIELD_HOLDERS = wordSet('fields attributes properties');
 const AMOUNT = /(^|_)(total|amount|price|balance|cost|fee)(_|$)/;
@@ -60,17 +57,20 @@ export interface RecordName {
 
 export function nameOf(record: JsonObject, kind = ''): RecordName | undefined {
   const fields = fieldsOf(record);
-  const candidates = [
-    fields.get(`${kind.split('_').at(-1)}_name`),
-    personIn(fields),
-    ...NAME_FIELDS.map((field) => fields.get(field)),
+  const textAmong = (candidates: unknown[]): string | undefined =>
+    candidates
+      .values()
+      .map((value) => (value ? oneLine(textOf(value)) : ''))
+      .find(Boolean);
+  const named = [`${kind.split('_').at(-1)}_name`, ...NAME_FIELDS].map((field) => fields.get(field));
+  const name = textAmong([personIn(fields), ...named]);
+  if (name) return { text: name, isProper: true };
+  const titles = TITLE_FIELDS.map((field) => fields.get(field));
+  const title = textAmong([
+    ...titles,
     fields.values().find((value) => isJsonObject(value) && value.type === 'title'),
-  ];
-  for (const [at, candidate] of candidates.entries()) {
-    const text = candidate === undefined ? '' : oneLine(textOf(candidate));
-    if (text) return { text, isProper: at < PROPER_NAMES + 2 };
-  }
-  return undefined;
+  ]);
+  return title ? { text: title, isProper: false } : undefined;
 }
 
 function isTelling(key: string, value: unknown): value is string {
