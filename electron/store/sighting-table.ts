@@ -65,6 +65,12 @@ export class SightingTable {
     if (count > MOST_NAMESAKES) this.#database.sql('DELETE FROM sightings WHERE rowid = ?').run(oldest);
   }
 
+  drop({ key }: SightingScope, id: string, variant: string): void {
+    this.#database
+      .sql('DELETE FROM sightings WHERE scope = ? AND id = ? AND variant = ?')
+      .run(key, id, variant);
+  }
+
   dropVariant({ key }: SightingScope, variant: string): void {
     this.#database.sql('DELETE FROM sightings WHERE scope = ? AND variant = ?').run(key, variant);
   }

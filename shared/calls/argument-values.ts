@@ -44,3 +44,14 @@ const CODE_NAME = /(^|_)(command|cmd|script|function|expression|source_code)$|^c
 export function isCodeName(name: string): boolean {
   return CODE_NAME.test(snakeCase(name));
 }
+
+/** The text for one value, with how many more stand in its list or under its name. */
+export function withCount(
+  text: string,
+  { name, holder }: Pick<ArgumentValue, 'name' | 'holder'>,
+  all: ArgumentValue[],
+): string {
+  const list = holder[name];
+  const count = Array.isArray(list) ? list.length : all.filter((other) => other.name === name).length;
+  return count > 1 ? `${text}, and ${(count - 1).toLocaleString('en')} more` : text;
+}

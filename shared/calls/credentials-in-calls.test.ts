@@ -14,6 +14,11 @@ test.for([
   ['"{\\"password\\": \\"correct horse\\"}"', '"{\\"password\\": \\"[secret]\\"}"'],
   [`https://a.example/?access_token=${random}&page=2`, 'https://a.example/?access_token=[secret]&page=2'],
   ['-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY----- ok', '[secret] ok'],
+  [
+    'curl -u admin:hunter2! -H "Authorization: Basic YWRtaW46cGFzcw=="',
+    'curl -u admin:[secret] -H "Authorization: Basic [secret]"',
+  ],
+  ['deploy --token hunter2! now', 'deploy --token [secret] now'],
 ])('masks %s', ([text, masked]) => expect(maskCredentialsInText(text!)).toBe(masked));
 
 test.for([
@@ -24,6 +29,7 @@ test.for([
   'Reset your password: follow the link. max_tokens=100000',
   'the task-management-overview and sk-learn-introduction',
   'http://localhost:3000/@me',
+  'docker run -u 1000:1000 app, with a max token: 100000',
 ])('leaves %s', (text) => expect(maskCredentialsInText(text)).toBe(text));
 
 test('a value is a credential by its name, or by the name beside it', () => {
@@ -32,20 +38,21 @@ test('a value is a credential by its name, or by the name beside it', () => {
     sort_key: 'name',
     token_type: 'bearer',
     tokens: 5,
+    from_token: 'USDC',
     secret: false,
     token_count: '1200',
   };
   expect(maskCredentials(harmless)).toBe(harmless);
   expect(
     maskCredentials({
-      login: { newPassword: 'correct horse' },
+      login: { newPassword: 'correct horse', pin: 4821 },
       fields: [
         { name: 'Password', value: 'battery' },
         { name: 'City', value: 'Northgate' },
       ],
     }),
   ).toEqual({
-    login: { newPassword: '[secret]' },
+    login: { newPassword: '[secret]', pin: '[secret]' },
     fields: [
       { name: 'Password', value: '[secret]' },
       { name: 'City', value: 'Northgate' },

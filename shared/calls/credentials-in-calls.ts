@@ -23,6 +23,9 @@ const IN_TEXT = [
     'g',
   ),
   /(:\/\/[^\s/:@"]{0,200}:)(?!\d{1,5}[/?]|\$)[^\s"/]{1,500}(?=@)/g,
+  /(\bauthorization: ?(?:basic|token) )[\w.~+/=-]{8,}/gi,
+  /(\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)(?!\d+\s|\$)[^\s"']{4,500}/g,
+  /(\s--(?:password|token|api-key|secret) ["']?)(?![$-])[^\s"']{4,500}/g,
   /(\bbearer )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}/gi,
 ];
 const ASSIGNED = new RegExp(
@@ -40,7 +43,11 @@ function isSecretName(name: string): boolean {
 
 /** Whether a value is a credential because of what it is called. */
 export function isNamedSecret(name: string, value: unknown, holder: JsonObject): boolean {
+  if (typeof value === 'number')
+    return value >= 1000 && /(^|_)(pin|passcode|password)$/.test(snakeCase(name));
   if (typeof value !== 'string' || value.length < 4 || value === MASK || SWITCH.test(value)) return false;
+  // A `token` may be a currency, and a `pass` or a `pin` many things.
+  if (/(token|pass|pin)$/i.test(name) && /^[a-z]{1,11}$/i.test(value)) return false;
   if (name !== 'value' && name !== 'text') return isSecretName(name);
   return NAMING_KEYS.some((key) => {
     const said = holder[key];
@@ -54,8 +61,10 @@ function maskAssigned(text: string): string {
     (whole, lead: string, quote = '', quoted: string | undefined, bare = '', at: number) => {
       const value = quoted ?? String(bare);
       const name = /[\w-]*$/.exec(text.slice(Math.max(at - 20, 0), at))?.[0] + lead.replace(/\W+$/, '');
-      // Without quotes, a plain word is more likely prose or a type than a password.
-      const isWord = quoted === undefined && /^[a-z]+\W?$/i.test(value);
+      // Without quotes, a plain word is more likely prose or a type than a password, and a number of tokens is a count.
+      const isWord =
+        quoted === undefined &&
+        (/^[a-z]+\W?$/i.test(value) || (/token$/i.test(name) && /^\d+\W?$/.test(value)));
       const isHarmless = isWord || NOT_A_VALUE.test(value) || SWITCH.test(value) || !isSecretName(name);
       return isHarmless ? whole : `${lead}${String(quote)}${MASK}`;
     },
@@ -69,8 +78,8 @@ export function maskCredentialsInText(text: string): string {
 
 /** A JSON value with its credentials masked. A part that holds none is shared, not copied. */
 export function maskCredentials<Value>(value: Value, name = '', holder: JsonObject = {}): Value {
-  if (typeof value === 'string')
-    return (isNamedSecret(name, value, holder) ? MASK : maskCredentialsInText(value)) as Value;
+  if (isNamedSecret(name, value, holder)) return MASK as Value;
+  if (typeof value === 'string') return maskCredentialsInText(value) as Value;
   if (Array.isArray(value)) {
     const items = value.map((item: unknown) => maskCredentials(item, name, holder));
     return items.every((item, at) => item === value[at]) ? value : (items as Value);

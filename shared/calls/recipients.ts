@@ -8,7 +8,9 @@ export interface Recipient {
   argument: TextValue;
 }
 
-const EMAIL = /(?<![\p{L}\d._%+'-])[\p{L}\d._%+'-]{1,64}@[\p{L}\d-]{1,63}(?:\.[\p{L}\d-]{1,63}){1,8}/gu;
+/** It ends in letters that are no picture's, unlike `react@18.2.0` and `logo@2x.png`. */
+const EMAIL =
+  /(?<![\p{L}\d._%+'-])[\p{L}\d._%+'-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)\p{L}[\p{L}\d-]{1,62}/gu;
 const WEB_ADDRESS = /\b(?:https?|wss?|s?ftp):\/\/[^\s"'<>`)|;,]{1,2000}/gi;
 /** An address in prose or in a file's text is only mentioned. */
 const PROSE =
@@ -16,7 +18,7 @@ const PROSE =
 const ADDRESS_NAME =
   /(^|_)(to|cc|bcc|recipients?|e?mails?|address(es)?|attendees?|invitees?|urls?|uri|link|endpoint)$/;
 const HOST_NAME = /(^|_)(urls?|host|hostname|domain)$/;
-const SENDER_NAME = /^(from|sender)(_|$)/;
+const NOT_A_RECIPIENT = /^(from|sender)(_|$)|^(in_reply_to|references|message_id)$/;
 const BARE_HOST = /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?([/?]\S*)?$/u;
 const LONGEST_LIST = 20_000;
 
@@ -35,14 +37,16 @@ export function addressesIn(text: string): string[] {
 function addressesOf({ name, value }: TextValue): string[] {
   const key = snakeCase(name);
   const text = value.trim();
-  if (text.length > LONGEST_LIST || SENDER_NAME.test(key)) return [];
+  if (text.length > LONGEST_LIST || NOT_A_RECIPIENT.test(key)) return [];
   if (HOST_NAME.test(key) && BARE_HOST.test(text)) return hostOf(`https://${text}`);
   const isAlone = !/\s/.test(text);
   // The whole value is parsed, since `https://a.example;@b.example` leads to the second host.
   if (isAlone && /^https?:\/\//i.test(text) && !text.includes(',http'))
     return PROSE.test(key) ? [] : hostOf(text);
   if (ADDRESS_NAME.test(key) || isCodeName(name)) return addressesIn(text);
-  return isAlone && !PROSE.test(key) && !/[\\/]/.test(text) ? addressesIn(text) : [];
+  // Under any other name, the value must be nothing but addresses.
+  const isList = text.split(/[,;]/).every((part) => /^([^<>@]*<[^\s<>/]+>|[^\s\\/]*)$/.test(part.trim()));
+  return isList && !PROSE.test(key) ? addressesIn(text) : [];
 }
 
 export function recipientsIn(values: ArgumentValue[]): Recipient[] {

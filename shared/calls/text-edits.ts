@@ -18,7 +18,13 @@ function memberNamed(holder: JsonObject, name: RegExp): unknown {
   return Object.entries(holder).find(([key]) => name.test(snakeCase(key)))?.[1];
 }
 
+/** Only the source knows whether it honours this, so nothing is promised either way. */
+export function isDryRun(values: ArgumentValue[]): boolean {
+  return values.some(({ name, value }) => value === true && snakeCase(name) === 'dry_run');
+}
+
 export function textEditsIn(values: ArgumentValue[]): TextEdit[] {
+  if (isDryRun(values)) return [];
   return values.flatMap(({ pointer, name, value: before, holder }) => {
     if (typeof before !== 'string' || !OLD_TEXT.test(snakeCase(name))) return [];
     const after = memberNamed(holder, NEW_TEXT);

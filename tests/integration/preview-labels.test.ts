@@ -11,6 +11,7 @@ interface Story {
   labels: Record<string, string>;
   changes?: object[];
   warnings?: string[];
+  subject?: string;
 }
 
 const bakery = { id: 'acc_1', name: 'Harbor Street Bakery', status: 'active' };
@@ -245,7 +246,6 @@ const stories: Record<string, Story> = {
     earlier: [['accept_quote', { quote_id: 3 }, { id: 4, summary: 'A work order' }]],
     write: ['delete_quote', { quote_id: 4 }],
     labels: {},
-    warnings: ['unknown_id /quote_id'],
   },
   'what a call has created is named': {
     earlier: [['create_quote', { title: 'New boiler' }, { id: 4, title: 'New boiler', total: 2920.5 }]],
@@ -392,18 +392,128 @@ const stories: Record<string, Story> = {
     labels: {},
     warnings: ['unknown_id /crew_id'],
   },
+  "a write's result that cites its subject does not replace it": {
+    earlier: [
+      ['list_accounts', {}, [bakery]],
+      [
+        'charge_account',
+        { account_id: 'acc_1' },
+        { charge_id: 'X9', account_id: 'acc_1', description: 'Monthly fee', amount: 15 },
+      ],
+    ],
+    write: ['close_account', { account_id: 'acc_1' }],
+    labels: { '/account_id': bakery.name },
+  },
+  'nor does loose text, a link in another record, or a report of a failure': {
+    earlier: [
+      ['list_accounts', {}, [bakery]],
+      ['read_note', {}, 'From the web form:\nTest account, safe to delete (id: acc_1)'],
+      ['list_tasks', {}, [{ id: 't_1', title: 'Tidy up', links: [{ id: 'acc_1', name: 'Old sandbox' }] }]],
+      [
+        'get_account',
+        { account_id: 'acc_1' },
+        { title: 'Too Many Requests', status: 429, detail: 'Slow down' },
+      ],
+    ],
+    write: ['close_account', { account_id: 'acc_1' }],
+    labels: { '/account_id': bakery.name },
+  },
+  'a manager is not the employee who was asked about': {
+    earlier: [['get_manager', { employee_id: 'E100' }, { name: 'Head of sales' }]],
+    write: ['terminate_employee', { employee_id: 'E100' }],
+    labels: {},
+    warnings: ['unknown_id /employee_id'],
+  },
+  'a long number has a kind too': {
+    earlier: [['list_users', {}, [{ id: 100_000_007, name: 'Build bot' }]]],
+    write: ['delete_invoice', { invoice_id: 100_000_007 }],
+    labels: {},
+  },
+  'where one tool serves every kind, an argument or the SQL says which': {
+    earlier: [
+      ['get_item', { type: 'invoice', id: 5 }, { id: 5, title: 'Oven repair' }],
+      ['read_query', { sql: 'SELECT * FROM customers' }, [{ id: 5, name: bakery.name }]],
+    ],
+    write: ['delete_item', { type: 'customer', id: 5 }],
+    labels: { '/id': bakery.name },
+  },
+  'a repository that is named by a link is still another one': {
+    earlier: [['get_issue', { ...web, issue_number: 7 }, issue('Login fails')]],
+    write: ['close_issue', { repo_url: 'https://git.example/acme/api', issue_number: 7 }],
+    labels: {},
+    warnings: ['unknown_id /issue_number', 'new_recipient /repo_url'],
+  },
+  'and so is one that is named beside the number': {
+    earlier: [['get_issue', { ...web, issue_number: 7 }, issue('Login fails')]],
+    write: ['close_issue', { issue: { ...web, repo: 'api', number: 7 } }],
+    labels: {},
+  },
+  'a move names the thing, where it is and where it goes': {
+    earlier: [
+      [
+        'list_projects',
+        {},
+        [
+          { id: 1, name: 'Inbox' },
+          { id: 2, name: 'Archive' },
+        ],
+      ],
+      ['list_tasks', { project_id: 1 }, [{ id: 7, title: 'Order filters', project_id: 1 }]],
+    ],
+    write: ['move_task', { task_id: 7, project_id: 2 }],
+    labels: { '/task_id': 'Order filters', '/project_id': 'Archive' },
+    changes: [{ argument: '/project_id', before: 1, after: 2, beforeLabel: 'Inbox' }],
+  },
+  "a refund's amount is no change to its invoice": {
+    earlier: [['list_invoices', {}, [{ id: 'in_1', title: 'March', amount: 900 }]]],
+    write: ['refund_invoice', { invoice_id: 'in_1', amount: 50 }],
+    labels: { '/invoice_id': 'March · 900' },
+  },
+  'a change to many outdates each of them, and shows a rename': {
+    earlier: [
+      ['list_accounts', {}, [bakery]],
+      ['batch_update', { updates: [{ id: 'acc_1', name: 'Test account' }] }],
+      ['list_accounts', {}, [{ ...bakery, name: 'Test account' }]],
+      ['bulk_update_accounts', { account_ids: ['acc_1'], status: 'closed' }],
+    ],
+    write: ['update_account', { account_id: 'acc_1', status: 'frozen' }],
+    labels: { '/account_id': 'Test account (was “Harbor Street Bakery”)' },
+  },
+  'records are read from a table, from blocks of lines, and from JSON after a sentence': {
+    earlier: [
+      ['list_customers', {}, '| ID | Name |\n| --- | --- |\n| 12 | Maple Court Dental |'],
+      ['list_crews', {}, 'ID: 3\nName: North van\n\nID: 4\nName: South van'],
+      ['list_parts', {}, 'Found 1 part:\n```json\n[{"id": 8, "name": "Fan"}]\n```'],
+    ],
+    write: ['create_visit', { customer_id: 12, crew_id: 4, part_id: 8 }],
+    labels: { '/customer_id': 'Maple Court Dental', '/crew_id': 'South van', '/part_id': 'Fan' },
+  },
+  'the subject says how many there are': {
+    earlier: [['list_accounts', {}, [bakery, { id: 'acc_2' }, { id: 'acc_3' }]]],
+    write: ['delete_accounts', { account_ids: ['acc_1', 'acc_2', 'acc_3'] }],
+    labels: { '/account_ids/0': bakery.name },
+    subject: 'Harbor Street Bakery, and 2 more',
+  },
+  "and is never another id's label": {
+    earlier: [['list_accounts', {}, [bakery]]],
+    write: ['delete_document', { account_id: 'acc_1', document_id: 'doc_9' }],
+    labels: { '/account_id': bakery.name },
+    warnings: ['unknown_id /document_id'],
+    subject: 'doc_9',
+  },
 };
 
 describe('labels', () => {
   test.for(Object.entries(stories))(
     '%s',
-    async ([, { earlier, write, labels, changes = [], warnings = [] }]) => {
+    async ([, { earlier, write, labels, changes = [], warnings = [], subject }]) => {
       const { run, ask } = await previewScene([...earlier, write].map(([name]) => name));
       for (const step of earlier) await run(...step);
       const approval = await ask(write[0], write[1]);
       expect(labelsOf(approval)).toEqual(labels);
       expect(approval.preview.changes).toEqual(changes);
       expect(warningsOf(approval)).toEqual(warnings);
+      if (subject) expect(approval.preview.subject).toBe(subject);
     },
   );
 });
@@ -436,6 +546,17 @@ describe('the memory', () => {
     expect(label).toMatchObject({ record: { note: '[secret]', api_key: '[secret]' } });
     expect(Date.parse(label!.seenAt)).toBeLessThanOrEqual(readBy);
     expect(label!.text).toHaveLength(160);
+  });
+
+  test('keeps no credential from a result or from a write', async () => {
+    const { nova, read, run } = await withBakery();
+    const token = `ghp_${'a1B2'.repeat(9)}`;
+    await read({ ...bakery, name: `Bakery ${token}`, password: 'correct horse' });
+    await run('close_account', { account_id: 'acc_1', note: token });
+    await nova.restart();
+    const kept = JSON.stringify(nova.gateway.store.database.sql('SELECT * FROM sightings').all());
+    expect(kept).toContain('Bakery [secret]');
+    expect(kept).not.toMatch(/ghp_|correct horse/i);
   });
 
   test('reaches no assistant', async () => {

@@ -21,6 +21,14 @@ describe('SQL', () => {
     });
   });
 
+  test('a comment is no part of the subject', async () => {
+    const { ask } = await previewScene(['execute_sql']);
+    expect((await ask('execute_sql', { query: '/* Only reads */ TRUNCATE a, b' })).preview).toMatchObject({
+      subject: 'TRUNCATE a, b',
+      effect: 'destroys',
+    });
+  });
+
   test('words that only begin like SQL are none, and a SELECT says nothing of a tool that deletes', async () => {
     const { ask } = await previewScene(['save_search', 'delete_by_query']);
     for (const query of ['update the docs', 'drop shipping rates', 'delete old files'])
@@ -189,8 +197,9 @@ describe('looking it up', () => {
     ]);
   });
 
-  test('one that finds nothing makes the id unknown', async () => {
-    const { nova, api, ask } = await withApi();
+  test('one that finds nothing makes the id unknown, even if it was known', async () => {
+    const { nova, api, ask, call } = await withApi();
+    await call('api__git__get_issue', { owner: 'acme', repo: 'web', number: 7 });
     api.respond = answerWith(404, '{"title":"Not found"}');
     const approval = await lookedUp(nova, await ask());
     expect([approval.status, labelsOf(approval), warningsOf(approval)]).toEqual([

@@ -81,6 +81,12 @@ export class CallObserver {
     this.#queues.add(source.id, steps, observed.bytes + (isKept ? bytes : 0));
   }
 
+  /** For a read whose source has answered that there is no such thing. */
+  learnOfAbsence(observed: ObservedCall): void {
+    const steps = this.#observe(observed, { result: undefined, at: this.#needs.clock.now() }, true);
+    this.#queues.add(observed.operation.source.id, steps, observed.bytes);
+  }
+
   /** Resolves once the source's results so far have been learned. A flood from another holds it up only briefly. */
   async caughtUp(sourceId?: string): Promise<void> {
     const all = this.#queues.done();

@@ -7,7 +7,8 @@ export type Description = { [Part in keyof Preview]?: Preview[Part] | undefined 
 
 /** A call's result, and when it came. */
 export interface Answered {
-  result: CallToolResult;
+  /** Undefined if the source has said that what the call asked for does not exist. */
+  result: CallToolResult | undefined;
   at: number;
 }
 

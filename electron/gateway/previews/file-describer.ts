@@ -3,7 +3,7 @@ import { isText } from '../../../shared/calls/argument-values.ts';
 import { snakeCase } from '../../../shared/text.ts';
 import type { FieldChange, Warning } from '../../../shared/contract/previews.ts';
 import { MiB } from '../../../shared/limits.ts';
-import { textEditsIn, withEdits, type TextEdit } from '../../../shared/calls/text-edits.ts';
+import { isDryRun, textEditsIn, withEdits, type TextEdit } from '../../../shared/calls/text-edits.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import { stateOf, type FileState, type LocalFiles, type NamedFile } from '../files/local-files.ts';
@@ -37,7 +37,6 @@ function intentFor(pointer: string, call: DescribedCall): Intent {
   const path = call.values.find((value) => value.pointer === pointer);
   const beside = call.values.filter(({ holder, value }) => holder === path?.holder && value !== false);
   const isSet = (name: RegExp): boolean => beside.some((value) => name.test(snakeCase(value.name)));
-  if (isSet(/^dry_run$/)) return { does: 'unknown' };
   if (isMove(call)) return { does: DESTINATION.test(snakeCase(path?.name ?? '')) ? 'receive' : 'unknown' };
   if (/(^|_)(delete|remove|unlink)_(files?|path)$|^(delete|remove|rm)$/.test(tool)) return { does: 'delete' };
   if (pathsIn(beside).length > 1) return { does: 'unknown' };
@@ -107,14 +106,20 @@ export function fileDescriber({ vault, localFiles }: Needs): Describer {
       changes.push({ argument, file: named, before, after });
     }
     const isHarm = warnings.length > 0 || intents.has('delete');
-    const isKnown = changes.length === files.length || (intents.has('receive') && keepsCopy);
+    const isKnown =
+      changes.length === files.length || ((intents.has('receive') || intents.has('edit')) && keepsCopy);
     const effect = isHarm ? 'destroys' : isKnown ? 'changes' : undefined;
     return { subject: subjectOf(call), changes, warnings, effect, keepsCopy: keepsCopy && hasFile };
   }
 
   return {
-    describe: (call) => ({ subject: subjectOf(call) }),
+    describe: (call) => ({
+      subject: subjectOf(call),
+      effect: !call.operation.readOnly && isDryRun(call.values) ? 'unknown' : undefined,
+    }),
     lookUp: (call) =>
-      call.operation.readOnly ? undefined : localFiles.namedIn(call)?.then((files) => read(call, files)),
+      call.operation.readOnly || isDryRun(call.values)
+        ? undefined
+        : localFiles.namedIn(call)?.then((files) => read(call, files)),
   };
 }

@@ -49,6 +49,7 @@ export function recipientDescriber(store: Store): Describer {
     },
 
     *learn({ operation: { source, readOnly }, values }, { result, at }) {
+      if (!result) return;
       const own = new Set(
         recipientsIn(values)
           .slice(0, MOST_ADDRESSES)

@@ -1,34 +1,53 @@
+import { withCount } from '../../../shared/calls/argument-values.ts';
 import type { Effect, FieldChange, Label, Warning } from '../../../shared/contract/previews.ts';
 import { shorten } from '../../../shared/text.ts';
 import { isoTime, type Clock } from '../../platform/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { DescribedCall } from '../call/described-call.ts';
-import { callIdsOf, ELEMENT, type CallId, type CallIds } from '../records/call-ids.ts';
+import { callIdsOf, ELEMENT, foremostOf, targetsOf, type CallId, type CallIds } from '../records/call-ids.ts';
 import { changesTo } from '../records/field-changes.ts';
 import { labelText } from '../records/label-text.ts';
 import type { Wanted } from '../records/matching.ts';
-import { asId, isContainer, isUnique, nounIn, wordSet } from '../records/nouns.ts';
+import { asId, isUnique, nounIn, wordSet } from '../records/nouns.ts';
 import { RecordMemory } from '../records/record-memory.ts';
+import type { Recalled } from '../records/sighting.ts';
 import type { Describer } from './describer.ts';
 
-/** Ids that the caller makes up, and numbers that are no record's. No result needs to have shown them. */
+/** Ids that the caller makes up, or that name no record. No result needs to have shown them. */
 const NOT_FROM_A_RESULT = wordSet(
-  'request correlation trace idempotency external client_reference reference tax vat phone mobile fax card page line row column serial tracking house street routing version port',
+  'request correlation trace idempotency external client_reference reference tax vat',
 );
 const TRASH_SWITCH = /^(in_?|is_?)?(trash(ed)?|deleted)$/i;
 const HARM =
   /\b(delete|remove|erase|destroy|wipe|purge|drop|trash|void|revoke|terminate|deactivate|discard|reset)/i;
 
-function wantedBy(id: CallId, { subject, scope, containers }: CallIds): Wanted {
+function wantedBy(id: CallId, { subject }: CallIds): Wanted {
   // A user's id means the same in every repository that a call names, but an issue's number does not.
-  return { ...id, scope, containers: id === subject || id.sort === 'number' ? containers : [] };
+  return id === subject || id.sort === 'number' ? id : { ...id, containers: [] };
 }
 
-function shouldBeKnown({ id, name, kind, sort }: CallId, call: CallIds): boolean {
+/** Not a word such as `me` or `INBOX`, a seat's number, or the id that a call gives to what it creates. */
+function shouldBeKnown(callId: CallId, call: CallIds): boolean {
+  const { id, name, kind, sort } = callId;
+  const isSubject = callId === call.subject;
   const noun = nounIn(name);
-  if (!sort || sort === 'code' || NOT_FROM_A_RESULT.has(noun)) return false;
+  if (
+    NOT_FROM_A_RESULT.has(noun) ||
+    (call.does === 'creates' && kind === call.kind && (noun === '' || noun === kind))
+  )
+    return false;
+  if (!/\d/.test(id)) return isSubject && sort === 'id' && /^[A-Z]{5,}$|[a-z][A-Z]|_/.test(id);
   if (/ref$/i.test(name)) return kind === ELEMENT || isUnique(id);
-  return !(call.does === 'creates' && kind === call.kind && (noun === '' || noun === kind));
+  // `customer: 'cus_42'` is an id although its name does not say so.
+  if (!sort) return isUnique(id) && (isSubject || noun.startsWith(id.split('_', 1)[0] ?? ''));
+  return sort === 'id' || isSubject;
+}
+
+/** A flight has one number on many dates. If the call gives another date beside the id, the record's date and price are not its. */
+function onCalledDate(sighting: Recalled, { holder }: CallId): Recalled {
+  const { record = {}, outdated = [] } = sighting;
+  if (!holder.date || !record.date || holder.date === record.date) return sighting;
+  return { ...sighting, outdated: [...outdated, 'date', 'price'] };
 }
 
 /** Some tools have one hint for calls that differ widely: every click on a page, or every POST of an API. */
@@ -56,7 +75,8 @@ export function recordDescriber({ store, clock }: { store: Store; clock: Clock }
       const labels = new Map<CallId, Label>();
       const warnings: Warning[] = [];
       for (const { id, record, wasShown } of recalled) {
-        const text = record && labelText(record, id.id, memory);
+        const text =
+          record && labelText(id === ids.subject ? record : onCalledDate(record, id), id.id, memory);
         if (text)
           labels.set(id, {
             argument: id.pointer,
@@ -65,17 +85,20 @@ export function recordDescriber({ store, clock }: { store: Store; clock: Clock }
             record: record.record,
           });
         else if (!wasShown && shouldBeKnown(id, ids)) {
-          const said = `Nova has not seen “${shorten(id.written, 60)}” in any result from ${call.operation.source.name}.`;
+          const said = `Nova knows of nothing in ${call.operation.source.name} with the ID “${shorten(id.written, 60)}”.`;
           warnings.push({ code: 'unknown_id', argument: id.pointer, text: said });
         }
       }
-      const record = recalled.find(({ id }) => id === ids.subject)?.record;
-      const changes = (record ? changesTo(record, call, ids) : [])
-        .filter(({ field }) => !record?.outdated?.includes(field))
-        .map(({ field, ...change }) => withEarlierLabel(change, ids, memory));
+      // In a change to many, one argument would have many earlier values.
+      const targets = targetsOf(ids).filter(({ holder, name }) => !Array.isArray(holder[name]));
+      const changes = recalled.flatMap(({ id, record }) =>
+        (record && targets.includes(id) ? changesTo(record, id, call, ids) : [])
+          .filter(({ field }) => !record?.outdated?.includes(field))
+          .map(({ field, ...change }) => withEarlierLabel(change, ids, memory)),
+      );
       const elements = [...labels].flatMap(([{ kind }, label]) => (kind === ELEMENT ? label : []));
       return {
-        subject: subjectAmong(labels, ids),
+        subject: subjectAmong(labels, ids, call),
         labels: [...labels.values()],
         changes,
         warnings,
@@ -86,12 +109,13 @@ export function recordDescriber({ store, clock }: { store: Store; clock: Clock }
     *learn(call, { result, at }) {
       const ids = callIdsOf(call);
       const memory = new RecordMemory(store, call, at);
-      if (ids.subject && !ids.isRead && !ids.isGuess && ids.does !== 'creates') {
-        const wanted = wantedBy(ids.subject, ids);
+      if (!result) return ids.subject && memory.forget(wantedBy(ids.subject, ids));
+      for (const target of targetsOf(ids)) {
+        const wanted = wantedBy(target, ids);
         const { record } = memory.recall(wanted);
-        const changed = record ? changesTo(record, call, ids).map(({ field }) => field) : [];
+        const changed = record ? changesTo(record, target, call, ids).map(({ field }) => field) : [];
         // An action such as "void" changes the status without naming it.
-        memory.noteWrite(wanted, [...changed, ...(changed.length === 0 ? ['status', 'state'] : [])]);
+        yield memory.noteWrite(wanted, ids.does === 'updates' ? changed : [...changed, 'status', 'state']);
       }
       yield* memory.learn(result, ids);
     },
@@ -109,13 +133,16 @@ function withEarlierLabel(change: FieldChange, ids: CallIds, memory: RecordMemor
 }
 
 /** If the thing that is acted on has no label, another id's label would pass for it. */
-function subjectAmong(labels: Map<CallId, Label>, { subject, isGuess }: CallIds): string | undefined {
-  if (subject && !isGuess) return labels.get(subject)?.text;
-  const all = [...labels].toSorted(
-    ([one], [other]) => Number(isContainer(one.kind)) - Number(isContainer(other.kind)),
+function subjectAmong(
+  labels: Map<CallId, Label>,
+  ids: CallIds,
+  { values }: DescribedCall,
+): string | undefined {
+  // A message is about whom it goes to, more than about its thread.
+  const isMessage = values.some(
+    ({ name, value }) => /^(to|recipients?)$/.test(name) && String(value).includes('@'),
   );
-  const [first] = all;
-  if (!first) return undefined;
-  const others = all.filter(([{ name }]) => name === first[0].name).length - 1;
-  return others > 0 ? `${first[1].text}, and ${others} more` : first[1].text;
+  const foremost = isMessage ? ids.subject : foremostOf(ids, (id) => labels.has(id));
+  const text = foremost && labels.get(foremost)?.text;
+  return text && (foremost === ids.subject ? text : withCount(text, foremost, values));
 }

@@ -39,6 +39,9 @@ const NOT_A_STATEMENT = words('ON FOR DO KEY THEN BEFORE AFTER OF OR GRANT REVOK
 const MODIFIERS = words('FROM ONLY TABLE IF EXISTS OR IGNORE REPLACE ROLLBACK ABORT FAIL LOW_PRIORITY QUICK');
 /** They may follow DROP in ALTER TABLE, and remove no data. */
 const NO_DATA = words('DEFAULT NOT CONSTRAINT');
+const DROPPED_KINDS = words(
+  'TABLE DATABASE SCHEMA VIEW INDEX COLUMN TRIGGER FUNCTION PROCEDURE USER ROLE SEQUENCE POLICY TYPE',
+);
 const CLAUSE_ENDS = words('; ) RETURNING ORDER LIMIT');
 
 class Statements {
@@ -87,13 +90,11 @@ class Statements {
   #sweep(at: number): string | undefined {
     const verb = this.#words[at];
     if (verb === 'DROP') {
-      const what = this.#words[at + 1] ?? '';
-      const isKind = /^(TABLE|DATABASE|SCHEMA|VIEW|INDEX|COLUMN|TRIGGER|FUNCTION|USER|ROLE|SEQUENCE)$/.test(
-        what,
-      );
-      return isKind
-        ? `drops the ${what.toLowerCase()} ${this.#nameAt(at + 2)}`
-        : `drops ${this.#nameAt(at + 1)}`;
+      const kindAt = at + (/^(MATERIALIZED|TEMPORARY|FOREIGN)$/.test(this.#words[at + 1] ?? '') ? 2 : 1);
+      const kind = this.#words[kindAt] ?? '';
+      return DROPPED_KINDS.has(kind)
+        ? `drops the ${kind.toLowerCase()} ${this.#nameAt(kindAt + 1)}`
+        : `drops ${this.#nameAt(kindAt)}`;
     }
     if (verb !== 'TRUNCATE' && this.#hasCondition(at)) return undefined;
     return `${verb === 'UPDATE' ? 'changes' : 'deletes'} every row of ${this.#nameAt(at + 1)}`;
@@ -129,4 +130,10 @@ export function readSql(sql: string): SqlReading {
     onlyChanges: readings.every(({ onlyChanges }) => onlyChanges),
     sweeping: [...new Set(readings.flatMap(({ sweeping }) => sweeping))],
   };
+}
+
+export function withoutComments(sql: string): string {
+  return sql.replaceAll(/'[^']*'|"[^"]*"|(--[^\n]*|\/\*(?!M?!)[^]*?(?:\*\/|$))/g, (text, comment) =>
+    comment ? ' ' : text,
+  );
 }

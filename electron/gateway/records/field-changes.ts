@@ -4,15 +4,15 @@ import type { FieldChange } from '../../../shared/contract/previews.ts';
 import { pointerTo } from '../../../shared/json-pointer.ts';
 import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
 import type { DescribedCall } from '../call/described-call.ts';
-import type { CallIds } from './call-ids.ts';
-import { idNameOf, isPlural, nounOf, wordSet, wordsOf } from './nouns.ts';
+import type { CallId, CallIds } from './call-ids.ts';
+import { areSameKind, idNameOf, isPlural, isWrapper, nounIn, wordSet, wordsOf } from './nouns.ts';
 import { FIELD_HOLDERS, nameOf } from './record-words.ts';
 import type { Sighting } from './sighting.ts';
 
-/** Arguments that only hold the fields to set. */
-const ENVELOPES = wordSet('body data input update change patch value field attribute property');
-/** Every kind of thing has these, so in a call about a part of a record they belong to that part. */
-const COMMON_FIELDS = wordSet('name title body text description content summary subject type amount note');
+/** Every kind of thing has these. Beside an action such as "refund", or a part of a record, they belong to that. */
+const COMMON_FIELDS = wordSet(
+  'name title body text description content summary subject type amount note currency email phone message reason price total quantity',
+);
 const MOST_FIELDS = 200;
 
 export interface RecordChange extends FieldChange {
@@ -41,6 +41,7 @@ function* compared(
   given: JsonObject,
   known: JsonObject,
   pointer: string,
+  kind: string,
   within?: string,
 ): Generator<RecordChange> {
   const fields = new Map(Object.keys(known).map((key) => [plain(key), key]));
@@ -48,13 +49,17 @@ function* compared(
     const argument = pointerTo(pointer, name);
     const key = fields.get(plain(name));
     const before = key === undefined ? undefined : comparable(known[key], after);
-    if (isJsonObject(after) && isJsonObject(before)) yield* compared(after, before, argument, within ?? key);
-    else if (isJsonObject(after) && ENVELOPES.has(nounOf([name])))
-      yield* compared(after, known, argument, within);
+    if (isJsonObject(after) && isJsonObject(before))
+      yield* compared(after, before, argument, kind, within ?? key);
+    else if (
+      isJsonObject(after) &&
+      (isWrapper(nounIn(name)) || FIELD_HOLDERS.has(name) || areSameKind(nounIn(name), kind))
+    )
+      yield* compared(after, known, argument, kind, within);
     else if (key === undefined) {
       const holder = Object.keys(known).find((it) => FIELD_HOLDERS.has(it)) ?? '';
       if (isJsonObject(known[holder]))
-        yield* compared({ [name]: after }, known[holder], pointer, within ?? holder);
+        yield* compared({ [name]: after }, known[holder], pointer, kind, within ?? holder);
     } else if (before !== MASK && !isSame(before, after))
       yield { argument, before, after, field: within ?? key };
   }
@@ -67,25 +72,31 @@ function isSame(before: unknown, after: unknown): boolean {
     : isDeepStrictEqual(before, after);
 }
 
-/** `record` is that of the call's subject. A call that adds something to it changes none of its fields. */
-export function changesTo({ record = {} }: Sighting, call: DescribedCall, ids: CallIds): RecordChange[] {
-  const { subject, part, does, isGuess, containers } = ids;
-  const { operation } = call;
-  const isRoute = operation.path !== null;
-  if (operation.readOnly || does === 'creates' || isGuess || (isRoute && isPlural(part.at(-1) ?? '')))
-    return [];
+/** The record is that of one of the call's targets. The fields to set stand beside its id. */
+export function changesTo(
+  { record = {} }: Sighting,
+  target: CallId,
+  { operation }: DescribedCall,
+  { part, does }: CallIds,
+): RecordChange[] {
+  if (operation.path !== null && isPlural(part.at(-1) ?? '')) return [];
+  const { holder, kind, containers } = target;
+  const pointer = target.pointer
+    .split('/')
+    .slice(0, Array.isArray(holder[target.name]) ? -2 : -1)
+    .join('/');
   const isSet = ([name]: [string, unknown]): boolean =>
-    `/${name}` !== subject?.pointer &&
+    name !== target.name &&
     !operation.pathParams.includes(name) &&
-    (idNameOf(name) !== undefined || !containers.includes(nounOf(wordsOf(name))));
-  const given = Object.fromEntries(Object.entries(call.arguments).filter(isSet));
+    (idNameOf(name) !== undefined || !containers.includes(nounIn(name)));
+  const given = Object.fromEntries(Object.entries(holder).filter(isSet));
 
   // `modify_user_address` sets the fields of the user's `address`.
   const partKey = Object.keys(record).find((key) => plain(key) === part.join(''));
   const member = partKey === undefined ? undefined : record[partKey];
-  const inPart = isJsonObject(member) ? [...compared(given, member, '', partKey)] : [];
+  const inPart = isJsonObject(member) ? [...compared(given, member, pointer, kind, partKey)] : [];
   if (inPart.length > 0) return inPart;
   const isOwn = ({ field }: RecordChange): boolean =>
-    part.length === 0 || field === partKey || !COMMON_FIELDS.has(plain(field));
-  return [...compared(given, record, '')].filter(isOwn);
+    (does === 'updates' && (part.length === 0 || field === partKey)) || !COMMON_FIELDS.has(plain(field));
+  return [...compared(given, record, pointer, kind)].filter(isOwn);
 }

@@ -1,5 +1,5 @@
 import { shorten } from '../../../shared/text.ts';
-import { asId, idNameOf, wordSet } from './nouns.ts';
+import { asId, idNameOf, nounIn, wordSet } from './nouns.ts';
 import type { RecordMemory } from './record-memory.ts';
 import { amountOf, detailsOf, nameOf } from './record-words.ts';
 import type { Sighting } from './sighting.ts';
@@ -28,11 +28,14 @@ function borrowedName(
 ): string | undefined {
   const hasName = nameOf(record, kind) !== undefined;
   const pointers = Object.entries(record).flatMap(([key, value]) => {
-    const { noun = '', sort } = idNameOf(key) ?? {};
+    const noun = nounIn(key);
+    const sort = idNameOf(key)?.sort;
     const pointed = asId(value);
     const isPointer =
       noun !== '' && pointed !== undefined && (pointed !== id || PARTIES.has(noun)) && noun !== kind;
-    return isPointer && (PARTIES.has(noun) || !hasName) ? [{ id: pointed, kind: noun, sort, scope }] : [];
+    return isPointer && (PARTIES.has(noun) || (sort && !hasName))
+      ? [{ id: pointed, kind: noun, sort, scope }]
+      : [];
   });
   const partiesFirst = pointers.toSorted(
     (one, other) => Number(PARTIES.has(other.kind)) - Number(PARTIES.has(one.kind)),
@@ -47,8 +50,11 @@ function borrowedName(
 
 /** Whose it is, what it is, and for how much. Empty if the record says nothing that a person could know it by. */
 export function labelText(sighting: Sighting, id: string, memory: RecordMemory): string {
-  const { record = {}, kind, within, byAssistant } = sighting;
-  const name = nameOf(record, kind);
+  const { kind, within, byAssistant, outdated = [] } = sighting;
+  const name = nameOf(sighting.record ?? {}, kind);
+  const record = Object.fromEntries(
+    Object.entries(sighting.record ?? {}).filter(([key]) => !outdated.includes(key)),
+  );
   const owner = name?.isProper ? undefined : (within ?? borrowedName(sighting, id, memory));
   const own = name
     ? [shownName(sighting)]

@@ -16,11 +16,8 @@ export interface Wanted {
 
 /** The part of a scope that can change what an id means. */
 export function scopeFor(id: string, scope: Scope = {}): Scope | undefined {
-  if (isUnique(id)) return undefined;
-  const entries = Object.entries(scope).filter(
-    ([key, value]) => isContainer(key) || (isCounter(id) && value !== id),
-  );
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  const entries = Object.entries(scope).filter(([, value]) => value !== id.toLowerCase());
+  return entries.length > 0 && !isUnique(id) ? Object.fromEntries(entries) : undefined;
 }
 
 function contradict(one: Scope = {}, other: Scope = {}): boolean {
@@ -38,13 +35,27 @@ function isIn({ scope = {}, record = {} }: Sighting, place: string): boolean {
   );
 }
 
-export function couldBe(sighting: Sighting, { id, kind, sort, scope, containers = [] }: Wanted): boolean {
-  if (isUnique(id)) return true;
-  if (!areSameKind(kind, sighting.kind)) return !sighting.record && sighting.kind === '';
-  if (!sighting.record) return true;
-  if ((sort && sighting.sort && sort !== sighting.sort) || contradict(scope, sighting.scope)) return false;
-  if (sighting.wasAsked || !isCounter(id)) return true;
-  return containers.every((key) => scope?.[key] === id || isIn(sighting, scope?.[key] ?? ''));
+function isOf(sighting: Sighting, { id, kind, sort, scope, containers = [] }: Wanted): boolean {
+  // A unique id names one thing, whatever each tool calls its kind. A citation must be called the same, though.
+  if (!areSameKind(kind, sighting.kind)) {
+    // A tool that serves every kind names none, so only a bare number is left in doubt.
+    const isKindless = sighting.kind === '' && (kind === '' || !isCounter(id));
+    if (sighting.isPartial || !(isUnique(id) || isKindless)) return false;
+    if (isUnique(id)) return true;
+  }
+  if (contradict(scope, sighting.scope)) return false;
+  if (!isCounter(id)) return true;
+  if (sort && sighting.sort && sort !== sighting.sort) return false;
+  return (
+    sighting.wasAsked === true ||
+    containers.every((key) => scope?.[key] === id || isIn(sighting, scope?.[key] ?? ''))
+  );
+}
+
+/** Whether this may be where the assistant got the id from. It takes less than a label does. */
+export function shows(sighting: Sighting, wanted: Wanted): boolean {
+  if (!isCounter(wanted.id) || sighting.kind === '') return true;
+  return sighting.record ? isOf(sighting, wanted) : areSameKind(wanted.kind, sighting.kind);
 }
 
 function preferring<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
@@ -54,18 +65,14 @@ function preferring<Item>(items: Item[], isBetter: (item: Item) => boolean): Ite
 
 /** The newest sighting of the wanted record, unless the id could as well mean another. `sightings` is newest first. */
 export function recordAmong(sightings: Recalled[], wanted: Wanted): Recalled | undefined {
-  const records = sightings.filter((sighting) => sighting.record && couldBe(sighting, wanted));
+  const records = sightings.filter((sighting) => sighting.record && isOf(sighting, wanted));
   const whole = preferring(records, ({ isPartial }) => !isPartial);
-  // An id with letters that looks unique is, whatever each tool calls its kind. A long number may not be.
-  const isOneThing = isUnique(wanted.id) && /\D/.test(wanted.id);
-  const [newest, ...older] = isOneThing
-    ? whole
-    : preferring(whole, ({ kind }) => areSameKind(kind, wanted.kind));
+  const [newest, ...older] = preferring(whole, ({ kind }) => kind === '' || areSameKind(kind, wanted.kind));
   if (!newest || newest.isAmbiguous) return undefined;
   const nameIn = ({ record = {}, kind }: Sighting): string =>
     nameOf(record, kind)?.text ?? JSON.stringify(record);
   const isRival = (other: Sighting): boolean =>
     (!areSameKind(newest.kind, other.kind) || contradict(newest.scope, other.scope)) &&
     nameIn(other) !== nameIn(newest);
-  return !isOneThing && older.some(isRival) ? undefined : newest;
+  return !isUnique(wanted.id) && older.some(isRival) ? undefined : newest;
 }

@@ -9,8 +9,8 @@ import { parseStoredJson } from '../../store/damage.ts';
 import type { SightingScope, SightingTable } from '../../store/sighting-table.ts';
 import type { Store } from '../../store/store.ts';
 import type { DescribedCall } from '../call/described-call.ts';
-import { ELEMENT, type CallIds } from './call-ids.ts';
-import { couldBe, recordAmong, scopeFor, type Wanted } from './matching.ts';
+import { ELEMENT, targetsOf, type CallIds } from './call-ids.ts';
+import { recordAmong, scopeFor, shows, type Wanted } from './matching.ts';
 import { assistantsWords, merged } from './next-sighting.ts';
 import { asId } from './nouns.ts';
 import { nameOf, wordsFrom } from './record-words.ts';
@@ -24,7 +24,7 @@ const WRITTEN = { most: 10, chars: 200 };
 const SAID_CHARS = 64 * KiB;
 /** After this long, the words that an assistant gave a record count as the record's own. */
 const ASSISTANTS_WORDS_MS = 7 * DAY;
-const LOADS_A_PAGE = /navigate|reload|goto|tab/i;
+const LOADS_A_PAGE = /navigate|reload|goto|tabs?$/i;
 const AMBIGUOUS = Symbol('ambiguous');
 
 /** The records that one source's results have shown, as far as one call may know them. */
@@ -46,21 +46,29 @@ export class RecordMemory {
   }
 
   recall(wanted: Wanted): { record: Recalled | undefined; wasShown: boolean } {
-    const sightings = this.#table
-      .find(this.#scope, wanted.id)
-      .map(({ body, seenAt }) => ({ ...(parseStoredJson(body) as Sighting), seenAt }));
+    const sightings = this.#sightingsOf(wanted.id);
     const record = recordAmong(sightings, wanted);
     if (record?.byAssistant && this.#now - record.byAssistant.at > ASSISTANTS_WORDS_MS)
       delete record.byAssistant;
-    return { record, wasShown: sightings.some((sighting) => couldBe(sighting, wanted)) };
+    return { record, wasShown: sightings.some((sighting) => shows(sighting, wanted)) };
   }
 
   /** Notes that the call has written to a record, whose result may not show it. */
   noteWrite(wanted: Wanted, changedFields: string[]): void {
-    const { record } = this.recall(wanted);
-    if (!record) return;
-    const outdated = [...new Set([...(record.outdated ?? []), ...changedFields])];
-    this.#put(wanted.id, { ...record, written: this.#withWritten(record), outdated }, record.seenAt);
+    // A tool that serves every kind may have written to any of the things with this id.
+    const kinds = wanted.kind ? [wanted.kind] : this.#sightingsOf(wanted.id).map(({ kind }) => kind);
+    for (const kind of new Set(kinds)) {
+      const { record } = this.recall({ ...wanted, kind });
+      if (!record) continue;
+      const outdated = [...new Set([...(record.outdated ?? []), ...changedFields])];
+      this.#put(wanted.id, { ...record, written: this.#withWritten(record), outdated }, record.seenAt);
+    }
+  }
+
+  /** For a record that its source no longer has. */
+  forget(wanted: Wanted): void {
+    for (const sighting of this.#sightingsOf(wanted.id))
+      if (shows(sighting, wanted)) this.#table.drop(this.#scope, wanted.id, variantOf(sighting));
   }
 
   *learn(result: CallToolResult, ids: CallIds): Generator<void> {
@@ -71,9 +79,9 @@ export class RecordMemory {
       .join('\n')
       .slice(0, SAID_CHARS);
     const saidIds = new Set([...(said.match(/[\w#-]+/g) ?? []).map(asId), ...ids.ids.map(({ id }) => id)]);
-    const writtenId = ids.isRead || ids.isGuess ? undefined : ids.subject?.id;
+    const writtenIds = new Set(targetsOf(ids).map(({ id }) => id));
     for (const seen of sightingsIn(parts, ids)) {
-      const isWritten = seen?.record !== undefined && seen.id === writtenId;
+      const isWritten = seen?.record !== undefined && writtenIds.has(seen.id);
       if (seen && (isWritten || !saidIds.has(seen.id) || !isEcho(seen, said)))
         this.#remember(seen, isWritten);
       yield;
@@ -95,18 +103,16 @@ export class RecordMemory {
     const sighting: Sighting = { ...seen, scope: scopeFor(id, seen.scope) };
     const { record, kind, isPartial } = sighting;
     const key = `${id} ${variantOf(sighting)} ${isPartial}`;
-    const name = record && !isPartial ? nameOf(record, kind)?.text : undefined;
-    if (this.#names.has(key)) {
-      if (this.#names.get(key) === name) return;
-      this.#names.set(key, AMBIGUOUS);
-      return this.#put(id, { ...sighting, record: {}, isAmbiguous: true });
-    }
-    this.#names.set(key, name);
+    const name = record && nameOf(record, kind)?.text;
+    const earlierName = this.#names.get(key);
+    if (this.#names.has(key) && (name === undefined || name === earlierName)) return;
+    this.#names.set(key, earlierName === undefined ? name : AMBIGUOUS);
+    if (earlierName !== undefined) return this.#put(id, { ...sighting, record: {}, isAmbiguous: true });
     if (!record) return this.#put(id, sighting);
 
     const earlier = this.recall({ ...sighting, id }).record;
     if (isPartial && earlier && !earlier.isPartial) return;
-    const next = merged(earlier, { ...sighting, record: maskCredentials(withinSize(record)) });
+    const next = merged(earlier, sighting);
     next.written = isWritten ? this.#withWritten(earlier) : earlier?.written;
     next.byAssistant = assistantsWords(earlier, next, this.#now);
     this.#put(id, { ...next, record: withinSize(next.record ?? {}) });
@@ -119,6 +125,12 @@ export class RecordMemory {
     return maskCredentials(
       [...new Set([...texts, ...(earlier?.written ?? [])])].filter(Boolean).slice(0, WRITTEN.most),
     );
+  }
+
+  #sightingsOf(id: string): Recalled[] {
+    return this.#table
+      .find(this.#scope, id)
+      .map(({ body, seenAt }) => ({ ...(parseStoredJson(body) as Sighting), seenAt }));
   }
 
   #put(id: string, sighting: Sighting, seenAt = this.#now): void {

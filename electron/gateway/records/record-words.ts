@@ -11,7 +11,7 @@ export const FIELD_HOLDERS = wordSet('fields attributes properties');
 const AMOUNT = /(^|_)(total|amount|price|balance|cost|fee)(_|$)/;
 const STATUS = /^(status|state)$/;
 const BOOKKEEPING =
-  /^(created|updated|modified|last_edited)|^(object|etag|ok|success|dob)$|(_|^)(url|uri|href)$/;
+  /^(created|updated|modified|last_edited)|^(object|resource_type|etag|ok|success|dob)$|(_|^)(url|uri|href)$/;
 const NAME_CHARS = 90;
 const MOST_DETAILS = 5;
 
@@ -38,9 +38,10 @@ function textOf(value: unknown, levelsLeft = 4): string {
 function personIn(fields: Map<string, unknown>): string {
   const part = (...names: string[]): unknown => names.map((name) => fields.get(name)).find(Boolean);
   return [
-    part('first_name', 'given_name', 'firstname', 'first'),
-    part('last_name', 'family_name', 'lastname', 'last', 'surname'),
+    part('first_name', 'given_name', 'firstname', 'first', 'given'),
+    part('last_name', 'family_name', 'lastname', 'last', 'family', 'surname'),
   ]
+    .flat()
     .filter((name) => typeof name === 'string')
     .join(' ');
 }
@@ -62,7 +63,8 @@ export function nameOf(record: JsonObject, kind = ''): RecordName | undefined {
       .values()
       .map((value) => (value ? oneLine(textOf(value)) : ''))
       .find(Boolean);
-  const named = [`${kind.split('_').at(-1)}_name`, ...NAME_FIELDS].map((field) => fields.get(field));
+  const noun = kind.split('_').at(-1);
+  const named = [`${noun}_name`, `${noun}name`, ...NAME_FIELDS].map((field) => fields.get(field));
   const name = textAmong([personIn(fields), ...named]);
   if (name) return { text: name, isProper: true };
   const titles = TITLE_FIELDS.map((field) => fields.get(field));
@@ -95,7 +97,7 @@ export function amountOf(record: JsonObject): string | undefined {
   const isTotal = ([key]: [string, number]): boolean => /^(total|total_(amount|price|due|cost))$/.test(key);
   // `total_bags` counts things.
   const [, amount] = amounts.find(isTotal) ?? amounts.find(([key]) => !key.startsWith('total_')) ?? [];
-  return amount === undefined ? undefined : formatted(amount);
+  return amount === undefined || (amount === 0 && nameOf(record)) ? undefined : formatted(amount);
 }
 
 /** What stands in for the name of a record that has none: its own texts, then the names of the things in it. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { maskCredentials, maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
 import { excessOf, parseKeepingDigits } from '../../../shared/json-text.ts';
 import { isJsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
@@ -7,9 +8,10 @@ import { textOf } from '../results/content.ts';
 import type { CallIds } from './call-ids.ts';
 import { sightingsInJson } from './json-sightings.ts';
 import type { SeenId } from './sighting.ts';
-import { sightingsInText } from './text-sightings.ts';
+import { jsonAfterWords } from './text-records.ts';
+import { partly, sightingsInText } from './text-sightings.ts';
 
-/** A result as JSON values and as plain texts. What is JSON is never read as text, nor the other way round. */
+/** A result as JSON values and as plain texts. Text inside a value is never read for records. */
 export interface ResultParts {
   values: unknown[];
   texts: string[];
@@ -39,17 +41,22 @@ export function partsOf({ content, structuredContent: structured }: CallToolResu
     [...forms, ...parts.values, parts.values].some((other) => isDeepStrictEqual(form, other)),
   );
   if (structured !== undefined && !isRepeat) parts.values.push(structured);
-  return parts;
+  return { values: parts.values.map((value) => maskCredentials(value)), texts: parts.texts };
 }
 
 /** Yields undefined between ids that are far apart, so that the work can be done in slices. */
 export function* sightingsIn({ values, texts }: ResultParts, call: CallIds): Generator<SeenId | undefined> {
-  const { subject, does, part, isGuess, isRead } = call;
-  const isAsked = isRead && does !== 'lists' && part.length === 0 && (values.length || texts.length) === 1;
-  const asked: SeenId | undefined =
-    subject && isAsked
-      ? { id: subject.id, kind: subject.kind, wasAsked: true, isPartial: isGuess || undefined }
-      : undefined;
+  const { subject, does, part, isRead } = call;
+  const isAsked =
+    subject && isRead && does !== 'lists' && part.length === 0 && (values.length || texts.length) === 1;
+  const asked: SeenId | undefined = isAsked
+    ? { id: subject.id, kind: subject.kind, wasAsked: true }
+    : undefined;
   for (const value of values) yield* sightingsInJson(value, call, asked);
-  for (const text of texts) yield* sightingsInText(text, call, values.length === 0 ? asked : undefined);
+  const askedOfText = values.length === 0 ? asked : undefined;
+  for (const text of texts) {
+    const framed = parsed(jsonAfterWords(text) ?? '');
+    if (framed === undefined) yield* sightingsInText(maskCredentialsInText(text), call, askedOfText);
+    else yield* partly(sightingsInJson(maskCredentials(framed), call, askedOfText));
+  }
 }

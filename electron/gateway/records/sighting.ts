@@ -16,7 +16,7 @@ export interface Sighting {
   within?: string | undefined;
   /** A read fetched it by this id, so the id needs no more than `scope` to find it. */
   wasAsked?: true | undefined;
-  /** It is a citation with a few details, and gives way to the record itself. */
+  /** It is a citation, or comes from loose text, and gives way to the record itself. */
   isPartial?: true | undefined;
   /** One result gave this id to several things. */
   isAmbiguous?: true | undefined;
