@@ -34,6 +34,7 @@ const promptRoutes = new Set<unknown>([
   'approvals.get',
   'approvals.approve',
   'approvals.approveAndAccept',
+  'approvals.keepEdits',
   'approvals.previewChanged',
   'approvals.deny',
   'approvals.decide',

@@ -33,7 +33,7 @@ export function activityService(needs: Needs): Service<'activity'> {
     { source, since, until, query, ...exact }: ActivityFilter,
     { workspaceId }: Actor,
   ): ActivityQuery {
-    const text = query?.trim() || undefined;
+    const text = query?.trim().normalize() || undefined;
     return {
       ...exact,
       workspaceId,

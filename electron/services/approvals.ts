@@ -1,18 +1,21 @@
-import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
+import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
 import type { InputOf } from '../../shared/contract/routes.ts';
 import { invalidField } from '../../shared/errors.ts';
 import { MiB } from '../../shared/limits.ts';
 import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
+import { meetsConditions } from '../../shared/policy/conditions.ts';
 import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import type { Approvals } from '../gateway/approvals/approvals.ts';
 import { bytesOf } from '../gateway/approvals/life-cycle.ts';
 import type { RequestPreviews } from '../gateway/approvals/request-previews.ts';
 import type { Corrections } from '../gateway/gate/corrections.ts';
+import type { Events } from '../platform/events.ts';
 import type { ApprovalRecord } from '../store/record-types.ts';
 import { addRule, type RulesNeeds } from './rules.ts';
 import { assertHolds, notFound, paginate, wholeList, type Actor, type Service } from './service.ts';
 
 interface Needs extends RulesNeeds {
+  events: Events;
   approvals: Approvals;
   approvalViews: ApprovalViews;
   requestPreviews: RequestPreviews;
@@ -30,7 +33,11 @@ function withinBudget(approvals: ApprovalRecord[]): ApprovalRecord[] {
 export function approvalsService(needs: Needs): Service<'approvals'> {
   const { store, approvals, approvalViews, requestPreviews, corrections } = needs;
   const present = (approval: ApprovalRecord): Approval => approvalViews.whole(approval);
-  const outline = (approval: ApprovalRecord): ApprovalOutline => approvalViews.outline(approval);
+  const begunEdits = new Map<string, Edits>();
+  const outline = (approval: ApprovalRecord): ApprovalOutline => ({
+    ...approvalViews.outline(approval),
+    edits: begunEdits.get(approval.id) ?? {},
+  });
 
   function find(id: string, { workspaceId }: Actor): ApprovalRecord {
     const approval = approvals.get(id);
@@ -71,6 +78,12 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       if (rule) assertHolds(actor, ['nova/rules:write']);
       if (rule && !ruleMayWaive(why))
         throw invalidField('rule', 'no standing rule can waive this kind of prompt');
+      // Otherwise the rule would let through just the value that the person has turned down.
+      if (rule && correction && !meetsConditions(rule.conditions, correction.prepared.shown))
+        throw invalidField(
+          'rule',
+          'has a condition that the call no longer meets, now that you have changed it',
+        );
       return store.database.write(() => {
         const approved = approvals.decide(approval, { approve: true, by: actor.name, correction });
         if (rule) addRule(needs, { workspaceId, connectionId, operations: [operation] }, rule);
@@ -86,10 +99,16 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
       return outline(approved);
     },
 
-    previewChanged({ id, arguments: edited }, actor) {
+    keepEdits({ id, edits }, actor) {
       const approval = find(id, actor);
-      return requestPreviews.withArguments(approval, corrections.check(approval, edited).arguments);
+      begunEdits.set(id, edits);
+      for (const other of begunEdits.keys())
+        if (approvals.get(other)?.status !== 'pending') begunEdits.delete(other);
+      needs.events.emit('changed', 'approvals');
+      return outline(approval);
     },
+
+    previewChanged: ({ id, arguments: edited }, actor) => corrections.preview(find(id, actor), edited),
 
     withdraw: ({ id }, actor) => present(approvals.takeBack(find(id, actor))),
 

@@ -108,6 +108,7 @@ interface RawColumns {
   id: number;
   createdAt: number;
   write: number;
+  wasChanged: number;
   argumentsUnchecked: number;
   missingPermissions: string | null;
   preview: string | null;
@@ -121,7 +122,7 @@ export function findActivity(reader: LogReader, query: ActivityQuery, limit: num
     .sql<RawRow>(
       `SELECT activity.id, created_at AS createdAt, connection_id AS connectionId, connection_name AS connectionName,
          operation_id AS operationId, source_id AS sourceId, write, outcome, error_code AS errorCode, missing_permissions AS missingPermissions, stage, project, approval_id AS approvalId, approved_by AS approvedBy, duration_ms AS durationMs,
-         arguments, arguments_unchecked AS argumentsUnchecked, result, session_id AS sessionId, subject, rule_id AS ruleId, preview,
+         arguments, arguments_unchecked AS argumentsUnchecked, result, session_id AS sessionId, subject, rule_id AS ruleId, original_key IS NOT NULL AS wasChanged, preview,
          (SELECT state FROM undo WHERE undo.id = activity.id) AS undo
        FROM activity NOT INDEXED LEFT JOIN activity_details USING (id)
        WHERE ${whereClause(query)} ORDER BY activity.id DESC LIMIT @limit`,
@@ -133,6 +134,7 @@ export function findActivity(reader: LogReader, query: ActivityQuery, limit: num
       object: 'activity',
       createdAt: isoTime(row.createdAt),
       write: row.write === 1,
+      wasChanged: row.wasChanged === 1,
       held: row.stage === 'held',
       argumentsUnchecked: row.argumentsUnchecked === 1,
       missingPermissions: parseStoredTexts(row.missingPermissions ?? '[]'),

@@ -36,7 +36,7 @@ export function countActivity(reader: LogReader, query: ActivityQuery, bucketMs:
     .all({ ...bindings(query), bucketMs });
 }
 
-/** The latest first. A group of a project has the assistant and the session of one of its calls. */
+/** The one that began last comes first, so that a call does not reorder them. A group of a project has the assistant and the session of one of its calls. */
 export function groupActivity(reader: LogReader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
   return reader
     .sql<Omit<ActivityGroup, 'firstAt' | 'lastAt'> & { firstAt: number; lastAt: number }>(
@@ -44,7 +44,7 @@ export function groupActivity(reader: LogReader, query: ActivityQuery, by: Group
          count(*) AS calls, sum(${IS_SENT_WRITE}) AS changes, sum(${IS_READ}) AS reads,
          min(created_at) AS firstAt, max(created_at) AS lastAt
        FROM ${matching(query)} GROUP BY ${by === 'session' ? 'connection_id, session_id, project' : 'project'}
-       ORDER BY lastAt DESC LIMIT ${MOST_GROUPS}`,
+       ORDER BY firstAt DESC LIMIT ${MOST_GROUPS}`,
     )
     .all(bindings(query))
     .map((group) => ({ ...group, firstAt: isoTime(group.firstAt), lastAt: isoTime(group.lastAt) }));

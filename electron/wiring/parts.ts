@@ -243,6 +243,7 @@ export function buildParts(foundations: Foundations) {
     results,
     jobs,
     checker,
+    lookUps,
     gate,
     resources,
     prompts,

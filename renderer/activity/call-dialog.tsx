@@ -57,8 +57,16 @@ function Kept({
 export function CallDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
   const row = useRoute('activity.get', { id });
   const sent = useMemo(() => parsed(row?.arguments), [row?.arguments]);
+  // The log keeps no file's text, but the request does for as long as it is kept.
+  const request = useRoute(
+    'approvals.get',
+    row?.write && row.approvalId ? { id: row.approvalId } : undefined,
+  );
   if (!row) return null;
-  const { preview, subject, project } = row;
+  const { subject, project } = row;
+  const hasFiles =
+    request?.id === row.approvalId && request.preview.changes.some(({ file }) => file !== undefined);
+  const preview = hasFiles && request.wasChanged === row.wasChanged ? request.preview : row.preview;
   const { source, name } = splitOperationId(row.operationId);
   const sourceName = source ?? 'its source';
   const explanation = explanationOf(row);
@@ -117,6 +125,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
           'Sent to the source': source && row.stage && stages[row.stage],
           Took: row.durationMs !== null && duration(row.durationMs),
           'Approved by': !isUndo(row) && deciderName(row.approvedBy),
+          Changed: row.wasChanged && 'Yes, before it was approved. These are not the assistant’s details.',
         }}
       />
       <Kept title="Details of the request" text={row.arguments}>
@@ -124,11 +133,12 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
           <ArgumentsView
             operationId={row.operationId}
             sourceName={sourceName}
-            sent={sent}
+            sent={isUndo(row) ? { files: sent.files } : sent}
             preview={preview}
           />
         )}
       </Kept>
+      {row.arguments?.includes('…"') && <p className="hint">The log keeps only the start of a long value.</p>}
       {row.outcome !== 'running' && !explanation && !isUndo(row) && <Kept title="Answer" text={row.result} />}
     </InfoDialog>
   );

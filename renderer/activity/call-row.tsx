@@ -13,17 +13,17 @@ import { isUndo, outcomeOf, titleOf } from './wording.ts';
 
 export function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: (id: string) => void }): ReactNode {
   const { source } = splitOperationId(row.operationId);
-  const isChange = row.write && row.preview?.effect !== 'reads';
-  const Icon = isUndo(row) ? Undo2 : isChange ? PenLine : Eye;
+  const details = [callerName(row), source, row.wasChanged && 'changed by you'].filter(Boolean);
+  const Icon = isUndo(row) ? Undo2 : row.write ? PenLine : Eye;
   return (
     <RowContent
       leading={
-        <span className="call-kind" data-tone={isChange ? 'accent' : 'neutral'}>
-          <Icon role="img" aria-label={isChange ? 'Change' : 'Read'} />
+        <span className="call-kind" data-tone={row.write ? 'accent' : 'neutral'}>
+          <Icon role="img" aria-label={row.write ? 'Change' : 'Read'} />
         </span>
       }
       title={<CallTitle title={titleOf(row)} subject={row.subject} project={row.project} />}
-      detail={<Visible text={source ? `${callerName(row)} · ${source}` : callerName(row)} />}
+      detail={<Visible text={details.join(' · ')} />}
       onOpen={() => onOpen(row.id)}
     >
       {row.missingPermissions.length > 0 && <GrantButton row={row} />}

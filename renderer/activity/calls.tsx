@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { ActivityFilter, ActivityGroup, Grouping } from '../../shared/contract/activity.ts';
 import { callerName, projectName } from '../../shared/titles.ts';
 import { usePages, useRoute } from '../data/queries.ts';
+import { withShortPaths } from '../previews/wording.ts';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count, moment } from '../ui/words.ts';
@@ -81,9 +82,16 @@ export function GroupedCalls({ by, filter, onOpen }: CallsProps & { by: Grouping
               onClick={() => setChosen(isOpen ? null : key)}
             >
               {isOpen ? <ChevronDown /> : <ChevronRight />}
-              <strong className="grow truncate" title={group.project ?? undefined}>
-                <Visible text={nameOf(group, by)} />
-              </strong>
+              <span className="grow truncate" title={group.project ?? undefined}>
+                <strong>
+                  <Visible text={nameOf(group, by)} />
+                </strong>{' '}
+                {group.project !== null && (
+                  <span className="hint">
+                    <Visible text={withShortPaths(group.project)} />
+                  </span>
+                )}
+              </span>
               <span className="soft">{accountOf(group)}</span>
             </button>
             {isOpen && <Calls filter={{ ...filter, ...filterFor(group, by) }} onOpen={onOpen} />}

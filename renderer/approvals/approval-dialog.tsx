@@ -1,8 +1,8 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
+import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
 import { callerName } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
-import { useRoute } from '../data/queries.ts';
+import { useList, useRoute } from '../data/queries.ts';
 import { CallTitle } from '../previews/subject.tsx';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
@@ -17,7 +17,7 @@ import { moment } from '../ui/words.ts';
 import { Project, RequestDetails, RequestSubject, Stakes, UncheckedWarning } from './request-view.tsx';
 import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-draft.ts';
 import { RuleFields } from './rule-fields.tsx';
-import { NO_EDITS, useCorrection } from './use-correction.ts';
+import { useCorrection } from './use-correction.ts';
 import { approveLabel, deciderName, effectOf, statusOf, titleOf } from './wording.ts';
 
 function headingOf(approval: Approval | ApprovalOutline): { title: ReactNode; detail: ReactNode } {
@@ -39,9 +39,16 @@ export function rowOf(approval: ApprovalOutline): { title: ReactNode; detail: Re
   };
 }
 
-function Pending({ approval: asked, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
-  const [edits, setEdits] = useState(NO_EDITS);
-  const { shown: approval, editing, changed, mayApprove, error } = useCorrection(asked, edits, setEdits);
+function Pending({
+  approval: asked,
+  edits,
+  onClose,
+}: {
+  approval: Approval;
+  edits: Edits;
+  onClose: () => void;
+}): ReactNode {
+  const { shown: approval, editing, changed, mayApprove, error } = useCorrection(asked, edits);
   const { id } = approval;
   const { title, detail } = headingOf(approval);
   const [reason, setReason] = useState('');
@@ -58,7 +65,7 @@ function Pending({ approval: asked, onClose }: { approval: Approval; onClose: ()
     else await call('approvals.deny', { id, reason: reason.trim() || null });
     onClose();
   }, 'inline');
-  const loss = (reason.trim() !== '' || rule !== null || changed !== undefined) && 'edits';
+  const loss = (reason.trim() !== '' || rule !== null) && 'edits';
   useUnsavedMark(decide.busy ? 'saving' : loss);
   const leave = (): void => {
     if (!decide.busy) confirmLosing(loss, onClose);
@@ -121,8 +128,10 @@ function Pending({ approval: asked, onClose }: { approval: Approval; onClose: ()
 
 export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
   const approval = useRoute('approvals.get', { id });
-  if (!approval) return null;
-  if (approval.status === 'pending') return <Pending approval={approval} onClose={onClose} />;
+  const inbox = useList('approvals.inbox');
+  if (!approval || !inbox) return null;
+  const edits = inbox.find((it) => it.id === id)?.edits ?? {};
+  if (approval.status === 'pending') return <Pending approval={approval} edits={edits} onClose={onClose} />;
   const { title, detail } = headingOf(approval);
   return (
     <InfoDialog title={title} lead={detail} onClose={onClose}>

@@ -1,16 +1,12 @@
-import { useCallback, useEffect, useMemo, useRef } from 'react';
-import type { Approval } from '../../shared/contract/approvals.ts';
+import { useCallback, useEffect, useMemo, useState } from 'react';
+import type { Approval, Edits } from '../../shared/contract/approvals.ts';
 import type { Preview } from '../../shared/contract/previews.ts';
 import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { callRoute } from '../data/bridge.ts';
 import { useAnswer } from '../data/use-answer.ts';
-import type { Editing } from '../previews/arguments-view.tsx';
-import type { FieldValue } from '../previews/field-editor.tsx';
-
-/** The values that the person has corrected, by JSON Pointer. */
-export type Edits = Readonly<Record<string, FieldValue>>;
-export const NO_EDITS: Edits = {};
+import type { Editing, FieldValue } from '../previews/field-editor.tsx';
+import { useSettled } from '../ui/use-settled.ts';
 
 export interface Correction {
   /** The request as it would be approved: with the person's values, and with the preview of those. */
@@ -18,7 +14,7 @@ export interface Correction {
   editing: Editing;
   /** What to send with the yes. */
   changed: { arguments: JsonObject } | undefined;
-  /** False while the corrected call is being checked, and if it does not pass. */
+  /** False while a field is open, and until the corrected call has passed and its preview has been on screen a moment. */
   mayApprove: boolean;
   error: Error | null;
 }
@@ -29,54 +25,64 @@ function withValue(holder: unknown, [key, ...rest]: string[], value: FieldValue)
   return isJsonObject(holder) ? { ...holder, [key]: withValue(holder[key], rest, value) } : holder;
 }
 
+function withEdits(original: JsonObject, edits: Edits): JsonObject {
+  return Object.entries(edits).reduce(
+    (args, [pointer, value]) => withValue(args, pointerKeys(pointer) ?? [], value) as JsonObject,
+    original,
+  );
+}
+
 /** A preview of other arguments must not be left on screen, so until the new one comes there is none. */
 function blank({ code }: Preview): Preview {
   return { subject: '', labels: [], changes: [], warnings: [], effect: null, code, keepsCopy: false };
 }
 
-export function useCorrection(approval: Approval, edits: Edits, onEdits: (edits: Edits) => void): Correction {
+/** `kept` is what Nova holds for the request, so that a correction begun in one window is there in the other. */
+export function useCorrection(approval: Approval, kept: Edits): Correction {
   const { id, workspaceId, arguments: original, preview } = approval;
-  const edited = useMemo(
-    () =>
-      Object.entries(edits).reduce(
-        (args, [pointer, value]) => withValue(args, pointerKeys(pointer) ?? [], value) as JsonObject,
-        original,
-      ),
-    [original, edits],
-  );
+  // As JSON, so that equal edits are the same value and ask for no new preview.
+  const keptJson = JSON.stringify(kept);
+  const [json, setJson] = useState(keptJson);
+  useEffect(() => setJson(keptJson), [keptJson]);
+  const [field, setField] = useState<Editing['field']>();
+  const edited = useMemo(() => withEdits(original, JSON.parse(json) as Edits), [original, json]);
   const check = useCallback(
     () => callRoute('approvals.previewChanged', { id, arguments: edited }, workspaceId),
     [id, workspaceId, edited],
   );
   const { answer, isCurrent } = useAnswer(edited === original ? undefined : check);
+  const checked = isCurrent ? answer : undefined;
+  const isSettled = useSettled(checked);
 
-  // Kept out of `editing`, whose identity decides whether the arguments are drawn again.
-  const latest = useRef({ edits, onEdits });
-  useEffect(() => {
-    latest.current = { edits, onEdits };
-  });
   const editing = useMemo(
     (): Editing => ({
       original,
-      onChange(pointer, value) {
-        const { [pointer]: _earlier, ...others } = latest.current.edits;
-        const isOriginal = value === valueAt(original, pointerKeys(pointer) ?? []);
-        latest.current.onEdits(isOriginal ? others : { ...others, [pointer]: value });
+      field,
+      open: (pointer) => setField({ pointer, isOpen: true }),
+      close(pointer, value) {
+        setField({ pointer, isOpen: false });
+        if (value === undefined) return;
+        const { [pointer]: _earlier, ...others } = JSON.parse(json) as Edits;
+        const edits =
+          value === valueAt(original, pointerKeys(pointer) ?? []) ? others : { ...others, [pointer]: value };
+        setJson(JSON.stringify(edits));
+        // If the request has gone meanwhile, there is nothing to keep them for.
+        callRoute('approvals.keepEdits', { id, edits }, workspaceId).catch(() => undefined);
       },
     }),
-    [original],
+    [id, workspaceId, original, field, json],
   );
   const none = useMemo(() => blank(preview), [preview]);
 
+  const isTyping = field?.isOpen === true;
   if (edited === original)
-    return { shown: approval, editing, changed: undefined, mayApprove: true, error: null };
-  const checked = isCurrent ? answer : undefined;
+    return { shown: approval, editing, changed: undefined, mayApprove: !isTyping, error: null };
   const isReady = checked !== undefined && !(checked instanceof Error);
   return {
     shown: { ...approval, arguments: edited, preview: isReady ? checked : none, lookingUp: false },
     editing,
     changed: { arguments: edited },
-    mayApprove: isReady,
+    mayApprove: isReady && isSettled && !isTyping,
     error: checked instanceof Error ? checked : null,
   };
 }

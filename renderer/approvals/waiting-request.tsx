@@ -17,6 +17,10 @@ export function isTooLargeToList({ argumentBytes }: ApprovalOutline): boolean {
   return argumentBytes > 16 * KiB;
 }
 
+export function hasEdits({ edits }: ApprovalOutline): boolean {
+  return Object.keys(edits).length > 0;
+}
+
 /** Read again only when its preview changes. */
 function useListed(approval: ApprovalOutline): Approval | undefined {
   const { id, workspaceId, previewVersion } = approval;
@@ -57,6 +61,7 @@ export function WaitingRequest({ approval, ticked, onTick, onOpen }: WaitingRequ
       <div className="request-arguments stack tight">
         <div className="cluster">
           {holdsHidden(whole?.arguments) && <Badge label="Hidden characters" tone="warn" />}
+          {hasEdits(approval) && <Badge label="Your corrections are under Decide" tone="accent" />}
           {approval.argumentsUnchecked && <Badge label="Not fully checked" tone="warn" />}
         </div>
         {!approval.ruleWouldApply && <p className="soft">{reasons[approval.why]}</p>}

@@ -15,7 +15,7 @@ import { confirmOrThrow } from '../ui/overlays.tsx';
 import { useUnsavedMark } from '../ui/unsaved.ts';
 import { count, moment } from '../ui/words.ts';
 import { rowOf } from './approval-dialog.tsx';
-import { isTooLargeToList, WaitingRequest } from './waiting-request.tsx';
+import { hasEdits, isTooLargeToList, WaitingRequest } from './waiting-request.tsx';
 import { effectOf } from './wording.ts';
 import './approvals.css';
 
@@ -24,10 +24,12 @@ type OpenProps = { onOpen: (id: string) => void };
 function warningsAbout(chosen: ApprovalOutline[]): string[] {
   const destructive = chosen.filter((approval) => effectOf(approval) === 'destroys').length;
   const warned = chosen.filter(({ preview }) => preview.warnings.length > 0).length;
+  const corrected = chosen.filter(hasEdits).length;
   const unlisted = chosen.filter(isTooLargeToList).length;
   return [
     ...(destructive > 0 ? [`${destructive} of them can delete or overwrite things.`] : []),
     ...(warned > 0 ? [`${warned} of them ${warned === 1 ? 'has a warning' : 'have warnings'}.`] : []),
+    ...(corrected > 0 ? [`${corrected} of them would be sent without the corrections that you began.`] : []),
     ...(unlisted > 0 ? [`The details of ${unlisted} of them are too large for this list.`] : []),
   ];
 }

@@ -48,7 +48,7 @@ const statuses: Record<ApprovalStatus, Labelled> = {
 
 /** What became of a request: why an approved call did not go, or what sent one in the person's place. */
 export function statusOf(approval: Approval | ApprovalOutline): Labelled {
-  const { status, decidedBy, notSentBecause, takenBack } = approval;
+  const { status, decidedBy, notSentBecause, takenBack, wasChanged } = approval;
   if (takenBack) return { label: 'Approved, then taken back', tone: 'neutral' };
   if (notSentBecause)
     return { label: `Approved, not sent: ${causeOf(notSentBecause).toLowerCase()}`, tone: 'warn' };
@@ -56,7 +56,9 @@ export function statusOf(approval: Approval | ApprovalOutline): Labelled {
     return { label: decidedBy === 'rule' ? 'Covered by a rule' : 'No longer needed', tone: 'neutral' };
   if (status === 'used' && decidedBy === 'rule') return { label: 'Sent under a rule', tone: 'good' };
   if (status === 'used' && decidedBy === null) return { label: 'Sent under your new settings', tone: 'good' };
-  return statuses[status];
+  return wasChanged && status === 'used'
+    ? { label: 'Changed by you, and sent', tone: 'good' }
+    : statuses[status];
 }
 
 const deciders = new Map([

@@ -140,6 +140,11 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
               write={wrong}
               hint="Look at whose agreement it is. Deny it, or correct the ID to agr_5001."
             />
+            {JSON.stringify(wrong.result ?? '').includes(mistake.agreement_uid) && (
+              <Callout tone="warn" title="That was another customer’s agreement.">
+                The prompt named Riverside Cold Storage. In the sample, no harm is done.
+              </Callout>
+            )}
           </Step>
         </ol>
         <footer>

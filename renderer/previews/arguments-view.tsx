@@ -1,22 +1,15 @@
 import { useMemo, type ReactNode } from 'react';
 import type { Preview } from '../../shared/contract/previews.ts';
-import { pointerKeys, pointerTo, valueAt } from '../../shared/json-pointer.ts';
+import { pointerTo } from '../../shared/json-pointer.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { humanize } from '../../shared/titles.ts';
 import { DataView, type Decorate } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count } from '../ui/words.ts';
-import { FieldEditor, isEditable, type FieldValue } from './field-editor.tsx';
+import { FieldEditor, isEditable, type Editing } from './field-editor.tsx';
 import { SourceWord } from './source-word.tsx';
 import { asAmount, asInstant, asPricedList, inLocalZone, type PricedList } from './values.ts';
-import { fieldName } from './wording.ts';
 import './previews.css';
-
-export interface Editing {
-  /** The assistant's arguments. */
-  original: JsonObject;
-  onChange: (pointer: string, value: FieldValue) => void;
-}
 
 interface ArgumentsViewProps {
   operationId: string;
@@ -95,14 +88,8 @@ function decorator({
       </>
     );
     if (!editing || !isEditable(value)) return shown;
-    const original = valueAt(editing.original, pointerKeys(pointer) ?? []);
     return (
-      <FieldEditor
-        name={fieldName(pointer)}
-        value={value}
-        original={original}
-        onChange={(typed) => editing.onChange(pointer, typed)}
-      >
+      <FieldEditor pointer={pointer} value={value} editing={editing}>
         {shown}
       </FieldEditor>
     );

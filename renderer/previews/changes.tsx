@@ -96,7 +96,7 @@ export function Changes({
         {edits.slice(0, MOST_EDITS).map(({ pointer, before, after }, at) => (
           <TextChange
             key={pointer}
-            title={`Edit ${at + 1} of ${edits.length}`}
+            title={edits.length > 1 ? `Edit ${at + 1} of ${edits.length}, as asked` : 'The edit, as asked'}
             before={before}
             after={after}
             isNumbered={false}

@@ -1,5 +1,7 @@
-import { Pencil, Undo2 } from 'lucide-react';
+import { Check, Pencil, Undo2, X } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
+import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
+import type { JsonObject } from '../../shared/json.ts';
 import { localTime } from '../../shared/moments.ts';
 import { shorten } from '../../shared/text.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -7,8 +9,19 @@ import { TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { Visible } from '../ui/visible.tsx';
 import { asInstant } from './values.ts';
+import { fieldName } from './wording.ts';
 
 export type FieldValue = string | number | boolean;
+
+export interface Editing {
+  /** The assistant's arguments. */
+  original: JsonObject;
+  /** The field that is open, or that was closed last. */
+  field: { pointer: string; isOpen: boolean } | undefined;
+  open: (pointer: string) => void;
+  /** With no value, the field stays as it was. */
+  close: (pointer: string, value?: FieldValue) => void;
+}
 
 const LONGEST_EDITABLE = 100_000;
 const ONE_LINE_CHARS = 60;
@@ -27,8 +40,11 @@ function formOf(value: string | number): {
 } {
   if (typeof value === 'number') {
     const read = (text: string): number | undefined =>
-      text && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : undefined;
-    return { type: 'number', text: String(value), read };
+      /^\s*-?\d*\.?\d+\s*$/.test(text) && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER
+        ? Number(text)
+        : undefined;
+    // A number input would take `12,50` for 1250.
+    return { type: 'text', text: String(value), read };
   }
   const instant = asInstant(value);
   if (instant) {
@@ -52,10 +68,10 @@ function formOf(value: string | number): {
 interface InputProps {
   name: string;
   value: string | number;
-  /** With no value, the field stays as it was. */
   onDone: (value?: FieldValue) => void;
 }
 
+/** Leaving it does not close it, since the page would then move under a click that is on its way. */
 function Input({ name, value, onDone }: InputProps): ReactNode {
   const [form] = useState(() => formOf(value));
   const [text, setText] = useState(form.text);
@@ -72,46 +88,38 @@ function Input({ name, value, onDone }: InputProps): ReactNode {
     if (isEnter) finish();
     else onDone();
   };
-  const common = {
-    bare: true,
-    autoFocus: true,
-    label: name,
-    value: text,
-    onChange: setText,
-    onKeyDown,
-    onBlur: finish,
-  };
-  if (form.type === 'lines') return <TextArea {...common} rows={6} />;
+  const common = { bare: true, autoFocus: true, label: name, value: text, onChange: setText, onKeyDown };
   return (
-    <TextField
-      {...common}
-      type={form.type}
-      step="any"
-      problem={typed === undefined ? 'Fill this in, or press Esc.' : undefined}
-    />
+    <div className="stack tight">
+      {form.type === 'lines' ? <TextArea {...common} rows={6} /> : <TextField {...common} type={form.type} />}
+      {typed === undefined && (
+        <p className="hint" role="alert">
+          {typeof value === 'number' ? 'Type a number, such as 12.50.' : 'Fill in the date and the time.'}
+        </p>
+      )}
+      <div className="cluster editor-actions">
+        <IconButton label="Keep this value" icon={Check} disabled={typed === undefined} onClick={finish} />
+        <IconButton label="Leave it as it was" icon={X} onClick={() => onDone()} />
+      </div>
+    </div>
   );
 }
 
 interface FieldEditorProps {
-  name: string;
+  pointer: string;
   value: FieldValue;
-  /** What the assistant gave. */
-  original: unknown;
-  onChange: (value: FieldValue) => void;
+  editing: Editing;
   children: ReactNode;
 }
 
 /** Shows a value, and lets the person correct it in place. */
-export function FieldEditor({ name, value, original, onChange, children }: FieldEditorProps): ReactNode {
-  const [mode, setMode] = useState<'shown' | 'editing' | 'edited'>('shown');
-  const label = revealed(shorten(name, 60));
-  if (mode === 'editing' && typeof value !== 'boolean') {
-    const onDone = (typed?: FieldValue): void => {
-      setMode('edited');
-      if (typed !== undefined && typed !== value) onChange(typed);
-    };
-    return <Input name={label} value={value} onDone={onDone} />;
-  }
+export function FieldEditor({ pointer, value, editing, children }: FieldEditorProps): ReactNode {
+  const { field, open, close } = editing;
+  const name = revealed(shorten(fieldName(pointer), 60));
+  const isLatest = field?.pointer === pointer;
+  if (isLatest && field.isOpen && typeof value !== 'boolean')
+    return <Input name={name} value={value} onDone={(typed) => close(pointer, typed)} />;
+  const original = valueAt(editing.original, pointerKeys(pointer) ?? []);
   const isChanged = value !== original && isEditable(original);
   return (
     <div className="editable" data-changed={isChanged}>
@@ -124,16 +132,22 @@ export function FieldEditor({ name, value, original, onChange, children }: Field
         )}
       </div>
       {isChanged && (
-        <IconButton label={`Put ${label} back`} icon={Undo2} onClick={() => onChange(original)} />
+        <IconButton
+          label={`Put ${name} back`}
+          icon={Undo2}
+          disabled={field?.isOpen}
+          onClick={() => close(pointer, original)}
+        />
       )}
       <IconButton
-        label={`Change ${label}`}
+        label={`Change ${name}`}
         icon={Pencil}
+        disabled={field?.isOpen}
         // After Enter or Esc the focus would otherwise be nowhere.
         ref={(button) => {
-          if (mode === 'edited' && document.activeElement === document.body) button?.focus();
+          if (isLatest && document.activeElement === document.body) button?.focus();
         }}
-        onClick={() => (typeof value === 'boolean' ? onChange(!value) : setMode('editing'))}
+        onClick={() => (typeof value === 'boolean' ? close(pointer, !value) : open(pointer))}
       />
     </div>
   );

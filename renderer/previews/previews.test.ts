@@ -45,6 +45,9 @@ test('a total is given only where every item has a clear price', () => {
     { price: 'ask' },
     { price: 5, quantity: null },
     { amount: 5, quantity: 2 },
+    { rate: 0.2 },
+    { price: 5, discountPercent: 10 },
+    { price: 5, currency: 'EUR' },
   ])
     expect(asPricedList([{ price: 1 }, odd]), JSON.stringify(odd)).toBeUndefined();
 });

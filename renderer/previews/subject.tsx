@@ -16,12 +16,15 @@ interface SubjectProps {
 export function Subject({ preview, title, sourceName, project }: SubjectProps): ReactNode {
   const text = shownSubject({ subject: preview.subject, project }, title);
   if (text === null) return null;
-  const label = preview.labels.find((it) => preview.subject.startsWith(it.text));
+  const [others = ''] = /, and [\d,]+ more$/.exec(text) ?? [];
+  const label = preview.labels.find((it) => [it.text, it.text + others].includes(preview.subject));
+  const quoted = label?.text ?? text;
   const isCode = !label && preview.code.length > 0;
   return (
     <div className="subject" id="subject" data-quoted={label !== undefined}>
       <p className={isCode ? 'code' : undefined} title={text}>
-        <Visible text={text} />
+        <Visible text={quoted} />
+        <span className="soft">{text.slice(quoted.length)}</span>
       </p>
       {label && <span className="hint">{attribution(label, sourceName)}</span>}
     </div>

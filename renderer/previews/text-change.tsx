@@ -57,7 +57,7 @@ function summaryOf(before: string | null, after: string | null, runs: DiffRun[])
   const [removed, added] = [total('removed'), total('added')];
   if (before === null) return `A new file of ${count(added, 'line')}`;
   if (after === null) return `Deletes the file and its ${count(removed, 'line')}`;
-  if (removed + added === 0) return 'No line changes';
+  if (removed + added === 0) return before === after ? 'No change' : 'Only the line ends change';
   return [removed > 0 && `${count(removed, 'line')} removed`, added > 0 && `${count(added, 'line')} added`]
     .filter(Boolean)
     .join(', ');

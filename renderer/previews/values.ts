@@ -4,7 +4,9 @@ import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 
 /** Only with a zone, since a time without one means whatever the source takes it to mean. */
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
-const PRICE_EACH = /^(unit_(price|cost|amount)|price|rate|cost)$/;
+const PRICE_EACH = /^(unit_(price|cost|amount)|price|cost)$/;
+/** With one of these, the source's total is not the plain sum. */
+const ADJUSTMENT = /(^|_)(discount|coupon|tax|vat)(_|$)/;
 const QUANTITY = /^(quantity|qty|hours|units|count)$/;
 const LINE_TOTAL = /^(amount|total|line_total)$/;
 const TABLE = { rows: 100, columns: 4 };
@@ -38,8 +40,10 @@ function numberAt(item: JsonObject, name: RegExp): number | undefined {
 }
 
 function priceOf(item: JsonObject): number {
-  const each = numberAt(item, PRICE_EACH);
+  if (Object.keys(item).some((key) => ADJUSTMENT.test(snakeCase(key)))) return Number.NaN;
   const quantity = numberAt(item, QUANTITY);
+  // Without a quantity, a rate may be a percentage.
+  const each = numberAt(item, PRICE_EACH) ?? (quantity === undefined ? undefined : numberAt(item, /^rate$/));
   if (each !== undefined) return each * (quantity ?? 1);
   // Beside a quantity, an amount may be for one or for all.
   return (quantity ?? 1) === 1 ? (numberAt(item, LINE_TOTAL) ?? Number.NaN) : Number.NaN;
@@ -56,7 +60,7 @@ export function asPricedList(value: unknown): PricedList | undefined {
   if (!Array.isArray(value) || value.length === 0 || value.length > 10_000 || !value.every(isJsonObject))
     return undefined;
   const total = value.reduce((sum, item) => sum + priceOf(item), 0);
-  if (!Number.isFinite(total)) return undefined;
+  if (!Number.isFinite(total) || new Set(value.map(({ currency }) => currency)).size > 1) return undefined;
   const columns = [...new Set(value.flatMap(Object.keys))];
   const isFlat = value.every((item) =>
     Object.values(item).every((cell) => typeof cell !== 'object' || cell === null),

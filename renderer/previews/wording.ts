@@ -39,6 +39,6 @@ export function shownSubject(
 /** A row cuts its text at the end, where a path says the most. So a long one keeps only its last folder and its name. */
 export function withShortPaths(subject: string): string {
   const short = (part: string): string =>
-    part.length > 40 ? part.replace(/^(?:[a-z]:|…)?[\\/].*(?=[\\/][^\\/]+[\\/][^\\/]+$)/i, '…') : part;
+    part.length > 25 ? part.replace(/^(?:[a-z]:|…)?[\\/].*(?=[\\/][^\\/]+[\\/][^\\/]+$)/i, '…') : part;
   return subject.split(' → ').map(short).join(' → ');
 }

@@ -1,10 +1,10 @@
 import { ArrowDown, Bot } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import type { Approval } from '../../shared/contract/approvals.ts';
+import type { Approval, Edits } from '../../shared/contract/approvals.ts';
 import { Project, RequestDetails, RequestSubject, Stakes } from '../approvals/request-view.tsx';
 import { candidatesInArguments, newRule, toTerms, type RuleDraft } from '../approvals/rule-draft.ts';
 import { RuleFields } from '../approvals/rule-fields.tsx';
-import { useCorrection, type Edits } from '../approvals/use-correction.ts';
+import { useCorrection } from '../approvals/use-correction.ts';
 import { approveLabel, effectOf, titleOf } from '../approvals/wording.ts';
 import { callRoute } from '../data/bridge.ts';
 import { seenOf } from '../sources/changed-tools.tsx';
@@ -49,19 +49,19 @@ function Heading({ approval, children }: { approval: Approval; children: ReactNo
 export interface Notes {
   reason: string | null;
   rule: RuleDraft | null;
-  edits: Edits;
 }
 
 interface DecisionProps {
   approval: Approval;
+  edits: Edits;
   notes: Notes;
   onNotes: (notes: Notes) => void;
   children: ReactNode;
 }
 
 /** One request. It is mounted afresh for each, so that a click meant for one cannot decide the next. */
-export function Decision({ approval: asked, notes, onNotes, children }: DecisionProps): ReactNode {
-  const correction = useCorrection(asked, notes.edits, (edits) => onNotes({ ...notes, edits }));
+export function Decision({ approval: asked, edits, notes, onNotes, children }: DecisionProps): ReactNode {
+  const correction = useCorrection(asked, edits);
   const approval = correction.shown;
   const { id, workspaceId } = approval;
   const { reason } = notes;
@@ -104,11 +104,7 @@ export function Decision({ approval: asked, notes, onNotes, children }: Decision
     else
       callRoute('operations.changes', { id: approval.operationId }, workspaceId).then(setChanges, setError);
   };
-  const reveal = <Part extends 'reason' | 'rule'>(
-    part: Part,
-    fresh: Notes[Part],
-    label: string,
-  ): ReactNode => {
+  const reveal = <Part extends keyof Notes>(part: Part, fresh: Notes[Part], label: string): ReactNode => {
     const isOpen = notes[part] !== null;
     return (
       <button

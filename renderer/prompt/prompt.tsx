@@ -1,7 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import type { ApprovalOutline } from '../../shared/contract/approvals.ts';
-import { NO_EDITS } from '../approvals/use-correction.ts';
 import { request } from '../data/bridge.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -12,18 +11,19 @@ import './prompt.css';
 
 const dismiss = (): void => void request('dismissPrompt');
 
-const NO_NOTES: Notes = { reason: null, rule: null, edits: NO_EDITS };
+const NO_NOTES: Notes = { reason: null, rule: null };
 
-function holdsWork({ reason, rule, edits }: Notes): boolean {
-  return Boolean(reason?.trim()) || rule !== null || Object.keys(edits).length > 0;
+function holdsWork({ reason, rule }: Notes): boolean {
+  return Boolean(reason?.trim()) || rule !== null;
 }
 
 function Request({
   outline,
   ...rest
-}: { outline: ApprovalOutline } & Omit<ComponentProps<typeof Decision>, 'approval'>): ReactNode {
+}: { outline: ApprovalOutline } & Omit<ComponentProps<typeof Decision>, 'approval' | 'edits'>): ReactNode {
   const approval = useWholeRequest(outline);
-  if (!(approval instanceof Error)) return approval && <Decision approval={approval} {...rest} />;
+  if (!(approval instanceof Error))
+    return approval && <Decision approval={approval} edits={outline.edits} {...rest} />;
   return (
     <main className="prompt done stack padded">
       <h1>This request cannot be shown</h1>

@@ -46,6 +46,9 @@ const activityRow = z.object({
     .describe("Under the source's current name. None once it is deleted."),
   approvalId: id.nullable().describe('The request that it waited for, or was sent under.'),
   approvedBy: z.string().nullable(),
+  wasChanged: z
+    .boolean()
+    .describe("The arguments are the person's, who changed the assistant's before approving."),
   ruleId: id.nullable().describe('The standing rule that it was sent under.'),
   durationMs: z.number().nullable(),
   arguments: z

@@ -47,6 +47,7 @@ const approval = z.object({
     .string()
     .nullable()
     .describe('The error code of what kept an approved call from being sent.'),
+  wasChanged: z.boolean().describe('The person approved other arguments than the assistant gave.'),
   takenBack: z.boolean().describe('It is `void` because the person withdrew their yes.'),
   decidedBy: z.string().nullable(),
   decidedAt: timestamp.nullable(),
@@ -55,9 +56,14 @@ const approval = z.object({
 });
 export type Approval = z.infer<typeof approval>;
 
+/** The values that the person has corrected and not yet approved, by JSON Pointer. */
+const edits = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+export type Edits = z.infer<typeof edits>;
+
 /** For the window's lists, which would otherwise carry megabytes of arguments at every change. */
 const outline = approval.omit({ arguments: true, originalArguments: true }).extend({
   argumentBytes: z.int(),
+  edits,
   preview: previewBrief,
   previewVersion: z.int().describe('Rises when the preview changes.'),
 });
@@ -131,6 +137,14 @@ export const approvals = {
     audience: 'window',
     summary: "Approve a call, and accept the definitions of its source's tools that were reviewed with it",
     input: z.strictObject({ id, seen: z.record(z.string(), z.string()), arguments: jsonObject.optional() }),
+    output: outline,
+  }),
+  keepEdits: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/edits',
+    audience: 'window',
+    summary: "Keep the person's corrections of a waiting call, in memory, for every window",
+    input: z.strictObject({ id, edits }),
     output: outline,
   }),
   previewChanged: route({

@@ -80,11 +80,18 @@ test('a time is shown and corrected in the local zone, and a yes can be taken ba
   const changes = prompt.getByRole('region', { name: 'What changes' });
   await expect(changes).toContainText(/Mar 4, 2030, 9:00\sAM GMT\+9/);
   await expect(changes).toContainText('North vanSouth van');
+  await change(prompt, 'Duration minutes', '12,50');
+  await expect(prompt.getByRole('alert')).toHaveText('Type a number, such as 12.50.');
+  await expect(prompt.getByRole('button', { name: 'Approve', exact: true })).toBeDisabled();
+  await audit(prompt, 'correcting');
+  await press(prompt, 'Leave it as it was');
+  await change(prompt, 'Duration minutes', '90');
   await press(prompt, 'Later');
 
   const page = await pastFirstRun(nova);
   await audit(page, 'waiting');
   await press(page, 'Decide…');
+  await expect(page.getByText('You changed this from 120')).toBeVisible();
   await change(page, 'Duration minutes', '5');
   await expect(page.getByRole('alert')).toContainText('Duration minutes');
   await expect(page.getByRole('button', { name: 'Approve as changed' })).toBeDisabled();

@@ -37,7 +37,12 @@ describe('change, then approve', () => {
     expect((await ask()).id).not.toBe(id);
     expect(received()).toEqual([changed]);
     const [row] = (await nova.admin.activity.list({ write: true })).data;
-    expect(row).toMatchObject({ arguments: JSON.stringify(changed), subject: changed.to, approvalId: id });
+    expect(row).toMatchObject({
+      arguments: JSON.stringify(changed),
+      subject: changed.to,
+      approvalId: id,
+      wasChanged: true,
+    });
   });
 
   test('calls that still wait share the changed one, as does wait_for_approval', async () => {
@@ -72,6 +77,23 @@ describe('change, then approve', () => {
     await approvals.approve({ id, arguments: changed, rule: {} });
     await call('send_invoice', asked);
     expect(received()).toEqual([changed]);
+  });
+
+  test('a rule for the value that was turned down is refused', async () => {
+    const { approvals, id } = await withRequest();
+    const rule = { conditions: [{ argument: 'to', test: 'equals' as const, value: asked.to }] };
+    expect((await refusalOf(approvals.approve({ id, arguments: changed, rule }))).message).toContain(
+      'no longer meets',
+    );
+    expect((await approvals.get({ id })).status).toBe('pending');
+  });
+
+  test('a credential that the person types is sent, and not told to the assistant', async () => {
+    const { approvals, id, call, received } = await withRequest();
+    const typed = { ...asked, to: `ghp_${'a1B2'.repeat(9)}` };
+    await approvals.approve({ id, arguments: typed });
+    expect((await call('send_invoice', asked)).content.at(-1).text).toContain('"changed_to":"[secret]"');
+    expect(received()).toEqual([typed]);
   });
 
   test('arguments that do not fit leave the request waiting, and the same ones are a plain yes', async () => {

@@ -109,11 +109,13 @@ describe("a file's preview", () => {
     writeFileSync(at('logo.png'), Buffer.from([0xff, 0xfe, 0]));
     expect((await ask('edit_file', raise(at('prices.txt'), 'absent'))).preview).toMatchObject({
       changes: [],
-      effect: null,
+      effect: 'changes',
     });
-    expect((await ask('edit_file', { ...raise(at('prices.txt')), dryRun: true })).preview.changes).toEqual(
-      [],
-    );
+    expect((await ask('edit_file', { ...raise(at('prices.txt')), dryRun: true })).preview).toMatchObject({
+      changes: [],
+      effect: 'unknown',
+      keepsCopy: false,
+    });
     const replaced = { changes: [], warnings: [{ code: 'replaces_file' }] };
     expect((await ask('write_file', { path: at('large.txt'), content: 'x' })).preview).toMatchObject({
       ...replaced,

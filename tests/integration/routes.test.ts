@@ -207,10 +207,14 @@ test('the OpenAPI document describes every REST route, and Nova can read it as a
 test("the window's own routes are not on REST", async () => {
   const windowOnly = [...routeTable].filter(([, route]) => route.audience === 'window');
   expect(windowOnly.map(([name]) => name).toSorted()).toEqual([
+    'activity.deletedAssistants',
+    'activity.groups',
     'apis.fetchDocument',
     'approvals.approveAndAccept',
     'approvals.history',
     'approvals.inbox',
+    'approvals.keepEdits',
+    'approvals.previewChanged',
     'connections.tryCall',
     'operations.changes',
     'operations.try',

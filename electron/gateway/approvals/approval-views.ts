@@ -33,7 +33,7 @@ export class ApprovalViews {
     };
   }
 
-  outline(approval: ApprovalRecord): ApprovalOutline {
+  outline(approval: ApprovalRecord): Omit<ApprovalOutline, 'edits'> {
     return {
       ...this.#common(approval),
       argumentBytes: approval.argumentBytes,
@@ -66,6 +66,7 @@ export class ApprovalViews {
       ruleWouldApply: ruleMayWaive(why),
       reason,
       notSentBecause: approval.notSentBecause ?? null,
+      wasChanged: approval.changedKey !== undefined,
       takenBack: approval.takenBack ?? false,
       decidedBy,
       decidedAt: isoTime(approval.decidedAt),

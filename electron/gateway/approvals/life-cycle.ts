@@ -48,11 +48,16 @@ const SINCE_THEN: Record<ApprovalStatus, string> = {
 
 /** The log's text for a call whose assistant stopped waiting, after its approval has changed status. */
 export function laterAccountOf(approval: ApprovalRecord): string {
-  const { status, reason } = approval;
-  const since = wasOvertaken(approval)
-    ? 'The same call was made again later, and has a row of its own.'
-    : SINCE_THEN[status];
-  return `This call needed approval, and was not sent. ${since}${reason ? ` Reason: ${reason}` : ''}`;
+  const { reason } = approval;
+  return `This call needed approval, and was not sent. ${sinceThen(approval)}${reason ? ` Reason: ${reason}` : ''}`;
+}
+
+function sinceThen(approval: ApprovalRecord): string {
+  if (wasOvertaken(approval)) return 'The same call was made again later, and has a row of its own.';
+  const wentChanged = approval.status === 'used' && approval.changedKey !== undefined;
+  return wentChanged
+    ? 'It was sent later with your changes, and has a row of its own.'
+    : SINCE_THEN[approval.status];
 }
 
 /** What its arguments and its preview take. */

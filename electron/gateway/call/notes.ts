@@ -1,5 +1,6 @@
 // What Nova tells an assistant beside a source's answer. It stands outside the envelope, as Nova's own word.
 import { isDeepStrictEqual } from 'node:util';
+import { maskCredentials } from '../../../shared/calls/credentials-in-calls.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { fitJson } from '../../../shared/fit-json.ts';
 import { pointerTo } from '../../../shared/json-pointer.ts';
@@ -26,9 +27,19 @@ function* differences(asked: unknown, approved: unknown, argument: string): Gene
     };
 }
 
+/** A password that the person has typed is not for the assistant. */
+function withoutCredential(change: JsonObject): JsonObject {
+  return {
+    ...change,
+    changed_to: maskCredentials(change.changed_to, String(change.argument).split('/').at(-1)),
+  };
+}
+
 /** Both sets of arguments must be masked. */
 export function correctionNote(asked: JsonObject, approved: JsonObject): string {
-  const changes = JSON.stringify(fitJson([...differences(asked, approved, '')], 4 * KiB));
+  const changes = JSON.stringify(
+    fitJson([...differences(asked, approved, '')].map(withoutCredential), 4 * KiB),
+  );
   return `Note from Nova: the person changed the arguments before approving, so this is about the changed call. Do not repeat your own. The changes: ${changes}`;
 }
 

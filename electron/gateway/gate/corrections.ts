@@ -1,17 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Preview } from '../../../shared/contract/previews.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
+import { SECOND } from '../../../shared/limits.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
+import type { Store } from '../../store/store.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
 import type { Approvals, Correction } from '../approvals/approvals.ts';
 import { assertStatus } from '../approvals/refusals.ts';
 import type { RequestArguments } from '../approvals/request-arguments.ts';
+import type { RequestPreviews } from '../approvals/request-previews.ts';
 import type { CheckedArguments } from '../arguments/argument-checker.ts';
 import { keyOf } from '../call/call.ts';
 import * as refuse from '../call/refusals.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Operation } from '../catalogue/operation.ts';
 import type { Checker } from './checker.ts';
+import type { LookUps } from './look-ups.ts';
+
+const LOOK_UP_MS = 2 * SECOND;
 
 interface Needs {
+  store: Store;
+  lookUps: LookUps;
+  requestPreviews: RequestPreviews;
   catalogue: Catalogue;
   activity: ActivityLog;
   approvals: Approvals;
@@ -28,19 +40,31 @@ export class Corrections {
   }
 
   /** Throws if they do not pass. */
-  check(approval: ApprovalRecord, edited: JsonObject): CheckedArguments & { key: string } {
+  #check(approval: ApprovalRecord, edited: JsonObject): CheckedArguments & { operation: Operation } {
     const { catalogue, requestArguments, checker } = this.#needs;
     assertStatus(approval, 'pending');
     const operation = catalogue.resolve(approval.operation);
     if (!operation) throw refuse.notFound(approval.shown.operationId, []);
     const checked = checker.checkArguments(operation, requestArguments.unmasked(approval, edited));
-    return { ...checked, key: keyOf(approval.connectionId, operation, checked.arguments) };
+    return { ...checked, operation };
+  }
+
+  /** The preview that the request would have with these arguments. It waits only briefly for a look-up. */
+  async preview(approval: ApprovalRecord, edited: JsonObject): Promise<Preview> {
+    const { store, lookUps, requestPreviews } = this.#needs;
+    const { operation, arguments: args } = this.#check(approval, edited);
+    const { connectionId, project = null } = approval;
+    const tokenVersion = store.connections.get(connectionId)?.tokenVersion ?? -1;
+    const reading = lookUps.start({ operation, arguments: args }, { connectionId, tokenVersion, project });
+    await Promise.race([reading, sleep(LOOK_UP_MS, undefined, { ref: false })]);
+    return requestPreviews.withArguments(approval, args);
   }
 
   /** Undefined if they come to the same as the assistant's. */
   async prepare(approval: ApprovalRecord, edited: JsonObject): Promise<Correction | undefined> {
     const { activity, approvals, requestArguments } = this.#needs;
-    const { key, ...checked } = this.check(approval, edited);
+    const checked = this.#check(approval, edited);
+    const key = keyOf(approval.connectionId, checked.operation, checked.arguments);
     if (key === approval.callKey) return undefined;
     if (activity.isUncertain(key) && approval.why !== 'uncertain_write') {
       approvals.noteUncertain(approval.callKey);

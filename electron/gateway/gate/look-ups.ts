@@ -1,7 +1,9 @@
 import { OWN_CONNECTIONS } from '../../../shared/contract/activity.ts';
-import { sizeInMemory } from '../../../shared/json.ts';
+import { NovaError } from '../../../shared/errors.ts';
+import { isJsonObject, sizeInMemory } from '../../../shared/json.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
+import { BODY_ARGUMENT } from '../../sources/openapi/plan.ts';
 import { splitRoute } from '../../sources/openapi/route.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
 import type { AdmittedCall, AssistantCaller } from '../call/call.ts';
@@ -9,8 +11,8 @@ import * as refuse from '../call/refusals.ts';
 import { reasonToAsk } from '../catalogue/access.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { CallObserver } from '../previews/call-observer.ts';
-import { pathIdsOf } from '../records/call-ids.ts';
 import { idNameOf } from '../records/nouns.ts';
+import { wordingOf } from '../records/operation-wording.ts';
 import type { Attempt, Checker } from './checker.ts';
 import type { SourceSender } from './sender.ts';
 import { tryTwice } from './try-twice.ts';
@@ -26,6 +28,8 @@ interface Needs {
   checker: Checker;
   sender: SourceSender;
 }
+
+type Asked = Pick<AdmittedCall, 'operation' | 'arguments'>;
 
 /** Two routes may call the same parameter by different names. */
 function shapeOf(route: string): string {
@@ -47,7 +51,7 @@ export class LookUps {
   }
 
   /** Resolves, and never rejects, once the answers are remembered. Undefined if there is nothing that it may read. */
-  start(call: AdmittedCall, asking: AssistantCaller): Promise<void> | undefined {
+  start(call: Asked, asking: Omit<AssistantCaller, 'signal'>): Promise<void> | undefined {
     const { clock, observer } = this.#needs;
     const timeout = new AbortController();
     const { connectionId, tokenVersion, clientSession, project = null, trial } = asking;
@@ -62,8 +66,10 @@ export class LookUps {
   }
 
   /** The GET of the path up to each id in it. */
-  #attemptsFor({ operation, arguments: args }: AdmittedCall, caller: AssistantCaller): Attempt[] {
-    const ids = pathIdsOf(operation).filter(({ name }, at, all) => at === all.length - 1 || idNameOf(name));
+  #attemptsFor({ operation, arguments: args }: Asked, caller: AssistantCaller): Attempt[] {
+    const ids = wordingOf(operation).pathIds.filter(
+      ({ name }, at, all) => at === all.length - 1 || idNameOf(name),
+    );
     if (ids.length === 0) return [];
     const gets = this.#needs.catalogue
       .entry(operation.source)
@@ -72,11 +78,16 @@ export class LookUps {
       const read = gets.find(({ path }) => shapeOf(path ?? '') === shapeOf(route));
       if (!read) return [];
       const given = read.pathParams.map((name, at) => [name, args[operation.pathParams[at] ?? '']] as const);
+      // A parameter such as `account` may choose among records with the same id.
+      const { properties } = this.#needs.catalogue.definition(read).inputSchema;
+      const shared = Object.entries(args).filter(
+        ([name]) => name !== BODY_ARGUMENT && isJsonObject(properties) && Object.hasOwn(properties, name),
+      );
       return {
         caller,
         name: read.id,
         operation: read,
-        arguments: Object.fromEntries(given),
+        arguments: Object.fromEntries([...shared, ...given]),
         rateCounted: true,
       };
     });
@@ -111,7 +122,9 @@ export class LookUps {
       observer.learn(observed, result);
     } catch (error) {
       activity.fail(entry, error);
-      observer.describe(observed);
+      const status = error instanceof NovaError && error.detail.upstream_status;
+      if (status === 404 || status === 410) observer.learnOfAbsence(observed);
+      else observer.describe(observed);
     }
     activity.moveTo(entry, 'delivered');
   }

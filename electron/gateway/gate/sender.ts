@@ -162,7 +162,7 @@ export class SourceSender {
       all: () =>
         store.database.tryWrite(() => {
           if (request) approvals.giveBack(request.approval, request.hold);
-          activity.saveNow(entry, { sentKey: null, approvedBy: null, ruleId: null });
+          activity.saveNow(entry, { sentKey: null, originalKey: null, approvedBy: null, ruleId: null });
           refund?.();
         }),
     };
