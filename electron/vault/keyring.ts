@@ -16,6 +16,8 @@ export interface KeyOptions {
   askBeforeKeyFile?: boolean | undefined;
 }
 
+const KEY_IN_BASE64 = /^[A-Za-z\d+/]{43}=$/;
+
 const unlockAdvice: Record<Protector, string> = {
   keychain:
     'The system keychain is locked, has changed or is not available. Unlock it, or enter the secrets again.',
@@ -106,7 +108,11 @@ export class Keyring {
   }
 
   async #unwrap({ protector, wrapped }: VaultKeyRecord): Promise<string | undefined> {
-    return this.#keychains[protector]?.unwrap(Buffer.from(wrapped, 'base64')).catch(() => undefined);
+    const key = await this.#keychains[protector]
+      ?.unwrap(Buffer.from(wrapped, 'base64'))
+      .catch(() => undefined);
+    // Chromium's cipher checks only the padding, so about one wrong keychain in 256 gives noise instead of failing.
+    return key !== undefined && KEY_IN_BASE64.test(key) ? key : undefined;
   }
 
   /**

@@ -109,3 +109,10 @@ test('where the old keychain is gone for good, entering the secret again repairs
   await nova.admin.secrets.rotate({ id: secret.id, value: TOKEN });
   await expectOpen();
 });
+
+test('a changed keychain that answers with noise is not taken for damage', async () => {
+  const { nova, keychain, expectLocked } = await setUp();
+  keychain.unwrap = async () => newKey().toString();
+  await nova.restart();
+  await expectLocked();
+});
