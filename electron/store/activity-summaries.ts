@@ -1,5 +1,10 @@
 // What the log adds up to: counts for the chart, groups of calls, and who made them.
-import type { ActivityGroup, Grouping, Outcome } from '../../shared/contract/activity.ts';
+import {
+  OWN_CONNECTIONS,
+  type ActivityGroup,
+  type Grouping,
+  type Outcome,
+} from '../../shared/contract/activity.ts';
 import type { Task } from '../platform/background.ts';
 import { isoTime } from '../platform/clock.ts';
 import {
@@ -36,7 +41,10 @@ export function countActivity(reader: LogReader, query: ActivityQuery, bucketMs:
     .all({ ...bindings(query), bucketMs });
 }
 
-/** The one that began last comes first, so that a call does not reorder them. A group of a project has the assistant and the session of one of its calls. */
+/**
+ * Ordered by their start, so that a call does not move them, with Nova's own look-ups last.
+ * A group of a project has the assistant and the session of one of its calls.
+ */
 export function groupActivity(reader: LogReader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
   return reader
     .sql<Omit<ActivityGroup, 'firstAt' | 'lastAt'> & { firstAt: number; lastAt: number }>(
@@ -44,7 +52,7 @@ export function groupActivity(reader: LogReader, query: ActivityQuery, by: Group
          count(*) AS calls, sum(${IS_SENT_WRITE}) AS changes, sum(${IS_READ}) AS reads,
          min(created_at) AS firstAt, max(created_at) AS lastAt
        FROM ${matching(query)} GROUP BY ${by === 'session' ? 'connection_id, session_id, project' : 'project'}
-       ORDER BY firstAt DESC LIMIT ${MOST_GROUPS}`,
+       ORDER BY min(connection_id = '${OWN_CONNECTIONS.nova}'), firstAt DESC LIMIT ${MOST_GROUPS}`,
     )
     .all(bindings(query))
     .map((group) => ({ ...group, firstAt: isoTime(group.firstAt), lastAt: isoTime(group.lastAt) }));

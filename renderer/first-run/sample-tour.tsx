@@ -37,6 +37,11 @@ function isDenied({ error }: TourCall): boolean {
   return isRefusal(error, 'approval_denied');
 }
 
+/** Only the source's own answer counts, since Nova's note on a correction names the wrong id too. */
+function wasMistakeSent({ result }: TourCall): boolean {
+  return !!result && 'content' in result && JSON.stringify(result.content[0]).includes(mistake.agreement_uid);
+}
+
 function Decided({ write, hint = '' }: { write: TourCall; hint?: string }): ReactNode {
   return (
     <div role="status" className="tour-status">
@@ -136,15 +141,15 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
             tourCall={wrong}
             ready={completed}
           >
-            <Decided
-              write={wrong}
-              hint="Look at whose agreement it is. Deny it, or correct the ID to agr_5001."
-            />
-            {JSON.stringify(wrong.result ?? '').includes(mistake.agreement_uid) && (
+            {wasMistakeSent(wrong) && (
               <Callout tone="warn" title="That was another customer’s agreement.">
                 The prompt named Riverside Cold Storage. In the sample, no harm is done.
               </Callout>
             )}
+            <Decided
+              write={wrong}
+              hint="Look at whose agreement it is. Deny it, or correct the ID to agr_5001."
+            />
           </Step>
         </ol>
         <footer>

@@ -102,8 +102,10 @@ test('several requests are decided at once, and a rule is made and revoked in th
   await expect(page.getByText('2 of 3 selected')).toBeVisible();
   await audit(page, 'deciding-several');
   await press(page, 'Approve 2');
+  await expect(page.getByText('2 of them have warnings.')).toBeVisible();
+  await press(page, 'Approve');
   await expect(page.getByText(/^Lapses at/)).toHaveCount(2);
-  await expect(page.getByText('late@example.com')).toBeVisible();
+  await expect(page.getByTitle('late@example.com')).toBeVisible();
   expect(server.calls).toEqual([]);
   expect((await send('first@example.com')).isError).toBeFalsy();
   await expect(page.getByText(/^Lapses at/)).toHaveCount(1);

@@ -73,7 +73,7 @@ test('a request pending at start is prompted, until the inbox is empty', async (
   await first.quit();
 
   const nova = await launch({ args: ['--hidden'] });
-  await expect((await nova.promptWindow()).getByText('from before the restart')).toBeVisible();
+  await expect((await nova.promptWindow()).locator('#subject')).toHaveText('from before the restart');
   const [approval] = (await nova.admin.approvals.list({ status: 'pending' })).data;
   await nova.admin.approvals.deny({ id: approval!.id });
   await expect.poll(() => openWindows(nova)).toBe(0);

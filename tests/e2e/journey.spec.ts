@@ -71,7 +71,7 @@ test('a call goes through the tray app, waits for a yes, keeps to hours, and all
     const held = client.callTool({ name: 'mcp__mail__send_email', arguments: email });
     const prompt = await nova.promptWindow();
     await expect(prompt.getByRole('heading', { name: 'Send email' })).toBeVisible();
-    await expect(prompt.getByText(email.to)).toBeVisible();
+    await expect(prompt.locator('#subject')).toHaveText(email.to);
     await expect(prompt.getByText(email.subject)).toBeVisible();
     expect(server.calls.map(({ name }) => name)).toEqual(['search_messages']);
     await goTo(page, 'Activity');

@@ -58,6 +58,7 @@ test("the tour's mistake is plain from the prompt, and is corrected in place", a
   await press(prompt, 'Approve as changed');
   await expect(page.getByRole('group', { name: 'Result' }).last()).toContainText('agr_5001');
   await expect(page.getByText('It was sent with your changes.')).toBeVisible();
+  await expect(page.getByText('another customer’s')).toHaveCount(0);
   await audit(page, 'tour-corrected');
 });
 
