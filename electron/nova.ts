@@ -1,7 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import { rm, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { NovaEvents } from '../shared/contract/events.ts';
 import type { OutputOf, RouteName } from '../shared/contract/routes.ts';
 import type { Overview } from '../shared/contract/settings.ts';
@@ -14,6 +13,7 @@ import { createOAuthEndpoint } from './endpoints/oauth/endpoint.ts';
 import { LoopbackServer } from './endpoints/server.ts';
 import { Background } from './platform/background.ts';
 import { systemClock, type Clock } from './platform/clock.ts';
+import { waitAtMost } from './platform/wait-at-most.ts';
 import { overviewOf } from './services/overview.ts';
 import { Outbound, type Resolver } from './sources/outbound.ts';
 import { Store } from './store/store.ts';
@@ -78,7 +78,7 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
   const store = new Store({ dataDir, now: clock.now(), restoreFrom: options.restoreBackup });
   const vault = new Vault(store, options);
   const unlocking = vault.unlock();
-  await Promise.race([unlocking, sleep(KEYCHAIN_WAIT_MS, undefined, { ref: false })]);
+  await waitAtMost(KEYCHAIN_WAIT_MS, unlocking);
   const server = await LoopbackServer.listen(options.port).catch((error: unknown) => {
     store.close();
     throw error;

@@ -1,6 +1,6 @@
-import { shorten } from '../../shared/text.ts';
+import { oneLine, shorten } from '../../shared/text.ts';
 
 /** One short line for menus and notifications, without line breaks or hidden or reordering characters. */
 export function plainLine(text: string, maxLength: number): string {
-  return shorten(text.replaceAll(/\s+/g, ' ').trim(), maxLength).replaceAll(/[\p{Cc}\p{Cf}]/gu, '\uFFFD');
+  return shorten(oneLine(text), maxLength).replaceAll(/[\p{Cc}\p{Cf}]/gu, '\uFFFD');
 }

@@ -1,11 +1,11 @@
 import { lookup } from 'node:dns/promises';
 import type { IncomingHttpHeaders } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { invalidField, type NovaError } from '../../shared/errors.ts';
 import { limits, SECOND } from '../../shared/limits.ts';
 import { Chunks } from '../platform/chunks.ts';
 import { takeTurn } from '../platform/turns.ts';
+import { waitAtMost } from '../platform/wait-at-most.ts';
 import {
   addressesOf,
   addressRefusal,
@@ -107,9 +107,9 @@ export class Outbound {
     await Promise.all(dialers.map((dialer) => dialer.destroy()));
   }
 
-  #knownAddresses(url: URL): Promise<string[]> {
+  async #knownAddresses(url: URL): Promise<string[]> {
     const found = addressesOf(url, this.#options.resolve).catch(() => []);
-    return Promise.race([found, sleep(REGISTRATION_LOOKUP_MS, [], { ref: false })]);
+    return (await waitAtMost(REGISTRATION_LOOKUP_MS, found)) ?? [];
   }
 
   readonly #route = (url: URL, { allowPrivateNetwork }: NetworkAccess): Dispatcher | Promise<Dispatcher> => {

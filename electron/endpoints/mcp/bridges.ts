@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isAbsolute } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { BRIDGE_HEADER, BRIDGE_UNKNOWN } from '../../../shared/bridge-session.ts';
 import { invalidField, NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import { ClientSession } from '../../gateway/call/client-session.ts';
 import type { Connections } from '../../gateway/connections/connections.ts';
 import type { ToolServerDriver } from '../../gateway/upstreams/tool-server-driver.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import type { Store } from '../../store/store.ts';
 import { methodNotAllowed, REFUSED, Rejection } from './errors.ts';
 import { headerOf } from './http-request.ts';
@@ -54,10 +54,7 @@ export class Bridges {
     const { store, connections, toolServers } = this.#needs;
     const connection = store.connections.get(connectionId);
     if (project !== null && connection && !connections.isPaused(connection))
-      await Promise.race([
-        toolServers.discoverIn(project, connection),
-        sleep(DISCOVERY_MS, null, { ref: false }),
-      ]);
+      await waitAtMost(DISCOVERY_MS, toolServers.discoverIn(project, connection));
     response.writeHead(200, { [BRIDGE_HEADER]: session.id }).flushHeaders();
   }
 

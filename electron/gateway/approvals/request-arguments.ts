@@ -1,4 +1,5 @@
 import { invalidField } from '../../../shared/errors.ts';
+import { valueAt } from '../../../shared/json-pointer.ts';
 import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
 import type { StoredArguments } from '../../store/call-tables.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
@@ -55,15 +56,9 @@ export class RequestArguments {
   }
 }
 
-function memberOf(holder: unknown, key: string | number): unknown {
-  return typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key)
-    ? Reflect.get(holder, key)
-    : undefined;
-}
-
 function restored(edited: unknown, shown: unknown, exact: unknown): unknown {
   const inner = (value: unknown, key: string | number): unknown =>
-    restored(value, memberOf(shown, key), memberOf(exact, key));
+    restored(value, valueAt(shown, [String(key)]), valueAt(exact, [String(key)]));
   if (Array.isArray(edited)) return edited.map(inner);
   if (isJsonObject(edited))
     return Object.fromEntries(

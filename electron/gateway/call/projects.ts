@@ -1,10 +1,10 @@
 import { realpath, stat } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { sizeInMemory } from '../../../shared/json.ts';
 import { KiB, SECOND } from '../../../shared/limits.ts';
 import { asProject } from '../../../shared/project-paths.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import type { AssistantCaller } from './call.ts';
 import type { Workplace } from './client-session.ts';
 
@@ -46,10 +46,7 @@ export class Projects {
     const { clientSession: session, project, roots } = caller;
     const remember = session?.expectRoots();
     const answered = this.#fetch(caller).catch(() => undefined);
-    const workplace = (await Promise.race([answered, sleep(ANSWER_MS, undefined, { ref: false })])) ?? {
-      project,
-      roots,
-    };
+    const workplace = (await waitAtMost(ANSWER_MS, answered)) ?? { project, roots };
     if (!caller.signal.aborted) remember?.(workplace);
     void answered.then((late) => late && remember?.(late));
     return workplace;

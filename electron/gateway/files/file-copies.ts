@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { limits, SECOND } from '../../../shared/limits.ts';
 import type { Events } from '../../platform/events.ts';
 import { sha256 } from '../../platform/ids.ts';
 import { Slots } from '../../platform/slots.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { Store } from '../../store/store.ts';
 import type { ChangedFile } from '../../store/undo-table.ts';
@@ -45,7 +45,7 @@ export function versionOf(state: FileState): string | null {
 }
 
 function inTime<Value>(work: Promise<Value>): Promise<Value | undefined> {
-  return Promise.race([work.catch(() => undefined), sleep(DISK_MS, undefined, { ref: false })]);
+  return waitAtMost(DISK_MS, work).catch(() => undefined);
 }
 
 /** Copies the files that a write names before it is sent, and keeps the copies of those that it changes. */
@@ -90,10 +90,10 @@ export class FileCopies {
     const { fileLocks, copyFolder } = this.#needs;
     const distinct = [...new Map(named.map((file) => [file.path, file])).values()];
     if (!distinct.some(({ mayRead }) => mayRead)) return undefined;
-    const isFile = await Promise.all(distinct.map(({ path }) => stateOf(path, false)));
+    const states = await Promise.all(distinct.map(({ path }) => stateOf(path, false)));
     // Calls that only name the same folder, as every call to a repository does, need not take turns.
     const paths = distinct
-      .filter((_, at) => isFile[at]?.is !== 'unread' || isFile[at].isFile)
+      .filter((_, at) => states[at]?.is !== 'unread' || states[at].isFile)
       .map(({ path }) => path);
     const snapshot: Snapshot = { lock: await fileLocks.take(paths), files: [] };
     try {

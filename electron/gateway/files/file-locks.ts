@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../../shared/limits.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 
 const LONGEST_WAIT_MS = 3 * SECOND;
 
@@ -25,10 +25,7 @@ export class FileLocks {
     };
     this.#held.set(lock, { paths, released });
     if (rivals.length === 0) return lock;
-    await Promise.race([
-      Promise.all(rivals.map(([, other]) => other.released)),
-      sleep(LONGEST_WAIT_MS, undefined, { ref: false }),
-    ]);
+    await waitAtMost(LONGEST_WAIT_MS, Promise.all(rivals.map(([, other]) => other.released)));
     for (const [rival] of rivals) if (this.#held.has(rival)) rival.wasShared = lock.wasShared = true;
     return lock;
   }

@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Preview } from '../../../shared/contract/previews.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { SECOND } from '../../../shared/limits.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
@@ -56,7 +56,7 @@ export class Corrections {
     const { connectionId, project = null } = approval;
     const tokenVersion = store.connections.get(connectionId)?.tokenVersion ?? -1;
     const reading = lookUps.start({ operation, arguments: args }, { connectionId, tokenVersion, project });
-    await Promise.race([reading, sleep(LOOK_UP_MS, undefined, { ref: false })]);
+    await waitAtMost(LOOK_UP_MS, reading);
     return requestPreviews.withArguments(approval, args);
   }
 

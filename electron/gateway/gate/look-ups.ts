@@ -75,7 +75,8 @@ export class LookUps {
       .entry(operation.source)
       .operations.filter(({ method }) => method === 'GET');
     return ids.slice(-MOST_LOOK_UPS).flatMap(({ route }) => {
-      const read = gets.find(({ path }) => shapeOf(path ?? '') === shapeOf(route));
+      const shape = shapeOf(route);
+      const read = gets.find(({ path }) => shapeOf(path ?? '') === shape);
       if (!read) return [];
       const given = read.pathParams.map((name, at) => [name, args[operation.pathParams[at] ?? '']] as const);
       // A parameter such as `account` may choose among records with the same id.

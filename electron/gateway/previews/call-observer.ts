@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import { WorkQueues } from '../../platform/work-queues.ts';
 import type { CallOrigin } from '../../sources/types.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
@@ -92,7 +92,7 @@ export class CallObserver {
     const all = this.#queues.done();
     if (!all) return;
     const own = sourceId === undefined ? undefined : this.#queues.done(sourceId);
-    await Promise.all([own, Promise.race([all, sleep(OTHER_SOURCES_MS, undefined, { ref: false })])]);
+    await Promise.all([own, waitAtMost(OTHER_SOURCES_MS, all)]);
   }
 
   close(): void {

@@ -1,10 +1,10 @@
 // A preview is made of what each describer says of a call. It is for the person, and no part of it reaches an assistant.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Effect, Preview } from '../../../shared/contract/previews.ts';
 import { maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
 import { KiB, SECOND } from '../../../shared/limits.ts';
-import { shorten } from '../../../shared/text.ts';
+import { oneLine, shorten } from '../../../shared/text.ts';
 import { operationTitle } from '../../../shared/titles.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import type { Answered, Describer, Description } from './describer.ts';
 
@@ -46,9 +46,8 @@ export class Previews {
   lookUp(call: DescribedCall): Promise<Preview> | undefined {
     const readings = this.#describers.map((describer) => describer.lookUp?.(call)?.catch(() => undefined));
     if (readings.every((reading) => reading === undefined)) return undefined;
-    const tooLate = sleep(LOOK_UP_MS, undefined, { ref: false });
     const descriptions = this.#describers.map(
-      async (describer, at) => (await Promise.race([readings[at], tooLate])) ?? this.#ask(describer, call),
+      async (describer, at) => (await waitAtMost(LOOK_UP_MS, readings[at])) ?? this.#ask(describer, call),
     );
     return Promise.all(descriptions).then((all) => combined(call, all));
   }
@@ -69,12 +68,7 @@ export class Previews {
 
 /** One line, with no credential in it. */
 function asSubject(text: string): string {
-  return shorten(
-    maskCredentialsInText(text.slice(0, 8 * KiB))
-      .replaceAll(/\s+/g, ' ')
-      .trim(),
-    SUBJECT_CHARS,
-  ).toWellFormed();
+  return shorten(oneLine(maskCredentialsInText(text.slice(0, 8 * KiB))), SUBJECT_CHARS).toWellFormed();
 }
 
 function firstSubject({ operation }: DescribedCall, descriptions: Iterable<Description>): string {

@@ -1,6 +1,6 @@
 import { withCount } from '../../../shared/calls/argument-values.ts';
 import type { Effect, FieldChange, Label, Warning } from '../../../shared/contract/previews.ts';
-import { shorten } from '../../../shared/text.ts';
+import { shorten, wordSet } from '../../../shared/text.ts';
 import { isoTime, type Clock } from '../../platform/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { DescribedCall } from '../call/described-call.ts';
@@ -8,7 +8,7 @@ import { callIdsOf, ELEMENT, foremostOf, targetsOf, type CallId, type CallIds } 
 import { changesTo } from '../records/field-changes.ts';
 import { labelText } from '../records/label-text.ts';
 import type { Wanted } from '../records/matching.ts';
-import { asId, isUnique, nounIn, wordSet } from '../records/nouns.ts';
+import { asId, isUnique, nounIn } from '../records/nouns.ts';
 import { RecordMemory } from '../records/record-memory.ts';
 import type { Recalled } from '../records/sighting.ts';
 import type { Describer } from './describer.ts';

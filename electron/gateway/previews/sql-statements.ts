@@ -1,4 +1,5 @@
 // What SQL would do, read from its words alone. A grammar would know one dialect, and say nothing of the rest.
+import { wordSet } from '../../../shared/text.ts';
 
 export interface SqlReading {
   /** Only reads, by every convention for quotes and comments, and calls no function that might write. */
@@ -22,27 +23,28 @@ const DIALECTS = [
   `/\\*[^]*?(?:\\*/|$)|\\$(\\w{0,60})\\$[^]*?(?:\\$\\1\\$|$)|[eE]${withEscapes("'")}|'[^']*'|"[^"]*"|${SHARED}`,
 ].map((tokens) => new RegExp(tokens, 'gu'));
 
-const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
-const READ_STARTS = words('SELECT WITH VALUES TABLE SHOW DESCRIBE DESC EXPLAIN (');
-const CHANGE_STARTS = words('INSERT UPDATE CREATE BEGIN START COMMIT');
-const WRITE_WORDS = words(
+const READ_STARTS = wordSet('SELECT WITH VALUES TABLE SHOW DESCRIBE DESC EXPLAIN (');
+const CHANGE_STARTS = wordSet('INSERT UPDATE CREATE BEGIN START COMMIT');
+const WRITE_WORDS = wordSet(
   'INSERT UPDATE DELETE MERGE DROP TRUNCATE ALTER CREATE GRANT REVOKE INTO CALL EXEC EXECUTE COPY ATTACH PRAGMA SET LOCK NEXT SHUTDOWN KILL BACKUP RESTORE DBCC DENY DISABLE ENABLE WAITFOR USE',
 );
 /** What may stand before a bracket in a statement that only reads. Any other function might write. */
-const HARMLESS_CALLS = words(
+const HARMLESS_CALLS = wordSet(
   'SELECT FROM JOIN WHERE AND OR NOT IN ON AS BY ALL ANY EXISTS OVER FILTER USING UNION EXCEPT INTERSECT VALUES HAVING WHEN THEN ELSE CASE DISTINCT BETWEEN LIKE GROUP LATERAL TOP EXPLAIN ' +
     'COUNT SUM AVG MIN MAX TOTAL ROUND ABS CEIL CEILING FLOOR COALESCE IFNULL ISNULL NULLIF IF IIF CAST CONVERT GREATEST LEAST LOWER UPPER LENGTH LEN TRIM LTRIM RTRIM SUBSTR SUBSTRING CONCAT REPLACE INSTR LEFT RIGHT PRINTF FORMAT ' +
     'NOW DATE TIME DATETIME STRFTIME JULIANDAY EXTRACT DATE_TRUNC DATE_PART DATEDIFF DATEADD DATE_FORMAT TO_CHAR YEAR MONTH DAY GROUP_CONCAT STRING_AGG ARRAY_AGG JSON_EXTRACT JSON_AGG ROW_NUMBER RANK DENSE_RANK LAG LEAD VARCHAR CHAR DECIMAL NUMERIC',
 );
 /** After these, UPDATE and DELETE name an event, a lock, a right or a part of another statement. */
-const NOT_A_STATEMENT = words('ON FOR DO KEY THEN BEFORE AFTER OF OR GRANT REVOKE , .');
-const MODIFIERS = words('FROM ONLY TABLE IF EXISTS OR IGNORE REPLACE ROLLBACK ABORT FAIL LOW_PRIORITY QUICK');
+const NOT_A_STATEMENT = wordSet('ON FOR DO KEY THEN BEFORE AFTER OF OR GRANT REVOKE , .');
+const MODIFIERS = wordSet(
+  'FROM ONLY TABLE IF EXISTS OR IGNORE REPLACE ROLLBACK ABORT FAIL LOW_PRIORITY QUICK',
+);
 /** They may follow DROP in ALTER TABLE, and remove no data. */
-const NO_DATA = words('DEFAULT NOT CONSTRAINT');
-const DROPPED_KINDS = words(
+const NO_DATA = wordSet('DEFAULT NOT CONSTRAINT');
+const DROPPED_KINDS = wordSet(
   'TABLE DATABASE SCHEMA VIEW INDEX COLUMN TRIGGER FUNCTION PROCEDURE USER ROLE SEQUENCE POLICY TYPE',
 );
-const CLAUSE_ENDS = words('; ) RETURNING ORDER LIMIT');
+const CLAUSE_ENDS = wordSet('; ) RETURNING ORDER LIMIT');
 
 class Statements {
   readonly #written: string[];

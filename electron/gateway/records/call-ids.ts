@@ -1,6 +1,6 @@
 // The ids in a call: what kind of thing each names, where, and which of them the call is about.
 import type { ArgumentValue } from '../../../shared/calls/argument-values.ts';
-import { snakeCase } from '../../../shared/text.ts';
+import { snakeCase, wordSet } from '../../../shared/text.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import {
   areSameKind,
@@ -13,7 +13,6 @@ import {
   nounIn,
   nounOf,
   withoutRole,
-  wordSet,
   type IdName,
 } from './nouns.ts';
 import { wordingOf, type Wording } from './operation-wording.ts';

@@ -3,9 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { FieldChange } from '../../../shared/contract/previews.ts';
 import { pointerTo } from '../../../shared/json-pointer.ts';
 import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
+import { wordSet } from '../../../shared/text.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import type { CallId, CallIds } from './call-ids.ts';
-import { areSameKind, idNameOf, isPlural, isWrapper, nounIn, wordSet, wordsOf } from './nouns.ts';
+import { areSameKind, idNameOf, isPlural, isWrapper, nounIn, wordsOf } from './nouns.ts';
 import { FIELD_HOLDERS, nameOf } from './record-words.ts';
 import type { Sighting } from './sighting.ts';
 

@@ -1,5 +1,5 @@
-import { shorten } from '../../../shared/text.ts';
-import { asId, idNameOf, nounIn, wordSet } from './nouns.ts';
+import { shorten, wordSet } from '../../../shared/text.ts';
+import { asId, idNameOf, nounIn } from './nouns.ts';
 import type { RecordMemory } from './record-memory.ts';
 import { amountOf, detailsOf, nameOf } from './record-words.ts';
 import type { Sighting } from './sighting.ts';

@@ -1,10 +1,6 @@
 // What names say: which fields hold ids, and of what kind of thing. A kind is a noun such as `work_order`.
 import { LRUCache } from 'lru-cache';
-import { snakeCase } from '../../../shared/text.ts';
-
-export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.split(' '));
-}
+import { snakeCase, wordSet } from '../../../shared/text.ts';
 
 /** A thing can have several of these. A `number` often counts from 1 in each project. */
 const SORTS = [

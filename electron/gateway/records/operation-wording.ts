@@ -1,7 +1,8 @@
 // What an operation's name or route says: the kind of thing that it is about, and what it does to that.
+import { wordSet } from '../../../shared/text.ts';
 import { splitRoute } from '../../sources/openapi/route.ts';
 import type { Operation } from '../catalogue/operation.ts';
-import { isPlural, nounIn, nounOf, wordSet, wordsOf } from './nouns.ts';
+import { isPlural, nounIn, nounOf, wordsOf } from './nouns.ts';
 
 const LISTS = wordSet('list search query browse');
 const READS = wordSet('get find fetch read retrieve lookup look show view describe load');

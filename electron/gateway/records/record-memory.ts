@@ -3,6 +3,7 @@ import { isText } from '../../../shared/calls/argument-values.ts';
 import { maskCredentials } from '../../../shared/calls/credentials-in-calls.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { DAY, KiB, limits } from '../../../shared/limits.ts';
+import { oneLine } from '../../../shared/text.ts';
 import { shortHash } from '../../platform/ids.ts';
 import { destinationOf } from '../../sources/kinds/kinds.ts';
 import { parseStoredJson } from '../../store/damage.ts';
@@ -119,9 +120,7 @@ export class RecordMemory {
   }
 
   #withWritten(earlier: Sighting | undefined): string[] {
-    const texts = this.#call.values
-      .filter(isText)
-      .map(({ value }) => value.slice(0, WRITTEN.chars).replaceAll(/\s+/g, ' ').trim());
+    const texts = this.#call.values.filter(isText).map(({ value }) => oneLine(value.slice(0, WRITTEN.chars)));
     return maskCredentials(
       [...new Set([...texts, ...(earlier?.written ?? [])])].filter(Boolean).slice(0, WRITTEN.most),
     );

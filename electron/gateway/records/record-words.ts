@@ -1,7 +1,7 @@
 // What a record is called, and the few other facts that tell it from its neighbours.
 import { isJsonObject, MASK, type JsonObject } from '../../../shared/json.ts';
-import { shorten, snakeCase } from '../../../shared/text.ts';
-import { idNameOf, isUnique, wordSet } from './nouns.ts';
+import { oneLine, shorten, snakeCase, wordSet } from '../../../shared/text.ts';
+import { idNameOf, isUnique } from './nouns.ts';
 
 /** What a person or a thing is called, and what only describes one. The best come first. */
 const NAME_FIELDS = ['name', 'display_name', 'full_name', 'real_name', 'company_name', 'login', 'username'];
@@ -46,8 +46,8 @@ function personIn(fields: Map<string, unknown>): string {
     .join(' ');
 }
 
-function oneLine(text: string): string {
-  return shorten(text.slice(0, 1000).replaceAll(/\s+/g, ' ').trim(), NAME_CHARS);
+function shortLine(text: string): string {
+  return shorten(oneLine(text.slice(0, 1000)), NAME_CHARS);
 }
 
 export interface RecordName {
@@ -61,7 +61,7 @@ export function nameOf(record: JsonObject, kind = ''): RecordName | undefined {
   const textAmong = (candidates: unknown[]): string | undefined =>
     candidates
       .values()
-      .map((value) => (value ? oneLine(textOf(value)) : ''))
+      .map((value) => (value ? shortLine(textOf(value)) : ''))
       .find(Boolean);
   const noun = kind.split('_').at(-1);
   const named = [`${noun}_name`, `${noun}name`, ...NAME_FIELDS].map((field) => fields.get(field));
@@ -83,7 +83,7 @@ function isTelling(key: string, value: unknown): value is string {
 }
 
 function tellingTexts(fields: Map<string, unknown>): string[] {
-  return [...fields].flatMap(([key, value]) => (isTelling(key, value) ? oneLine(value) : []));
+  return [...fields].flatMap(([key, value]) => (isTelling(key, value) ? shortLine(value) : []));
 }
 
 function formatted(amount: number): string {
@@ -116,7 +116,7 @@ export function detailsOf(record: JsonObject): string[] {
   if (details.length > 0 || nested.length > 0)
     return details.length > 0 ? details : nested.slice(0, MOST_DETAILS);
   return [...fields].flatMap(([key, value]) =>
-    STATUS.test(key) && typeof value === 'string' ? oneLine(value) : [],
+    STATUS.test(key) && typeof value === 'string' ? shortLine(value) : [],
   );
 }
 

@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, type Client, type McpSubscription } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { oneAtATime } from '../../platform/one-at-a-time.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 import type { ServerChannel } from './transports/channel.ts';
 
 interface ChangeListenerOptions {
@@ -31,7 +31,7 @@ export class ChangeListener {
 
   /** Call this before listing, so that no later change is missed. It never rejects, and waits `OPENING_MS` at most. */
   async start(uris: () => Iterable<string>): Promise<void> {
-    await Promise.race([this.update(uris).catch(() => {}), sleep(OPENING_MS, null, { ref: false })]);
+    await waitAtMost(OPENING_MS, this.update(uris)).catch(() => {});
   }
 
   /** Subscribes to exactly these resources. Before 2026-07-28, a refusal is ignored unless it is for `needed`. */
@@ -57,7 +57,7 @@ export class ChangeListener {
     if (!this.#stream && channel.listen && !channel.cause) {
       const stream = channel.listen(() => queueMicrotask(() => this.#ended()));
       this.#stream = stream;
-      await Promise.race([stream.opened, sleep(OPENING_MS, null, { ref: false })]);
+      await waitAtMost(OPENING_MS, stream.opened);
     }
     for (const uri of this.#uris.difference(wanted)) {
       this.#uris.delete(uri);

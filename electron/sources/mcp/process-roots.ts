@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { ListRootsResult, Root } from '@modelcontextprotocol/client';
 import { SECOND } from '../../../shared/limits.ts';
+import { waitAtMost } from '../../platform/wait-at-most.ts';
 
 /** How long a server has to ask for new roots. Many never do, so one that has not asked before gets less. */
 const ASKING_MS = { first: 400, again: 2 * SECOND };
@@ -62,9 +63,9 @@ export class ProcessRoots {
 
   async #settle(): Promise<void> {
     const waitMs = this.#hasEverAsked ? ASKING_MS.again : ASKING_MS.first;
-    if (!(await Promise.race([this.#asked.promise, sleep(waitMs, false, { ref: false })]))) return;
+    if (!(await waitAtMost(waitMs, this.#asked.promise))) return;
     // An answer to the ping shows that the server has read the roots, however busy the computer is.
-    await Promise.race([this.#server.ping().catch(() => {}), sleep(ASKING_MS.again, null, { ref: false })]);
+    await waitAtMost(ASKING_MS.again, this.#server.ping()).catch(() => {});
     await sleep(APPLYING_MS);
   }
 }
