@@ -5,7 +5,7 @@ const layers = [
   ['wiring'],
   ['desktop', 'endpoints'],
   ['services'],
-  ['assistants', 'housekeeping', 'oauth-server'],
+  ['assistants', 'housekeeping', 'oauth-server', 'phones'],
   ['gateway'],
   ['help', 'webhooks'],
   ['search', 'vault'],

@@ -49,7 +49,12 @@ export default defineConfig(({ mode }) => ({
         },
       },
     },
-    node: forNode({ main: 'electron/main.ts', cli: 'electron/bin.ts', worker: 'electron/worker.ts' }),
+    node: forNode({
+      main: 'electron/main.ts',
+      cli: 'electron/bin.ts',
+      worker: 'electron/worker.ts',
+      'sql-grammars': 'electron/gateway/sql/sql-grammars.ts',
+    }),
     preload: forNode({ preload: 'electron/preload.ts' }, 'cjs'),
     library: forNode({ client: 'shared/client/client.ts' }),
   },

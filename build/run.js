@@ -59,6 +59,8 @@ const tasks = {
 
   async test() {
     await build();
+    // Fetched here, since tests that run side by side would each try.
+    setup.findNtfy();
     await runTool('vitest/vitest.mjs', 'run', ...args);
     if (args.length > 0) return;
     setup.ensureDesktop();

@@ -77,6 +77,15 @@ export function ensurePackages() {
   }
 }
 
+/** The real ntfy server, for the phone's tests. Null where it cannot be had, and those tests are then skipped. */
+export function findNtfy() {
+  if (process.env.NTFY_PATH) return process.env.NTFY_PATH;
+  const folder = process.platform === 'win32' ? null : fromCondaForge('ntfy', 'ntfy');
+  const program = folder && join(folder, 'bin', 'ntfy');
+  // Some builds hold only the client.
+  return program && spawnSync(program, ['serve', '--help']).status === 0 ? program : null;
+}
+
 /** conda-forge has no Electron package, but its pgAdmin is a real Electron 41 under another name. */
 function electronFromCondaForge(folder) {
   if (process.platform !== 'linux' || !isInstalled('micromamba')) return false;

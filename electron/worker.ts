@@ -8,5 +8,6 @@ export default serveTasks({
   'find-activity': async () => (await import('./store/activity-queries.ts')).findActivityTask,
   'count-activity': async () => (await import('./store/activity-summaries.ts')).countActivityTask,
   'group-activity': async () => (await import('./store/activity-summaries.ts')).groupActivityTask,
+  'total-activity': async () => (await import('./store/activity-summaries.ts')).totalActivityTask,
   backup: async () => (await import('./store/backups.ts')).backupTask,
 });

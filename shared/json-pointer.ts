@@ -18,3 +18,10 @@ export function valueAt(root: unknown, keys: readonly string[]): unknown {
     return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   }, root);
 }
+
+/** A copy with the value at `keys` replaced. */
+export function withValueAt(holder: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  if (Array.isArray(holder)) return holder.with(Number(key), withValueAt(holder[Number(key)], rest, value));
+  return isJsonObject(holder) ? { ...holder, [key]: withValueAt(holder[key], rest, value) } : holder;
+}

@@ -30,6 +30,7 @@ export const limits = {
   unreviewedBytes: 32 * MiB,
   callsInFlight: 256,
   pendingApprovals: 50,
+  planSteps: 100,
   pendingApprovalBytes: 32 * MiB,
   sessionProcesses: 100,
   pageRows: 100,
@@ -47,6 +48,8 @@ export const lifetimes = {
   sessionGap: 30 * MINUTE,
   session: 8 * HOUR,
   pendingApproval: 12 * HOUR,
+  /** Of a request while the person is away, a result until it is collected, and what a stopped plan has sent. */
+  longestWait: 7 * DAY,
   grantedApproval: 15 * MINUTE,
   denial: 5 * MINUTE,
   uncertainWrite: 15 * MINUTE,

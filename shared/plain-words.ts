@@ -17,6 +17,7 @@ const SYSTEM_ERROR = /\bE[A-Z]{3,12}: /;
 const phrases: [pattern: RegExp, words: string | ((found: string, part: string) => string)][] = [
   // Advice that only a model or a script can follow.
   [/ ?Note from Nova: .*/g, ''],
+  [/ Propose a shorter plan\./g, ''],
   [
     / ?(Call load_skill|Its own explanation|List them to see|Ask for less|Send less|Wait for some|Unsubscribe from)[^.]*\./g,
     '',

@@ -28,3 +28,7 @@ export function snakeCase(name: string): string {
     .replaceAll(/\W/g, '_')
     .toLowerCase();
 }
+
+export function listed(items: string[], joiner: 'and' | 'or' = 'and'): string {
+  return new Intl.ListFormat('en', { type: joiner === 'or' ? 'disjunction' : 'conjunction' }).format(items);
+}

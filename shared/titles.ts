@@ -1,3 +1,4 @@
+import { pointerKeys } from './json-pointer.ts';
 import { capitalized } from './text.ts';
 
 const initialisms = /\b(id|url|uri|api|html|sql|uid)(?=s?\b)/g;
@@ -37,4 +38,12 @@ export function callerName({
   project: string | null;
 }): string {
   return project === null ? connectionName : `${connectionName} in ${projectName(project)}`;
+}
+
+/** `/body/items/0/unit_price` reads "Items › 1 › Unit price". */
+export function fieldName(pointer: string): string {
+  const keys = (pointerKeys(pointer) ?? [pointer]).filter(
+    (key, at, all) => at > 0 || key !== 'body' || all.length === 1,
+  );
+  return keys.map((key) => (/^\d+$/.test(key) ? String(Number(key) + 1) : humanize(key))).join(' › ');
 }

@@ -4,7 +4,7 @@ import { inPlainWords, plainText } from '../../shared/plain-words.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Core } from './core.ts';
 import type { MainWindow } from './main-window.ts';
-import { approvalMessage, type NotificationText } from './notification-texts.ts';
+import { approvalMessage, returnMessage, type NotificationText } from './notification-texts.ts';
 import { Notifications } from './notifications.ts';
 import { Pacer, type Pace } from './pacer.ts';
 import type { PromptWindow } from './prompt-window.ts';
@@ -45,13 +45,30 @@ export class Alerts {
 
   /** With no id, it asks about whatever is waiting. */
   async askForApproval(id?: string): Promise<void> {
+    if ((await this.#parts.core.asPerson('settings.get')).away) return;
     this.#pacers.approvals.run(() => this.#notifyOfApprovals());
     if (id === undefined || (await this.#deservesPrompt(id))) await this.#parts.prompt.show();
   }
 
-  nothingIsWaiting(): void {
-    this.#parts.prompt.close();
-    this.#notifications.withdraw('approvals');
+  followWaiting(pendingApprovals: number): void {
+    this.#parts.prompt.setHasRequests(pendingApprovals > 0);
+    if (pendingApprovals === 0) this.#notifications.withdraw('approvals');
+  }
+
+  /** Opens the window if something new waits. What needs no answer gets only a notification. */
+  async welcomeBack(since: string): Promise<void> {
+    const { core, main } = this.#parts;
+    const { data: pending } = await core.asPerson('approvals.inbox');
+    const waiting = pending.findLast(({ createdAt }) => createdAt >= since);
+    if (waiting) return main.open({ screen: 'approvals', workspaceId: waiting.workspaceId });
+    const { data: workspaces } = await core.asPerson('workspaces.list');
+    for (const { id: workspaceId, name } of workspaces) {
+      const { counts } = await core.asPerson('activity.summary', { since }, workspaceId);
+      if (counts.changed + counts.refused > 0)
+        await this.notify(`away ${workspaceId}`, returnMessage(counts, name), () =>
+          main.open({ screen: 'approvals', workspaceId }),
+        );
+    }
   }
 
   async notify(topic: string, message: NotificationText, onClick: () => void): Promise<void> {

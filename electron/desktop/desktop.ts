@@ -1,11 +1,13 @@
 import { nativeTheme, powerMonitor } from 'electron';
+import type { Place } from '../../shared/contract/events.ts';
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import type { Overview } from '../../shared/contract/settings.ts';
-import type { Place } from '../../shared/contract/events.ts';
+import { SECOND } from '../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
 import { Alerts } from './alerts.ts';
 import type { AppLog } from './app-log.ts';
 import { installAppMenu } from './app-menu.ts';
+import { AwayWatch } from './away-watch.ts';
 import type { Core } from './core.ts';
 import { answerRequests, send } from './ipc.ts';
 import type { Launcher } from './launcher.ts';
@@ -16,8 +18,8 @@ import { servePages } from './pages.ts';
 import { PromptWindow } from './prompt-window.ts';
 import { requestHandlers } from './requests.ts';
 import { SampleTour } from './sample-tour.ts';
-import { trayView, type TrayAction } from './tray-view.ts';
 import { TrayIcon } from './tray.ts';
+import { trayView, type TrayAction } from './tray-view.ts';
 import { UnsavedWork } from './unsaved-work.ts';
 
 /** Every call emits a change event. */
@@ -45,6 +47,8 @@ export class Desktop {
   readonly #tour: SampleTour;
   readonly #windowsPacer: Pacer;
   readonly #changed = new Set<ResourceName>();
+  #awayWatch: AwayWatch | undefined;
+  #wasAway = false;
   #stopped = false;
   #cancelHoursTimer: CancelTimer | undefined;
 
@@ -72,7 +76,8 @@ export class Desktop {
   async start(): Promise<void> {
     await this.#leaveTour();
     await this.#render();
-    const { pendingApprovals } = await this.#core.asPerson('settings.overview');
+    const { pendingApprovals, away } = await this.#core.asPerson('settings.overview');
+    this.#watchForAbsence(away);
     if (pendingApprovals > 0) void this.#alerts.askForApproval();
   }
 
@@ -86,9 +91,24 @@ export class Desktop {
     this.#core.events.removeAllListeners();
     this.#windowsPacer.cancel();
     this.#tray.stop();
+    this.#awayWatch?.stop();
     this.#cancelHoursTimer?.();
     this.#alerts.stop();
     await this.#leaveTour();
+  }
+
+  #watchForAbsence(isAway: boolean): void {
+    const look = (): { idleMs: number; isLocked: boolean } => ({
+      idleMs: powerMonitor.getSystemIdleTime() * SECOND,
+      // Linux sends no event for the lock.
+      isLocked: powerMonitor.getSystemIdleState(1) === 'locked',
+    });
+    const setAway = (away: boolean): void => void (this.#stopped || this.#act({ do: 'setAway', away }));
+    const watch = (this.#awayWatch = new AwayWatch({ clock: this.#clock, look, setAway }, isAway));
+    powerMonitor
+      .on('lock-screen', () => watch.left())
+      .on('suspend', () => watch.left())
+      .on('unlock-screen', () => watch.returned());
   }
 
   #leaveTour(): Promise<void> {
@@ -111,7 +131,10 @@ export class Desktop {
     if (nativeTheme.themeSource !== theme) nativeTheme.themeSource = theme;
     const overview = await this.#core.asPerson('settings.overview');
     this.#tray.render(trayView(overview));
-    if (overview.pendingApprovals === 0) this.#alerts.nothingIsWaiting();
+    this.#alerts.followWaiting(overview.pendingApprovals);
+    if (this.#wasAway && !overview.away && overview.absence)
+      void this.#alerts.welcomeBack(overview.absence.since);
+    this.#wasAway = overview.away;
     this.#cancelHoursTimer?.();
     if (overview.hoursChangeAt) {
       const delay = Date.parse(overview.hoursChangeAt) - this.#clock.now();
@@ -137,6 +160,8 @@ export class Desktop {
         return this.#quit();
       case 'pauseAll':
         return this.#core.asPerson('settings.update', { paused: action.paused });
+      case 'setAway':
+        return this.#core.asPerson('settings.update', { away: action.away });
       case 'pause': {
         const { id, workspaceId } = action.assistant;
         return this.#core.asPerson('connections.update', { id, paused: action.paused }, workspaceId);

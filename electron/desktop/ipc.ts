@@ -1,12 +1,12 @@
 import { ipcMain, type BrowserWindow, type IpcMainInvokeEvent, type WebContents } from 'electron';
-import type { RouteName } from '../../shared/contract/routes.ts';
-import { messageOf, NovaError } from '../../shared/errors.ts';
 import {
   REQUEST_CHANNEL,
   type IpcEvents,
   type IpcReply,
   type IpcRequests,
 } from '../../shared/contract/ipc.ts';
+import type { RouteName } from '../../shared/contract/routes.ts';
+import { messageOf, NovaError } from '../../shared/errors.ts';
 import type { AppLog } from './app-log.ts';
 import { PAGES } from './pages.ts';
 
@@ -23,10 +23,11 @@ export interface Windows {
   prompt: { window: BrowserWindow | undefined };
 }
 
-/** The prompt shows text that an assistant chose, so it may only read and decide approvals, with their changed tools. */
+/** The prompt shows text that an assistant chose, so it may only read and decide approvals, and try a rule on the log. */
 const promptChannels = new Set<unknown>([
   'openWindow',
   'dismissPrompt',
+  'keepPromptOpen',
   'setUnsaved',
 ] satisfies (keyof IpcRequests)[]);
 const promptRoutes = new Set<unknown>([
@@ -38,7 +39,9 @@ const promptRoutes = new Set<unknown>([
   'approvals.previewChanged',
   'approvals.deny',
   'approvals.decide',
+  'approvals.calls',
   'operations.changes',
+  'rules.dryRun',
 ] satisfies RouteName[]);
 
 function isAllowed(event: IpcMainInvokeEvent, windows: Windows, channel: string, argument: unknown): boolean {

@@ -1,6 +1,8 @@
-import type { ApprovalOutline } from '../../shared/contract/approvals.ts';
+import type { ActivitySummary } from '../../shared/contract/activity.ts';
+import { PLAN_OPERATION, type ApprovalOutline } from '../../shared/contract/approvals.ts';
 import type { Connection } from '../../shared/contract/connections.ts';
 import { hoursMoment } from '../../shared/moments.ts';
+import { plural } from '../../shared/text.ts';
 import { callerName, operationTitle } from '../../shared/titles.ts';
 import { plainLine } from './plain-text.ts';
 
@@ -11,10 +13,22 @@ export interface NotificationText {
 
 /** Holds no arguments, since a notification may show on a locked screen and stay in the system's history. */
 export function approvalMessage(approval: ApprovalOutline, othersWaiting: number): NotificationText {
+  // A plan's title is its assistant's own text, like an argument.
+  const isPlan = approval.operationId === PLAN_OPERATION;
   const others = othersWaiting > 0 ? ` ${othersWaiting} more waiting.` : '';
   return {
     title: `${plainLine(callerName(approval), 80)} asks for your approval`,
-    body: `${plainLine(operationTitle({ title: approval.title, name: approval.operationName }), 80)} in ${approval.sourceName}.${others}`,
+    body: `${plainLine(operationTitle({ title: isPlan ? 'A plan' : approval.title, name: approval.operationName }), 80)} in ${approval.sourceName}.${others}`,
+  };
+}
+
+export function returnMessage(
+  { changed, refused }: ActivitySummary['counts'],
+  workspace: string,
+): NotificationText {
+  return {
+    title: 'While you were away',
+    body: `${plural(changed, 'change')} and ${plural(refused, 'refusal')} in ${plainLine(workspace, 80)}.`,
   };
 }
 

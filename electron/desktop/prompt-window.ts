@@ -4,7 +4,7 @@ import { openPage } from './pages.ts';
 import type { UnsavedWork } from './unsaved-work.ts';
 
 const WIDTH = 440;
-const HEIGHT = 660;
+const HEIGHT = 740;
 const MARGIN = 16;
 
 /** The small window that asks for a yes. Its page reads the inbox itself. */
@@ -12,6 +12,8 @@ export class PromptWindow {
   readonly #unsaved: UnsavedWork;
   #window: BrowserWindow | undefined;
   #loaded: Promise<BrowserWindow> | undefined;
+  #isKept = false;
+  #hasRequests = true;
 
   constructor(unsaved: UnsavedWork) {
     this.#unsaved = unsaved;
@@ -28,6 +30,7 @@ export class PromptWindow {
 
   /** Appears without taking the keyboard from whatever the person is typing. */
   async show(): Promise<void> {
+    this.#hasRequests = true;
     const window = await (this.#loaded ??= this.#create());
     if (!window.isDestroyed() && !window.isVisible()) window.showInactive();
   }
@@ -40,12 +43,18 @@ export class PromptWindow {
 
   /** Puts the prompt away. It is only hidden if something was typed in it, which is then there next time. */
   dismiss(): void {
-    if (this.#unsaved.isIn(this.#window)) this.#window.hide();
-    else this.close();
+    this.#window?.[this.#unsaved.isIn(this.#window) ? 'hide' : 'destroy']();
   }
 
-  close(): void {
-    this.#window?.destroy();
+  /** With no requests it closes, unless it is showing how a run went. */
+  setHasRequests(hasRequests: boolean): void {
+    this.#hasRequests = hasRequests;
+    if (!hasRequests && !this.#isKept) this.#window?.destroy();
+  }
+
+  keepOpen(isKept: boolean): void {
+    this.#isKept = isKept;
+    this.setHasRequests(this.#hasRequests);
   }
 
   #create(): Promise<BrowserWindow> {
@@ -64,6 +73,7 @@ export class PromptWindow {
     window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
     this.#unsaved.guard(window, () => this.dismiss());
     this.#window = window;
+    this.#isKept = false;
     return new Promise((resolve) => {
       window.webContents.once('did-finish-load', () => resolve(window));
       window.once('closed', () => {

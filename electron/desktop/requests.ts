@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { app, clipboard, dialog, shell } from 'electron';
 import { z } from 'zod';
+import type { Place } from '../../shared/contract/events.ts';
+import type { DesktopInfo } from '../../shared/contract/ipc.ts';
 import { jsonObject } from '../../shared/contract/route.ts';
 import { routeTable, type RouteName } from '../../shared/contract/routes.ts';
 import { invalidField, messageOf, NovaError } from '../../shared/errors.ts';
-import type { Place } from '../../shared/contract/events.ts';
-import type { DesktopInfo } from '../../shared/contract/ipc.ts';
 import type { AppLog } from './app-log.ts';
 import type { Core } from './core.ts';
 import { diagnostics } from './diagnostics.ts';
@@ -124,6 +124,7 @@ export function requestHandlers(parts: Parts): Handlers {
     },
     openWindow: (where) => main.open(check('place', place, where)),
     dismissPrompt: () => prompt.dismiss(),
+    keepPromptOpen: (isKept) => prompt.keepOpen(check('isKept', z.boolean(), isKept)),
     setUnsaved: (isUnsaved, sender) => unsaved.mark(sender, check('isUnsaved', z.boolean(), isUnsaved)),
     callSample: (call) => tour.call(check('call', sampleCall, call)),
     leaveSample: () => tour.leave(),

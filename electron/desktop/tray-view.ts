@@ -1,5 +1,5 @@
-import type { Overview } from '../../shared/contract/settings.ts';
 import type { Place } from '../../shared/contract/events.ts';
+import type { Overview } from '../../shared/contract/settings.ts';
 import { plural } from '../../shared/text.ts';
 import { plainLine } from './plain-text.ts';
 
@@ -10,6 +10,7 @@ export type TrayAction =
   | { do: 'review' | 'quit' }
   | { do: 'open'; place?: Place }
   | { do: 'pauseAll'; paused: boolean }
+  | { do: 'setAway'; away: boolean }
   | { do: 'pause'; assistant: Assistant; paused: boolean }
   | { do: 'extendHours'; assistants: Assistant[] };
 
@@ -53,7 +54,11 @@ export function trayView(overview: Overview): TrayView {
 }
 
 /** The states are checked in order of urgency, and the first that applies is shown. */
-function summarise({ paused, assistants }: Overview, waiting: number, problems: number): [TrayState, string] {
+function summarise(
+  { paused, away, assistants }: Overview,
+  waiting: number,
+  problems: number,
+): [TrayState, string] {
   const who = (some: Assistant[]): string =>
     some.length === 1 && some[0] ? `${nameOf(some[0])} is` : `${some.length} assistants are`;
   const stopped = assistants.filter((assistant) => assistant.paused);
@@ -63,7 +68,7 @@ function summarise({ paused, assistants }: Overview, waiting: number, problems: 
   if (problems > 0) return ['trouble', `${plural(problems, 'problem')} to look at`];
   if (stopped.length > 0) return ['paused', `${who(stopped)} paused`];
   if (offHours.length > 0) return ['off-hours', `${who(offHours)} outside working hours`];
-  return ['running', 'Nova is running'];
+  return ['running', away ? 'Nova keeps requests while you are away' : 'Nova is running'];
 }
 
 function waitingItems({ pendingApprovals, pendingConsents }: Overview): TrayItem[] {
@@ -92,7 +97,7 @@ function problemItems({ troubledSources, secretProblem, storageProblem, recovery
   ];
 }
 
-function controlItems({ paused, assistants }: Overview): TrayItem[] {
+function controlItems({ paused, away, assistants }: Overview): TrayItem[] {
   const items: TrayItem[] = [
     { label: `${paused ? 'Resume' : 'Pause'} all assistants`, action: { do: 'pauseAll', paused: !paused } },
   ];
@@ -116,5 +121,5 @@ function controlItems({ paused, assistants }: Overview): TrayItem[] {
   } else if (only) {
     items.push(extend(`One more hour for ${nameOf(only)}`, [only]));
   }
-  return items;
+  return [...items, { label: 'I’m away', checked: away, action: { do: 'setAway', away: !away } }];
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Settings } from '../../shared/contract/settings.ts';
 import type { Explain } from '../../shared/errors.ts';
 import { DAY, HOUR, lifetimes, MiB, MINUTE } from '../../shared/limits.ts';
-import { bytesOf, isOpen } from '../gateway/approvals/life-cycle.ts';
+import { awaitsPickUp, bytesOf, isOpen } from '../gateway/approvals/life-cycle.ts';
 import type { FileCopies } from '../gateway/files/file-copies.ts';
 import type { Jobs } from '../gateway/jobs/jobs.ts';
 import type { Results } from '../gateway/results/results.ts';
@@ -77,6 +77,7 @@ export class Housekeeping {
     store.database.tryWrite(() =>
       store.rules.deleteWhere(({ expiresAt }) => expiresAt !== null && expiresAt <= now),
     );
+    this.#prunePlans(now);
     store.remembered.tryWriteInAll(({ sightings }) =>
       sightings.dropOlderThan(Math.max(cutoffs.detailsBefore, cutoffs.writesBefore)),
     );
@@ -113,13 +114,29 @@ export class Housekeeping {
     this.#cancelTimer?.();
   }
 
+  /** A plan's record stays with its approval, and what it has sent is a warning for a week. */
+  #prunePlans(now: number): void {
+    const { plans, approvals, database } = this.#needs.store;
+    const old = plans
+      .all()
+      .filter(({ status, createdAt }) => status !== 'running' && now - createdAt > lifetimes.longestWait);
+    database.tryWrite(() => {
+      for (const plan of old) {
+        if (!approvals.get(plan.id)) plans.delete(plan.id);
+        else if (plan.sent.length > 0) plans.put({ ...plan, sent: [] });
+      }
+    });
+  }
+
   #dropApprovals(choose: (closed: ApprovalRecord[]) => ApprovalRecord[]): void {
     const { store, clock } = this.#needs;
     // Keep recent decisions: a held call may not have read its decision yet, and a denial also refuses repeats.
     const isSettled = ({ decidedAt, createdAt }: ApprovalRecord): boolean =>
       Math.abs(clock.now() - (decidedAt ?? createdAt)) > 15 * MINUTE;
     const gone = new Set(
-      choose(store.approvals.all().filter((approval) => !isOpen(approval))).filter(isSettled),
+      choose(
+        store.approvals.all().filter((approval) => !isOpen(approval) && !awaitsPickUp(approval, clock.now())),
+      ).filter(isSettled),
     );
     store.database.tryWrite(() => store.approvals.deleteWhere((approval) => gone.has(approval)));
   }
@@ -149,7 +166,13 @@ export class Housekeeping {
     // What was stored while the clock was ahead would otherwise stay for years.
     const hasExpired = (time: number): boolean => time <= oldest || store.calendar.isFarAhead(time);
     await results.sweep(({ storedAt }) => hasExpired(storedAt));
-    await jobs.sweep(({ finishedAt }) => finishedAt !== null && hasExpired(finishedAt));
+    const now = oldest + lifetimes.storedResult;
+    const wanted = new Set(
+      store.approvals.all().map((approval) => awaitsPickUp(approval, now) && approval.run?.jobId),
+    );
+    await jobs.sweep(
+      ({ id, finishedAt }) => finishedAt !== null && hasExpired(finishedAt) && !wanted.has(id),
+    );
   }
 
   async #inSteps(steps: Iterator<void>): Promise<void> {

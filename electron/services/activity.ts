@@ -5,13 +5,17 @@ import {
   type ActivityRow,
 } from '../../shared/contract/activity.ts';
 import { invalidField } from '../../shared/errors.ts';
+import { DAY, limits } from '../../shared/limits.ts';
 import {
   countOutcomes,
   groupCalls,
   operationsShownAs,
   readActivity,
+  totalCalls,
   type ActivityReaderNeeds,
 } from '../gateway/activity/activity-reader.ts';
+import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
+import type { Approvals } from '../gateway/approvals/approvals.ts';
 import type { Undo } from '../gateway/files/undo.ts';
 import type { CallObserver } from '../gateway/previews/call-observer.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
@@ -24,6 +28,8 @@ interface Needs extends ActivityReaderNeeds {
   clock: Clock;
   observer: CallObserver;
   undo: Undo;
+  approvals: Approvals;
+  approvalViews: ApprovalViews;
 }
 
 const EXPORTED_AT_ONCE = 1000;
@@ -87,6 +93,34 @@ export function activityService(needs: Needs): Service<'activity'> {
         by: actor.name,
       });
       return find(id, actor);
+    },
+
+    async summary(input, { workspaceId }) {
+      const { store, clock, approvals, approvalViews, observer } = needs;
+      const usual = store.records('absences').get('latest')?.since ?? clock.now() - DAY;
+      const query = { workspaceId, since: input.since === undefined ? usual : Date.parse(input.since) };
+      await observer.caughtUp();
+      const totals = await totalCalls(needs, query);
+      const newest = async (count: number, which: Partial<ActivityQuery>): Promise<ActivityRow[]> =>
+        count === 0 ? [] : readActivity(needs, { ...query, ...which }, Math.min(count, limits.pageRows));
+      const changed = await newest(totals.changed, { write: true });
+      const refused = await newest(totals.refused, { isRefused: true });
+      const pending = approvals.pending().filter((approval) => approval.workspaceId === workspaceId);
+      const waiting = pending.map((approval) => {
+        const { id, createdAt, connectionId, connectionName, project, operationId, preview } =
+          approvalViews.outline(approval);
+        return {
+          id,
+          createdAt,
+          connectionId,
+          connectionName,
+          project,
+          operationId,
+          subject: preview.subject,
+        };
+      });
+      const counts = { ...totals, waiting: waiting.length };
+      return { object: 'activity_summary', since: isoTime(query.since), counts, changed, refused, waiting };
     },
 
     async chart({ bucketMs, buckets: count, ...filter }, actor) {

@@ -1,25 +1,22 @@
+import type { ActivityRow } from '../../shared/contract/activity.ts';
 import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
 import type { InputOf } from '../../shared/contract/routes.ts';
-import { invalidField } from '../../shared/errors.ts';
-import { MiB } from '../../shared/limits.ts';
-import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
-import { meetsConditions } from '../../shared/policy/conditions.ts';
+import { limits, MiB } from '../../shared/limits.ts';
+import { readActivity, type ActivityReaderNeeds } from '../gateway/activity/activity-reader.ts';
 import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
-import type { Approvals } from '../gateway/approvals/approvals.ts';
 import { bytesOf } from '../gateway/approvals/life-cycle.ts';
 import type { RequestPreviews } from '../gateway/approvals/request-previews.ts';
-import type { Corrections } from '../gateway/gate/corrections.ts';
+import type { CallObserver } from '../gateway/previews/call-observer.ts';
 import type { Events } from '../platform/events.ts';
 import type { ApprovalRecord } from '../store/record-types.ts';
-import { addRule, type RulesNeeds } from './rules.ts';
-import { assertHolds, notFound, paginate, wholeList, type Actor, type Service } from './service.ts';
+import { Decisions, type DecisionNeeds } from './decisions.ts';
+import { paginate, wholeList, type Actor, type Service } from './service.ts';
 
-interface Needs extends RulesNeeds {
+interface Needs extends DecisionNeeds, ActivityReaderNeeds {
+  observer: CallObserver;
   events: Events;
-  approvals: Approvals;
   approvalViews: ApprovalViews;
   requestPreviews: RequestPreviews;
-  corrections: Corrections;
 }
 
 /** A page ends before its arguments and previews pass this size, but always holds one request. */
@@ -39,11 +36,8 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
     edits: begunEdits.get(approval.id) ?? {},
   });
 
-  function find(id: string, { workspaceId }: Actor): ApprovalRecord {
-    const approval = approvals.get(id);
-    if (approval?.workspaceId !== workspaceId) throw notFound('approval');
-    return approval;
-  }
+  const decisions = new Decisions(needs);
+  const find = (id: string, actor: Actor): ApprovalRecord => decisions.find(id, actor);
 
   function matching({ status, connectionId }: InputOf<'approvals.list'>, actor: Actor): ApprovalRecord[] {
     return approvals
@@ -71,32 +65,24 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
 
     inbox: () => wholeList(approvals.pending().map(outline)),
 
-    async approve({ id, rule, arguments: edited }, actor) {
-      const correction = edited && (await corrections.prepare(find(id, actor), edited));
-      const approval = find(id, actor);
-      const { workspaceId, connectionId, operation, why } = approval;
-      if (rule) assertHolds(actor, ['nova/rules:write']);
-      if (rule && !ruleMayWaive(why))
-        throw invalidField('rule', 'no standing rule can waive this kind of prompt');
-      // Otherwise the rule would let through just the value that the person has turned down.
-      if (rule && correction && !meetsConditions(rule.conditions, correction.prepared.shown))
-        throw invalidField(
-          'rule',
-          'has a condition that the call no longer meets, now that you have changed it',
-        );
-      return store.database.write(() => {
-        const approved = approvals.decide(approval, { approve: true, by: actor.name, correction });
-        if (rule) addRule(needs, { workspaceId, connectionId, operations: [operation] }, rule);
-        return present(approved);
-      });
+    approve: async (yes, actor) => present(await decisions.approve(yes, actor)),
+
+    run: async ({ id }, actor) => present(await decisions.run(id, actor)),
+
+    async approveAndAccept({ seen, ...yes }, actor) {
+      const source = store.sources.get(find(yes.id, actor).operation.sourceId);
+      return outline(
+        await decisions.approve(yes, actor, source && (() => needs.catalogue.acceptChanges(source, seen))),
+      );
     },
 
-    async approveAndAccept({ id, seen, arguments: edited }, actor) {
-      const correction = edited && (await corrections.prepare(find(id, actor), edited));
-      const approved = approvals.decide(find(id, actor), { approve: true, by: actor.name, correction });
-      const source = store.sources.get(approved.operation.sourceId);
-      if (source) await needs.catalogue.acceptChanges(source, seen);
-      return outline(approved);
+    async calls({ id }, actor) {
+      const { workspaceId, decidedAt } = find(id, actor);
+      await needs.observer.caughtUp();
+      const rows = await readActivity(needs, { workspaceId, approvalId: id }, 2 * limits.planSteps);
+      const isOfRun = ({ stage, createdAt }: ActivityRow): boolean =>
+        stage !== 'shared' && (stage !== 'not_sent' || Date.parse(createdAt) >= (decidedAt ?? Infinity));
+      return wholeList(rows.filter(isOfRun).toReversed());
     },
 
     keepEdits({ id, edits }, actor) {
@@ -115,12 +101,8 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
     deny: ({ id, reason }, actor) =>
       present(approvals.decide(find(id, actor), { approve: false, by: actor.name, reason })),
 
-    decide({ ids, decision, reason }, actor) {
-      const chosen = [...new Set(ids)].map((id) => find(id, actor));
-      const verdict = { approve: decision === 'approve', by: actor.name, reason };
-      const decided = store.database.write(() =>
-        chosen.map((it) => (it.status === 'pending' ? approvals.decide(it, verdict) : it)),
-      );
+    async decide({ ids, decision, ...rest }, actor) {
+      const decided = await decisions.decideAll(ids, { approve: decision === 'approve', ...rest }, actor);
       const shown = withinBudget(decided);
       return { ...wholeList(shown.map(present)), hasMore: shown.length < decided.length };
     },

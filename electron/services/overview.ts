@@ -24,11 +24,14 @@ export function overviewOf(needs: OverviewNeeds): Overview {
     (it) => (isAtWork(it, now) ? workEndsAt(it, now) : nextAllowedAt(it, now)) ?? [],
   );
   const { recovery } = store;
+  const absence = store.records('absences').get('latest');
   return {
     version: manifest.version,
     url,
     dataDir,
     paused: store.settings().paused,
+    away: store.settings().away,
+    absence: absence ? { since: isoTime(absence.since), until: isoTime(absence.until) } : null,
     pendingApprovals: approvals.pending().length,
     pendingConsents: consents.pending().length,
     assistants: assistants.map((connection) => {

@@ -1,15 +1,17 @@
-import type { Rule, RuleTerms } from '../../shared/contract/rules.ts';
+import type { Rule, RuleBody } from '../../shared/contract/rules.ts';
 import { invalidField } from '../../shared/errors.ts';
-import { shorten } from '../../shared/text.ts';
+import type { Suggestions } from '../gateway/approvals/suggestions.ts';
 import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
-import { currentName } from '../gateway/catalogue/carry-over/former-names.ts';
-import { operationId } from '../gateway/catalogue/operation.ts';
+import { neverMatches } from '../gateway/rules/never-matches.ts';
+import { bodyOf, connectionNameOf, definitionOf, sentenceOf } from '../gateway/rules/rule-bodies.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
+import { usesOfRule } from '../store/activity-summaries.ts';
 import type { RuleRecord } from '../store/record-types.ts';
 import type { Store } from '../store/store.ts';
 import { collection } from './collection.ts';
-import { paginate, type Service } from './service.ts';
+import { dryRun, type DryRunNeeds } from './rule-dry-run.ts';
+import { paginate, rowsOf, wholeList, type Service } from './service.ts';
 
 export interface RulesNeeds {
   store: Store;
@@ -17,66 +19,52 @@ export interface RulesNeeds {
   catalogue: Catalogue;
 }
 
-export function addRule(
-  { store, clock }: RulesNeeds,
-  scope: Pick<RuleRecord, 'workspaceId' | 'connectionId' | 'operations'>,
-  terms: RuleTerms,
-): RuleRecord {
-  const now = clock.now();
-  const expiresAt = terms.expiresAt === null ? null : Date.parse(terms.expiresAt);
-  if (expiresAt !== null && expiresAt <= now) throw invalidField('expiresAt', 'must be in the future');
-  return store.rules.put({
-    id: newId('rule'),
-    ...scope,
-    conditions: terms.conditions,
-    expiresAt,
-    createdAt: now,
-  });
+export function addRule(needs: RulesNeeds, workspaceId: string, body: RuleBody): RuleRecord {
+  const { store, clock } = needs;
+  const definition = definitionOf(needs, workspaceId, body);
+  const createdAt = clock.now();
+  const expiresAt = body.expiresAt === null ? null : Date.parse(body.expiresAt);
+  if (expiresAt !== null && expiresAt <= createdAt) throw invalidField('expiresAt', 'must be in the future');
+  return store.rules.put({ id: newId('rule'), workspaceId, ...definition, expiresAt, createdAt });
 }
 
-export function rulesService(needs: RulesNeeds): Service<'rules'> {
-  const { store, clock, catalogue } = needs;
+export function rulesService(
+  needs: RulesNeeds & DryRunNeeds & { suggestions: Suggestions },
+): Service<'rules'> {
+  const { store, catalogue, activity, rules, suggestions } = needs;
 
-  function present({ id, connectionId, operations, conditions, expiresAt, createdAt }: RuleRecord): Rule {
+  function present(rule: RuleRecord): Rule {
+    const { id, workspaceId } = rule;
+    activity.flush();
+    const asked = store.approvals.in(workspaceId).filter(({ ruleId }) => ruleId === id).length;
     return {
       id,
       object: 'rule',
-      connectionId,
-      connectionName: store.connections.get(connectionId)?.name ?? '',
-      operationIds: operations.flatMap(({ sourceId, name }) => {
-        const source = store.sources.get(sourceId);
-        return source ? operationId(source, name) : [];
-      }),
-      conditions,
-      expiresAt: isoTime(expiresAt),
-      createdAt: isoTime(createdAt),
+      ...bodyOf(store, rule),
+      connectionName: connectionNameOf(store, rule),
+      sentence: sentenceOf(store, rule),
+      uses: usesOfRule(store.database, id) + asked,
+      neverMatches: neverMatches(catalogue, rule),
+      createdAt: isoTime(rule.createdAt),
     };
   }
 
   return {
     ...collection({ records: store.rules, object: 'rule', present }),
 
-    list(paging, { workspaceId }) {
-      const inForce = store.rules
-        .in(workspaceId)
-        .filter(({ expiresAt }) => expiresAt === null || clock.now() < expiresAt);
-      return paginate(inForce, paging, present);
+    list({ all, ...paging }, { workspaceId }) {
+      // A program from the first release would take any rule for a plain allow.
+      const listed = rules
+        .inForce(workspaceId)
+        .filter(({ effect, except }) => all || (effect === 'allow' && except.length === 0));
+      return paginate(listed, paging, present);
     },
 
-    create({ connectionId, operationIds, ...terms }, { workspaceId }) {
-      if (!store.connections.getIn(workspaceId, connectionId))
-        throw invalidField('connectionId', 'there is no connection with that id');
-      const operations = [...new Set(operationIds)].map((id) => {
-        const place = catalogue.locate(workspaceId, id);
-        if (place) {
-          const { offerings, byName } = catalogue.entry(place.source);
-          const name = byName.has(place.name) ? place.name : currentName(store, place.source, place.name);
-          // If the source has not been listed yet, any operation name is accepted.
-          if (!offerings || byName.has(name)) return { sourceId: place.source.id, name };
-        }
-        throw invalidField('operationIds', `there is no operation ${shorten(id, 200)}`);
-      });
-      return present(addRule(needs, { workspaceId, connectionId, operations }, terms));
-    },
+    create: (body, { workspaceId }) => present(addRule(needs, workspaceId, body)),
+
+    suggestions: async (paging, { workspaceId }) =>
+      wholeList((await suggestions.fromHistory(workspaceId)).slice(0, rowsOf(paging))),
+
+    dryRun: (body, { workspaceId }) => dryRun(needs, workspaceId, definitionOf(needs, workspaceId, body)),
   };
 }

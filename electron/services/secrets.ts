@@ -33,6 +33,11 @@ export function secretsService(needs: Needs): Service<'secrets'> {
       .filter((source) => secretsOf(source).some(([, secretId]) => secretId === id));
   }
 
+  function namesOfUsers(secret: SecretRecord): string[] {
+    const isForPhone = store.phones.in(secret.workspaceId).some(({ secretId }) => secretId === secret.id);
+    return [...usersOf(secret).map(({ name }) => name), ...(isForPhone ? ['a paired phone'] : [])];
+  }
+
   /** A server that refused the old value may never have been listed, so it is tried at once. */
   function tryAgain(source: SourceRecord): void {
     pool.retryNow(source.id);
@@ -46,7 +51,7 @@ export function secretsService(needs: Needs): Service<'secrets'> {
       object: 'secret',
       name,
       contentType,
-      usedBy: usersOf(secret).map((source) => source.name),
+      usedBy: namesOfUsers(secret),
       locked: vault.isLocked(secret),
       createdAt: isoTime(secret.createdAt),
       rotatedAt: isoTime(secret.rotatedAt),
@@ -59,7 +64,7 @@ export function secretsService(needs: Needs): Service<'secrets'> {
       object: 'secret',
       present,
       remove(secret) {
-        const users = usersOf(secret).map(({ name }) => name);
+        const users = namesOfUsers(secret);
         if (users.length > 0) {
           throw new NovaError(
             'secret_in_use',

@@ -11,6 +11,7 @@ import { destinationOf } from '../sources/kinds/kinds.ts';
 import { urlsOf, withUrlsRestored } from '../sources/kinds/source-urls.ts';
 import type { Outbound } from '../sources/outbound.ts';
 import type { SourceRecord } from '../sources/types.ts';
+import type { RuleRecord } from '../store/record-types.ts';
 import type { CollectionHandlers } from './collection.ts';
 import { given, notFound, paginate, type Actor, type Service } from './service.ts';
 import { assertMayCopy } from './source-copies.ts';
@@ -129,7 +130,7 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
     // A sign-in's tokens are valid only for the server and OAuth client that they were issued for.
     const endsSignIn = moved || !isDeepStrictEqual(before.auth, after.auth);
     store.database.write(() => {
-      if (moved) this.#dropFromRules(id);
+      if (moved) this.#dropFromRules(id, ({ effect }) => effect === 'allow');
       if (endsSignIn) store.signIns.delete(id);
       store.sources.put(after);
     });
@@ -236,9 +237,9 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
     await Promise.all([signIns.signOut(source), upstreams.forget(source), this.#kind.release?.(id)]);
   }
 
-  #dropFromRules(sourceId: string): void {
+  #dropFromRules(sourceId: string, isAffected: (rule: RuleRecord) => boolean = () => true): void {
     const { rules } = this.#needs.store;
-    for (const rule of rules.all()) {
+    for (const rule of rules.all().filter(isAffected)) {
       const operations = rule.operations.filter((operation) => operation.sourceId !== sourceId);
       if (operations.length === 0) rules.delete(rule.id);
       else if (operations.length < rule.operations.length) rules.put({ ...rule, operations });

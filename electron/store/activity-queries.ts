@@ -25,6 +25,9 @@ export interface ActivityQuery {
   write?: boolean | undefined;
   project?: string | undefined;
   sessionId?: string | undefined;
+  approvalId?: string | undefined;
+  /** Refused for good, and not merely waiting for a yes. */
+  isRefused?: true | undefined;
   since?: number | undefined;
   until?: number | undefined;
   text?: string | undefined;
@@ -53,6 +56,8 @@ export const IS_SENT_WRITE =
   "write AND coalesce(stage IN ('sent', 'answered', 'delivered', 'uncertain'), sent_key IS NOT NULL)";
 export const IS_READ = "NOT write AND stage IS NOT 'shared'";
 
+export const IS_REFUSED = "outcome = 'refused' AND error_code IS NOT 'approval_required'";
+
 const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> = {
   workspaceId: 'workspace_id = @workspaceId',
   connectionId: 'connection_id = @connectionId',
@@ -62,6 +67,8 @@ const conditions: Record<Exclude<keyof ActivityQuery, 'alsoMatching'>, string> =
   write: `iif(@write, ${IS_SENT_WRITE}, ${IS_READ})`,
   project: "ifnull(project, '') = @project",
   sessionId: "ifnull(session_id, '') = @sessionId",
+  approvalId: 'approval_id = @approvalId',
+  isRefused: IS_REFUSED,
   since: 'created_at >= @since',
   until: 'created_at < @until',
   text: `(${searchedColumns.map((column) => `${column} GLOB @text OR ${column} GLOB @textInJson`).join(' OR ')}

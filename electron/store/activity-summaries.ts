@@ -10,6 +10,7 @@ import { isoTime } from '../platform/clock.ts';
 import {
   bindings,
   IS_READ,
+  IS_REFUSED,
   IS_SENT_WRITE,
   whereClause,
   withReader,
@@ -58,6 +59,47 @@ export function groupActivity(reader: LogReader, query: ActivityQuery, by: Group
     .map((group) => ({ ...group, firstAt: isoTime(group.firstAt), lastAt: isoTime(group.lastAt) }));
 }
 
+export interface Totals {
+  changed: number;
+  refused: number;
+  reads: number;
+}
+
+export function totalActivity(reader: LogReader, query: ActivityQuery): Totals {
+  return reader
+    .sql<Totals>(
+      `SELECT total(${IS_SENT_WRITE}) AS changed, total(${IS_REFUSED}) AS refused,
+         total(${IS_READ} AND outcome != 'refused' AND connection_id != '${OWN_CONNECTIONS.nova}') AS reads
+       FROM ${matching(query)}`,
+    )
+    .get(bindings(query)) as Totals;
+}
+
+export function usesOfRule(reader: LogReader, ruleId: string): number {
+  const query = 'SELECT count(*) AS uses FROM activity WHERE rule_id = ?';
+  return reader.sql<{ uses: number }>(query).get(ruleId)?.uses ?? 0;
+}
+
+export interface DeniedRow {
+  connectionId: string;
+  sourceId: string;
+  operationId: string;
+  project: string | null;
+  arguments: string;
+}
+
+/** The calls that the person or their hook denied, while the log has their arguments. Repeats count once. */
+export function deniedCalls(reader: LogReader, workspaceId: string): DeniedRow[] {
+  return reader
+    .sql<DeniedRow>(
+      `SELECT DISTINCT connection_id AS connectionId, source_id AS sourceId, operation_id AS operationId, project, arguments
+       FROM activity INDEXED BY activity_denied JOIN activity_details USING (id)
+       WHERE workspace_id = ? AND error_code = 'approval_denied' AND source_id IS NOT NULL AND arguments IS NOT NULL
+       ORDER BY activity.id DESC LIMIT 1000`,
+    )
+    .all(workspaceId);
+}
+
 /** Everyone with a row in the workspace's log. It steps through the index from one to the next, and so reads few rows. */
 export function callersIn(reader: LogReader, workspaceId: string): { id: string; name: string }[] {
   return reader
@@ -86,3 +128,8 @@ export const groupActivityTask: Task<{ file: string; query: ActivityQuery; by: G
     name: 'group-activity',
     run: ({ file, query, by }) => withReader(file, (reader) => groupActivity(reader, query, by)),
   };
+
+export const totalActivityTask: Task<{ file: string; query: ActivityQuery }, Totals> = {
+  name: 'total-activity',
+  run: ({ file, query }) => withReader(file, (reader) => totalActivity(reader, query)),
+};

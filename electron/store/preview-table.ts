@@ -2,6 +2,9 @@ import type { Preview, PreviewBrief } from '../../shared/contract/previews.ts';
 import type { Database } from './database.ts';
 import { jsonObject, parseStored } from './stored-json.ts';
 
+/** A plan's has one for each step too. */
+export type RequestPreview = Preview & { steps?: Preview[] };
+
 /** The preview of each approval. It can hold files' texts, so a list reads only the brief. */
 export class PreviewTable {
   readonly #database: Database;
@@ -10,15 +13,15 @@ export class PreviewTable {
     this.#database = database;
   }
 
-  whole(approvalId: string): Preview | undefined {
-    return this.#read('whole', approvalId) as Preview | undefined;
+  whole(approvalId: string): RequestPreview | undefined {
+    return this.#read('whole', approvalId) as RequestPreview | undefined;
   }
 
   brief(approvalId: string): PreviewBrief | undefined {
     return this.#read('brief', approvalId) as PreviewBrief | undefined;
   }
 
-  put(approvalId: string, preview: Preview): void {
+  put(approvalId: string, preview: RequestPreview): void {
     const { subject, warnings, effect } = preview;
     this.#database
       .sql('INSERT OR REPLACE INTO approval_previews VALUES (?, ?, ?)')

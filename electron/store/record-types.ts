@@ -1,22 +1,23 @@
 import { z } from 'zod';
 import type { ErrorCode } from '../../shared/errors.ts';
+import { approval, phone, plan, rule } from './approval-records.ts';
 import { source } from './source-records.ts';
-import { flag, jsonObject, mapOf, number, text, texts } from './stored-json.ts';
+import {
+  flag,
+  jsonObject,
+  mapOf,
+  number,
+  numberOrNull,
+  owned,
+  text,
+  textOrNull,
+  texts,
+} from './stored-json.ts';
 
 /**
  * The stored format. A row that does not fit counts as damage, so these schemas check only shapes and share
  * nothing with the API's input rules. A new field must be optional, or be filled in by a migration.
  */
-
-const textOrNull = text.nullable();
-const numberOrNull = number.nullable();
-
-const owned = z.object({ id: text, workspaceId: text, createdAt: number });
-export type Owned = z.infer<typeof owned>;
-
-/** Names an operation by its source's id, which stays the same when the source is renamed. */
-const operationRef = z.object({ sourceId: text, name: text });
-export type OperationRef = z.infer<typeof operationRef>;
 
 const workingHours = z.object({
   timeZone: text,
@@ -30,13 +31,6 @@ const workingHours = z.object({
     }),
   ),
 });
-
-const condition = z.discriminatedUnion('test', [
-  // Any value passes, also a missing one: JSON leaves out an `undefined` that came from the window.
-  z.object({ argument: text, test: z.literal('equals'), value: z.unknown().catch(undefined) }),
-  z.object({ argument: text, test: z.literal('under'), value: text }),
-  z.object({ argument: text, test: z.literal('below'), value: number }),
-]);
 
 const toolFilters = mapOf(z.object({ allowedTools: texts.nullable(), blockedTools: texts, askTools: texts }));
 
@@ -89,6 +83,7 @@ const schemas = {
   settings: z.object({
     id: z.literal('settings'),
     paused: flag,
+    away: flag,
     detailDays: number,
     detailMegabytes: number,
     writeDays: number,
@@ -108,50 +103,12 @@ const schemas = {
   }),
   secrets: owned.extend({ sealed: text, name: text, contentType: textOrNull, rotatedAt: numberOrNull }),
   sign_ins: z.object({ id: text, workspaceId: text, sealed: text }),
-  approvals: owned.extend({
-    status: z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']),
-    connectionId: text,
-    /** Absent from what the first release stored. */
-    project: textOrNull.optional(),
-    operation: operationRef,
-    /** A hash of the connection, the operation and the exact arguments. */
-    callKey: text,
-    /** The same for the arguments that the person approved in their place. */
-    changedKey: text.optional(),
-    /** A hash of the operation's definition and where it is sent. */
-    binding: text,
-    why: z.enum(['outside_hours', 'changed_tool', 'uncertain_write', 'always', 'once', 'write']),
-    /** What the person was shown, kept for when the connection or source is gone. */
-    shown: z.object({
-      connectionName: text,
-      sourceName: text,
-      operationId: text,
-      title: textOrNull,
-      summary: text,
-      effect: z.enum(['reads', 'changes', 'destroys', 'unknown']),
-    }),
-    /** The person's own try asked, under the connection's terms. Absent from what the first release stored. */
-    isTrial: flag.optional(),
-    /** What a preview needs to know of the client. Absent before format 5, as is `preview`. */
-    origin: z.object({ owner: text, folders: texts }).optional(),
-    preview: z.object({ version: number, bytes: number }).optional(),
-    takenBack: flag.optional(),
-    argumentBytes: number,
-    /** Absent from what the first release stored. */
-    argumentsUnchecked: flag.optional(),
-    /** The error code that kept an approved call from being sent. Absent from what the first release stored. */
-    notSentBecause: textOrNull.optional(),
-    reason: textOrNull,
-    decidedBy: textOrNull,
-    decidedAt: numberOrNull,
-    expiresAt: number,
-  }),
-  rules: owned.extend({
-    connectionId: text,
-    operations: z.array(operationRef),
-    conditions: z.array(condition),
-    expiresAt: numberOrNull,
-  }),
+  approvals: approval,
+  rules: rule,
+  plans: plan,
+  phones: phone,
+  /** The person's latest time away. There is one record. */
+  absences: z.object({ id: z.literal('latest'), since: number, until: numberOrNull }),
   webhooks: owned.extend({
     sealed: text,
     name: text,
@@ -230,6 +187,10 @@ export type SecretRecord = RecordIn['secrets'];
 export type SealedRecord = RecordIn['sign_ins'];
 export type ApprovalRecord = RecordIn['approvals'];
 export type RuleRecord = RecordIn['rules'];
+export type PlanRecord = RecordIn['plans'];
+export type PhoneRecord = RecordIn['phones'];
+export type OperationRef = ApprovalRecord['operation'];
+export type Owned = z.infer<typeof owned>;
 export type WebhookRecord = RecordIn['webhooks'];
 export type SkillRecord = RecordIn['skills'];
 export type PromptRecord = RecordIn['prompts'];

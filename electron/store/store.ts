@@ -4,20 +4,20 @@ import { ActivityPruning } from './activity-pruning.ts';
 import { ActivityTable } from './activity-table.ts';
 import { Calendar } from './calendar.ts';
 import { ApprovalArgumentTable, CreditTable } from './call-tables.ts';
+import { damageError } from './damage.ts';
 import { Database } from './database.ts';
 import { readTable, type LoadedRecords } from './integrity.ts';
 import { openDatabase, type OpenOptions } from './open-database.ts';
-import type { Recovery } from './recovery.ts';
 import { OperationTable } from './operation-table.ts';
+import { RecipientTable } from './recipient-table.ts';
 import type * as stored from './record-types.ts';
 import { recordSchemas, recordTables, type RecordIn, type RecordTable } from './record-types.ts';
 import { Records, type StoredRecord } from './records.ts';
-import { RecipientTable } from './recipient-table.ts';
+import type { Recovery } from './recovery.ts';
 import { Remembered } from './remembered.ts';
-import { UndoTable } from './undo-table.ts';
 import type { SourceRecord } from './source-records.ts';
-import { damageError } from './damage.ts';
 import { suspectDamage } from './suspicion.ts';
+import { UndoTable } from './undo-table.ts';
 
 interface StoreEvents {
   /** Sent once the change is committed. */
@@ -41,6 +41,8 @@ export class Store {
   readonly signIns: Records<stored.SealedRecord>;
   readonly approvals: Records<stored.ApprovalRecord>;
   readonly rules: Records<stored.RuleRecord>;
+  readonly plans: Records<stored.PlanRecord>;
+  readonly phones: Records<stored.PhoneRecord>;
   readonly webhooks: Records<stored.WebhookRecord>;
   readonly skills: Records<stored.SkillRecord>;
   readonly prompts: Records<stored.PromptRecord>;
@@ -83,6 +85,8 @@ export class Store {
     this.signIns = this.records('sign_ins');
     this.approvals = this.records('approvals');
     this.rules = this.records('rules');
+    this.plans = this.records('plans');
+    this.phones = this.records('phones');
     this.webhooks = this.records('webhooks');
     this.skills = this.records('skills');
     this.prompts = this.records('prompts');

@@ -39,3 +39,7 @@ let checksBeforeCompiling = 1000;
 function fits<Value>(schema: z.ZodType<Value>, value: unknown): value is Value {
   return schema.validate(value, checksBeforeCompiling-- > 0 ? { jitless: true } : undefined);
 }
+
+export const textOrNull = text.nullable();
+export const numberOrNull = number.nullable();
+export const owned = z.object({ id: text, workspaceId: text, createdAt: number });

@@ -39,16 +39,16 @@ export class Vault implements Credentials {
   async unlock(): Promise<boolean> {
     const opened = await this.#keyring.unlock();
     for (const secret of this.#store.secrets.all()) this.#learn(secret);
-    const { signIns, webhooks } = this.#store;
+    const { signIns, webhooks, phones } = this.#store;
     const configBackups = this.#store.records('assistant_backups');
-    for (const record of [...signIns.all(), ...webhooks.all(), ...configBackups.all()])
+    for (const record of [...signIns.all(), ...webhooks.all(), ...phones.all(), ...configBackups.all()])
       this.#tryUnseal(record);
     return opened;
   }
 
   status(): Pick<Overview, 'secretProtection' | 'secretProblem'> {
-    const { secrets, signIns, webhooks } = this.#store;
-    const locked = [...secrets.all(), ...signIns.all(), ...webhooks.all()].find((record) =>
+    const { secrets, signIns, webhooks, phones } = this.#store;
+    const locked = [...secrets.all(), ...signIns.all(), ...webhooks.all(), ...phones.all()].find((record) =>
       this.isLocked(record),
     );
     return {

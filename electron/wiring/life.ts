@@ -4,7 +4,7 @@ import { firstWorkspace } from '../gateway/connections/workspaces.ts';
 import type { CancelTimer } from '../platform/clock.ts';
 import { isOfKind } from '../sources/kinds/kinds.ts';
 import type { Parts } from './parts.ts';
-import { reactToChanges } from './reactions.ts';
+import { followAbsence, reactToChanges } from './reactions.ts';
 
 /** Servers are connected to a moment after the start, so that the first calls do not queue behind them. */
 const RESUME_AFTER_MS = 2 * SECOND;
@@ -15,12 +15,16 @@ export function startParts(parts: Parts, { isRestored }: { isRestored: boolean }
   reactToChanges(parts);
   firstWorkspace(store, clock);
   approvals.settle();
+  followAbsence(parts);
+  parts.keptResults.markInterrupted();
+  parts.plans.markInterrupted();
   for (const key of activity.interruptedWrites) approvals.noteUncertain(key);
   // An approval that is open in the backup may have been used since the backup was taken.
   if (isRestored) approvals.withdraw(() => true);
   // A try ended with the window that waited for it.
   approvals.withdraw(({ isTrial = false }) => isTrial);
   housekeeping.schedule();
+  parts.phones.update();
   return clock.after(RESUME_AFTER_MS, () => upstreams.resume());
 }
 
@@ -34,6 +38,7 @@ export function hasWorkToResume({ store }: Parts): boolean {
 export async function unlockSecrets(parts: Parts, unlocking = parts.vault.unlock()): Promise<void> {
   if (!(await unlocking)) return;
   parts.pool.retryNow();
+  parts.phones.tryNow();
   for (const resource of ['secrets', 'settings', 'toolServers', 'apis'] as const)
     parts.events.emit('changed', resource);
 }
@@ -43,6 +48,7 @@ export function wakeParts(parts: Parts): void {
   parts.outbound.networkChanged();
   parts.pool.retryNow();
   parts.approvals.settle();
+  parts.phones.tryNow();
   parts.housekeeping.schedule();
   unlockSecrets(parts).catch(parts.explain);
   for (const resource of ['connections', 'settings'] as const) parts.events.emit('changed', resource);
@@ -50,6 +56,7 @@ export function wakeParts(parts: Parts): void {
 
 /** The first step of a shutdown. Calls that the shutdown cuts off then stay `running`, and later count as interrupted. */
 export function stopRecording({
+  phones,
   housekeeping,
   approvals,
   requestPreviews,
@@ -57,5 +64,6 @@ export function stopRecording({
   observer,
   activity,
 }: Parts): void {
-  for (const part of [housekeeping, approvals, requestPreviews, jobs, observer, activity]) part.close();
+  for (const part of [phones, housekeeping, approvals, requestPreviews, jobs, observer, activity])
+    part.close();
 }

@@ -7,8 +7,12 @@ import { ActivityLog } from '../gateway/activity/activity-log.ts';
 import { Answers } from '../gateway/answers/answers.ts';
 import { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import { Approvals } from '../gateway/approvals/approvals.ts';
+import { Asking } from '../gateway/approvals/asking.ts';
+import { Holds } from '../gateway/approvals/hold.ts';
+import { KeptResults } from '../gateway/approvals/kept-results.ts';
 import { RequestArguments } from '../gateway/approvals/request-arguments.ts';
 import { RequestPreviews } from '../gateway/approvals/request-previews.ts';
+import { Suggestions } from '../gateway/approvals/suggestions.ts';
 import { ArgumentChecker } from '../gateway/arguments/argument-checker.ts';
 import { Projects } from '../gateway/call/projects.ts';
 import { Catalogue } from '../gateway/catalogue/catalogue.ts';
@@ -36,6 +40,8 @@ import { Prompts } from '../gateway/passthrough/prompts.ts';
 import { Resources } from '../gateway/passthrough/resources.ts';
 import { ServerReads } from '../gateway/passthrough/server-reads.ts';
 import { Subscriptions } from '../gateway/passthrough/subscriptions.ts';
+import { PlanChecker } from '../gateway/plans/plan-checker.ts';
+import { Plans } from '../gateway/plans/plans.ts';
 import { argumentDescriber } from '../gateway/previews/argument-describer.ts';
 import { CallObserver } from '../gateway/previews/call-observer.ts';
 import { fileDescriber } from '../gateway/previews/file-describer.ts';
@@ -44,6 +50,8 @@ import { recipientDescriber } from '../gateway/previews/recipient-describer.ts';
 import { recordDescriber } from '../gateway/previews/record-describer.ts';
 import { sqlDescriber } from '../gateway/previews/sql-describer.ts';
 import { Results } from '../gateway/results/results.ts';
+import { Rules } from '../gateway/rules/rules.ts';
+import { Runs } from '../gateway/runs/runs.ts';
 import { builtIns, Tools } from '../gateway/tools/tools.ts';
 import { apiDriver } from '../gateway/upstreams/api-driver.ts';
 import { SourceHealth } from '../gateway/upstreams/source-health.ts';
@@ -53,6 +61,7 @@ import { Help } from '../help/help.ts';
 import { Backups } from '../housekeeping/backups.ts';
 import { Housekeeping } from '../housekeeping/housekeeping.ts';
 import { Consents } from '../oauth-server/consents.ts';
+import { Phones } from '../phones/phones.ts';
 import type { Background } from '../platform/background.ts';
 import type { Clock } from '../platform/clock.ts';
 import { ToolServerPool } from '../sources/mcp/pool.ts';
@@ -164,30 +173,45 @@ export function buildParts(foundations: Foundations) {
     requestArguments,
     report: explain,
   });
-  const forApprovals = { store, catalogue, requestArguments, requestPreviews };
-  const approvals = new Approvals({ ...forApprovals, clock, events, activity, observer });
-  const approvalViews = new ApprovalViews({ ...forApprovals, approvals });
+  const rules = new Rules({ store, clock, catalogue });
+  const holds = new Holds({ clock, events });
+  const forApprovals = { store, clock, catalogue, holds, requestArguments, requestPreviews };
+  const approvals = new Approvals({ ...forApprovals, events, activity, observer });
+  const asking = new Asking({ store, approvals, holds });
+  const keptResults = new KeptResults({ store, clock, jobs, approvals });
+  const suggestions = new Suggestions({ ...forApprovals, rules, home });
+  const approvalViews = new ApprovalViews({ ...forApprovals, suggestions });
 
   // The gate.
   const argumentChecker = new ArgumentChecker();
   const forChecks = { store, clock, connections, catalogue, rates, credits, upstreams };
-  const checker = new Checker({ ...forChecks, names, sessions, argumentChecker });
+  const checker = new Checker({ ...forChecks, names, sessions, argumentChecker, rules });
   const sender = new SourceSender({ store, vault, approvals, credits, activity, upstreams, fileCopies });
   const lookUps = new LookUps({ clock, catalogue, activity, observer, checker, sender });
-  const approvalStep = new ApprovalStep({
+  const forAsking = { clock, vault, activity, approvals, asking, lookUps };
+  const approvalStep = new ApprovalStep({ ...forAsking, rules, webhooks, requestArguments });
+  const inFlight = new CallsInFlight();
+  const forGates = { vault, activity, projects, upstreams, checker, sender, inFlight };
+  const gate = new Gate({ ...forGates, asking, keptResults, approvalStep, observer });
+  const readGate = new ReadGate({ ...forGates, rules });
+
+  // The other ways to the gate: plans, the person's own runs, and phones.
+  const planChecker = new PlanChecker({ store, credits, checker, asking, approvalStep });
+  const forRunning = { store, keptResults, checker, planChecker, gate, explain };
+  const plans = new Plans({ ...forAsking, ...forRunning, projects, approvalStep, inFlight });
+  const runs = new Runs({ ...forApprovals, ...forRunning, approvals, lookUps, plans });
+  const phones = new Phones({
     store,
     clock,
     vault,
+    events,
+    outbound,
     approvals,
-    activity,
-    webhooks,
-    requestArguments,
-    lookUps,
+    approvalViews,
+    requestPreviews,
+    runs,
+    explain,
   });
-  const inFlight = new CallsInFlight();
-  const forGates = { vault, activity, projects, upstreams, checker, sender, inFlight };
-  const gate = new Gate({ ...forGates, approvals, approvalStep, observer });
-  const readGate = new ReadGate(forGates);
 
   // The MCP features: resources, prompts and tools.
   const offers = new Offers({ store, pool, catalogue });
@@ -196,7 +220,7 @@ export function buildParts(foundations: Foundations) {
   const prompts = new Prompts({ store, vault, help, readGate, offers, serverReads, resources });
   const completions = new Completions({ vault, prompts, resources, serverReads });
   const subscriptions = new Subscriptions({ events, pool, checker, readGate, resources, explain });
-  const answers = new Answers({ store, clock, gate, jobs, results, resources, webhooks });
+  const answers = new Answers({ store, clock, gate, plans, jobs, results, resources, webhooks });
   const forBuiltIns = {
     store,
     help,
@@ -207,6 +231,7 @@ export function buildParts(foundations: Foundations) {
     names,
     finder,
     approvals,
+    keptResults,
     requestArguments,
     jobs,
     results,
@@ -236,7 +261,11 @@ export function buildParts(foundations: Foundations) {
     activity,
     ...forUndo,
     observer,
+    rules,
+    holds,
     approvals,
+    keptResults,
+    suggestions,
     approvalViews,
     requestArguments,
     requestPreviews,
@@ -245,6 +274,9 @@ export function buildParts(foundations: Foundations) {
     checker,
     lookUps,
     gate,
+    plans,
+    runs,
+    phones,
     resources,
     prompts,
     completions,

@@ -1,8 +1,12 @@
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import type { Approvals } from '../gateway/approvals/approvals.ts';
+import type { Holds } from '../gateway/approvals/hold.ts';
+import { noteAbsence } from '../gateway/connections/absence.ts';
 import type { Connections } from '../gateway/connections/connections.ts';
 import type { Sessions } from '../gateway/connections/sessions.ts';
 import type { Housekeeping } from '../housekeeping/housekeeping.ts';
+import type { Phones } from '../phones/phones.ts';
+import type { Clock } from '../platform/clock.ts';
 import type { Events } from '../platform/events.ts';
 import type { RecordTable } from '../store/record-types.ts';
 import type { Store } from '../store/store.ts';
@@ -18,7 +22,10 @@ const staleAfterChange: Record<RecordTable, ResourceName[]> = {
   secrets: ['secrets', 'settings', 'toolServers', 'apis'],
   sign_ins: ['toolServers', 'apis', 'settings'],
   approvals: ['approvals', 'settings'],
-  rules: ['rules'],
+  rules: ['rules', 'approvals'],
+  plans: ['approvals'],
+  phones: ['phones', 'secrets'],
+  absences: ['settings'],
   webhooks: ['webhooks'],
   skills: ['skills', 'toolServers', 'apis'],
   prompts: ['prompts'],
@@ -34,12 +41,18 @@ const listTables: ReadonlySet<RecordTable> = new Set(['connections', 'sources', 
 /** The tables that say whether a call needs approval. */
 const policyTables: ReadonlySet<RecordTable> = new Set(['rules', 'sources', 'connections', 'settings']);
 
+/** What decides which notifications a phone should have. */
+const phoneResources: ReadonlySet<ResourceName> = new Set(['approvals', 'settings', 'phones', 'workspaces']);
+
 interface Needs {
   store: Store;
   events: Events;
   sessions: Sessions;
   connections: Connections;
+  clock: Clock;
   approvals: Approvals;
+  holds: Holds;
+  phones: Phones;
   housekeeping: Housekeeping;
   log: (line: string) => void;
 }
@@ -61,9 +74,14 @@ function forgetLearned(
   });
 }
 
+export function followAbsence({ store, clock, approvals }: Needs): void {
+  noteAbsence(store, clock.now());
+  approvals.followAbsence();
+}
+
 /** Reacts to each stored change in one place, so that services do not have to emit these events themselves. */
 export function reactToChanges(needs: Needs): void {
-  const { store, events, sessions, approvals, housekeeping, connections } = needs;
+  const { store, events, sessions, approvals, holds, phones, housekeeping, connections } = needs;
 
   store.events.on('recordChanged', (table, { id, workspaceId }) => {
     forgetLearned(store, table, id);
@@ -73,7 +91,9 @@ export function reactToChanges(needs: Needs): void {
         return !connection || connections.isPaused(connection);
       });
     }
-    if (policyTables.has(table)) approvals.releaseAllowed();
+    if (table === 'settings') followAbsence(needs);
+    if (table === 'secrets') phones.tryNow();
+    if (policyTables.has(table)) holds.releaseAllowed();
     if (listTables.has(table) && workspaceId) events.emit('listsChanged', workspaceId);
     for (const resource of staleAfterChange[table]) events.emit('changed', resource);
   });
@@ -92,10 +112,11 @@ export function reactToChanges(needs: Needs): void {
 
   events.on('listsChanged', () => {
     approvals.withdrawStale();
-    approvals.releaseAllowed();
+    holds.releaseAllowed();
   });
   events.on('approvalRequested', () => housekeeping.pruneApprovals());
   events.on('changed', (resource) => {
     if (resource === 'activity') housekeeping.pruneIfOverBudget();
+    if (phoneResources.has(resource)) phones.update();
   });
 }

@@ -12,6 +12,7 @@ import { connectionsService } from '../services/connections.ts';
 import { consentsService } from '../services/consents.ts';
 import { Management } from '../services/management.ts';
 import { jobsService, operationsService } from '../services/operations.ts';
+import { phonesService } from '../services/phones.ts';
 import { promptsService } from '../services/prompts.ts';
 import { registryService } from '../services/registry.ts';
 import { rulesService } from '../services/rules.ts';
@@ -59,6 +60,7 @@ export function buildServices(
     consents: consentsService(parts),
     jobs: jobsService(parts),
     operations: operationsService(parts),
+    phones: phonesService(parts),
     prompts: promptsService(parts),
     registry: registryService(parts.outbound, registryUrl),
     rules: rulesService(parts),

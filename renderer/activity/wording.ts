@@ -6,6 +6,7 @@ import {
   type Outcome,
   type Stage,
 } from '../../shared/contract/activity.ts';
+import { PLAN_OPERATION } from '../../shared/contract/approvals.ts';
 import { operationTitle, splitOperationId } from '../../shared/titles.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
@@ -58,6 +59,7 @@ const methods = new Map([
 ]);
 
 export function titleOf({ title, operationId, subject }: ActivityRow): string {
+  if (operationId === PLAN_OPERATION) return 'Plan';
   const method = subject !== null && methods.get(operationId.split(' ', 1)[0] ?? '');
   return method || operationTitle({ title, name: splitOperationId(operationId).name });
 }

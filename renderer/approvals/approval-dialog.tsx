@@ -1,12 +1,15 @@
-import { useMemo, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
+import type { Suggestion } from '../../shared/contract/rules.ts';
 import { callerName } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { useList, useRoute } from '../data/queries.ts';
+import { InfoDialog } from '../forms/form-dialog.tsx';
 import { CallTitle } from '../previews/subject.tsx';
+import { newRule, type RuleDraft } from '../rules/rule-draft.ts';
+import { RuleFields } from '../rules/rule-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
-import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge, Problem } from '../ui/marks.tsx';
 import { Modal } from '../ui/modal.tsx';
@@ -14,11 +17,11 @@ import { bringIntoView } from '../ui/scrolling.ts';
 import { confirmLosing, useUnsavedMark } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { moment } from '../ui/words.ts';
+import { OutcomeAnswer, OutcomeNote } from './outcome.tsx';
 import { Project, RequestDetails, RequestSubject, Stakes, UncheckedWarning } from './request-view.tsx';
-import { candidatesInArguments, newRule, toTerms, type RuleDraft } from './rule-draft.ts';
-import { RuleFields } from './rule-fields.tsx';
-import { useCorrection } from './use-correction.ts';
-import { approveLabel, deciderName, effectOf, statusOf, titleOf } from './wording.ts';
+import { RuleOffer } from './rule-offer.tsx';
+import { useYes } from './use-yes.ts';
+import { deciderName, effectOf, statusOf, titleOf, whatYesDoes } from './wording.ts';
 
 function headingOf(approval: Approval | ApprovalOutline): { title: ReactNode; detail: ReactNode } {
   return {
@@ -48,22 +51,19 @@ function Pending({
   edits: Edits;
   onClose: () => void;
 }): ReactNode {
-  const { shown: approval, editing, changed, mayApprove, error } = useCorrection(asked, edits);
-  const { id } = approval;
-  const { title, detail } = headingOf(approval);
   const [reason, setReason] = useState('');
   const [draft, setRule] = useState<RuleDraft | null>(null);
-  const rule = approval.ruleWouldApply ? draft : null;
-  const candidates = useMemo(() => candidatesInArguments(approval.arguments), [approval.arguments]);
-  const decide = useAction(async (call, yes: boolean) => {
-    if (yes)
-      await call('approvals.approve', {
-        id,
-        ...changed,
-        ...(rule && { rule: toTerms(rule, candidates, Date.now()) }),
-      });
-    else await call('approvals.deny', { id, reason: reason.trim() || null });
-    onClose();
+  const yes = useYes(asked, edits, draft);
+  const { shown: approval, editing, skipping, candidates, mayApprove, error } = yes;
+  const { id } = approval;
+  const { title, detail } = headingOf(approval);
+  const rule = yes.ownRule?.draft ?? null;
+  const decide = useAction(async (call, answer: boolean | Suggestion) => {
+    const decided = answer
+      ? await call('approvals.approve', yes.input(answer === true ? undefined : answer))
+      : await call('approvals.deny', { id, reason: reason.trim() || null });
+    // What Nova runs itself stays in view, to show how it went.
+    if (!decided.outcome?.awaitsPickUp) onClose();
   }, 'inline');
   const loss = (reason.trim() !== '' || rule !== null) && 'edits';
   useUnsavedMark(decide.busy ? 'saving' : loss);
@@ -78,6 +78,7 @@ function Pending({
       onClose={leave}
       footer={
         <>
+          {rule && <RuleOffer yes={yes} onAccept={decide.run} />}
           <Problem error={error ?? decide.error} />
           <Button kind="quiet" onClick={leave}>
             Later
@@ -91,7 +92,7 @@ function Pending({
             busy={decide.busy}
             onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && decide.run(true)}
           >
-            {approveLabel(rule !== null, changed !== undefined)}
+            {yes.label}
           </Button>
         </>
       }
@@ -101,8 +102,11 @@ function Pending({
         <RequestSubject approval={approval} />
         <Project approval={approval} />
         <Stakes approval={approval} />
-        <RequestDetails approval={approval} editing={editing} />
+        {whatYesDoes(approval) && <p className="hint">{whatYesDoes(approval)}</p>}
+        <RequestDetails approval={approval} editing={editing} skipping={skipping} />
       </section>
+
+      {!rule && <RuleOffer yes={yes} onAccept={decide.run} />}
       <TextField
         label="Reason, if you deny it"
         placeholder="Optional. The assistant is told."
@@ -129,6 +133,7 @@ function Pending({
 export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
   const approval = useRoute('approvals.get', { id });
   const inbox = useList('approvals.inbox');
+  const calls = useList('approvals.calls', { id }) ?? [];
   if (!approval || !inbox) return null;
   const edits = inbox.find((it) => it.id === id)?.edits ?? {};
   if (approval.status === 'pending') return <Pending approval={approval} edits={edits} onClose={onClose} />;
@@ -136,9 +141,11 @@ export function ApprovalDialog({ id, onClose }: { id: string; onClose: () => voi
   return (
     <InfoDialog title={title} lead={detail} onClose={onClose}>
       <RequestSubject approval={approval} />
+      <OutcomeNote approval={approval} calls={calls} />
+      <OutcomeAnswer approval={approval} calls={calls} />
       <Facts
         facts={{
-          Outcome: <Badge {...statusOf(approval)} />,
+          Outcome: !approval.outcome && <Badge {...statusOf(approval)} />,
           Project: approval.project && <Visible text={approval.project} />,
           Decided: approval.decidedAt && moment(approval.decidedAt),
           'Decided by': deciderName(approval.decidedBy),

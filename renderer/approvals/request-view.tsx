@@ -1,6 +1,7 @@
 import { TriangleAlert, Undo2 } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import type { Approval, AskReason } from '../../shared/contract/approvals.ts';
+import { REASONS_TO_ASK } from '../../shared/policy/reasons.ts';
 import { projectName } from '../../shared/titles.ts';
 import { ArgumentsView } from '../previews/arguments-view.tsx';
 import { Changes } from '../previews/changes.tsx';
@@ -11,7 +12,9 @@ import { holdsHidden } from '../ui/hidden-characters.ts';
 import { Badge, Callout } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { besidesTitle, count } from '../ui/words.ts';
-import { effectOf, effects, reasons, titleOf } from './wording.ts';
+import { PlanSteps } from './plan-steps.tsx';
+import type { Skipping } from './use-skipping.ts';
+import { effectOf, effects, titleOf } from './wording.ts';
 import './request-view.css';
 
 export function UncheckedWarning(): ReactNode {
@@ -42,10 +45,23 @@ export function Project({ approval: { project } }: { approval: Approval }): Reac
 }
 
 /** These reasons to ask change what a yes means, so they come before everything else. */
-const ALARMING: ReadonlySet<AskReason> = new Set(['uncertain_write', 'changed_tool']);
+const ALARMING: ReadonlySet<AskReason> = new Set([
+  'uncertain_write',
+  'changed_tool',
+  'already_sent',
+  'rule',
+  'doubt',
+]);
 
 export function RequestSubject({ approval }: { approval: Approval }): ReactNode {
-  const { preview, sourceName, project } = approval;
+  const { preview, sourceName, project, steps } = approval;
+  // A plan's title is its assistant's own word for it.
+  if (steps)
+    return (
+      <p className="soft" id="subject">
+        A plan of {count(steps.length, 'step')}, under the assistant’s own title.
+      </p>
+    );
   return <Subject preview={preview} title={titleOf(approval)} sourceName={sourceName} project={project} />;
 }
 
@@ -63,7 +79,16 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
         {preview.keepsCopy && <Badge tone="neutral" icon={Undo2} label="Nova will keep a copy" />}
         {lookingUp && <span className="hint">Looking it up…</span>}
       </div>
-      {ALARMING.has(why) && <Callout tone="warn">{reasons[why]}</Callout>}
+      {ALARMING.has(why) && (
+        <Callout tone="warn">
+          {REASONS_TO_ASK[why]}
+          {approval.askingRule && (why === 'rule' || why === 'doubt') && (
+            <span className="asking-rule">
+              <Visible text={approval.askingRule} />
+            </span>
+          )}
+        </Callout>
+      )}
       {argumentsUnchecked && <UncheckedWarning />}
       {hasHidden && (
         <Callout tone="warn" title="Contains hidden characters.">
@@ -75,7 +100,17 @@ export function Stakes({ approval }: { approval: Approval }): ReactNode {
 }
 
 /** What would change, the warnings, everything that would be sent, and then what the source says of the tool. */
-export function RequestDetails({ approval, editing }: { approval: Approval; editing?: Editing }): ReactNode {
+export function RequestDetails({
+  approval,
+  editing,
+  skipping,
+}: {
+  approval: Approval;
+  editing?: Editing;
+  skipping?: Skipping;
+}): ReactNode {
+  if (approval.steps)
+    return <PlanSteps steps={approval.steps} project={approval.project} skipping={skipping} />;
   const { operationId, sourceName, arguments: sent, originalArguments, preview, why, status } = approval;
   const summary = besidesTitle(approval.summary, approval.title);
   const isWaiting = status === 'pending';
@@ -101,7 +136,7 @@ export function RequestDetails({ approval, editing }: { approval: Approval; edit
         </section>
       )}
       <p className="hint">
-        {isWaiting && !ALARMING.has(why) && `${reasons[why]} `}
+        {isWaiting && !ALARMING.has(why) && `${REASONS_TO_ASK[why]} `}
         Tool:{' '}
         <code>
           <Visible text={approval.operationName} />

@@ -1,11 +1,11 @@
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { Approval, Edits } from '../../shared/contract/approvals.ts';
 import type { Preview } from '../../shared/contract/previews.ts';
-import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
-import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import type { JsonObject } from '../../shared/json.ts';
+import { pointerKeys, valueAt, withValueAt } from '../../shared/json-pointer.ts';
 import { callRoute } from '../data/bridge.ts';
 import { useAnswer } from '../data/use-answer.ts';
-import type { Editing, FieldValue } from '../previews/field-editor.tsx';
+import type { Editing } from '../previews/field-editor.tsx';
 import { useSettled } from '../ui/use-settled.ts';
 
 export interface Correction {
@@ -19,15 +19,9 @@ export interface Correction {
   error: Error | null;
 }
 
-function withValue(holder: unknown, [key, ...rest]: string[], value: FieldValue): unknown {
-  if (key === undefined) return value;
-  if (Array.isArray(holder)) return holder.with(Number(key), withValue(holder[Number(key)], rest, value));
-  return isJsonObject(holder) ? { ...holder, [key]: withValue(holder[key], rest, value) } : holder;
-}
-
 function withEdits(original: JsonObject, edits: Edits): JsonObject {
   return Object.entries(edits).reduce(
-    (args, [pointer, value]) => withValue(args, pointerKeys(pointer) ?? [], value) as JsonObject,
+    (args, [pointer, value]) => withValueAt(args, pointerKeys(pointer) ?? [], value) as JsonObject,
     original,
   );
 }

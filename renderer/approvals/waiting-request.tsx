@@ -2,6 +2,8 @@ import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
 import { KiB } from '../../shared/limits.ts';
+import { ruleMayWaive } from '../../shared/policy/approval-policy.ts';
+import { REASONS_TO_ASK } from '../../shared/policy/reasons.ts';
 import { callRoute } from '../data/bridge.ts';
 import { ArgumentsView } from '../previews/arguments-view.tsx';
 import { Changes } from '../previews/changes.tsx';
@@ -11,7 +13,8 @@ import { holdsHidden, revealed } from '../ui/hidden-characters.ts';
 import { RowContent } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { rowOf } from './approval-dialog.tsx';
-import { effectOf, effects, reasons, titleOf } from './wording.ts';
+import { PlanSteps } from './plan-steps.tsx';
+import { effectOf, effects, titleOf } from './wording.ts';
 
 export function isTooLargeToList({ argumentBytes }: ApprovalOutline): boolean {
   return argumentBytes > 16 * KiB;
@@ -61,13 +64,19 @@ export function WaitingRequest({ approval, ticked, onTick, onOpen }: WaitingRequ
       <div className="request-arguments stack tight">
         <div className="cluster">
           {holdsHidden(whole?.arguments) && <Badge label="Hidden characters" tone="warn" />}
-          {hasEdits(approval) && <Badge label="Your corrections are under Decide" tone="accent" />}
+          {hasEdits(approval) && <Badge label="Your changes are under Decide" tone="accent" />}
+          {approval.cancelled && <Badge label="Cancelled by the assistant" tone="neutral" />}
+          {approval.processGone && <Badge label="Its session has ended" tone="neutral" />}
           {approval.argumentsUnchecked && <Badge label="Not fully checked" tone="warn" />}
         </div>
-        {!approval.ruleWouldApply && <p className="soft">{reasons[approval.why]}</p>}
+        {!ruleMayWaive(approval.why) && <p className="soft">{REASONS_TO_ASK[approval.why]}</p>}
         {whole && <Changes title="What changes" preview={whole.preview} sent={whole.arguments} />}
-        <Warnings warnings={approval.preview.warnings} />
-        {whole && (
+        {whole?.steps ? (
+          <PlanSteps steps={whole.steps} project={whole.project} />
+        ) : (
+          <Warnings warnings={approval.preview.warnings} />
+        )}
+        {whole && !whole.steps && (
           <ArgumentsView
             operationId={operationId}
             sourceName={sourceName}

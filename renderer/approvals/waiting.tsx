@@ -5,8 +5,8 @@ import { useAction } from '../data/actions.ts';
 import { useAssistantConnections } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { useList } from '../data/queries.ts';
-import { toggled } from '../ui/arrays.ts';
 import { causeOf } from '../policy/causes.ts';
+import { toggled } from '../ui/arrays.ts';
 import { Button } from '../ui/button.tsx';
 import { Check, TextField } from '../ui/fields.tsx';
 import { Empty, Row, Rows, Section } from '../ui/layout.tsx';
@@ -29,7 +29,7 @@ function warningsAbout(chosen: ApprovalOutline[]): string[] {
   return [
     ...(destructive > 0 ? [`${destructive} of them can delete or overwrite things.`] : []),
     ...(warned > 0 ? [`${warned} of them ${warned === 1 ? 'has a warning' : 'have warnings'}.`] : []),
-    ...(corrected > 0 ? [`${corrected} of them would be sent without the corrections that you began.`] : []),
+    ...(corrected > 0 ? [`${corrected} of them would be sent without the changes that you began.`] : []),
     ...(unlisted > 0 ? [`The details of ${unlisted} of them are too large for this list.`] : []),
   ];
 }
@@ -49,12 +49,18 @@ function Pending({ pending, onOpen }: { pending: ApprovalOutline[] } & OpenProps
         destructive: true,
       });
     }
-    await call('approvals.decide', {
+    const { data } = await call('approvals.decide', {
+      run: decision === 'approve',
       ids: chosen.map(({ id }) => id),
       decision,
       reason: (decision === 'deny' && reason.trim()) || null,
     });
     if (decision === 'deny') setReason('');
+    const left = data.filter(({ status }) => status === 'pending').length;
+    if (left > 0)
+      throw new Error(
+        `${count(left, 'request')} could not be run as shown, and still ${left === 1 ? 'waits' : 'wait'}. Press Decide to look again.`,
+      );
   });
   useUnsavedMark(chosen.length > 0 && reason.trim() !== '' && 'edits');
   return (
@@ -100,12 +106,14 @@ function Pending({ pending, onOpen }: { pending: ApprovalOutline[] } & OpenProps
   );
 }
 
-export function Waiting({ onOpen }: OpenProps): ReactNode {
+/** `isAlone` is true if nothing follows it, so that there is room to say what this list is for. */
+export function Waiting({ onOpen, isAlone }: OpenProps & { isAlone: boolean }): ReactNode {
   const { workspaceId, go } = usePlace();
   const inbox = useList('approvals.inbox');
   const unsent = useList('approvals.history', { status: 'approved' });
   const connections = useAssistantConnections();
   const takeBack = useAction((call, id: string) => call('approvals.withdraw', { id }));
+  const send = useAction(async (call, id: string) => onOpen((await call('approvals.run', { id })).id));
   if (!inbox || !unsent || !connections) return null;
   const byWorkspace = Map.groupBy(inbox, (approval) => approval.workspaceId);
   const pending = byWorkspace.get(workspaceId);
@@ -124,6 +132,8 @@ export function Waiting({ onOpen }: OpenProps): ReactNode {
       ))}
       {pending ? (
         <Pending pending={pending} onOpen={onOpen} />
+      ) : !isAlone ? (
+        <p className="nothing-yet">Nothing is waiting for you.</p>
       ) : (
         <Empty
           icon={Inbox}
@@ -137,13 +147,13 @@ export function Waiting({ onOpen }: OpenProps): ReactNode {
           }
         >
           When an assistant wants to change something, Nova holds the request and asks you in a small window.
-          Whatever you leave for later waits here for 12 hours.
+          Whatever you leave for later waits here for 12 hours, and longer while you are away.
         </Empty>
       )}
       {unsent.length > 0 && (
         <Section
           title="Approved, not sent yet"
-          hint="If the assistant has stopped waiting, tell it to try again. The request then runs without another prompt."
+          hint="Each is sent when its assistant asks again, with no further prompt."
         >
           <Rows>
             {unsent.map((approval) => (
@@ -151,6 +161,9 @@ export function Waiting({ onOpen }: OpenProps): ReactNode {
                 {approval.notSentBecause && <Badge tone="warn" label={causeOf(approval.notSentBecause)} />}
                 <Badge tone="accent" label={`Lapses at ${moment(approval.expiresAt)}`} />
                 <Button onClick={() => takeBack.run(approval.id)}>Take back</Button>
+                {!approval.cancelled && !approval.outcome && (
+                  <Button onClick={() => send.run(approval.id)}>Send now</Button>
+                )}
               </Row>
             ))}
           </Rows>

@@ -3,13 +3,11 @@ import type {
   Approval,
   ApprovalOutline,
   ApprovalStatus,
-  AskReason,
+  RunOutcome,
 } from '../../shared/contract/approvals.ts';
 import type { Effect } from '../../shared/contract/previews.ts';
-import type { Condition } from '../../shared/contract/rules.ts';
-import { humanize, operationTitle } from '../../shared/titles.ts';
-import { pointerKeys } from '../../shared/json-pointer.ts';
 import { wasOvertaken } from '../../shared/policy/approval-policy.ts';
+import { operationTitle } from '../../shared/titles.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
@@ -21,20 +19,9 @@ export const effects: Record<Effect, Labelled & { icon: LucideIcon }> = {
 };
 
 /** What Nova can tell from this call's arguments, or else what the source says of the tool. */
-export function effectOf({ effect, preview }: Approval | ApprovalOutline): Effect {
+export function effectOf({ effect, preview }: Pick<ApprovalOutline, 'effect' | 'preview'>): Effect {
   return preview.effect ?? effect;
 }
-
-export const reasons: Record<AskReason, string> = {
-  write: 'Nova asks before this assistant changes anything.',
-  always: 'You chose to be asked every time this tool is used.',
-  once: 'You chose to be asked once for each new use of this tool.',
-  outside_hours: 'Nova is asking because it is outside this assistant’s working hours.',
-  changed_tool:
-    'Nova is asking because this tool has changed since you accepted it. It asks every time until you review and accept the change.',
-  uncertain_write:
-    'The same request was sent a moment ago, and its answer was lost. It may already have happened: approving could do it twice.',
-};
 
 const statuses: Record<ApprovalStatus, Labelled> = {
   pending: { label: 'Waiting for you', tone: 'warn' },
@@ -46,9 +33,26 @@ const statuses: Record<ApprovalStatus, Labelled> = {
   void: { label: 'Withdrawn after a change', tone: 'neutral' },
 };
 
+const outcomes: Record<RunOutcome['status'], Labelled> = {
+  running: { label: 'Running', tone: 'accent' },
+  ok: { label: 'Approved and done', tone: 'good' },
+  error: { label: 'Approved, but it failed', tone: 'danger' },
+  interrupted: { label: 'Cut off by a restart', tone: 'warn' },
+};
+
+/** A call that got no answer has not failed, for all that anyone knows. */
+function mayHaveRun({ errorCode }: RunOutcome): boolean {
+  return (
+    errorCode === 'upstream_timeout' || errorCode === 'upstream_unavailable' || errorCode === 'call_cancelled'
+  );
+}
+
 /** What became of a request: why an approved call did not go, or what sent one in the person's place. */
 export function statusOf(approval: Approval | ApprovalOutline): Labelled {
-  const { status, decidedBy, notSentBecause, takenBack, wasChanged } = approval;
+  const { status, decidedBy, notSentBecause, takenBack, wasChanged, outcome } = approval;
+  if (outcome?.status === 'error' && mayHaveRun(outcome))
+    return { label: 'Approved, no answer', tone: 'warn' };
+  if (outcome) return outcomes[outcome.status];
   if (takenBack) return { label: 'Approved, then taken back', tone: 'neutral' };
   if (notSentBecause)
     return { label: `Approved, not sent: ${causeOf(notSentBecause).toLowerCase()}`, tone: 'warn' };
@@ -63,6 +67,7 @@ export function statusOf(approval: Approval | ApprovalOutline): Labelled {
 
 const deciders = new Map([
   ['person', 'You'],
+  ['phone', 'You, on your phone'],
   ['rule', 'A standing rule'],
   ['hook', 'The approval hook'],
   ['session', 'You, earlier in the session'],
@@ -73,26 +78,28 @@ export function deciderName(by: string | null): string | null {
   return by && (deciders.get(by) ?? by);
 }
 
-export function titleOf(approval: Approval | ApprovalOutline): string {
+export function titleOf(approval: Pick<Approval, 'title' | 'operationName'>): string {
   return operationTitle({ title: approval.title, name: approval.operationName });
 }
 
-export function approveLabel(hasRule: boolean, isChanged: boolean): string {
-  if (hasRule) return 'Approve and save rule';
-  return isChanged ? 'Approve as changed' : 'Approve';
+export function approveLabel(
+  { steps }: Approval,
+  yes: { hasRule: boolean; isChanged: boolean; skipped: number },
+): string {
+  if (steps && yes.skipped > 0) return `Approve ${steps.length - yes.skipped} of ${steps.length} steps`;
+  if (yes.hasRule) return 'Approve and save rule';
+  return yes.isChanged ? 'Approve as changed' : 'Approve';
 }
 
-export const tests: Record<Condition['test'], string> = {
-  equals: 'is exactly',
-  under: 'is in the folder',
-  below: 'is less than',
-};
-
-/** `/body/amount` reads "Body › Amount". */
-export function argumentLabel(argument: string): string {
-  return (pointerKeys(argument) ?? [argument]).map(humanize).join(' › ');
-}
-
-export function describeCondition({ argument, test, value }: Condition): string {
-  return `${argumentLabel(argument)} ${tests[test]} ${typeof value === 'string' ? `“${value}”` : JSON.stringify(value)}`;
+/** What a yes will do, where that is not simply to let a waiting call go on. */
+export function whatYesDoes({
+  callerWaiting,
+  cancelled,
+  processGone,
+}: Approval | ApprovalOutline): string | null {
+  if (callerWaiting) return null;
+  if (cancelled)
+    return 'The assistant cancelled this. If you approve, it runs only if the assistant asks again within 15 minutes.';
+  const fresh = processGone ? ' Its session has ended, so the server starts afresh in the same project.' : '';
+  return `The assistant has stopped waiting. If you approve, Nova runs it now and keeps the result for it.${fresh}`;
 }

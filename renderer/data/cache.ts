@@ -1,5 +1,5 @@
 import { QueryCache, QueryClient, type Query } from '@tanstack/react-query';
-import type { ResourceName } from '../../shared/contract/routes.ts';
+import type { ResourceName, RouteName } from '../../shared/contract/routes.ts';
 import { NovaError } from '../../shared/errors.ts';
 import { showFailure } from '../ui/failure.tsx';
 
@@ -8,14 +8,20 @@ const dependents: Partial<Record<ResourceName, ResourceName[]>> = {
   toolServers: ['connections', 'secrets', 'rules'],
   apis: ['connections', 'secrets', 'rules'],
   connections: ['assistants', 'rules'],
+  // A decision changes what is suggested, and what the summary says is waiting.
+  approvals: ['rules', 'activity'],
   skills: ['toolServers', 'apis'],
   settings: ['secrets'],
 };
 
+const FOLLOW_THE_LOG = new Set<unknown>(['rules.list', 'approvals.calls'] satisfies RouteName[]);
+
 export async function refresh(cache: QueryClient, changed: ResourceName[]): Promise<void> {
   const stale = new Set<unknown>(changed.flatMap((resource) => [resource, ...(dependents[resource] ?? [])]));
   const predicate = ({ queryKey: [resource, route] }: Query): boolean =>
-    stale.has(resource) || route === 'settings.overview';
+    stale.has(resource) ||
+    route === 'settings.overview' ||
+    (stale.has('activity') && FOLLOW_THE_LOG.has(route));
   // A fetch in progress may have missed the change. It is repeated after it ends, so slow fetches do not
   // pile up.
   const underWay = new Set(cache.getQueryCache().findAll({ predicate, fetchStatus: 'fetching' }));

@@ -6,7 +6,10 @@ type Ask<Value> = () => Promise<Value>;
  * Asks whenever `ask` is another function, and gives the latest answer or error. For the prompt window, which starts
  * sooner without the main window's cache.
  */
-export function useAnswer<Value>(ask: Ask<Value> | undefined): {
+export function useAnswer<Value>(
+  ask: Ask<Value> | undefined,
+  afterMs = 0,
+): {
   answer?: Value | Error;
   isCurrent: boolean;
 } {
@@ -16,10 +19,12 @@ export function useAnswer<Value>(ask: Ask<Value> | undefined): {
     const keep = (answer: Value | Error): void => {
       if (ask && isWanted) setLatest({ to: ask, answer });
     };
-    ask?.().then(keep, keep);
+    const start = (): void => void ask?.().then(keep, keep);
+    const timer = afterMs > 0 ? setTimeout(start, afterMs) : start();
     return () => {
+      clearTimeout(timer ?? undefined);
       isWanted = false;
     };
-  }, [ask]);
+  }, [ask, afterMs]);
   return latest ? { answer: latest.answer, isCurrent: latest.to === ask } : { isCurrent: false };
 }

@@ -1,10 +1,12 @@
 import { FlaskConical } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { NEVER_TOUCH_SECRETS } from '../../shared/rules/ready-made.ts';
 import { FoundAssistants } from '../assistants/found-assistants.tsx';
 import { useAction } from '../data/actions.ts';
 import { request } from '../data/bridge.ts';
 import { usePlace } from '../data/place.ts';
 import { useList } from '../data/queries.ts';
+import { guardsSecrets, SECRETS_OFFER } from '../rules/offered-rules.tsx';
 import { Button } from '../ui/button.tsx';
 import { Toggle } from '../ui/choices.tsx';
 import { RowContent, Section } from '../ui/layout.tsx';
@@ -17,10 +19,13 @@ export function FirstRun(): ReactNode {
   const { go } = usePlace();
   const assistants = useList('assistants.list');
   const [startAtLogin, setStartAtLogin] = useState(true);
+  const rules = useList('rules.list', { all: true });
+  const [guardSecrets, setGuardSecrets] = useState(true);
   const [touring, setTouring] = useState(false);
   const [toured, setToured] = useState(false);
   const finish = useAction(async (call) => {
     await request('setStartAtLogin', startAtLogin);
+    if (guardSecrets && !rules?.some(guardsSecrets)) await call('rules.create', NEVER_TOUCH_SECRETS);
     await call('settings.update', { firstRunDone: true });
     go({ screen: toured ? 'activity' : 'sources' });
   });
@@ -57,6 +62,14 @@ export function FirstRun(): ReactNode {
       <Section title="Your assistants" hint="Nova shows you each edit before it touches their settings.">
         {assistants && <FoundAssistants assistants={assistants} />}
       </Section>
+      <div className="card padded">
+        <Toggle
+          label={SECRETS_OFFER.text}
+          hint={`${SECRETS_OFFER.detail} It is a rule that you can revoke.`}
+          checked={guardSecrets}
+          onChange={setGuardSecrets}
+        />
+      </div>
       <footer className="card cluster finish">
         <Toggle
           label="Start Nova when I log in"

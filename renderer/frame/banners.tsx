@@ -1,4 +1,4 @@
-import { Pause } from 'lucide-react';
+import { Moon, Pause } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Overview } from '../../shared/contract/settings.ts';
 import { plainText } from '../../shared/plain-words.ts';
@@ -54,6 +54,7 @@ function Recovery({
 
 export function Banners({ overview }: { overview: Overview }): ReactNode {
   const resume = useAction((call) => call('settings.update', { paused: false }));
+  const comeBack = useAction((call) => call('settings.update', { away: false }));
   const unlock = useAction(async (call) => {
     const { secretProblem } = await call('settings.unlockSecrets', {});
     if (!secretProblem) return toast('Secrets are unlocked.');
@@ -84,6 +85,16 @@ export function Banners({ overview }: { overview: Overview }): ReactNode {
           }
         >
           {plainText(overview.secretProblem)}
+        </Callout>
+      )}
+      {overview.away && (
+        <Callout
+          tone="accent"
+          icon={Moon}
+          title="Nova counts you as away."
+          action={<Button onClick={() => comeBack.run()}>I’m back</Button>}
+        >
+          It shows no prompts, and keeps requests for you.
         </Callout>
       )}
       {overview.paused && (

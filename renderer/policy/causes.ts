@@ -15,6 +15,7 @@ const causes: Partial<Record<ErrorCode, string>> = {
   invalid_arguments: 'Bad details',
   approval_required: 'Needed approval',
   approval_denied: 'Denied',
+  denied_by_rule: 'Denied by a rule',
   upstream_unavailable: 'Source unreachable',
   upstream_auth_required: 'Needs sign-in',
   upstream_error: 'Source failed',

@@ -1,8 +1,9 @@
 import { useMemo, type ReactNode } from 'react';
+import { asStepReference } from '../../shared/calls/step-references.ts';
 import type { Preview } from '../../shared/contract/previews.ts';
-import { pointerTo } from '../../shared/json-pointer.ts';
 import type { JsonObject } from '../../shared/json.ts';
-import { humanize } from '../../shared/titles.ts';
+import { pointerTo } from '../../shared/json-pointer.ts';
+import { fieldName, humanize } from '../../shared/titles.ts';
 import { DataView, type Decorate } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count } from '../ui/words.ts';
@@ -17,6 +18,8 @@ interface ArgumentsViewProps {
   sent: JsonObject;
   preview: Pick<Preview, 'labels' | 'code'> | null;
   editing?: Editing | undefined;
+  /** In a plan's step, a value may stand for an earlier step's result. */
+  isStep?: boolean | undefined;
 }
 
 interface ItemsProps {
@@ -63,9 +66,19 @@ function decorator({
   sourceName,
   preview,
   editing,
+  isStep,
 }: Omit<ArgumentsViewProps, 'sent' | 'operationId'>): Decorate {
   const labels = new Map(preview?.labels.map((label) => [label.argument, label]));
   const decorate: Decorate = (plain, value, pointer) => {
+    const reference = isStep && asStepReference(value);
+    if (reference) {
+      const from = labels.get(pointer)?.text ?? `From step ${reference.$step}`;
+      return (
+        <span className="data-word">
+          <Visible text={`${from}: its ${fieldName(reference.pointer) || 'answer'}`} />
+        </span>
+      );
+    }
     const list = asPricedList(value);
     if (list && Array.isArray(value)) {
       return (
@@ -104,6 +117,7 @@ export function ArgumentsView({
   sent,
   preview,
   editing,
+  isStep,
 }: ArgumentsViewProps): ReactNode {
   // Drawn once, so that typing beside a large request stays quick.
   return useMemo(() => {
@@ -111,7 +125,7 @@ export function ArgumentsView({
     if (keys.length === 0) return <p className="soft">No details are sent with this request.</p>;
     // Where an API's payload is all that is sent, the word "Body" above it says nothing.
     const onlyPayload = operationId.startsWith('api__') && keys.length === 1 && keys[0] === 'body';
-    const decorate = decorator({ sourceName, preview, editing });
+    const decorate = decorator({ sourceName, preview, editing, isStep });
     return (
       <DataView
         value={onlyPayload ? sent.body : sent}
@@ -119,5 +133,5 @@ export function ArgumentsView({
         decorate={decorate}
       />
     );
-  }, [operationId, sourceName, sent, preview, editing]);
+  }, [operationId, sourceName, sent, preview, editing, isStep]);
 }

@@ -1,15 +1,15 @@
 import { Check, Pencil, Undo2, X } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
-import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
 import type { JsonObject } from '../../shared/json.ts';
+import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
 import { localTime } from '../../shared/moments.ts';
 import { shorten } from '../../shared/text.ts';
+import { fieldName } from '../../shared/titles.ts';
 import { IconButton } from '../ui/button.tsx';
 import { TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { Visible } from '../ui/visible.tsx';
 import { asInstant } from './values.ts';
-import { fieldName } from './wording.ts';
 
 export type FieldValue = string | number | boolean;
 

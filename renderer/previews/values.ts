@@ -1,14 +1,12 @@
 // Values that read better in another form than they are sent in.
-import { snakeCase } from '../../shared/text.ts';
+import { LINE_TOTAL, PRICE_EACH, QUANTITY } from '../../shared/calls/amounts.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { snakeCase } from '../../shared/text.ts';
 
 /** Only with a zone, since a time without one means whatever the source takes it to mean. */
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
-const PRICE_EACH = /^(unit_(price|cost|amount)|price|cost)$/;
 /** With one of these, the source's total is not the plain sum. */
 const ADJUSTMENT = /(^|_)(discount|coupon|tax|vat)(_|$)/;
-const QUANTITY = /^(quantity|qty|hours|units|count)$/;
-const LINE_TOTAL = /^(amount|total|line_total)$/;
 const TABLE = { rows: 100, columns: 4 };
 
 export function asInstant(value: unknown): Date | undefined {

@@ -1,24 +1,15 @@
 import type { Warning } from '../../shared/contract/previews.ts';
-import { pointerKeys } from '../../shared/json-pointer.ts';
-import { humanize } from '../../shared/titles.ts';
 import type { Labelled } from '../ui/marks.tsx';
 
 /** The gravest first. Red is for what is lost, and amber for what deserves a second look. */
 export const warningKinds: Record<Warning['code'], Labelled> = {
   affects_all_rows: { label: 'Affects all rows', tone: 'danger' },
   replaces_file: { label: 'Overwrites a file', tone: 'danger' },
+  already_sent: { label: 'Already sent', tone: 'danger' },
   holds_credential: { label: 'Sends a credential', tone: 'warn' },
   new_recipient: { label: 'New recipient', tone: 'warn' },
   unknown_id: { label: 'Unknown ID', tone: 'warn' },
 };
-
-/** `/body/items/0/unit_price` reads "Items › 1 › Unit price". */
-export function fieldName(pointer: string): string {
-  const keys = (pointerKeys(pointer) ?? []).filter(
-    (key, at, all) => at > 0 || key !== 'body' || all.length === 1,
-  );
-  return keys.map((key) => (/^\d+$/.test(key) ? String(Number(key) + 1) : humanize(key))).join(' › ');
-}
 
 export function fileName(path: string): string {
   return path.split(/[\\/]/).at(-1) ?? path;

@@ -1,12 +1,14 @@
 import { ArrowDown, Bot } from 'lucide-react';
-import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import type { Approval, Edits } from '../../shared/contract/approvals.ts';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
+import type { Suggestion } from '../../shared/contract/rules.ts';
 import { Project, RequestDetails, RequestSubject, Stakes } from '../approvals/request-view.tsx';
-import { candidatesInArguments, newRule, toTerms, type RuleDraft } from '../approvals/rule-draft.ts';
-import { RuleFields } from '../approvals/rule-fields.tsx';
-import { useCorrection } from '../approvals/use-correction.ts';
-import { approveLabel, effectOf, titleOf } from '../approvals/wording.ts';
+import { RuleOffer } from '../approvals/rule-offer.tsx';
+import { useYes } from '../approvals/use-yes.ts';
+import { effectOf, titleOf, whatYesDoes } from '../approvals/wording.ts';
 import { callRoute } from '../data/bridge.ts';
+import { newRule, type RuleDraft } from '../rules/rule-draft.ts';
+import { RuleFields } from '../rules/rule-fields.tsx';
 import { seenOf } from '../sources/changed-tools.tsx';
 import { Button } from '../ui/button.tsx';
 import { TextField } from '../ui/fields.tsx';
@@ -56,16 +58,25 @@ interface DecisionProps {
   edits: Edits;
   notes: Notes;
   onNotes: (notes: Notes) => void;
+  /** Sends a yes, and shows how it went if Nova runs the call itself. */
+  onApprove: (send: () => Promise<Approval | ApprovalOutline>) => Promise<void>;
   children: ReactNode;
 }
 
 /** One request. It is mounted afresh for each, so that a click meant for one cannot decide the next. */
-export function Decision({ approval: asked, edits, notes, onNotes, children }: DecisionProps): ReactNode {
-  const correction = useCorrection(asked, edits);
-  const approval = correction.shown;
+export function Decision({
+  approval: asked,
+  edits,
+  notes,
+  onNotes,
+  onApprove,
+  children,
+}: DecisionProps): ReactNode {
+  const yes = useYes(asked, edits, notes.rule);
+  const approval = yes.shown;
   const { id, workspaceId } = approval;
   const { reason } = notes;
-  const rule = approval.ruleWouldApply ? notes.rule : null;
+  const rule = yes.ownRule?.draft;
   // A warning that a look-up adds must be seen before a click that was already on its way can count.
   const settled = useSettled(asked.preview.warnings.length);
   const [review, setChanges] = useState<Changes | null>(null);
@@ -77,11 +88,6 @@ export function Decision({ approval: asked, edits, notes, onNotes, children }: D
     if (settled && document.activeElement === document.body) denyButton.current?.focus();
   }, [settled]);
 
-  const hasRule = rule !== null;
-  const candidates = useMemo(
-    () => (hasRule ? candidatesInArguments(approval.arguments) : []),
-    [hasRule, approval.arguments],
-  );
   const send = (decide: () => Promise<unknown>): void => {
     setSending(true);
     Promise.try(decide).catch((failure: Error) => {
@@ -91,14 +97,18 @@ export function Decision({ approval: asked, edits, notes, onNotes, children }: D
   };
   const deny = (): void =>
     send(() => callRoute('approvals.deny', { id, reason: reason?.trim() || null }, workspaceId));
-  const approve = (): void =>
-    send(() => {
-      const yes = { id, ...correction.changed };
-      if (changes)
-        return callRoute('approvals.approveAndAccept', { ...yes, seen: seenOf(changes.tools) }, workspaceId);
-      const terms = rule && { rule: toTerms(rule, candidates, Date.now()) };
-      return callRoute('approvals.approve', { ...yes, ...terms }, workspaceId);
-    });
+  const approve = (suggestion?: Suggestion): void =>
+    send(() =>
+      onApprove(() =>
+        changes
+          ? callRoute(
+              'approvals.approveAndAccept',
+              { id, run: true, ...yes.changed, seen: seenOf(changes.tools) },
+              workspaceId,
+            )
+          : callRoute('approvals.approve', yes.input(suggestion), workspaceId),
+      ),
+    );
   const toggleReview = (): void => {
     if (changes) setChanges(null);
     else
@@ -129,24 +139,21 @@ export function Decision({ approval: asked, edits, notes, onNotes, children }: D
               <h2>Allow this tool for this assistant</h2>
               <RuleFields
                 rule={rule}
-                candidates={candidates}
+                candidates={yes.candidates}
                 onChange={(changed) => onNotes({ ...notes, rule: changed })}
               />
             </section>
           )}
-          <RequestDetails approval={approval} editing={correction.editing} />
+          <RequestDetails approval={approval} editing={yes.editing} skipping={yes.skipping} />
           {changes && <ChangeReview changes={changes} />}
           <span className="badge more-below" data-tone="accent" aria-hidden>
             <ArrowDown /> More below
           </span>
         </div>
         <fieldset className="prompt-actions" disabled={!settled || sending}>
-          <Problem error={correction.error ?? error} />
-          {!approval.callerWaiting && (
-            <p className="hint">
-              The assistant has stopped waiting. If you approve, it has 15 minutes to try again.
-            </p>
-          )}
+          <Problem error={yes.error ?? error} />
+          {whatYesDoes(approval) && <p className="hint">{whatYesDoes(approval)}</p>}
+          <RuleOffer yes={yes} onAccept={approve} />
           {reason !== null && (
             <TextField
               autoFocus
@@ -164,18 +171,18 @@ export function Decision({ approval: asked, edits, notes, onNotes, children }: D
             </Button>
             <Button
               kind={effectOf(approval) === 'destroys' ? 'danger' : 'primary'}
-              disabled={!correction.mayApprove}
+              disabled={!yes.mayApprove}
               onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && approve()}
             >
               {changes?.tools.length
                 ? `Approve and accept ${count(changes.tools.length, 'tool')}`
-                : approveLabel(rule !== null, correction.changed !== undefined)}
+                : yes.label}
             </Button>
           </div>
           <div className="columns">
             {reveal('reason', '', 'Deny with a reason…')}
             {approval.ruleWouldApply && reveal('rule', newRule, 'Make a standing rule…')}
-            {approval.why === 'changed_tool' && (
+            {approval.why === 'changed_tool' && !approval.steps && (
               <button type="button" className="link" aria-expanded={changes !== null} onClick={toggleReview}>
                 {changes ? 'Cancel the review' : 'Review what changed…'}
               </button>

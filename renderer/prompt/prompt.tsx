@@ -6,6 +6,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { useUnsavedMark } from '../ui/unsaved.ts';
 import { Decision, type Notes } from './decision.tsx';
+import { LastRunNote, LastRunPage, useLastRun } from './last-run.tsx';
 import { useInbox, useWholeRequest } from './use-inbox.ts';
 import './prompt.css';
 
@@ -35,6 +36,7 @@ function Request({
 
 export function Prompt(): ReactNode {
   const inbox = useInbox();
+  const { run, approve } = useLastRun(inbox);
   const [chosenId, setChosenId] = useState<string>();
   const [notesById, setNotesById] = useState<Record<string, Notes>>({});
   const notesOn = ({ id }: ApprovalOutline): Notes => notesById[id] ?? NO_NOTES;
@@ -56,6 +58,7 @@ export function Prompt(): ReactNode {
     inbox.findIndex(({ id }) => id === chosenId),
   );
   const approval = inbox[index];
+  if (!approval && run) return <LastRunPage run={run} onClose={dismiss} />;
   if (!approval)
     return (
       <main className="prompt done">
@@ -65,22 +68,31 @@ export function Prompt(): ReactNode {
 
   const step = (by: number): void => setChosenId(inbox.at((index + by) % inbox.length)?.id);
   return (
-    <Request
-      key={approval.id}
-      outline={approval}
-      notes={notesOn(approval)}
-      onNotes={(notes) => setNotesById({ ...notesById, [approval.id]: notes })}
-    >
-      {inbox.length > 1 && (
-        <nav className="cluster pager" aria-label="Waiting requests">
-          <IconButton label="Previous request" icon={ChevronLeft} data-repeatable onClick={() => step(-1)} />
-          {index + 1} of {inbox.length}
-          <IconButton label="Next request" icon={ChevronRight} data-repeatable onClick={() => step(1)} />
-        </nav>
-      )}
-      <Button kind="quiet" title="Keep it waiting in Nova (Esc)" onClick={dismiss}>
-        Later
-      </Button>
-    </Request>
+    <>
+      {run && <LastRunNote run={run} />}
+      <Request
+        onApprove={approve}
+        key={approval.id}
+        outline={approval}
+        notes={notesOn(approval)}
+        onNotes={(notes) => setNotesById({ ...notesById, [approval.id]: notes })}
+      >
+        {inbox.length > 1 && (
+          <nav className="cluster pager" aria-label="Waiting requests">
+            <IconButton
+              label="Previous request"
+              icon={ChevronLeft}
+              data-repeatable
+              onClick={() => step(-1)}
+            />
+            {index + 1} of {inbox.length}
+            <IconButton label="Next request" icon={ChevronRight} data-repeatable onClick={() => step(1)} />
+          </nav>
+        )}
+        <Button kind="quiet" title="Keep it waiting in Nova (Esc)" onClick={dismiss}>
+          Later
+        </Button>
+      </Request>
+    </>
   );
 }

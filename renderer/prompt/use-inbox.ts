@@ -21,10 +21,10 @@ export function useInbox(): ApprovalOutline[] | undefined {
 
 /** Adds a request's arguments and whole preview to its outline. They may be large, so they are read only when they change. */
 export function useWholeRequest(outline: ApprovalOutline): Approval | Error | undefined {
-  const { id, workspaceId, previewVersion } = outline;
+  const { id, workspaceId, previewVersion, why } = outline;
   const get = useCallback(
     () => callRoute('approvals.get', { id }, workspaceId),
-    [id, workspaceId, previewVersion],
+    [id, workspaceId, previewVersion, why],
   );
   const { answer: read } = useAnswer(get);
   useEffect(() => {
@@ -35,5 +35,6 @@ export function useWholeRequest(outline: ApprovalOutline): Approval | Error | un
   }, [get]);
   if (read instanceof Error) return read;
   if (read?.id !== id) return undefined;
-  return { ...outline, arguments: read.arguments, originalArguments: null, preview: read.preview };
+  const { arguments: sent, preview, steps, suggestions } = read;
+  return { ...outline, arguments: sent, originalArguments: null, preview, steps, suggestions };
 }

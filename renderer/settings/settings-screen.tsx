@@ -3,6 +3,7 @@ import { Tabs } from '../ui/choices.tsx';
 import { Screen } from '../ui/layout.tsx';
 import { General } from './general.tsx';
 import { ManagementTokens } from './management-tokens.tsx';
+import { Phones } from './phones.tsx';
 import { Prompts } from './prompts.tsx';
 import { Secrets } from './secrets.tsx';
 import { Skills } from './skills.tsx';
@@ -16,6 +17,7 @@ export function SettingsScreen(): ReactNode {
         label="Settings"
         panels={{
           General: <General />,
+          Phone: <Phones />,
           Storage: <Storage />,
           Secrets: <Secrets />,
           'Skills and prompts': (

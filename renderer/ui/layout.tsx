@@ -47,7 +47,7 @@ interface SectionProps {
   title: string;
   hint?: ReactNode;
   action?: ReactNode;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function Section({ title, hint, action, children }: SectionProps): ReactNode {

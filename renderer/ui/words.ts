@@ -1,11 +1,8 @@
 export { moment } from '../../shared/moments.ts';
+export { listed } from '../../shared/text.ts';
 
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString()} ${amount === 1 ? one : many}`;
-}
-
-export function listed(items: string[]): string {
-  return new Intl.ListFormat('en').format(items);
 }
 
 /** An API's description starts with its title, which is already on screen. */

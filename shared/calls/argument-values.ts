@@ -1,5 +1,5 @@
-import { pointerTo } from '../json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../json.ts';
+import { pointerTo } from '../json-pointer.ts';
 import { snakeCase } from '../text.ts';
 
 /** One text, number or switch in a call's arguments, at any depth. */
@@ -43,6 +43,11 @@ const CODE_NAME = /(^|_)(command|cmd|script|function|expression|source_code)$|^c
 /** Whether an argument of this name is a command line or a program. */
 export function isCodeName(name: string): boolean {
   return CODE_NAME.test(snakeCase(name));
+}
+
+/** Whether a tool or an argument of this name is about a folder, and not a file. */
+export function isAboutFolders(name: string): boolean {
+  return /(^|_)(mkdir|dirs?|director(y|ies)|folders?)(_|$)/.test(snakeCase(name));
 }
 
 /** The text for one value, with how many more stand in its list or under its name. */

@@ -1,6 +1,6 @@
 // The e-mail addresses and web hosts that a call goes to, and those that a text mentions.
-import { isCodeName, isText, type ArgumentValue, type TextValue } from './argument-values.ts';
 import { snakeCase } from '../text.ts';
+import { isCodeName, isText, type ArgumentValue, type TextValue } from './argument-values.ts';
 
 export interface Recipient {
   /** In lower case. Only an e-mail address has an `@`. */
@@ -21,6 +21,11 @@ const HOST_NAME = /(^|_)(urls?|host|hostname|domain)$/;
 const NOT_A_RECIPIENT = /^(from|sender)(_|$)|^(in_reply_to|references|message_id)$/;
 const BARE_HOST = /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?([/?]\S*)?$/u;
 const LONGEST_LIST = 20_000;
+
+/** Whether an argument of this name says where a call goes. */
+export function isAddressName(name: string): boolean {
+  return ADDRESS_NAME.test(snakeCase(name));
+}
 
 function hostOf(url: string): string[] {
   const host = URL.parse(url)?.hostname.replace(/\.$/, '');

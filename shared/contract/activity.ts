@@ -25,7 +25,7 @@ export const OWN_CONNECTIONS = { nova: 'conn_nova', person: 'conn_you' } as cons
 /** The `operationId` of the row that an undo leaves. */
 export const UNDO_OPERATION = 'undo';
 
-const activityRow = z.object({
+export const activityRow = z.object({
   id,
   object: z.literal('activity'),
   createdAt: timestamp,
@@ -49,7 +49,7 @@ const activityRow = z.object({
   wasChanged: z
     .boolean()
     .describe("The arguments are the person's, who changed the assistant's before approving."),
-  ruleId: id.nullable().describe('The standing rule that it was sent under.'),
+  ruleId: id.nullable().describe('The standing rule that it was sent under, or that denied it.'),
   durationMs: z.number().nullable(),
   arguments: z
     .string()
@@ -114,6 +114,28 @@ const group = activityRow
   });
 export type ActivityGroup = z.infer<typeof group>;
 
+const waiting = activityRow
+  .pick({
+    id: true,
+    createdAt: true,
+    connectionId: true,
+    connectionName: true,
+    project: true,
+    operationId: true,
+    subject: true,
+  })
+  .describe('A pending approval.');
+
+const summary = z.object({
+  object: z.literal('activity_summary'),
+  since: timestamp,
+  counts: z.object({ changed: z.int(), refused: z.int(), waiting: z.int(), reads: z.int() }),
+  changed: z.array(activityRow).describe('The newest writes that were sent, whether or not they worked.'),
+  refused: z.array(activityRow).describe('The newest calls that Nova refused. Asking is no refusal.'),
+  waiting: z.array(waiting),
+});
+export type ActivitySummary = z.infer<typeof summary>;
+
 export const activity = {
   list: route({
     method: 'GET',
@@ -136,6 +158,15 @@ export const activity = {
     alsoNeeds: ['nova/approvals:write'],
     input: byId,
     output: activityRow,
+  }),
+  summary: route({
+    method: 'GET',
+    path: '/v1/activity/summary',
+    summary: 'Sum up what was changed, what was refused and what waits',
+    input: z.strictObject({
+      since: moment.optional().describe('By default, when the person last went away, or a day ago.'),
+    }),
+    output: summary,
   }),
   chart: route({
     method: 'GET',

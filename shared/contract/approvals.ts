@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { activityRow } from './activity.ts';
 import { effect, preview, previewBrief } from './previews.ts';
 import { byId, id, jsonObject, noInput, pageOf, paging, route, timestamp } from './route.ts';
-import { ruleTerms } from './rules.ts';
+import { ruleTerms, suggestion } from './rules.ts';
 
 /** `approved` is "approved, not sent yet"; it becomes `used`, or `lapsed` after 15 minutes. */
 const approvalStatus = z.enum(['pending', 'approved', 'used', 'denied', 'expired', 'lapsed', 'void']);
@@ -14,8 +15,39 @@ export const askReason = z.enum([
   'always',
   'once',
   'write',
+  'rule',
+  'doubt',
+  'already_sent',
 ]);
 export type AskReason = z.infer<typeof askReason>;
+
+/** The `operationId` of an approval that is for a plan. */
+export const PLAN_OPERATION = 'propose_plan';
+
+const stepStatus = z.enum(['ok', 'error', 'skipped', 'not_run']);
+export type StepStatus = z.infer<typeof stepStatus>;
+
+const planStep = z.object({
+  operationId: z.string(),
+  operationName: z.string(),
+  sourceName: z.string(),
+  title: z.string().nullable(),
+  effect,
+  arguments: jsonObject,
+  preview,
+  why: askReason.nullable().describe('Null if the step alone would need no yes.'),
+  needs: z.array(z.int()).describe('The earlier steps whose results it uses, counted from 1.'),
+  status: stepStatus.nullable().describe('Null while it is still to run, or running.'),
+});
+export type PlanStep = z.infer<typeof planStep>;
+
+const outcome = z.object({
+  status: z.enum(['running', 'ok', 'error', 'interrupted']),
+  errorCode: z.string().nullable().describe('Null also if the tool itself reported the failure.'),
+  startedAt: timestamp,
+  awaitsPickUp: z.boolean().describe('Nova keeps the result for the assistant.'),
+});
+export type RunOutcome = z.infer<typeof outcome>;
 
 const approval = z.object({
   id,
@@ -40,7 +72,13 @@ const approval = z.object({
   argumentsUnchecked: z.boolean().describe('Some of the arguments could not be checked against the schema.'),
   effect: effect.describe('What the source says that the operation does.'),
   why: askReason,
-  callerWaiting: z.boolean().describe('A yes runs the call at once; otherwise the assistant must ask again.'),
+  askingRule: z.string().nullable().describe('The rule that asks, or is in doubt, as a sentence.'),
+  steps: z.array(planStep).nullable().describe('Null unless it is for a plan.'),
+  suggestions: z.array(suggestion).describe('Rules that would spare such prompts, the likeliest first.'),
+  callerWaiting: z.boolean().describe('Any yes runs the call at once. Otherwise only one with `run` does.'),
+  cancelled: z.boolean().describe('The assistant cancelled the call, so `run` does not send it.'),
+  processGone: z.boolean().describe("The session's process has ended, so `run` starts a fresh one."),
+  outcome: outcome.nullable().describe('How a plan went, or a call that Nova ran for the person.'),
   ruleWouldApply: z.boolean().describe('A standing rule can waive this kind of prompt.'),
   reason: z.string().nullable().describe("The person's reason for a denial."),
   notSentBecause: z
@@ -61,14 +99,18 @@ const edits = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]
 export type Edits = z.infer<typeof edits>;
 
 /** For the window's lists, which would otherwise carry megabytes of arguments at every change. */
-const outline = approval.omit({ arguments: true, originalArguments: true }).extend({
-  argumentBytes: z.int(),
-  edits,
-  preview: previewBrief,
-  previewVersion: z.int().describe('Rises when the preview changes.'),
-});
+const outline = approval
+  .omit({ arguments: true, originalArguments: true, steps: true, suggestions: true })
+  .extend({
+    sourceNames: z.array(z.string()),
+    argumentBytes: z.int(),
+    edits,
+    preview: previewBrief,
+    previewVersion: z.int().describe('Rises when the preview changes.'),
+  });
 export type ApprovalOutline = z.infer<typeof outline>;
 
+const run = z.boolean().optional().describe('Send it now, also if its assistant has stopped waiting.');
 const reason = z.string().max(2000).nullish();
 const listing = paging.extend({ status: approvalStatus.optional(), connectionId: id.optional() });
 
@@ -94,8 +136,22 @@ export const approvals = {
     input: z.strictObject({
       id,
       rule: ruleTerms.optional(),
+      suggestion: z.string().optional().describe('The `text` of the suggestion to save as a rule.'),
       arguments: jsonObject.optional().describe("To send in place of the assistant's."),
+      skip: z
+        .array(z.int().min(1))
+        .max(1000)
+        .optional()
+        .describe("A plan's steps to leave out, counted from 1."),
+      run,
     }),
+    output: approval,
+  }),
+  run: route({
+    method: 'POST',
+    path: '/v1/approvals/:id/run',
+    summary: 'Send an approved call or plan now',
+    input: byId,
     output: approval,
   }),
   withdraw: route({
@@ -120,6 +176,7 @@ export const approvals = {
       ids: z.array(id).min(1).max(1000),
       decision: z.enum(['approve', 'deny']),
       reason,
+      run,
     }),
     output: pageOf(approval),
   }),
@@ -136,7 +193,12 @@ export const approvals = {
     path: '/v1/approvals/:id/approve-and-accept',
     audience: 'window',
     summary: "Approve a call, and accept the definitions of its source's tools that were reviewed with it",
-    input: z.strictObject({ id, seen: z.record(z.string(), z.string()), arguments: jsonObject.optional() }),
+    input: z.strictObject({
+      id,
+      seen: z.record(z.string(), z.string()),
+      arguments: jsonObject.optional(),
+      run,
+    }),
     output: outline,
   }),
   keepEdits: route({
@@ -154,6 +216,14 @@ export const approvals = {
     summary: 'Check and preview other arguments for a waiting call, and change nothing',
     input: z.strictObject({ id, arguments: jsonObject }),
     output: preview,
+  }),
+  calls: route({
+    method: 'GET',
+    path: '/v1/approvals/:id/calls',
+    audience: 'window',
+    summary: 'List the calls that were sent under a yes, oldest first',
+    input: byId,
+    output: pageOf(activityRow),
   }),
   history: route({
     method: 'GET',

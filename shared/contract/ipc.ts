@@ -1,7 +1,7 @@
-import type { InputOf, OutputOf, ResourceName, RouteName } from './routes.ts';
 import type { ErrorBody } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import type { Place } from './events.ts';
+import type { InputOf, OutputOf, ResourceName, RouteName } from './routes.ts';
 
 export interface DesktopInfo {
   platform: 'darwin' | 'win32' | 'linux';
@@ -42,6 +42,8 @@ export interface IpcRequests {
   openWindow(place: Place): void;
   /** Hides the prompt. Its requests stay pending. */
   dismissPrompt(): void;
+  /** Keeps the prompt from closing when nothing is left waiting, so that it can show how a run went. */
+  keepPromptOpen(isKept: boolean): void;
   /** Says whether this window holds something that closing it would lose. */
   setUnsaved(isUnsaved: boolean): void;
   /** Adds the sample if need be, and calls it through the gate as an assistant would. */

@@ -24,7 +24,14 @@ const change = z.object({
 export type FieldChange = z.infer<typeof change>;
 
 const warning = z.object({
-  code: z.enum(['replaces_file', 'affects_all_rows', 'new_recipient', 'holds_credential', 'unknown_id']),
+  code: z.enum([
+    'replaces_file',
+    'affects_all_rows',
+    'new_recipient',
+    'holds_credential',
+    'unknown_id',
+    'already_sent',
+  ]),
   argument,
   text: z.string(),
 });

@@ -6,6 +6,7 @@ import { assistants } from './assistants.ts';
 import { connections } from './connections.ts';
 import { consents } from './consents.ts';
 import { jobs, operations } from './operations.ts';
+import { phones } from './phones.ts';
 import { prompts } from './prompts.ts';
 import { registry } from './registry.ts';
 import type { Route } from './route.ts';
@@ -26,6 +27,7 @@ export const routes = {
   secrets,
   approvals,
   rules,
+  phones,
   webhooks,
   skills,
   prompts,

@@ -4,6 +4,7 @@ import { id, noInput, patchOf, route, timestamp } from './route.ts';
 /** These belong to the computer, not to a workspace. */
 const fields = {
   paused: z.boolean().default(false).describe('Pauses every connection.'),
+  away: z.boolean().default(false).describe('The person is not at the computer. The desktop app sets it.'),
   detailDays: z
     .int()
     .min(0)
@@ -29,6 +30,11 @@ const overview = z.object({
   url: z.string(),
   dataDir: z.string(),
   paused: z.boolean(),
+  away: z.boolean(),
+  absence: z
+    .object({ since: timestamp, until: timestamp.nullable() })
+    .nullable()
+    .describe('The latest time away.'),
   pendingApprovals: z.int(),
   pendingConsents: z.int(),
   assistants: z.array(

@@ -10,13 +10,15 @@ export type Override = SourcePolicy['overrides'][string];
 export type ToolFacts = Pick<SourceOperation, 'name' | 'readOnly' | 'review'>;
 
 /** The facts that depend on the call and its connection, rather than on the tool. */
-interface Circumstances {
+export interface Circumstances {
   askBeforeWrites: boolean;
   /** The tool is among the connection's `askTools`. */
   filterAsks?: boolean;
   /** The call is outside the connection's working hours, which are set to ask for approval. */
   offHours?: boolean;
   repeatsUncertainWrite?: boolean;
+  /** A standing rule asks, or cannot tell whether it applies. */
+  ruleSays?: 'ask' | 'doubt' | undefined;
 }
 
 export function overrideOf({ overrides }: Pick<ApprovalSettings, 'overrides'>, tool: string): Override {
@@ -36,6 +38,7 @@ export function countsAsRead(
 export function whyAsk(settings: ApprovalSettings, tool: ToolFacts, call: Circumstances): AskReason | null {
   if (call.repeatsUncertainWrite) return 'uncertain_write';
   if (tool.review === 'changed') return 'changed_tool';
+  if (call.ruleSays) return call.ruleSays === 'ask' ? 'rule' : 'doubt';
   if (call.offHours) return 'outside_hours';
   if (call.filterAsks) return 'always';
 

@@ -211,6 +211,7 @@ test("the window's own routes are not on REST", async () => {
     'activity.groups',
     'apis.fetchDocument',
     'approvals.approveAndAccept',
+    'approvals.calls',
     'approvals.history',
     'approvals.inbox',
     'approvals.keepEdits',

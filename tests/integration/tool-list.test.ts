@@ -17,6 +17,7 @@ test('the list holds only what is granted, and follows a change in an open sessi
     'find_operations',
     'load_tools',
     'call_nova_operation',
+    'propose_plan',
     'wait_for_approval',
     'read_result',
     'get_job',
@@ -35,6 +36,7 @@ test('the built-ins that can reach a write are not marked read-only', async () =
   const { tools } = await (await (await gateScene({ tools: [] })).mcp()).listTools();
   expect(tools.filter(({ annotations }) => !annotations?.readOnlyHint).map(({ name }) => name)).toEqual([
     'call_nova_operation',
+    'propose_plan',
     'wait_for_approval',
   ]);
 });

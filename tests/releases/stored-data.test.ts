@@ -20,7 +20,10 @@ test.each(migrations.map((_script, index) => index + 1))(
     onTestFinished(() => nova.close());
 
     for (const [resource, items] of Object.entries<object[]>(lists)) {
-      expect((await (nova.admin as any)[resource].list()).data, resource).toMatchObject(items);
+      expect(
+        (await (nova.admin as any)[resource].list(resource === 'rules' ? { all: true } : {})).data,
+        resource,
+      ).toMatchObject(items);
     }
     expect(nova.gateway.vault.reveal({ secretId: lists.secrets[0].id })).toBe(secret);
     const whoami = jsonOf((await nova.clientFor(token).operations.call({ id: 'whoami' })) as any);

@@ -7,14 +7,14 @@ import { routes, type ResourceName } from '../../../shared/contract/routes.ts';
 import type { Secret } from '../../../shared/contract/secrets.ts';
 import { invalidField } from '../../../shared/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { idOf, isNamedResource } from '../id-lookup.ts';
-import { flagFor, kebabCase, type Flag } from './flags.ts';
-import { followActivity } from './follow.ts';
-import { readData, readSecretValue } from '../input.ts';
-import { show } from './output.ts';
 import type { OpenContext, CommandContext } from '../context.ts';
+import { idOf, isNamedResource } from '../id-lookup.ts';
+import { readData, readSecretValue } from '../input.ts';
 import { remark } from '../terminal.ts';
 import { whenRead } from '../when-read.ts';
+import { flagFor, kebabCase, type Flag } from './flags.ts';
+import { followActivity } from './follow.ts';
+import { show } from './output.ts';
 
 type Send = (input: JsonObject) => Promise<JsonObject>;
 
@@ -25,7 +25,8 @@ const TOPICS: Record<ResourceName, string> = {
   apis: 'HTTP APIs described by OpenAPI',
   secrets: 'Credentials for sources',
   approvals: 'Calls that wait for a yes',
-  rules: 'Standing rules that waive prompts',
+  rules: 'Standing rules that allow, ask or deny',
+  phones: 'Phones that get requests while you are away',
   webhooks: 'Approval hooks and result handlers',
   skills: 'Instructions that assistants load',
   prompts: "The workspace's prompts",

@@ -101,6 +101,8 @@ class SetupApplier {
     await this.#each('tool server', setup.toolServers, (server, step) => this.#toolServer(server, step));
     await this.#each('API', setup.apis, (api, step) => this.#api(api, step));
     await this.#each('connection', setup.connections, (entry, step) => this.#connection(entry, step));
+    const forAll = setup.rules.length > 0 ? [{ id: null, name: 'every assistant' }] : [];
+    await this.#each('rules', forAll, (all, step) => this.#rules.add(all, setup.rules, step.changes));
     for (const [step, work] of this.#lastly) await attempt(step, work);
     await this.#each('settings', [{ name: 'this computer' }], (_entry, step) => this.#settings(setup, step));
   }

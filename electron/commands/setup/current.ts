@@ -27,6 +27,10 @@ export interface WorkspaceContents {
   rules: Rule[];
 }
 
+export function listRules(nova: NovaClient): Promise<Rule[]> {
+  return listAll((paging) => nova.rules.list({ ...paging, all: true }));
+}
+
 export async function readCurrent(nova: NovaClient): Promise<WorkspaceContents> {
   const [secrets, webhooks, skills, prompts, toolServers, apis, connections, rules] = await Promise.all([
     listAll(nova.secrets.list),
@@ -36,7 +40,7 @@ export async function readCurrent(nova: NovaClient): Promise<WorkspaceContents> 
     listAll(nova.toolServers.list),
     listAll(nova.apis.list),
     listAll(nova.connections.list),
-    listAll(nova.rules.list),
+    listRules(nova),
   ]);
   return {
     workspaceId: [...toolServers, ...apis, ...connections, ...skills, ...prompts][0]?.workspaceId,

@@ -51,6 +51,7 @@ class Export {
       ),
       apis: await Array.fromAsync(apis.values(), (api) => this.#api(api)),
       connections: this.#connections(),
+      rules: this.#rulesOf(null),
     };
   }
 
@@ -67,14 +68,17 @@ class Export {
   }
 
   #connections(): Setup['connections'] {
-    const { connections, rules } = this.#current;
+    const { connections } = this.#current;
     return [...connections].map(([name, connection]) => ({
       ...connectionEntry(this.#current, connection),
       name,
-      rules: rules
-        .filter((rule) => rule.connectionId === connection.id)
-        .map((rule) => entryOf(entries.rule, rule)),
+      rules: this.#rulesOf(connection.id),
     }));
+  }
+
+  #rulesOf(connectionId: string | null): Setup['rules'] {
+    const rules = this.#current.rules.filter((rule) => rule.connectionId === connectionId);
+    return rules.map((rule) => entryOf(entries.rule, rule));
   }
 
   #source<Entry extends SourceEntry>(source: Entry): Entry {

@@ -38,7 +38,7 @@ export const entries = {
   }),
   rule: rules.create.input.omit({ connectionId: true }),
   connection: connections.create.input.omit({ workspaceId: true }),
-  settings: settings.update.input.omit({ paused: true, allowKeyFile: true, firstRunDone: true }),
+  settings: settings.update.input.omit({ paused: true, away: true, allowKeyFile: true, firstRunDone: true }),
 };
 
 const setup = z.strictObject({
@@ -53,6 +53,7 @@ const setup = z.strictObject({
   toolServers: namedList(entries.toolServer),
   apis: namedList(entries.api),
   connections: namedList(entries.connection.extend({ rules: z.array(entries.rule).default([]) })),
+  rules: z.array(entries.rule).default([]).describe('Those for every assistant.'),
 });
 export type Setup = z.output<typeof setup>;
 

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { listAll, type NovaClient } from '../../../shared/client/client.ts';
+import type { NovaClient } from '../../../shared/client/client.ts';
 import type { Rule } from '../../../shared/contract/rules.ts';
 import { withoutCredentials, type FieldChange } from './changes.ts';
+import { listRules } from './current.ts';
 import { entries, entryOf, type Setup } from './setup-file.ts';
 
 type RuleEntry = Setup['connections'][number]['rules'][number];
@@ -22,8 +23,14 @@ function isSame(rule: Rule, entry: RuleEntry): boolean {
   return isDeepStrictEqual(entryOf(entries.rule, rule), entry);
 }
 
-function shown(connection: string, { conditions, ...rule }: RuleEntry): object {
-  return { connection, ...rule, conditions: withoutCredentials(conditions) };
+function shown(connection: string, { effect, conditions, except, ...rule }: RuleEntry): object {
+  return {
+    connection,
+    ...(effect !== 'allow' && { effect }),
+    ...rule,
+    conditions: withoutCredentials(conditions),
+    ...(except.length > 0 && { except: withoutCredentials(except) }),
+  };
 }
 
 /** Adds a file's standing rules, and accounts for those that a change to a source removes. */
@@ -42,7 +49,7 @@ export class StandingRules {
   async noteLosses(changes: FieldChange[]): Promise<void> {
     const earlier = this.#now;
     if (earlier.length === 0) return;
-    this.#now = await listAll(this.#nova.rules.list);
+    this.#now = await listRules(this.#nova);
     const byAddress = changes.some(({ field }) => ADDRESS.test(field));
     for (const { id, operationIds, ...terms } of earlier) {
       const left = this.#now.find((rule) => rule.id === id)?.operationIds ?? [];
@@ -61,7 +68,7 @@ export class StandingRules {
 
   /** Gives a connection the file's rules that it lacks, and notes the new ones in `changes`. */
   async add(
-    connection: { id: string; name: string },
+    connection: { id: string | null; name: string },
     wanted: RuleEntry[],
     changes: FieldChange[],
   ): Promise<void> {
@@ -77,7 +84,7 @@ export class StandingRules {
   }
 
   /** False if it was there already, under the names that its operations have now. */
-  async #create(connectionId: string, entry: RuleEntry): Promise<boolean> {
+  async #create(connectionId: string | null, entry: RuleEntry): Promise<boolean> {
     const rule = await this.#nova.rules.create({ ...entry, connectionId });
     const isTwin = this.#now.some(
       (other) => other.connectionId === connectionId && isSame(other, entryOf(entries.rule, rule)),

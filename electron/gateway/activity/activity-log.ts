@@ -168,6 +168,7 @@ export class ActivityLog {
     const missing = failure.detail.missing_permissions;
     const keep = this.#needs.store.workspaces.get(entry.workspaceId)?.storeResults;
     entry.errorCode = failure.code;
+    if (failure.code === 'denied_by_rule') entry.ruleId = String(failure.detail.rule_id);
     entry.missingPermissions = Array.isArray(missing) ? missing.map(String) : [];
     entry.result = this.#excerpt(entry.workspaceId, keep ? causeOf(failure) : failure.message);
     const wasRefused = this.moveTo(entry, 'not_sent') && failure.status < 500;

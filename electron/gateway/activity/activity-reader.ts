@@ -13,7 +13,10 @@ import {
   countActivityTask,
   groupActivity,
   groupActivityTask,
+  totalActivity,
+  totalActivityTask,
   type OutcomeCount,
+  type Totals,
 } from '../../store/activity-summaries.ts';
 import { databaseFile } from '../../store/backups.ts';
 import type { Store } from '../../store/store.ts';
@@ -37,11 +40,14 @@ export async function readActivity(
   query: ActivityQuery,
   limit: number,
 ): Promise<ActivityRow[]> {
-  return (await findRows(needs, query, limit)).map((row) => present(needs, row));
+  return (await findRows(needs, query, limit)).map((row) => presentRow(needs, row));
 }
 
 /** A row finds its source by id, since the name that it was logged under may have changed or gone to another. */
-function present({ store, catalogue }: ActivityReaderNeeds, { sourceId, ...row }: LoggedRow): ActivityRow {
+export function presentRow(
+  { store, catalogue }: ActivityReaderNeeds,
+  { sourceId, ...row }: LoggedRow,
+): ActivityRow {
   if (sourceId === null) return { ...row, title: null };
   const source = store.sources.get(sourceId);
   if (!source) return { ...row, title: null, missingPermissions: [] };
@@ -69,7 +75,7 @@ export function operationsShownAs(
 }
 
 /** Searches the nearest rows first, which fills most pages. Older rows are searched in a worker. */
-async function findRows(
+export async function findRows(
   needs: ActivityReaderNeeds,
   query: ActivityQuery,
   limit: number,
@@ -108,4 +114,11 @@ export async function groupCalls(
   activity.flush();
   if (store.activity.lastId() <= NEARBY_ROWS) return groupActivity(store.database, query, by);
   return background.run(groupActivityTask, { file: databaseFile(dataDir), query, by });
+}
+
+export async function totalCalls(needs: ActivityReaderNeeds, query: ActivityQuery): Promise<Totals> {
+  const { store, background, activity, dataDir } = needs;
+  activity.flush();
+  if (store.activity.lastId() <= NEARBY_ROWS) return totalActivity(store.database, query);
+  return background.run(totalActivityTask, { file: databaseFile(dataDir), query });
 }

@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { PLAN_OPERATION } from '../../../shared/contract/approvals.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { firstOf } from '../../platform/first-of.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
@@ -7,20 +8,31 @@ import type { Webhooks } from '../../webhooks/webhooks.ts';
 import { AdmittedCall, type Answer, type AssistantCaller, type CallRequest } from '../call/call.ts';
 import * as refuse from '../call/refusals.ts';
 import { WaitingCallers } from '../call/waiting-callers.ts';
-import type { CallResult, Gate } from '../gate/gate.ts';
+import type { CallResult, Gate, Running } from '../gate/gate.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Resources } from '../passthrough/resources.ts';
+import type { PlanAnswer, PlanRequest, Plans } from '../plans/plans.ts';
 import { allBlocks, withContent } from '../results/content.ts';
 import type { Results } from '../results/results.ts';
+import { planAnswer, sharedCap } from './plan-answer.ts';
 
 interface Needs {
   store: Store;
   clock: Clock;
   gate: Gate;
+  plans: Plans;
   jobs: Jobs;
   results: Results;
   resources: Resources;
   webhooks: Webhooks;
+}
+
+/** How to run one kind of request, and how to put its result for a model. */
+interface Work<Result> {
+  start: (caller: AssistantCaller, onSending: (call: AdmittedCall) => void) => Running<Result>;
+  shape: (result: Result) => CallToolResult | Promise<CallToolResult>;
+  /** What its job is called, if not after the operation. */
+  jobName?: string;
 }
 
 function ignore(): void {}
@@ -33,23 +45,37 @@ export class Answers {
     this.#needs = needs;
   }
 
-  async answer(request: CallRequest): Promise<Answer> {
-    const { clock, gate, jobs } = this.#needs;
+  answer(request: CallRequest | PlanRequest): Promise<Answer> {
+    const { gate, plans } = this.#needs;
     const { caller } = request;
+    if ('steps' in request) {
+      return this.#answer(caller, {
+        start: (asOne, onSending) => plans.run({ ...request, caller: asOne }, onSending),
+        shape: (result) => this.#shapePlan(result, caller),
+        jobName: PLAN_OPERATION,
+      });
+    }
+    return this.#answer(caller, {
+      start: (asOne, onSending) => gate.run({ ...request, caller: asOne }, onSending),
+      shape: (result) =>
+        result.notes.length > 0 ? this.#shapeWithNotes(result, caller) : this.#shape(result, caller),
+    });
+  }
+
+  async #answer<Result>(caller: AssistantCaller, { start, shape, jobName }: Work<Result>): Promise<Answer> {
+    const { clock, jobs } = this.#needs;
     const startedAt = clock.now();
     const waiting = new WaitingCallers(caller);
     const overdue = Promise.withResolvers<AdmittedCall>();
     let cancelTimer: CancelTimer | undefined;
 
-    const { done, handle } = gate.run({ ...request, caller: waiting.asOne }, (call) => {
+    const { done, handle } = start(waiting.asOne, (call) => {
       const { connection, operation } = call;
       const leftMs = connection.jobAfterMs - Math.max(clock.now() - startedAt, 0);
       if (operation.source.asyncTools?.includes(operation.name)) overdue.resolve(call);
       else cancelTimer ??= clock.after(leftMs, () => overdue.resolve(call));
     });
-    const shaped = done.then((result) =>
-      result.notes.length > 0 ? this.#shapeWithNotes(result, caller) : this.#shape(result, caller),
-    );
+    const shaped = done.then(shape);
     // An endpoint keeps `reportDelivery` until its client has read the answer, so that must not hold the result.
     const ended = shaped.then(ignore, ignore);
     const reportDelivery = (delivered: boolean): void => {
@@ -67,7 +93,7 @@ export class Answers {
       if (caller.signal.aborted) throw refuse.cancelled(handle.fate().may_have_run);
       if (!(first instanceof AdmittedCall)) return first;
       waiting.release(caller);
-      return jobs.follow(first, shaped);
+      return jobs.follow(first, jobName ?? first.operation.id, shaped);
     } finally {
       cancelTimer?.();
       if (!caller.follow && !caller.signal.aborted) reportDelivery(true);
@@ -81,7 +107,20 @@ export class Answers {
     return withContent(shaped, [...allBlocks(shaped), ...notes]);
   }
 
-  #shape({ call, result }: CallResult, caller: AssistantCaller): CallToolResult | Promise<CallToolResult> {
+  async #shapePlan(plan: PlanAnswer, caller: AssistantCaller): Promise<CallToolResult> {
+    const shaped: (CallToolResult | undefined)[] = [];
+    for (const [index, { result }] of plan.steps.entries()) {
+      const call = plan.calls[index];
+      shaped.push(result && call && (await this.#shape({ call, result }, caller, sharedCap(call, plan))));
+    }
+    return planAnswer(plan, shaped);
+  }
+
+  #shape(
+    { call, result }: Omit<CallResult, 'notes'>,
+    caller: AssistantCaller,
+    resultCapBytes?: number,
+  ): CallToolResult | Promise<CallToolResult> {
     const { store, results, resources, webhooks } = this.#needs;
     const { id: connectionId, workspaceId, resultHandlerId } = call.connection;
     const { id: operationId, source } = call.operation;
@@ -89,7 +128,7 @@ export class Answers {
     return results.shape(linked, {
       connectionId,
       project: call.project,
-      source,
+      source: resultCapBytes === undefined ? source : { ...source, resultCapBytes },
       storeResults: store.workspaces.get(workspaceId)?.storeResults ?? false,
       sendToHandler:
         resultHandlerId === null

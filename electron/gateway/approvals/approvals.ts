@@ -1,20 +1,30 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ErrorCode } from '../../../shared/errors.ts';
+import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { DAY, lifetimes, limits } from '../../../shared/limits.ts';
-import { sizeInMemory } from '../../../shared/json.ts';
+import { isPersonsDecision } from '../../../shared/policy/approval-policy.ts';
 import { isCrowdedOut } from '../../platform/allowance.ts';
-import { operationTitle } from '../../../shared/titles.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
 import { turnIfLarge } from '../../platform/turns.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
-import { bindingOf, type AdmittedCall } from '../call/call.ts';
+import { bindingOf, type Asked } from '../call/call.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { CallObserver } from '../previews/call-observer.ts';
-import { Hold } from './hold.ts';
-import { isOpen, statusAt, mayBecome, laterAccountOf } from './life-cycle.ts';
-import { newRequest, type Question } from './new-request.ts';
+import type { Hold, Holds } from './hold.ts';
+import {
+  afterUncertainWrite,
+  callsOf,
+  isOpen,
+  lapseNotice,
+  laterAccountOf,
+  mayBecome,
+  statusAt,
+  timedFor,
+} from './life-cycle.ts';
+import { askedAgain, newRequest, type Question } from './new-request.ts';
 import { assertStatus, tooManyPending } from './refusals.ts';
 import type { PreparedArguments, RequestArguments } from './request-arguments.ts';
 import type { RequestPreviews } from './request-previews.ts';
@@ -26,6 +36,7 @@ interface Needs {
   catalogue: Catalogue;
   activity: ActivityLog;
   observer: CallObserver;
+  holds: Holds;
   requestArguments: RequestArguments;
   requestPreviews: RequestPreviews;
 }
@@ -33,15 +44,20 @@ interface Needs {
 /** Arguments that the person approves in place of the assistant's. */
 export interface Correction {
   key: string;
+  arguments: JsonObject;
   prepared: PreparedArguments;
   unchecked: boolean;
 }
 
-interface Decision {
+export interface Decision {
   approve: boolean;
   by: string;
   reason?: string | null | undefined;
   correction?: Correction | undefined;
+  /** Of a plan: the steps to leave out, with those that depend on them. */
+  skip?: number[] | undefined;
+  /** The person wants it sent now. */
+  run?: boolean | undefined;
 }
 
 /** Makes approval requests, and moves them through their life cycle. */
@@ -49,8 +65,8 @@ export class Approvals {
   readonly #needs: Needs;
   readonly #stored: () => ApprovalRecord[];
   readonly #denied: () => ApprovalRecord[];
-  readonly #holds = new Map<string, Hold>();
   #cancelTimer: CancelTimer | undefined;
+  #isClosed = false;
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -83,7 +99,7 @@ export class Approvals {
    * The request that this call made, or else one that the person changed into it. The person's try and the assistant's
    * identical call each need a yes of their own.
    */
-  openFor(call: AdmittedCall): ApprovalRecord | undefined {
+  openFor(call: Asked): ApprovalRecord | undefined {
     const isOwn = ({ isTrial = false }: ApprovalRecord): boolean => isTrial === call.isTrial;
     const open = this.#stored().filter((it) => isFor(it, call) && isOwn(it) && isOpen(this.#current(it)));
     if (open.length === 0) return undefined;
@@ -93,7 +109,7 @@ export class Approvals {
     );
   }
 
-  recentDenialOf(call: AdmittedCall): ApprovalRecord | undefined {
+  recentDenialOf(call: Asked): ApprovalRecord | undefined {
     const now = this.#needs.clock.now();
     // A denial that was given while the clock was ahead must not stand for years.
     const stands = ({ expiresAt }: ApprovalRecord): boolean => now < expiresAt && expiresAt < now + DAY;
@@ -102,32 +118,18 @@ export class Approvals {
     );
   }
 
-  holdOn({ id }: ApprovalRecord): Hold {
-    const { clock, events } = this.#needs;
-    const hold = this.#holds.get(id) ?? new Hold(id, clock, () => events.emit('changed', 'approvals'));
-    this.#holds.set(id, hold);
-    return hold;
-  }
-
-  hasWaiters({ id }: ApprovalRecord): boolean {
-    return this.#holds.get(id)?.hasWaiters ?? false;
-  }
-
-  /** Creates an approval request for the call, or returns the open request for an identical call. */
+  /** Creates an approval request, or returns the open request for an identical call or plan. */
   async request(question: Question): Promise<ApprovalRecord> {
-    const { store, events, observer, requestArguments, requestPreviews } = this.#needs;
-    const { call, why } = question;
-    const prepared = await requestArguments.prepare(call.connection.workspaceId, call.arguments);
+    const { store, clock, events, observer, requestArguments, requestPreviews } = this.#needs;
+    const { asked, about } = question;
+    const prepared = await requestArguments.prepare(asked.connection.workspaceId, question.arguments);
     const bytes = sizeInMemory(prepared.shown);
-    await observer.caughtUp(call.operation.source.id);
-    const turn = turnIfLarge(call.connection.id, bytes);
+    await observer.caughtUp(about.steps ? undefined : about.operation.sourceId);
+    const turn = turnIfLarge(asked.connection.id, bytes);
     if (turn) await turn;
-    const existing = this.openFor(call);
-    if (existing)
-      return existing.status === 'pending' && existing.why !== why && existing.why !== 'uncertain_write'
-        ? this.#save({ ...existing, why })
-        : existing;
-    const approval = newRequest(question, bytes, this.#needs.clock.now());
+    const existing = this.openFor(asked);
+    if (existing) return existing.status === 'pending' ? this.#askAgain(existing, question) : existing;
+    const approval = timedFor(newRequest(question, bytes, clock.now()), store.settings().away, clock.now());
     this.#assertRoomFor(approval);
     const reading = question.lookUp();
     // The prompt does not wait for the disk: a request lost to a power cut is simply made again.
@@ -143,6 +145,18 @@ export class Approvals {
     return approval;
   }
 
+  #askAgain(earlier: ApprovalRecord, question: Question): ApprovalRecord {
+    const { store, requestArguments, requestPreviews } = this.#needs;
+    const again = askedAgain(earlier, question);
+    if (JSON.stringify(again) === JSON.stringify(earlier)) return earlier;
+    return store.database.write(() => {
+      this.#save(again);
+      if (!isDeepStrictEqual(again.steps, earlier.steps))
+        requestPreviews.start(again, requestArguments.shown(again).arguments);
+      return again;
+    });
+  }
+
   #assertRoomFor({ connectionId, argumentBytes }: ApprovalRecord): void {
     const waiting = this.pending().filter((other) => other.connectionId === connectionId);
     const bytes = waiting.reduce((sum, other) => sum + other.argumentBytes, 0);
@@ -153,14 +167,16 @@ export class Approvals {
       throw tooManyPending();
   }
 
-  decide(approval: ApprovalRecord, { approve, by, reason, correction }: Decision): ApprovalRecord {
-    const { store, clock, requestPreviews } = this.#needs;
+  decide(approval: ApprovalRecord, { approve, by, reason, correction, skip, run }: Decision): ApprovalRecord {
+    const { store, clock, holds, requestPreviews } = this.#needs;
     assertStatus(approval, 'pending');
+    if (approve && run && holds.hasWaiters(approval.id)) holds.on(approval.id).isPersonActing = true;
     const now = clock.now();
     const decided: ApprovalRecord = {
       ...approval,
       status: approve ? 'approved' : 'denied',
       reason: approve ? null : reason?.trim() || null,
+      skip,
       decidedBy: by,
       decidedAt: now,
       expiresAt: now + (approve ? lifetimes.grantedApproval : lifetimes.denial),
@@ -190,14 +206,15 @@ export class Approvals {
     if (approval.status === 'approved') this.#save({ ...approval, status: 'used', notSentBecause: null });
     else {
       const status = hasWaited ? 'used' : 'void';
-      this.#save({ ...approval, status, decidedBy: approvedBy, decidedAt: this.#needs.clock.now() });
+      const decidedBy = hasWaited || !isPersonsDecision(approvedBy) ? approvedBy : null;
+      this.#save({ ...approval, status, decidedBy, decidedAt: this.#needs.clock.now() });
     }
   }
 
   /** Undoes `spend` for a call that never left Nova. The calls that shared `hold` go on sharing it. */
   giveBack(unspent: ApprovalRecord, hold: Hold): void {
     if (this.#needs.store.approvals.get(unspent.id)?.status !== 'used') return;
-    this.#holds.set(unspent.id, hold);
+    this.#needs.holds.keep(hold);
     this.#save(unspent);
     if (this.#isStale(unspent)) this.#save({ ...unspent, status: 'void' });
   }
@@ -208,17 +225,27 @@ export class Approvals {
     if (approval?.status === 'approved') this.#trySave({ ...approval, notSentBecause });
   }
 
-  /** After an uncertain write: voids an unused yes for the same call, and adds the warning to a pending request. */
-  noteUncertain(callKey: string): void {
-    for (const approval of this.open().filter((it) => it.callKey === callKey || it.changedKey === callKey)) {
-      if (approval.status === 'approved') this.#trySave({ ...approval, status: 'void' });
-      else this.#trySave({ ...approval, why: 'uncertain_write' });
-    }
+  /** Changes what is known about a request, and never its status. False if that could not be stored. */
+  note(id: string, facts: Pick<ApprovalRecord, 'cancelled' | 'isOutdated' | 'run'>): boolean {
+    const approval = this.#isClosed ? undefined : this.#needs.store.approvals.get(id);
+    return approval !== undefined && this.#trySave({ ...approval, ...facts });
   }
 
-  /** Sends on the held calls that no longer need the person's yes. */
-  releaseAllowed(): void {
-    for (const hold of this.#holds.values()) hold.release(({ isReleased }) => isReleased());
+  noteUncertain(callKey: string): void {
+    this.#changeEach(this.open(), (approval) => afterUncertainWrite(approval, callKey));
+  }
+
+  /** Call when the setting `away` may have changed. */
+  followAbsence(): void {
+    const { store, clock } = this.#needs;
+    this.#changeEach(this.pending(), (approval) => timedFor(approval, store.settings().away, clock.now()));
+  }
+
+  #changeEach(approvals: ApprovalRecord[], change: (approval: ApprovalRecord) => ApprovalRecord): void {
+    for (const approval of approvals) {
+      const changed = change(approval);
+      if (changed !== approval) this.#trySave(changed);
+    }
   }
 
   /** Withdraws open requests whose connection or source was deleted, or whose operation has changed. */
@@ -230,11 +257,13 @@ export class Approvals {
     for (const approval of this.open().filter(matches)) this.#trySave({ ...approval, status: 'void' });
   }
 
-  #isStale({ connectionId, operation: ref, binding }: ApprovalRecord): boolean {
+  #isStale(approval: ApprovalRecord): boolean {
     const { store, catalogue } = this.#needs;
-    if (!store.connections.get(connectionId) || !store.sources.get(ref.sourceId)) return true;
-    const operation = catalogue.resolve(ref);
-    return operation !== undefined && bindingOf(operation) !== binding;
+    if (!store.connections.get(approval.connectionId)) return true;
+    return callsOf(approval).some(({ operation: ref, binding }) => {
+      const operation = catalogue.resolve(ref);
+      return operation ? bindingOf(operation) !== binding : !store.sources.get(ref.sourceId);
+    });
   }
 
   /** Stores the status of requests that have expired or lapsed, and sets the timer for the next one. */
@@ -245,21 +274,13 @@ export class Approvals {
       // While the date is in doubt it only reads as expired, so that it is back once the clock is right.
       if (approval.status === 'expired' && checkedTime < approval.expiresAt) continue;
       if (isOpen(approval) || !this.#trySave(approval)) continue;
-      if (approval.status !== 'lapsed') continue;
-      const { connectionName, title } = approval.shown;
-      const what = operationTitle({ title, name: approval.operation.name });
-      this.#needs.events.emit('notice', {
-        title: 'An approved call was never sent',
-        body: approval.notSentBecause
-          ? `${what} could not be sent for ${connectionName} in time. Nothing ran.`
-          : `${connectionName} did not come back for ${what} in time. Nothing ran.`,
-        place: { screen: 'approvals', workspaceId: approval.workspaceId, id: approval.id },
-      });
+      if (approval.status === 'lapsed') this.#needs.events.emit('notice', lapseNotice(approval));
     }
     this.#setTimer();
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#cancelTimer?.();
   }
 
@@ -284,8 +305,8 @@ export class Approvals {
         this.#needs.activity.restateAsking(approval, errorCode, laterAccountOf(approval));
       database.afterWrite({
         committed: () => {
-          if (status !== 'pending') this.#holds.get(id)?.release();
-          if (!isOpen(approval)) this.#holds.delete(id);
+          if (status !== 'pending') this.#needs.holds.find(id)?.release();
+          if (!isOpen(approval)) this.#needs.holds.drop(id);
           this.#setTimer();
         },
       });
@@ -304,15 +325,6 @@ export class Approvals {
 }
 
 /** Whether the request is about the same operation for the same caller, whatever the arguments. */
-function isFor(
-  { connectionId, operation, project = null, binding }: ApprovalRecord,
-  call: AdmittedCall,
-): boolean {
-  const sameOperation = connectionId === call.connection.id && operation.name === call.operation.name;
-  return (
-    sameOperation &&
-    operation.sourceId === call.operation.source.id &&
-    project === call.project &&
-    binding === call.binding
-  );
+function isFor({ connectionId, project = null, binding }: ApprovalRecord, call: Asked): boolean {
+  return connectionId === call.connection.id && project === call.project && binding === call.binding;
 }

@@ -1,4 +1,6 @@
 import type { Clock } from '../../platform/clock.ts';
+import type { Events } from '../../platform/events.ts';
+import type { ClientSession } from '../call/client-session.ts';
 
 interface Waiter {
   waitMs: number;
@@ -10,6 +12,10 @@ interface Waiter {
 /** Where identical calls wait together for one approval. */
 export class Hold {
   readonly approvalId: string;
+  /** The session that asked last. Its process gets the call if the person runs it. */
+  clientSession: ClientSession | undefined;
+  /** The person chose to send the call now, so closed hours do not stop the calls that were waiting here. */
+  isPersonActing = false;
   readonly #clock: Clock;
   readonly #onWaitersChanged: () => void;
   /** Each waiting call, with the function that ends its wait. */
@@ -48,5 +54,50 @@ export class Hold {
   /** Sends the waiting calls back through the gate. */
   release(matches: (waiter: Waiter) => boolean = () => true): void {
     for (const [waiter, end] of this.#waiters) if (matches(waiter)) end(true);
+  }
+}
+
+/** The hold of each open approval that a call has come for since Nova started. */
+export class Holds {
+  readonly #clock: Clock;
+  readonly #events: Events;
+  readonly #holds = new Map<string, Hold>();
+
+  constructor({ clock, events }: { clock: Clock; events: Events }) {
+    this.#clock = clock;
+    this.#events = events;
+  }
+
+  find(approvalId: string): Hold | undefined {
+    return this.#holds.get(approvalId);
+  }
+
+  on(approvalId: string): Hold {
+    const announce = (): void => void this.#events.emit('changed', 'approvals');
+    return this.keep(this.find(approvalId) ?? new Hold(approvalId, this.#clock, announce));
+  }
+
+  keep(hold: Hold): Hold {
+    this.#holds.set(hold.approvalId, hold);
+    return hold;
+  }
+
+  drop(approvalId: string): void {
+    this.#holds.delete(approvalId);
+  }
+
+  hasWaiters(approvalId: string): boolean {
+    return this.find(approvalId)?.hasWaiters ?? false;
+  }
+
+  /** The session that asked, while it lasts. */
+  sessionOf(approvalId: string): ClientSession | undefined {
+    const session = this.find(approvalId)?.clientSession;
+    return session?.hasEnded ? undefined : session;
+  }
+
+  /** Sends on the held calls that no longer need the person's yes. */
+  releaseAllowed(): void {
+    for (const hold of this.#holds.values()) hold.release(({ isReleased }) => isReleased());
   }
 }

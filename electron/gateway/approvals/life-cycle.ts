@@ -1,6 +1,9 @@
 import type { ApprovalStatus } from '../../../shared/contract/approvals.ts';
-import { MINUTE } from '../../../shared/limits.ts';
+import type { Notice } from '../../../shared/contract/events.ts';
+import { HOUR, lifetimes, MINUTE } from '../../../shared/limits.ts';
 import { wasOvertaken } from '../../../shared/policy/approval-policy.ts';
+import { operationTitle } from '../../../shared/titles.ts';
+import type { AskedCall } from '../../store/approval-records.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 
 /** The life cycle of an approval: each status, with those that may follow it. */
@@ -26,6 +29,49 @@ export function mayBecome(from: ApprovalStatus, to: ApprovalStatus): boolean {
 
 export function isOpen({ status }: ApprovalRecord): boolean {
   return status === 'pending' || status === 'approved';
+}
+
+/** A plan's steps, or the one call. */
+export function callsOf(approval: ApprovalRecord): AskedCall[] {
+  return approval.steps ?? [approval];
+}
+
+/** Nova ran it for the person, and keeps the result for its assistant. */
+export function awaitsPickUp({ run }: ApprovalRecord, now: number): boolean {
+  return run !== undefined && !run.isCollected && now - run.startedAt < lifetimes.longestWait;
+}
+
+export function wasCancelled({ cancelled, notSentBecause }: ApprovalRecord): boolean {
+  return cancelled === true || notSentBecause === 'call_cancelled';
+}
+
+/** A pending request's time stands still while the person is away. Returns the same record if nothing changes. */
+export function timedFor(approval: ApprovalRecord, isAway: boolean, now: number): ApprovalRecord {
+  const { timeLeft, expiresAt, createdAt } = approval;
+  if (isAway === (timeLeft !== undefined)) return approval;
+  if (timeLeft === undefined)
+    return { ...approval, timeLeft: expiresAt - now, expiresAt: createdAt + lifetimes.longestWait };
+  return { ...approval, timeLeft: undefined, expiresAt: Math.min(expiresAt, now + Math.max(timeLeft, HOUR)) };
+}
+
+/** The request once an identical write has become uncertain: a yes is void, and a question gets the warning. */
+export function afterUncertainWrite(approval: ApprovalRecord, callKey: string): ApprovalRecord {
+  const isSame = (call: { callKey: string }): boolean => call.callKey === callKey;
+  if (approval.changedKey !== callKey && !callsOf(approval).some(isSame)) return approval;
+  if (approval.status === 'approved') return { ...approval, status: 'void' };
+  const why = 'uncertain_write' as const;
+  return { ...approval, why, steps: approval.steps?.map((step) => (isSame(step) ? { ...step, why } : step)) };
+}
+
+export function lapseNotice({ id, workspaceId, shown, operation, notSentBecause }: ApprovalRecord): Notice {
+  const what = operationTitle({ title: shown.title, name: operation.name });
+  return {
+    title: 'An approved call was never sent',
+    body: notSentBecause
+      ? `${what} could not be sent for ${shown.connectionName} in time. Nothing ran.`
+      : `${shown.connectionName} did not come back for ${what} in time. Nothing ran.`,
+    place: { screen: 'approvals', workspaceId, id },
+  };
 }
 
 /** The status at `now`, counting an expiry that has not been stored yet. */
@@ -54,6 +100,8 @@ export function laterAccountOf(approval: ApprovalRecord): string {
 
 function sinceThen(approval: ApprovalRecord): string {
   if (wasOvertaken(approval)) return 'The same call was made again later, and has a row of its own.';
+  if (approval.steps && approval.status === 'used')
+    return 'The plan was run later, and its steps have rows of their own.';
   const wentChanged = approval.status === 'used' && approval.changedKey !== undefined;
   return wentChanged
     ? 'It was sent later with your changes, and has a row of its own.'

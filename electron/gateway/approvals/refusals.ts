@@ -14,19 +14,33 @@ const reasons: Record<AskReason, string> = {
   always: 'The person wants to be asked each time this tool is used.',
   once: 'The person wants to be asked the first time this tool is used with these arguments.',
   write: 'This call can make changes.',
+  rule: 'The person has a standing rule to be asked about calls like this one.',
+  doubt:
+    "Nova cannot tell whether one of the person's standing rules applies. A relative path is a common cause; give absolute ones.",
+  already_sent: 'A plan that stopped has already sent one of these steps, so it could be done twice.',
 };
 
-export function stillPending({ id, why }: ApprovalRecord): NovaError {
+export function stillPending({ id, why, steps }: ApprovalRecord, isAway: boolean): NovaError {
+  const reason = steps && why === 'write' ? 'This plan can make changes.' : reasons[why];
+  const advice = isAway
+    ? 'It has not been sent: the person is away, and Nova keeps the request for them. Do not wait. Carry on with what does not depend on it, and gather further changes in one propose_plan. On their yes Nova runs it; whoami then lists it, and wait_for_approval collects the result.'
+    : 'It has not been sent: Nova is asking the person. Tell them, then call wait_for_approval with this approval_id, or repeat the call once they have said yes.';
+  const detail = { approval_id: id, reason, why, ...(isAway && { person_away: true }) };
+  return new NovaError('approval_required', `${reason} ${advice}`, detail);
+}
+
+/** For a step of a running plan. */
+export function notCovered(why: AskReason): NovaError {
   return new NovaError(
     'approval_required',
-    `${reasons[why]} It has not been sent: Nova is asking the person. Tell them, then call wait_for_approval with this approval_id, or repeat the call once they have said yes.`,
-    { approval_id: id, reason: reasons[why], why },
+    `${reasons[why]} That was not so when the plan began, so this step was not sent. Propose the rest as a new plan.`,
+    { reason: reasons[why], why },
   );
 }
 
 const closings: Partial<Record<ApprovalStatus, string>> = {
   used: 'This approval has been used: its call was already sent, and will not be sent again.',
-  expired: 'The person did not answer within 12 hours. Make the call again to ask anew.',
+  expired: 'The person did not answer in time. Make the call again to ask anew.',
   lapsed:
     'The person said yes, but the call was not made within 15 minutes. Make the call again to ask anew.',
 };
@@ -55,11 +69,9 @@ function denied(who: string, approvalId: string | null, reason: string | null): 
 export function assertStatus({ status }: ApprovalRecord, expected: 'pending' | 'approved'): void {
   if (status === expected) return;
   if (expected === 'approved')
-    throw new NovaError(
-      'approval_closed',
-      `This request has no unused yes to take back: its status is ${status}.`,
-      { status },
-    );
+    throw new NovaError('approval_closed', `This request has no unused yes: its status is ${status}.`, {
+      status,
+    });
   throw new NovaError(
     'approval_already_decided',
     `This request is no longer pending: its status is ${status}.`,

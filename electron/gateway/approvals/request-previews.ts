@@ -1,16 +1,17 @@
+import { withoutReferences } from '../../../shared/calls/step-references.ts';
 import type { Preview, PreviewBrief } from '../../../shared/contract/previews.ts';
 import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
-import { operationTitle } from '../../../shared/titles.ts';
 import type { Events } from '../../platform/events.ts';
-import type { PreviewTable } from '../../store/preview-table.ts';
+import type { PreviewTable, RequestPreview } from '../../store/preview-table.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { describedCall, type DescribedCall } from '../call/described-call.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import { isLocalServer } from '../files/local-files.ts';
-import type { Previews } from '../previews/previews.ts';
-import { isOpen } from './life-cycle.ts';
+import { blankPreview, type Previews } from '../previews/previews.ts';
+import { callsOf, isOpen } from './life-cycle.ts';
+import { planPreview, stepArguments, stepTitle } from './plan-preview.ts';
 import type { RequestArguments } from './request-arguments.ts';
 
 interface Needs {
@@ -25,11 +26,14 @@ interface Needs {
 
 type Round = 'first' | 'again';
 
+/** Undefined for a call whose operation is gone. */
+type Calls = (DescribedCall | undefined)[];
+
 /** Keeps each approval's preview, and brings it up to date as look-ups come in. */
 export class RequestPreviews {
   readonly #needs: Needs;
   /** The approvals that something is being read for. */
-  readonly #reading = new Map<string, Round>();
+  readonly #reading = new Map<string, { round: Round; done: Promise<unknown> }>();
   #isClosed = false;
 
   constructor(needs: Needs) {
@@ -37,110 +41,163 @@ export class RequestPreviews {
   }
 
   isLookingUp({ id }: ApprovalRecord): boolean {
-    return this.#reading.get(id) === 'first';
+    return this.#reading.get(id)?.round === 'first';
   }
 
   /** One from an earlier release has none stored, nor has one that was kept off the disk before a restart. */
-  whole(approval: ApprovalRecord): Preview {
+  whole(approval: ApprovalRecord): RequestPreview {
     return this.#tableOf(approval).whole(approval.id) ?? this.#describe(approval);
   }
 
   brief(approval: ApprovalRecord): PreviewBrief {
-    const stored = this.#tableOf(approval).brief(approval.id);
-    if (stored) return stored;
-    const { subject, warnings, effect } = this.#describe(approval);
+    const { subject, warnings, effect } =
+      this.#tableOf(approval).brief(approval.id) ?? this.#describe(approval);
     return { subject, warnings, effect };
   }
 
   /** Call it in the transaction that saves a request or its changed arguments. `reading` is its look-ups at the source. */
   start(approval: ApprovalRecord, shown: JsonObject, reading?: Promise<void>): void {
-    const call = this.#callOf(approval, shown);
-    if (!call) return;
-    const preview = this.#needs.previews.describe(call);
+    const calls = this.#callsOf(approval, shown);
     // An id is not unknown while a look-up may yet find it.
-    const warnings = preview.warnings.filter(({ code }) => !reading || code !== 'unknown_id');
-    this.#save(approval.id, { ...preview, warnings });
-    const { previews } = this.#needs;
-    this.#await(
-      approval,
-      reading ? reading.then(() => previews.describe(call)) : previews.lookUp(call),
-      'first',
+    const first = this.#fromMemory(calls).map(
+      (it) => it && { ...it, warnings: it.warnings.filter(({ code }) => !reading || code !== 'unknown_id') },
     );
+    this.#save(approval.id, joined(approval, shown, first));
+    const later =
+      reading?.then(() => this.#readFiles(calls) ?? this.#fromMemory(calls)) ?? this.#readFiles(calls);
+    if (later) this.#await(approval, shown, later, 'first');
   }
 
   /** Reads a waiting request's files again, since they may have changed while it waited. */
   refresh(approval: ApprovalRecord): void {
-    const { previews, requestArguments } = this.#needs;
-    const source = this.#needs.store.sources.get(approval.operation.sourceId);
-    if (approval.status !== 'pending' || !source || !isLocalServer(source) || this.#reading.has(approval.id))
-      return;
-    const call = this.#callOf(approval, requestArguments.shown(approval).arguments);
-    this.#await(approval, call && previews.lookUp(call), 'again');
+    const { store, requestArguments } = this.#needs;
+    const isLocal = callsOf(approval).some(({ operation }) => {
+      const source = store.sources.get(operation.sourceId);
+      return source && isLocalServer(source);
+    });
+    if (approval.status !== 'pending' || !isLocal || this.#reading.has(approval.id)) return;
+    const shown = requestArguments.shown(approval).arguments;
+    const later = this.#readFiles(this.#callsOf(approval, shown));
+    if (later) this.#await(approval, shown, later, 'again');
+  }
+
+  /** Makes the preview anew. `lookUp` reads a call's records from its source. A difference sets `isOutdated`. */
+  async renew(
+    approval: ApprovalRecord,
+    lookUp: (call: DescribedCall) => Promise<void> | undefined,
+  ): Promise<void> {
+    await this.#reading.get(approval.id)?.done;
+    const shown = this.#needs.requestArguments.shown(approval).arguments;
+    const calls = this.#callsOf(approval, shown);
+    const earlier = this.whole(approval);
+    const withChanges = calls.filter((_call, at) => (earlier.steps?.[at] ?? earlier).changes.length > 0);
+    for (const call of withChanges) if (call) await lookUp(call);
+    const previews = await (this.#readFiles(calls) ?? this.#fromMemory(calls));
+    this.#update(approval, joined(approval, shown, previews), 'again');
   }
 
   /** What the preview would be with other arguments. Nothing is stored. */
   async withArguments(approval: ApprovalRecord, args: JsonObject): Promise<Preview> {
-    const { vault, previews } = this.#needs;
-    const call = this.#callOf(approval, vault.maskJson(approval.workspaceId, args));
-    return call ? (previews.lookUp(call) ?? previews.describe(call)) : this.#describe(approval);
+    const shown = this.#needs.vault.maskJson(approval.workspaceId, args);
+    const calls = this.#callsOf(approval, shown);
+    return joined(approval, shown, await (this.#readFiles(calls) ?? this.#fromMemory(calls)));
   }
 
   close(): void {
     this.#isClosed = true;
   }
 
-  #await(approval: ApprovalRecord, later: Promise<Preview> | undefined, round: Round): void {
-    if (!later) return;
+  #fromMemory(calls: Calls): (Preview | undefined)[] {
+    return calls.map((call) => call && this.#needs.previews.describe(call));
+  }
+
+  /** Undefined, at once, if there is nothing to read. */
+  #readFiles(calls: Calls): Promise<(Preview | undefined)[]> | undefined {
+    const { previews } = this.#needs;
+    const readings = calls.map((call) => call && previews.lookUp(call));
+    if (readings.every((reading) => reading === undefined)) return undefined;
+    return Promise.all(calls.map(async (call, at) => readings[at] ?? (call && previews.describe(call))));
+  }
+
+  #await(
+    approval: ApprovalRecord,
+    shown: JsonObject,
+    later: Promise<(Preview | undefined)[]>,
+    round: Round,
+  ): void {
     const { events, report } = this.#needs;
-    this.#reading.set(approval.id, round);
-    void later
+    const done = later
       .finally(() => this.#reading.delete(approval.id))
-      .then((preview) => this.#isClosed || this.#update(approval, preview))
+      .then((previews) => this.#isClosed || this.#update(approval, joined(approval, shown, previews), round))
       .catch((error: unknown) => this.#isClosed || report(error))
       .then(() => round === 'first' && !this.#isClosed && events.emit('changed', 'approvals'));
+    this.#reading.set(approval.id, { round, done });
   }
 
   /** Once the call has gone, what is read may already show its effect. */
-  #update(described: ApprovalRecord, preview: Preview): void {
+  #update(described: ApprovalRecord, preview: RequestPreview, round: Round): void {
     const { store } = this.#needs;
     const approval = store.approvals.get(described.id);
     if (!approval || !isOpen(approval) || approval.changedKey !== described.changedKey) return;
-    if (JSON.stringify(this.#tableOf(approval).whole(approval.id)) !== JSON.stringify(preview))
-      store.database.tryWrite(() => this.#save(approval.id, preview));
+    const earlier = this.#tableOf(approval).whole(approval.id);
+    if (JSON.stringify(earlier) === JSON.stringify(preview)) return;
+    const isOutdated = round === 'again' && earlier !== undefined && hasMovedOn(earlier, preview);
+    store.database.tryWrite(() => this.#save(approval.id, preview, isOutdated));
   }
 
-  #save(id: string, preview: Preview): void {
+  #save(id: string, preview: RequestPreview, isOutdated = false): void {
     const { approvals } = this.#needs.store;
     const approval = approvals.get(id);
     if (!approval) return;
     this.#tableOf(approval).put(id, preview);
     approvals.put({
       ...approval,
+      ...(isOutdated && { isOutdated }),
       preview: { version: (approval.preview?.version ?? 0) + 1, bytes: sizeInMemory(preview) },
     });
   }
 
-  #describe(approval: ApprovalRecord): Preview {
-    const { previews, requestArguments } = this.#needs;
+  #describe(approval: ApprovalRecord): RequestPreview {
     // What is remembered now says nothing of how things stood when a closed request was decided.
-    const call = isOpen(approval) && this.#callOf(approval, requestArguments.shown(approval).arguments);
-    if (call) return previews.describe(call);
-    const subject = operationTitle({ title: approval.shown.title, name: approval.operation.name });
-    return { subject, labels: [], changes: [], warnings: [], effect: null, code: [], keepsCopy: false };
+    if (!isOpen(approval)) return joined(approval, {}, []);
+    const shown = this.#needs.requestArguments.shown(approval).arguments;
+    return joined(approval, shown, this.#fromMemory(this.#callsOf(approval, shown)));
   }
 
-  #callOf(
-    { operation: ref, project = null, origin }: ApprovalRecord,
-    shown: JsonObject,
-  ): DescribedCall | undefined {
-    const operation = this.#needs.catalogue.resolve(ref);
-    return (
-      operation &&
-      describedCall({ operation, project }, shown, origin ?? { owner: '', folders: project ? [project] : [] })
+  #callsOf(approval: ApprovalRecord, shown: JsonObject): Calls {
+    const { project = null, steps } = approval;
+    const args = steps ? stepArguments(shown).map((it) => withoutReferences(it).known) : [shown];
+    return callsOf(approval).map(
+      ({ operation: ref, origin = { owner: '', folders: project ? [project] : [] } }, at) => {
+        const operation = this.#needs.catalogue.resolve(ref);
+        return operation && describedCall({ operation, project }, args[at] ?? {}, origin);
+      },
     );
   }
 
   #tableOf({ workspaceId }: ApprovalRecord): PreviewTable {
     return this.#needs.store.remembered.in(workspaceId).previews;
   }
+}
+
+function joined(
+  approval: ApprovalRecord,
+  shown: JsonObject,
+  previews: (Preview | undefined)[],
+): RequestPreview {
+  const { steps, createdAt } = approval;
+  if (steps) return planPreview({ steps, createdAt }, stepArguments(shown), previews);
+  return previews[0] ?? blankPreview(stepTitle(approval));
+}
+
+/** Whether a value that was shown as present is no longer so, or a file has appeared where one would be put. */
+function hasMovedOn(earlier: RequestPreview, later: RequestPreview | undefined): boolean {
+  if (earlier.steps) return earlier.steps.some((step, at) => hasMovedOn(step, later?.steps?.[at]));
+  const befores = new Set(later?.changes.map(({ argument, before }) => JSON.stringify([argument, before])));
+  const replaced = (preview?: Preview): number =>
+    preview?.warnings.filter(({ code }) => code === 'replaces_file').length ?? 0;
+  return (
+    earlier.changes.some(({ argument, before }) => !befores.has(JSON.stringify([argument, before]))) ||
+    replaced(later) > replaced(earlier)
+  );
 }

@@ -36,7 +36,33 @@ export interface CallRequest {
   arguments: JsonObject;
   /** Set by `wait_for_approval`, whose stored call may run only under this approval. */
   approvalId?: string | undefined;
+  /** The call has been counted against the rate already. */
+  rateCounted?: boolean | undefined;
+  /** The person is sending an approved call, so working hours and skills do not apply to it. */
+  isPersonActing?: boolean | undefined;
+  /** Set for a step of a plan, which never opens a request of its own. */
+  inPlan?: { yes: PlanYes | undefined } | undefined;
+  /** The approval hook's answer, with the binding of the call that it was asked about. */
+  hook?: { binding: string; allowed: boolean } | undefined;
 }
+
+/** The person's yes to a plan, as far as one step goes. */
+export interface PlanYes {
+  approvalId: string;
+  by: string | null;
+  binding: string;
+  /** The reason that the person was shown for this step. */
+  why: AskReason | null;
+}
+
+/** What a standing rule that asks or denies says of a call. */
+export interface Restriction {
+  says: 'deny' | 'ask' | 'doubt';
+  ruleId: string;
+}
+
+/** A call or a plan, as far as that decides which approval is its own. */
+export type Asked = Pick<AdmittedCall, 'connection' | 'project' | 'key' | 'binding' | 'isTrial' | 'original'>;
 
 /** What an assistant is told when Nova ends its call early. */
 export type Fate = { may_have_run: boolean; approval_id?: string };
@@ -71,7 +97,11 @@ export class AdmittedCall {
   readonly isTrial: boolean;
   /** The call that the assistant made, if the person approved these arguments in its place. */
   readonly original: AdmittedCall | undefined;
+  readonly restriction: Restriction | undefined;
+  /** For a plan's step that is being checked: the arguments that an earlier step will supply. */
+  readonly unknown: string[] | undefined;
   #key: string | undefined;
+  #binding: string | undefined;
 
   constructor(facts: Omit<AdmittedCall, 'key' | 'binding'>) {
     this.connection = facts.connection;
@@ -83,6 +113,8 @@ export class AdmittedCall {
     this.offHours = facts.offHours;
     this.isTrial = facts.isTrial;
     this.original = facts.original;
+    this.restriction = facts.restriction;
+    this.unknown = facts.unknown;
   }
 
   /** Computed lazily, since most reads never need it. */
@@ -91,7 +123,7 @@ export class AdmittedCall {
   }
 
   get binding(): string {
-    return bindingOf(this.operation);
+    return (this.#binding ??= bindingOf(this.operation));
   }
 }
 

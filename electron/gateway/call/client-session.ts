@@ -16,7 +16,11 @@ export class ClientSession {
   readonly isResumed: boolean;
   readonly #ending = Promise.withResolvers<void>();
   readonly ended = this.#ending.promise;
-  readonly end = this.#ending.resolve;
+  #hasEnded = false;
+  readonly end = (): void => {
+    this.#hasEnded = true;
+    this.#ending.resolve();
+  };
   #workplace: Workplace;
   #rootChanges = 0;
   /** The value of `#rootChanges` when the client was last asked. */
@@ -26,6 +30,10 @@ export class ClientSession {
     this.folder = folder;
     this.isResumed = isResumed;
     this.#workplace = { project: folder };
+  }
+
+  get hasEnded(): boolean {
+    return this.#hasEnded;
   }
 
   get workplace(): Workplace {

@@ -3,14 +3,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { maskCredentials } from '../../../shared/calls/credentials-in-calls.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { fitJson } from '../../../shared/fit-json.ts';
-import { pointerTo } from '../../../shared/json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { pointerTo } from '../../../shared/json-pointer.ts';
 import { KiB } from '../../../shared/limits.ts';
 import type { SourceRecord } from '../../sources/types.ts';
 
 /** Goes with the first answer from a server's new process. */
 export function restartNote({ name }: SourceRecord): string {
   return `Note from Nova: ${name} runs in a new process after a restart, so any state from your earlier calls to it is gone, such as open pages or a chosen folder. Set that up again if you need it.`;
+}
+
+/** Goes with the result of a call or plan that Nova ran for the person. */
+export function ranEarlierNote(startedAt: string, result = 'This is that result.'): string {
+  return `Note from Nova: the person approved this while you were not waiting, and Nova ran it at ${startedAt}. ${result} Nothing was sent again.`;
 }
 
 function* differences(asked: unknown, approved: unknown, argument: string): Generator<JsonObject> {

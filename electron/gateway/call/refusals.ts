@@ -109,6 +109,14 @@ export function badArguments(problems: Problem[], inputSchema: JsonObject): Nova
   );
 }
 
+export function deniedByRule(ruleId: string): NovaError {
+  return new NovaError(
+    'denied_by_rule',
+    'A standing rule of the person forbids this call, so nothing was run. Do not look for another way to do it; tell them what you needed.',
+    { rule_id: ruleId },
+  );
+}
+
 export function outOfCredit(cost: number, { left, resetsAt }: Balance): NovaError {
   return new NovaError(
     'out_of_credit',

@@ -1,5 +1,5 @@
 import type { AskReason } from '../../../shared/contract/approvals.ts';
-import { whyAsk } from '../../../shared/policy/approval-policy.ts';
+import { whyAsk, type Circumstances } from '../../../shared/policy/approval-policy.ts';
 import { asksFor, filtersOut } from '../../../shared/policy/tool-filter.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import { filterOn, holds, holdsSource } from '../connections/grants.ts';
@@ -33,7 +33,7 @@ export function mayCall(connection: ConnectionRecord, operation: Operation): boo
 export function reasonToAsk(
   connection: ConnectionRecord,
   operation: Operation,
-  moment: { offHours?: boolean; repeatsUncertainWrite?: boolean } = {},
+  moment: Omit<Circumstances, 'askBeforeWrites' | 'filterAsks'> = {},
 ): AskReason | null {
   const filterAsks = asksFor(filterOn(connection, operation.source), operation.name);
   return whyAsk(operation.source, operation, {

@@ -8,8 +8,18 @@ const END_NAME = /^(source|src|from|destination|dest|dst|to|target)$/;
 const CONTENT_NAME = /(^|_)(contents?|text|body|data|string|str|message|pattern|search|replace|replacement)$/;
 const LONGEST_PATH = 4096;
 
-function isContentName(name: string): boolean {
+export function isContentName(name: string): boolean {
   return CONTENT_NAME.test(snakeCase(name));
+}
+
+export function isMove(tool: string): boolean {
+  return /(^|_)(move|rename|copy)(_|$)/.test(snakeCase(tool));
+}
+
+/** Whether the tool's argument of this name is a path, whatever it holds. */
+export function isPathName(tool: string, name: string): boolean {
+  const key = snakeCase(name);
+  return PATH_NAME.test(key) || (END_NAME.test(key) && isMove(tool));
 }
 
 /** The arguments that are paths: by their name, or as an absolute path on one line that is not a file's content. */

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../shared/json.ts';
 import type { SourceRecord } from '../../sources/types.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { CheckedArguments, ArgumentChecker } from '../arguments/argument-checker.ts';
-import { AdmittedCall, type AssistantCaller, type CallRequest } from '../call/call.ts';
+import { AdmittedCall, type AssistantCaller, type CallRequest, type Restriction } from '../call/call.ts';
 import type { Need } from '../call/projects.ts';
 import * as refuse from '../call/refusals.ts';
 import { isBlocked, reasonToAsk } from '../catalogue/access.ts';
@@ -10,9 +10,11 @@ import type { Names } from '../catalogue/names.ts';
 import type { Operation } from '../catalogue/operation.ts';
 import { hoursSay } from '../connections/hours.ts';
 import type { Session, Sessions } from '../connections/sessions.ts';
+import type { JudgedCall, Rules } from '../rules/rules.ts';
 import {
   argumentsFit,
   firstRefusal,
+  noRuleDenies,
   type CheckNeeds,
   type Occasion,
   type Occasions,
@@ -23,23 +25,33 @@ interface Needs extends CheckNeeds {
   names: Names;
   sessions: Sessions;
   argumentChecker: ArgumentChecker;
+  rules: Rules;
 }
 
 /** The state of one call that is kept between its passes through the checks. */
 export interface Attempt extends CallRequest {
   /** Set by the first pass, so that a rename during a wait cannot redirect the call to another operation. */
   operation?: Operation;
-  rateCounted?: boolean;
+  /** As it last passed the checks. */
+  admitted?: AdmittedCall | undefined;
+  /** See `AdmittedCall`. These arguments hold a stand-in, so the schema's word on them does not count. */
+  unknown?: string[] | undefined;
 }
 
 type Credential = Pick<AssistantCaller, 'connectionId' | 'tokenVersion' | 'trial'>;
 
 function checkedAgainst(
   operation: Operation,
-  args: JsonObject,
+  { arguments: args, unknown }: Pick<Attempt, 'arguments' | 'unknown'>,
   { argumentChecker, catalogue }: Needs,
 ): CheckedArguments {
-  return argumentChecker.check(operation.pinnedHash, () => catalogue.definition(operation).inputSchema, args);
+  const schema = (): JsonObject => catalogue.definition(operation).inputSchema;
+  const checked = argumentChecker.check(operation.pinnedHash, schema, args);
+  const misfits = unknown?.filter((pointer) => checked.problems.some(({ path }) => path === pointer));
+  if (!misfits?.length) return checked;
+  // A choice of schemas fails along with the value inside it.
+  const follows = (path: string): boolean => misfits.some((pointer) => `${pointer}/`.startsWith(`${path}/`));
+  return { ...checked, problems: checked.problems.filter(({ path }) => !follows(path)) };
 }
 
 /** One pass of a call through the checks. Each field is computed when a check first reads it. */
@@ -50,8 +62,16 @@ class Pass implements OperationRequest {
   #operation: Operation | undefined;
   #session: Session | undefined;
   #checked: CheckedArguments | undefined;
+  #ruled: { restriction: Restriction | undefined } | undefined;
 
-  constructor(connection: ConnectionRecord, attempt: Attempt, needs: Needs) {
+  /** With `earlier`, the arguments are that call's, and are not checked again. */
+  constructor(connection: ConnectionRecord, attempt: Attempt, needs: Needs, earlier?: AdmittedCall) {
+    this.#session = earlier?.session;
+    this.#checked = earlier && {
+      arguments: earlier.arguments,
+      unchecked: earlier.argumentsUnchecked,
+      problems: [],
+    };
     this.connection = connection;
     this.attempt = attempt;
     this.#needs = needs;
@@ -71,7 +91,20 @@ class Pass implements OperationRequest {
   }
 
   get checked(): CheckedArguments {
-    return (this.#checked ??= checkedAgainst(this.operation, this.attempt.arguments, this.#needs));
+    return (this.#checked ??= checkedAgainst(this.operation, this.attempt, this.#needs));
+  }
+
+  get restriction(): Restriction | undefined {
+    const { connection, operation, checked, attempt } = this;
+    const { caller, unknown } = attempt;
+    const call = {
+      connection,
+      operation,
+      arguments: checked.arguments,
+      project: caller.project ?? null,
+      unknown,
+    };
+    return (this.#ruled ??= { restriction: this.#needs.rules.restrictionOn(call) }).restriction;
   }
 
   #findOperation(): Operation {
@@ -118,50 +151,57 @@ export class Checker {
     const connection = this.connectionOf(caller);
     const operation = this.#needs.names.resolve(connection, name);
     if (operation && this.#needs.upstreams.needsRoots(operation.source)) return 'roots';
-    return operation && reasonToAsk(connection, operation) ? 'project' : 'nothing';
+    const mayAsk =
+      operation &&
+      (reasonToAsk(connection, operation) || this.#needs.rules.needsProject(connection.id, operation));
+    return mayAsk ? 'project' : 'nothing';
   }
 
   admit(attempt: Attempt): AdmittedCall {
-    const pass = this.#pass('call', attempt);
-    return this.#admitted(pass, pass.session, pass.checked);
+    return this.#admitted(this.#pass('call', attempt));
+  }
+
+  /** What the call is, with no more checks than it takes to collect a result. It must not be sent. */
+  identify(attempt: Attempt): AdmittedCall {
+    return this.#admitted(this.#pass('collect', attempt));
   }
 
   /** Checks the arguments that the person approved in place of an admitted call's. */
   admitChanged(attempt: Attempt, original: AdmittedCall, args: JsonObject): AdmittedCall {
-    const pass = this.#pass('call', { ...attempt, arguments: args, rateCounted: true });
-    return this.#admitted(pass, pass.session, pass.checked, original);
+    return this.#admitted(this.#pass('call', { ...attempt, arguments: args, rateCounted: true }), original);
   }
 
-  /** The check of the arguments alone. */
-  checkArguments(operation: Operation, args: JsonObject): CheckedArguments {
-    const checked = checkedAgainst(operation, args, this.#needs);
-    const refusal = argumentsFit({ operation, checked }, this.#needs);
+  /** The checks of the arguments alone: the schema and the rules. */
+  checkArguments(call: JudgedCall): CheckedArguments {
+    const { operation } = call;
+    const checked = checkedAgainst(operation, call, this.#needs);
+    const refusal =
+      argumentsFit({ operation, checked }, this.#needs) ||
+      noRuleDenies({
+        restriction: this.#needs.rules.restrictionOn({ ...call, arguments: checked.arguments }),
+      });
     if (refusal) throw refusal;
     return checked;
   }
 
   /** Checks an admitted call again, and returns it with the current connection and operation. */
   admitAgain(attempt: Attempt, earlier: AdmittedCall): AdmittedCall {
-    const checked = { arguments: earlier.arguments, unchecked: earlier.argumentsUnchecked };
-    return this.#admitted(this.#pass('continuing', attempt), earlier.session, checked, earlier.original);
+    return this.#admitted(this.#pass('continuing', attempt, earlier), earlier.original);
   }
 
   checkContinuing(attempt: Attempt): void {
-    this.#pass('continuing', attempt);
+    this.#pass('continuing', attempt, attempt.admitted);
   }
 
-  #pass(occasion: 'call' | 'continuing', attempt: Attempt): Pass {
-    const pass = new Pass(this.connectionOf(attempt.caller), attempt, this.#needs);
+  #pass(occasion: 'call' | 'continuing' | 'collect', attempt: Attempt, earlier?: AdmittedCall): Pass {
+    const pass = new Pass(this.connectionOf(attempt.caller), attempt, this.#needs, earlier);
     this.check(occasion, pass);
     return pass;
   }
 
-  #admitted(
-    { connection, operation, attempt }: Pass,
-    session: Session,
-    checked: Omit<CheckedArguments, 'problems'>,
-    original?: AdmittedCall,
-  ): AdmittedCall {
+  #admitted(pass: Pass, original?: AdmittedCall): AdmittedCall {
+    const { connection, operation, attempt, session, checked, restriction } = pass;
+    const hours = hoursSay(connection, operation.readOnly, this.#needs.clock.now());
     return new AdmittedCall({
       connection,
       operation,
@@ -169,9 +209,11 @@ export class Checker {
       project: attempt.caller.project ?? null,
       arguments: checked.arguments,
       argumentsUnchecked: checked.unchecked,
-      offHours: hoursSay(connection, operation.readOnly, this.#needs.clock.now()) === 'ask',
+      offHours: hours === 'ask' && !attempt.isPersonActing,
       isTrial: attempt.caller.trial !== undefined,
       original,
+      restriction,
+      unknown: attempt.unknown,
     });
   }
 }

@@ -5,6 +5,7 @@ import type { SourceRecord } from '../../sources/types.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { CheckedArguments } from '../arguments/argument-checker.ts';
+import type { Restriction } from '../call/call.ts';
 import * as refuse from '../call/refusals.ts';
 import { missingPermissions } from '../catalogue/access.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
@@ -30,11 +31,12 @@ export interface CheckNeeds {
 interface Request {
   connection: ConnectionRecord;
   /** A call passes through the checks after every wait, and counts against the rate only once. */
-  attempt: { rateCounted?: boolean };
+  attempt: { rateCounted?: boolean | undefined; isPersonActing?: boolean | undefined };
 }
 
 interface SourceRequest extends Request {
   source: SourceRecord;
+  restriction?: Restriction | undefined;
 }
 
 export interface OperationRequest extends SourceRequest {
@@ -49,6 +51,8 @@ export interface Occasions {
   call: OperationRequest;
   /** An operation that has passed once, and goes on after a wait. */
   continuing: OperationRequest;
+  /** An operation that is not sent now: one whose kept result is collected, or a plan's step that is looked up. */
+  collect: OperationRequest;
   /** A request for a server's resource, prompt or completion. These cannot wait for approval. */
   read: SourceRequest;
   /** A notification that a subscribed resource has changed. */
@@ -78,8 +82,19 @@ function check<On extends Occasion>(refusal: Check<On>['refusal'], ...on: On[]):
 }
 
 const CHECKS: readonly Check[] = [
-  check(notPaused, 'call', 'continuing', 'read', 'update', 'ownPrompt', 'manual', 'discovery', 'lookUp'),
-  check(operationPermitted, 'call', 'continuing'),
+  check(
+    notPaused,
+    'call',
+    'continuing',
+    'collect',
+    'read',
+    'update',
+    'ownPrompt',
+    'manual',
+    'discovery',
+    'lookUp',
+  ),
+  check(operationPermitted, 'call', 'continuing', 'collect'),
   check(sourceReadable, 'read', 'update'),
   check(sourceEnabled, 'call', 'continuing', 'read', 'update'),
   check(hoursAllowOperation, 'call', 'continuing'),
@@ -88,6 +103,8 @@ const CHECKS: readonly Check[] = [
   check(withinRate, 'call', 'read', 'ownPrompt', 'manual'),
   check(skillLoaded, 'call'),
   check(argumentsFit, 'call'),
+  check(noRuleDenies, 'call', 'continuing'),
+  check(noRuleRestricts, 'read'),
   check(creditLeft, 'call'),
 ];
 
@@ -123,7 +140,11 @@ function sourceEnabled({ source }: SourceRequest, { store }: CheckNeeds): Refusa
 }
 
 /** If the hours are set to ask, this check passes and the approval step asks the person. */
-function hoursAllowOperation({ connection, operation }: OperationRequest, { clock }: CheckNeeds): Refusal {
+function hoursAllowOperation(
+  { connection, operation, attempt }: OperationRequest,
+  { clock }: CheckNeeds,
+): Refusal {
+  if (attempt.isPersonActing) return false;
   return hoursSay(connection, operation.readOnly, clock.now()) === 'refuse' && offHours(connection, clock);
 }
 
@@ -146,9 +167,9 @@ function withinRate({ connection, attempt }: Request, { rates, clock }: CheckNee
   return waitMs > 0 && refuse.tooFast(connection, waitMs);
 }
 
-function skillLoaded({ source, session }: OperationRequest, { store }: CheckNeeds): Refusal {
+function skillLoaded({ source, session, attempt }: OperationRequest, { store }: CheckNeeds): Refusal {
   const required = requiredSkillsOf(source);
-  if (required.length === 0) return false;
+  if (required.length === 0 || attempt.isPersonActing) return false;
   const skills = store.skills.in(source.workspaceId).filter(({ name }) => required.includes(name));
   return (
     !skills.some(({ id }) => session.skills.has(id)) &&
@@ -163,6 +184,15 @@ export function argumentsFit(
   const problems =
     checked.problems.length > 0 ? checked.problems : upstreams.problemsWith(operation, checked.arguments);
   return problems.length > 0 && refuse.badArguments(problems, catalogue.definition(operation).inputSchema);
+}
+
+/** A rule that asks, or is in doubt, lets the call on to the approval step. */
+export function noRuleDenies({ restriction }: Pick<SourceRequest, 'restriction'>): Refusal {
+  return restriction?.says === 'deny' && refuse.deniedByRule(restriction.ruleId);
+}
+
+function noRuleRestricts({ restriction }: SourceRequest): Refusal {
+  return restriction && refuse.deniedByRule(restriction.ruleId);
 }
 
 function creditLeft({ connection, operation, source }: OperationRequest, { credits }: CheckNeeds): Refusal {

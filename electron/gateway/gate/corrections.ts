@@ -1,5 +1,5 @@
 import type { Preview } from '../../../shared/contract/previews.ts';
-import { NovaError } from '../../../shared/errors.ts';
+import { invalidField, NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import { waitAtMost } from '../../platform/wait-at-most.ts';
@@ -43,9 +43,16 @@ export class Corrections {
   #check(approval: ApprovalRecord, edited: JsonObject): CheckedArguments & { operation: Operation } {
     const { catalogue, requestArguments, checker } = this.#needs;
     assertStatus(approval, 'pending');
+    if (approval.steps)
+      throw invalidField('arguments', 'cannot be changed for a plan. Leave steps out instead.');
     const operation = catalogue.resolve(approval.operation);
     if (!operation) throw refuse.notFound(approval.shown.operationId, []);
-    const checked = checker.checkArguments(operation, requestArguments.unmasked(approval, edited));
+    const checked = checker.checkArguments({
+      connection: { id: approval.connectionId },
+      project: approval.project ?? null,
+      operation,
+      arguments: requestArguments.unmasked(approval, edited),
+    });
     return { ...checked, operation };
   }
 
@@ -74,6 +81,6 @@ export class Corrections {
       );
     }
     const prepared = await requestArguments.prepare(approval.workspaceId, checked.arguments);
-    return { key, prepared, unchecked: checked.unchecked };
+    return { key, prepared, unchecked: checked.unchecked, arguments: checked.arguments };
   }
 }

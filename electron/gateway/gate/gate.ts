@@ -8,8 +8,9 @@ import { turnIfLarge } from '../../platform/turns.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
-import type { Approvals } from '../approvals/approvals.ts';
+import type { Asking } from '../approvals/asking.ts';
 import type { Hold } from '../approvals/hold.ts';
+import type { KeptResults, PickUp } from '../approvals/kept-results.ts';
 import type { AdmittedCall, CallHandle, CallRequest } from '../call/call.ts';
 import { mayHaveRun } from '../call/life-cycle.ts';
 import { correctionNote, restartNote, withNotes } from '../call/notes.ts';
@@ -32,7 +33,8 @@ import { tryTwice } from './try-twice.ts';
 interface Needs {
   vault: Vault;
   activity: ActivityLog;
-  approvals: Approvals;
+  asking: Asking;
+  keptResults: KeptResults;
   observer: CallObserver;
   projects: Projects;
   upstreams: Upstreams;
@@ -50,10 +52,12 @@ export interface CallResult {
   notes: string[];
 }
 
-export interface RunningCall {
+export type KeptCall = Omit<CallResult, 'call'>;
+
+export interface Running<Result> {
   handle: CallHandle;
   /** Rejects if the call is refused or fails. */
-  done: Promise<CallResult>;
+  done: Promise<Result>;
 }
 
 /** One request to a source, shared by the identical calls that waited for the same approval. */
@@ -72,12 +76,12 @@ interface CallState extends Attempt, ApprovalProgress {
   isFromNewProcess: boolean;
   /** The size in memory of what the caller sent. */
   bytes: number;
-  /** As it last passed the checks. */
-  admitted?: AdmittedCall;
   isDescribed?: boolean;
+  /** Set while it collects the result of an earlier run, and sends nothing. */
+  pickUp?: PickUp<KeptCall> | undefined;
 }
 
-type SentCall = Omit<CallResult, 'notes'>;
+type SentCall = Omit<CallResult, 'notes'> & { notes?: string[] };
 
 /** The call's approval expired or was withdrawn after the call was committed and before it was sent. */
 class ClearanceLost extends Error {}
@@ -91,16 +95,20 @@ export class Gate {
   }
 
   /** `onSending` is called once the call has passed the gate and is waiting only for its source. */
-  run(request: CallRequest, onSending: CallState['onSending']): RunningCall {
+  run(request: CallRequest, onSending: CallState['onSending']): Running<CallResult> {
     const { vault, activity, checker, sender } = this.#needs;
     const connection = checker.connectionOf(request.caller);
     const entry = activity.open(connection, request.name, request.arguments, request.caller.clientSession);
     const caller = relayed(request.caller, (text) => vault.mask(connection.workspaceId, text));
-    const { name, arguments: args, approvalId } = request;
+    const { name, arguments: args, approvalId, rateCounted, isPersonActing, inPlan, hook } = request;
     const state: CallState = {
       name,
       arguments: args,
       approvalId,
+      isPersonActing,
+      inPlan,
+      hook,
+      rateCounted,
       caller,
       entry,
       onSending,
@@ -112,6 +120,7 @@ export class Gate {
       fate: () => fateOf(entry),
       checkAgain: () => checkMidway(entry, () => checker.checkContinuing(state)),
       reportDelivery(delivered) {
+        if (state.pickUp) return state.pickUp.reportDelivery(delivered);
         const sent = state.sharedEntry ?? entry;
         if (delivered) activity.moveTo(sent, 'delivered');
         else sender.markUncertain(sent);
@@ -121,24 +130,26 @@ export class Gate {
   }
 
   async #runLogged(state: CallState): Promise<CallResult> {
-    const { vault, activity, approvals, observer, inFlight } = this.#needs;
+    const { vault, activity, asking, observer, inFlight } = this.#needs;
     const { caller, entry } = state;
     try {
-      const { call, result } = await inFlight.during(caller.connectionId, state.bytes, () =>
+      const { call, result, notes } = await inFlight.during(caller.connectionId, state.bytes, () =>
         this.#locateAndTry(state),
       );
       activity.finish(entry, result);
-      if (state.sharedEntry) this.#describe(state, call.operation);
+      if (entry.stage === 'shared') this.#describe(state, call.operation);
       else observer.learn(observed(state, call.operation), result);
-      return { call, result, notes: this.#notesFor(state, call.operation) };
+      return { call, result, notes: notes ?? this.#notesFor(state, call.operation) };
     } catch (error) {
       const { operation } = state;
       if (operation) activity.identify(entry, operation);
       activity.fail(entry, error);
-      if (entry.stage === 'not_sent' && entry.approvalId !== null)
-        approvals.noteNotSent(entry.approvalId, error instanceof NovaError ? error.code : 'internal_error');
+      const approvalId = entry.approvalId ?? state.approvalId;
+      if (entry.stage === 'not_sent' && approvalId !== undefined) asking.noteRefusal(approvalId, error);
       if (!operation) throw error;
       if (!state.isDescribed) this.#describe(state, operation);
+      // A kept failure was made fit for a model when it happened.
+      if (state.pickUp) throw error;
       throw withNotes(presentFailure(error, operation.source, vault), this.#notesFor(state, operation));
     }
   }
@@ -184,6 +195,11 @@ export class Gate {
       const shared = state.hold && this.#sends.get(state.hold);
       if (shared) return this.#share(shared, state);
 
+      const collecting = this.#collect(state);
+      const collected = collecting && (await collecting);
+      if (collected) return collected;
+      if (collecting) continue;
+
       const asked = checker.admit(state);
       const call = approvalStep.asApproved(asked, state, (args) => checker.admitChanged(state, asked, args));
       this.#noteAdmitted(call, state);
@@ -193,7 +209,9 @@ export class Gate {
         activity.moveTo(entry, 'held');
         if (!state.isDescribed) this.#describe(state, call.operation);
         await approvalStep
-          .ask(call, clearance.ask, state, () => this.#isReleased(call, state))
+          .ask(call, clearance.ask, state, () =>
+            approvalStep.mayGoUnasked(checker.admitAgain(state, call), state),
+          )
           .finally(() => activity.moveTo(entry, 'checking'));
         isConnected = false;
         continue;
@@ -220,15 +238,30 @@ export class Gate {
     state.entry.argumentsUnchecked = call.argumentsUnchecked;
   }
 
-  /** Whether a new rule or setting lets a held call go without the person. */
-  #isReleased(call: AdmittedCall, state: CallState): boolean {
-    const { checker, approvalStep } = this.#needs;
-    try {
-      return approvalStep.mayGoUnasked(checker.admitAgain(state, call), state);
-    } catch {
-      // A call that the checks would refuse stays held, since the person may yet undo the cause.
-      return false;
-    }
+  /** Undefined, at once, unless Nova has run this call for the person. Resolves to nothing if that run did not go. */
+  #collect(state: CallState): Promise<SentCall | undefined> | undefined {
+    const { activity, checker, keptResults } = this.#needs;
+    const { caller, entry } = state;
+    if (keptResults.for(caller.connectionId).length === 0) return undefined;
+    const call = checker.identify(state);
+    const approval = keptResults.find(call, state);
+    if (!approval) return undefined;
+    activity.moveTo(entry, 'shared');
+    activity.noteApproval(entry, approval.id);
+    this.#noteAdmitted(call, state);
+    state.onSending(call);
+    state.pickUp = keptResults.pickUp(approval, caller.signal);
+    return state.pickUp.result.then((kept) => {
+      if (kept?.wasCutOff) throw new NovaError('upstream_unavailable', kept.note, { may_have_run: true });
+      if (kept)
+        return {
+          call,
+          result: kept.value?.result ?? { content: [] },
+          notes: [kept.note, ...(kept.value?.notes ?? [])],
+        };
+      activity.moveTo(entry, 'checking');
+      return (state.pickUp = undefined);
+    });
   }
 
   #send(

@@ -29,7 +29,7 @@ interface Needs {
   sender: SourceSender;
 }
 
-type Asked = Pick<AdmittedCall, 'operation' | 'arguments'>;
+type NamingCall = Pick<AdmittedCall, 'operation' | 'arguments'>;
 
 /** Two routes may call the same parameter by different names. */
 function shapeOf(route: string): string {
@@ -38,8 +38,8 @@ function shapeOf(route: string): string {
     .replace(/\/$/, '');
 }
 
-function isUnasked({ connection, operation, offHours }: AdmittedCall): boolean {
-  return operation.readOnly && reasonToAsk(connection, operation, { offHours }) === null;
+function isUnasked({ connection, operation, offHours, restriction }: AdmittedCall): boolean {
+  return operation.readOnly && !restriction && reasonToAsk(connection, operation, { offHours }) === null;
 }
 
 /** Nova's own reads of the records that a held call to an API names. They pass the checks that the assistant's would. */
@@ -51,7 +51,7 @@ export class LookUps {
   }
 
   /** Resolves, and never rejects, once the answers are remembered. Undefined if there is nothing that it may read. */
-  start(call: Asked, asking: Omit<AssistantCaller, 'signal'>): Promise<void> | undefined {
+  start(call: NamingCall, asking: Omit<AssistantCaller, 'signal'>): Promise<void> | undefined {
     const { clock, observer } = this.#needs;
     const timeout = new AbortController();
     const { connectionId, tokenVersion, clientSession, project = null, trial } = asking;
@@ -66,7 +66,7 @@ export class LookUps {
   }
 
   /** The GET of the path up to each id in it. */
-  #attemptsFor({ operation, arguments: args }: Asked, caller: AssistantCaller): Attempt[] {
+  #attemptsFor({ operation, arguments: args }: NamingCall, caller: AssistantCaller): Attempt[] {
     const ids = wordingOf(operation).pathIds.filter(
       ({ name }, at, all) => at === all.length - 1 || idNameOf(name),
     );

@@ -8,6 +8,7 @@ import type { AssistantCaller } from '../call/call.ts';
 import type { Projects } from '../call/projects.ts';
 import { relayed } from '../call/relay.ts';
 import { presentFailure } from '../call/upstream-failure.ts';
+import type { Rules } from '../rules/rules.ts';
 import type { Upstreams } from '../upstreams/upstreams.ts';
 import type { CallsInFlight } from './calls-in-flight.ts';
 import type { Checker } from './checker.ts';
@@ -21,6 +22,7 @@ interface Needs {
   projects: Projects;
   upstreams: Upstreams;
   checker: Checker;
+  rules: Rules;
   sender: SourceSender;
   inFlight: CallsInFlight;
 }
@@ -46,11 +48,15 @@ export class ReadGate {
     request: ReadRequest,
     send: (caller: Caller) => Promise<Result>,
   ): Promise<Result> {
-    const { vault, projects, upstreams, checker, sender } = this.#needs;
+    const { vault, projects, upstreams, checker, rules, sender } = this.#needs;
     const asking = relayed(request.caller, (text) => vault.mask(source.workspaceId, text));
     const attempt = {};
-    const check = (): void =>
-      checker.check('read', { connection: checker.connectionOf(asking), source, attempt });
+    const uri = request.params?.uri;
+    const check = (): void => {
+      const restriction =
+        typeof uri === 'string' ? rules.restrictionOnResource(asking, source, uri) : undefined;
+      checker.check('read', { connection: checker.connectionOf(asking), source, attempt, restriction });
+    };
     const read = async (entry: ActivityRecord): Promise<Result> => {
       const caller = await projects.locate(asking, upstreams.needsRoots(source) ? 'roots' : 'nothing');
       entry.project = caller.project;

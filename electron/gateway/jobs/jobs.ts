@@ -2,6 +2,7 @@ import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
+import { OWN_CONNECTIONS } from '../../../shared/contract/activity.ts';
 import type { Job, JobStarted } from '../../../shared/contract/operations.ts';
 import { NovaError, type Explain } from '../../../shared/errors.ts';
 import { parseKeepingDigits } from '../../../shared/json-text.ts';
@@ -48,10 +49,14 @@ export class Jobs {
   }
 
   /** Turns a running call into a job, so that its result can be fetched later. */
-  follow({ connection, operation, project }: AdmittedCall, result: Promise<CallToolResult>): JobStarted {
+  follow(
+    { connection, project }: AdmittedCall,
+    operationId: string,
+    result: Promise<CallToolResult>,
+  ): JobStarted {
     const { id } = this.start(connection.workspaceId, result, {
       connectionId: connection.id,
-      operationId: operation.id,
+      operationId,
       project,
     });
     return stillRunning(id);
@@ -59,7 +64,7 @@ export class Jobs {
 
   start(
     workspaceId: string,
-    work: Promise<CallToolResult | void>,
+    work: Promise<object | void>,
     owner: Pick<JobRecord, 'connectionId' | 'operationId' | 'project'> = {
       connectionId: null,
       operationId: null,
@@ -92,6 +97,10 @@ export class Jobs {
     return job;
   }
 
+  async finished(id: string): Promise<void> {
+    await this.#running.get(id);
+  }
+
   /** Resolves when the job finishes or after `waitMs`, whichever comes first. */
   async waitFor(id: string, waitMs: number): Promise<void> {
     const timeUp = Promise.withResolvers<void>();
@@ -100,10 +109,10 @@ export class Jobs {
     cancel();
   }
 
-  async resultOf({ id, resultBytes }: JobRecord): Promise<CallToolResult | null> {
+  async resultOf<Result = CallToolResult>({ id, resultBytes }: JobRecord): Promise<Result | null> {
     if (resultBytes === 0) return null;
     const json = this.#inMemory.get(id) ?? (await readFile(this.#fileOf(id), 'utf8').catch(() => null));
-    return json === null ? null : (parseKeepingDigits(json) as CallToolResult);
+    return json === null ? null : (parseKeepingDigits(json) as Result);
   }
 
   async present(job: JobRecord): Promise<Job> {
@@ -116,7 +125,11 @@ export class Jobs {
   async sweep(alsoDelete: (job: JobRecord) => boolean = () => false): Promise<void> {
     const { store } = this.#needs;
     const finished = store.jobs.all().filter(({ finishedAt }) => finishedAt !== null);
-    const surplus = new Set(beyondBudget(finished, KEPT, ({ resultBytes }) => resultBytes));
+    // What Nova ran for the person has a budget of its own, so that a busy assistant cannot crowd it out.
+    const kinds = Map.groupBy(finished, ({ connectionId }) => connectionId === OWN_CONNECTIONS.nova);
+    const surplus = new Set(
+      [...kinds.values()].flatMap((jobs) => beyondBudget(jobs, KEPT, ({ resultBytes }) => resultBytes)),
+    );
     const gone = new Set(finished.filter((job) => surplus.has(job) || alsoDelete(job)));
     store.database.tryWrite(() => store.jobs.deleteWhere((job) => gone.has(job)));
     for (const { id } of gone) {
@@ -130,7 +143,7 @@ export class Jobs {
     this.#closed = true;
   }
 
-  async #finish(job: JobRecord, work: Promise<CallToolResult | void>): Promise<void> {
+  async #finish(job: JobRecord, work: Promise<object | void>): Promise<void> {
     let outcome: Partial<JobRecord>;
     try {
       const result = await work;

@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { isText } from '../../../shared/calls/argument-values.ts';
-import { snakeCase } from '../../../shared/text.ts';
+import { isDryRun, textEditsIn, withEdits, type TextEdit } from '../../../shared/calls/text-edits.ts';
 import type { FieldChange, Warning } from '../../../shared/contract/previews.ts';
 import { MiB } from '../../../shared/limits.ts';
-import { isDryRun, textEditsIn, withEdits, type TextEdit } from '../../../shared/calls/text-edits.ts';
+import { snakeCase } from '../../../shared/text.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { DescribedCall } from '../call/described-call.ts';
 import { stateOf, type FileState, type LocalFiles, type NamedFile } from '../files/local-files.ts';
-import { pathsIn } from '../files/named-paths.ts';
+import { isMove, pathsIn } from '../files/named-paths.ts';
 import type { Describer, Description } from './describer.ts';
 
 /** Of all the files' texts in one preview. */
@@ -28,16 +28,13 @@ type Intent =
   | { does: 'write' | 'append'; content: string }
   | { does: 'delete' | 'receive' | 'unknown' };
 
-function isMove({ operation }: DescribedCall): boolean {
-  return /(^|_)(move|rename|copy)(_|$)/.test(snakeCase(operation.name));
-}
-
 function intentFor(pointer: string, call: DescribedCall): Intent {
   const tool = snakeCase(call.operation.name);
   const path = call.values.find((value) => value.pointer === pointer);
   const beside = call.values.filter(({ holder, value }) => holder === path?.holder && value !== false);
   const isSet = (name: RegExp): boolean => beside.some((value) => name.test(snakeCase(value.name)));
-  if (isMove(call)) return { does: DESTINATION.test(snakeCase(path?.name ?? '')) ? 'receive' : 'unknown' };
+  if (isMove(call.operation.name))
+    return { does: DESTINATION.test(snakeCase(path?.name ?? '')) ? 'receive' : 'unknown' };
   if (/(^|_)(delete|remove|unlink)_(files?|path)$|^(delete|remove|rm)$/.test(tool)) return { does: 'delete' };
   if (pathsIn(beside).length > 1) return { does: 'unknown' };
   const under = pointer.slice(0, pointer.lastIndexOf('/') + 1);
@@ -68,7 +65,7 @@ function textAfter(intent: Intent, before: string | null): string | null | undef
 function subjectOf(call: DescribedCall): string | undefined {
   const paths = pathsIn(call.values).map(({ value }) => value);
   const shown = paths.map((path) => (path.length > 140 ? `…${path.slice(-139).toWellFormed()}` : path));
-  if (paths.length === 2) return shown.join(isMove(call) ? ' → ' : ', ');
+  if (paths.length === 2) return shown.join(isMove(call.operation.name) ? ' → ' : ', ');
   return paths.length > 2 ? `${shown[0]}, and ${paths.length - 1} more` : shown[0];
 }
 

@@ -1,6 +1,6 @@
 // A preview is made of what each describer says of a call. It is for the person, and no part of it reaches an assistant.
-import type { Effect, Preview } from '../../../shared/contract/previews.ts';
 import { maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
+import type { Effect, Preview } from '../../../shared/contract/previews.ts';
 import { KiB, SECOND } from '../../../shared/limits.ts';
 import { oneLine, shorten } from '../../../shared/text.ts';
 import { operationTitle } from '../../../shared/titles.ts';
@@ -66,6 +66,14 @@ export class Previews {
   }
 }
 
+export function worstEffect(effects: (Effect | null | undefined)[]): Effect | null {
+  return WORST_FIRST.find((worst) => effects.includes(worst)) ?? null;
+}
+
+export function blankPreview(subject: string): Preview {
+  return { subject, labels: [], changes: [], warnings: [], effect: null, code: [], keepsCopy: false };
+}
+
 /** One line, with no credential in it. */
 function asSubject(text: string): string {
   return shorten(oneLine(maskCredentialsInText(text.slice(0, 8 * KiB))), SUBJECT_CHARS).toWellFormed();
@@ -86,7 +94,7 @@ function combined(call: DescribedCall, descriptions: Description[]): Preview {
     labels: descriptions.flatMap(({ labels }) => labels ?? []),
     changes: descriptions.flatMap(({ changes }) => changes ?? []),
     warnings: [...warnings.values()].flatMap((same) => same.slice(0, MOST_OF_A_WARNING)),
-    effect: WORST_FIRST.find((worst) => descriptions.some(({ effect }) => effect === worst)) ?? null,
+    effect: worstEffect(descriptions.map(({ effect }) => effect)),
     code: [...new Set(descriptions.flatMap(({ code }) => code ?? []))],
     keepsCopy: descriptions.some(({ keepsCopy }) => keepsCopy),
   };

@@ -7,6 +7,7 @@ import type { ConnectionRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Answers } from '../answers/answers.ts';
 import type { Approvals } from '../approvals/approvals.ts';
+import type { KeptResults } from '../approvals/kept-results.ts';
 import type { RequestArguments } from '../approvals/request-arguments.ts';
 import type { Answer, AssistantCaller } from '../call/call.ts';
 import type { Projects } from '../call/projects.ts';
@@ -30,6 +31,7 @@ export interface BuiltInNeeds {
   names: Names;
   finder: Finder;
   approvals: Approvals;
+  keptResults: KeptResults;
   requestArguments: RequestArguments;
   jobs: Jobs;
   results: Results;

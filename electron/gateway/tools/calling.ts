@@ -1,12 +1,15 @@
 import { z } from 'zod';
+import { PLAN_OPERATION } from '../../../shared/contract/approvals.ts';
 import { jsonObject } from '../../../shared/contract/route.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { assertShallow } from '../../../shared/json.ts';
-import { SECOND } from '../../../shared/limits.ts';
+import { limits, SECOND } from '../../../shared/limits.ts';
 import { isOpen } from '../approvals/life-cycle.ts';
 import { closed } from '../approvals/refusals.ts';
 import type { CallRequest } from '../call/call.ts';
 import { stillRunning } from '../jobs/jobs.ts';
+import type { PlanRequest } from '../plans/plans.ts';
+import { storedRequest } from '../plans/stored-request.ts';
 import { builtIn, jsonResult, lenient, type Context } from './built-in.ts';
 
 /** The built-in tools that make a call, or fetch the result of an earlier one. */
@@ -29,7 +32,31 @@ const callNovaOperation = builtIn({
   },
 });
 
-async function storedCall(approvalId: string, { needs, caller: asking }: Context): Promise<CallRequest> {
+const step = z.object({ operation_id: z.string(), arguments: lenient(jsonObject).optional() });
+
+const proposePlan = builtIn({
+  name: PLAN_OPERATION,
+  title: 'Propose a plan',
+  description:
+    'Use this for several changes: the person approves them all at once. Steps run in order, and stop at the first error. An id argument may be {"$step":1,"pointer":"/id"}: that value in the result of an earlier write, counted from 1.',
+  occasion: 'call',
+  input: {
+    title: z.string().trim().min(1).describe('The job, in a few words for the person.'),
+    steps: lenient(z.array(step).min(1).max(limits.planSteps)),
+  },
+  run({ title, steps }, { needs, caller, connection }) {
+    const proposed = steps.map(({ operation_id: name, arguments: args }) => {
+      assertShallow({ steps: [{ args }] });
+      return { name: needs.names.widen(connection, name), arguments: args ?? {} };
+    });
+    return needs.answers.answer({ caller, title, steps: proposed });
+  },
+});
+
+async function storedCall(
+  approvalId: string,
+  { needs, caller: asking }: Context,
+): Promise<CallRequest | PlanRequest> {
   const caller = await needs.projects.locate(
     asking,
     needs.approvals.get(approvalId)?.project ? 'project' : 'nothing',
@@ -41,16 +68,16 @@ async function storedCall(approvalId: string, { needs, caller: asking }: Context
       'You have no approval request with that id. Make the call again to ask anew.',
     );
   }
-  if (!isOpen(approval)) throw closed(approval);
-  const name = needs.catalogue.resolve(approval.operation)?.id ?? approval.shown.operationId;
-  return { caller, name, approvalId, arguments: needs.requestArguments.original(approval) };
+  if (!isOpen(approval) && !needs.keptResults.for(caller.connectionId).some(({ id }) => id === approvalId))
+    throw closed(approval);
+  return storedRequest(needs, approval, caller);
 }
 
 const waitForApproval = builtIn({
   name: 'wait_for_approval',
   title: 'Wait for approval',
   description:
-    "After an approval_required error: waits for the person's answer and, on a yes, runs that call once and returns its result. If it answers approval_required again, they have not decided yet.",
+    "After an approval_required error: waits for the person's answer and, on a yes, runs that call or plan once and returns its result, also if Nova has run it already. If it answers approval_required again, they have not decided yet.",
   occasion: 'call',
   input: { approval_id: z.string() },
   run: async ({ approval_id: id }, context) => context.needs.answers.answer(await storedCall(id, context)),
@@ -101,4 +128,4 @@ const getJob = builtIn({
   },
 });
 
-export const callingTools = [callNovaOperation, waitForApproval, readResult, getJob];
+export const callingTools = [callNovaOperation, proposePlan, waitForApproval, readResult, getJob];

@@ -2,18 +2,40 @@ import { z } from 'zod';
 import { limits } from '../../../shared/limits.ts';
 import { hasAnyGrant } from '../connections/grants.ts';
 import { presentWorkspace } from '../connections/workspaces.ts';
-import { builtIn, jsonResult, rowLimit, rows } from './built-in.ts';
+import { builtIn, jsonResult, rowLimit, rows, type Context } from './built-in.ts';
 
 /** The built-in tools that every connection gets, whatever it has been granted. */
+
+/** A request belongs to its project, so another project's session does not hear of it. */
+async function requestsOf({ needs, caller, connection }: Context): Promise<object[]> {
+  const { approvals, keptResults, projects, catalogue } = needs;
+  const open = approvals
+    .open()
+    .filter(({ connectionId, isTrial, run }) => connectionId === connection.id && !isTrial && !run);
+  const own = [...keptResults.for(connection.id), ...open].toSorted((a, b) => a.createdAt - b.createdAt);
+  const { project } = await projects.locate(caller, own.some((it) => it.project) ? 'project' : 'nothing');
+  return own
+    .filter((approval) => (approval.project ?? null) === project)
+    .slice(-limits.pageRows)
+    .map(({ id, status, operation, shown, steps, run }) => ({
+      approval_id: id,
+      status,
+      operation_id: catalogue.resolve(operation)?.id ?? shown.operationId,
+      ...(steps && { title: shown.title }),
+      ...(run && { next_step: 'Nova has run this. Collect its result with wait_for_approval.' }),
+    }));
+}
 
 const whoami = builtIn({
   name: 'whoami',
   title: 'Who am I',
   description:
-    'Start here. Says which connection you are, your organization (workspace), your permissions, whether you are inside working hours, and the credit you have left.',
+    'Start here. Says which connection you are, your organization (workspace), your permissions, whether you are inside working hours, the credit you have left, and your requests that are open or have a result to collect.',
   occasion: 'orientation',
   input: {},
-  run(_input, { needs, connection }) {
+  async run(_input, context) {
+    const { needs, connection } = context;
+    const requests = await requestsOf(context);
     const presented = needs.connections.present(connection);
     const workspace = needs.store.workspaces.get(connection.workspaceId);
     return jsonResult({
@@ -24,6 +46,8 @@ const whoami = builtIn({
       inside_working_hours: presented.insideHours,
       next_allowed_at: presented.nextAllowedAt,
       credits_left: presented.creditsLeft,
+      person_away: needs.store.settings().away,
+      requests,
       next_step: hasAnyGrant(connection)
         ? 'Call a listed tool, or find_operations for anything that is not listed.'
         : 'Nothing has been granted to you yet. Ask the person to choose what you may use, under Assistants in Nova.',

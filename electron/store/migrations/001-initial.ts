@@ -1,5 +1,5 @@
 /** A record table holds few rows, each a JSON document; see `records.ts`. */
-function recordTable(name: string): string {
+export function recordTable(name: string): string {
   return `
     CREATE TABLE ${name} (
       id TEXT PRIMARY KEY,

@@ -4,6 +4,7 @@ import { callStages } from './002-call-stages.ts';
 import { projects } from './003-projects.ts';
 import { fairLog } from './004-fair-log.ts';
 import { previews } from './005-previews.ts';
+import { rulesAndPlans } from './006-rules-and-plans.ts';
 
 /**
  * SQL, or a synchronous function for changes that SQL cannot make. It runs inside a transaction, and is
@@ -12,4 +13,11 @@ import { previews } from './005-previews.ts';
 export type Migration = string | ((sqlite: Sqlite.Database) => void);
 
 /** Append only. A database's `user_version` is the number of these that it has had. */
-export const migrations: readonly Migration[] = [initial, callStages, projects, fairLog, previews];
+export const migrations: readonly Migration[] = [
+  initial,
+  callStages,
+  projects,
+  fairLog,
+  previews,
+  rulesAndPlans,
+];

@@ -12,12 +12,14 @@ async function allowancesOf({ object, name, workspaceId }: Source): Promise<stri
   const isOwn = (operationId: string): boolean =>
     operationId.startsWith(`${object === 'api' ? 'api' : 'mcp'}__${name}__`);
   const [allRules, pending, approved] = await Promise.all([
-    fetchAll('rules.list', {}, workspaceId),
+    fetchAll('rules.list', { all: true }, workspaceId),
     fetchAll('approvals.history', { status: 'pending' }, workspaceId),
     fetchAll('approvals.history', { status: 'approved' }, workspaceId),
   ]);
-  const rules = allRules.filter(({ operationIds }) => operationIds.some(isOwn)).length;
-  const requests = [...pending, ...approved].filter(({ operationId }) => isOwn(operationId)).length;
+  const rules = allRules.filter(
+    ({ effect, operationIds }) => effect === 'allow' && operationIds.some(isOwn),
+  ).length;
+  const requests = [...pending, ...approved].filter(({ sourceNames }) => sourceNames.includes(name)).length;
   return [
     ...(rules > 0 ? [`${count(rules, 'standing rule')} for its tools will be deleted.`] : []),
     ...(requests > 0 ? [`${count(requests, 'open request')} will be withdrawn.`] : []),

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { EVERY } from '../../../../shared/rules/every.ts';
 import { newId } from '../../../platform/ids.ts';
 import type { Succession } from '../../../sources/openapi/succession.ts';
 import type { OperationRef, RuleRecord } from '../../../store/record-types.ts';
@@ -27,32 +28,38 @@ function carryConditions(
   return carried;
 }
 
-/** What a rule becomes under an API's new document: nothing, one rule, or several if its conditions now differ. */
+type Terms = Pick<RuleRecord, 'conditions' | 'except'>;
+
+/** Where its terms cannot be carried, a rule that allows is lost, and one that restricts goes on without them. */
+function carryTerms(rule: RuleRecord, before?: string[], after?: string[]): Terms | undefined {
+  const [conditions, except] = [rule.conditions, rule.except].map((it) => carryConditions(it, before, after));
+  if (conditions && except) return { conditions, except };
+  return rule.effect === 'allow' ? undefined : { conditions: [], except: [] };
+}
+
+/** What a rule becomes under an API's new document: nothing, one rule, or several if its terms now differ. */
 export function carryRule(
   rule: RuleRecord,
   sourceId: string,
   succession: Succession,
   parameters: Parameters,
 ): RuleRecord[] {
-  const carried = rule.operations.flatMap(
-    (operation): { operation: OperationRef; conditions: Conditions }[] => {
-      if (operation.sourceId !== sourceId) return [{ operation, conditions: rule.conditions }];
-      return succession.permitting(operation.name).flatMap((name) => {
-        const conditions = carryConditions(
-          rule.conditions,
-          parameters.before.get(operation.name),
-          parameters.after.get(name),
-        );
-        return conditions ? { operation: { sourceId, name }, conditions } : [];
-      });
-    },
-  );
-  const groups = Map.groupBy(carried, ({ conditions }) => JSON.stringify(conditions));
+  const own = { conditions: rule.conditions, except: rule.except };
+  const carried = rule.operations.flatMap((operation): { operation: OperationRef; terms: Terms }[] => {
+    if (operation.sourceId !== sourceId || operation.name === EVERY) return [{ operation, terms: own }];
+    return succession[rule.effect === 'allow' ? 'permitting' : 'restricting'](operation.name).flatMap(
+      (name) => {
+        const terms = carryTerms(rule, parameters.before.get(operation.name), parameters.after.get(name));
+        return terms ? { operation: { sourceId, name }, terms } : [];
+      },
+    );
+  });
+  const groups = Map.groupBy(carried, ({ terms }) => JSON.stringify(terms));
   const rules = [...groups.values()].map((group, index) => ({
     ...rule,
+    ...group[0]?.terms,
     id: index === 0 ? rule.id : newId('rule'),
     operations: [...new Map(group.map(({ operation }) => [JSON.stringify(operation), operation])).values()],
-    conditions: group[0]?.conditions ?? rule.conditions,
   }));
   return isDeepStrictEqual(rules, [rule]) ? [rule] : rules;
 }

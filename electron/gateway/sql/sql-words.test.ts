@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readSql } from './sql-statements.ts';
+import { readSql } from './sql-words.ts';
 
 test.for([
   'SELECT 1',

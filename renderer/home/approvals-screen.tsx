@@ -1,15 +1,15 @@
 import { History as HistoryIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { ApprovalDialog, rowOf } from '../approvals/approval-dialog.tsx';
+import { statusOf } from '../approvals/wording.ts';
 import { usePlace } from '../data/place.ts';
 import { usePages } from '../data/queries.ts';
+import { Rules } from '../rules/rules.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { Empty, RowContent, Screen } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
-import { ApprovalDialog, rowOf } from './approval-dialog.tsx';
-import { Rules } from './rules.tsx';
-import { Waiting } from './waiting.tsx';
-import { statusOf } from './wording.ts';
+import { Overview } from './overview.tsx';
 
 function History({ onOpen }: { onOpen: (id: string) => void }): ReactNode {
   const { items, loadMore } = usePages('approvals.history', {});
@@ -37,11 +37,11 @@ function History({ onOpen }: { onOpen: (id: string) => void }): ReactNode {
 export function ApprovalsScreen(): ReactNode {
   const [openId, setOpenId] = useState(usePlace().id);
   return (
-    <Screen title="Approvals" lead="Requests that need your yes before they run.">
+    <Screen title="Approvals" lead="What waits for your yes, and what happened meanwhile.">
       <Tabs
         label="Approvals"
         panels={{
-          Waiting: <Waiting onOpen={setOpenId} />,
+          Overview: <Overview onOpen={setOpenId} />,
           'Standing rules': <Rules />,
           History: <History onOpen={setOpenId} />,
         }}

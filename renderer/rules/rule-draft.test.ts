@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { meetsConditions } from '../../shared/policy/conditions.ts';
 import {
   candidatesInArguments,
   candidatesInSchema,
@@ -9,17 +8,22 @@ import {
   withTest,
 } from './rule-draft.ts';
 
-test('conditions taken from a request cover that request, with its types kept', () => {
+test('conditions taken from a request name its values, with their types kept', () => {
   const input = { 'a/b~': '007', body: { amount: 7, urgent: false, tags: ['x'], note: null } };
   const candidates = candidatesInArguments(input);
   const { conditions, expiresAt } = toTerms(
-    { conditions: candidates.map(conditionOn), lasts: 1000 },
+    { conditions: candidates.map(conditionOn), except: [], lasts: 1000 },
     candidates,
     0,
   );
   expect(conditions.map(({ value }) => value)).toEqual(['007', 7, false, ['x'], null]);
-  expect(meetsConditions(conditions, input)).toBe(true);
-  expect(meetsConditions(conditions, { ...input, body: { ...input.body, amount: 8 } })).toBe(false);
+  expect(conditions.map(({ argument }) => argument)).toEqual([
+    '/a~1b~0',
+    '/body/amount',
+    '/body/urgent',
+    '/body/tags',
+    '/body/note',
+  ]);
   expect(expiresAt).toBe('1970-01-01T00:00:01.000Z');
 });
 
@@ -39,17 +43,25 @@ test.each([
   expect(withTest({ ...exact, text: '/typed/a.md' }, 'under', candidates).text).toBe('/typed/a.md');
 });
 
+test('a folder whose name looks like a file is its own starting value', () => {
+  const candidates = candidatesInArguments({ path: '/home/me/Documents/example.com' }, 'create_directory');
+  expect(withTest(conditionOn(candidates[0]!), 'under', candidates).text).toBe(
+    '/home/me/Documents/example.com',
+  );
+});
+
 test('only comparisons that can hold are offered, and all of them where the type is unknown', () => {
+  const onText = ['under', 'inProject', 'matches', 'host', 'readsOnly'];
   const inRequest = candidatesInArguments({ to: 'a', paths: ['/a'], amount: 7, urgent: true });
   expect(inRequest.map(testsFor)).toEqual([
-    ['equals', 'under'],
-    ['equals', 'under'],
-    ['equals', 'below'],
+    ['equals', 'oneOf', 'below', ...onText],
+    ['equals', 'oneOf', 'totalBelow', ...onText],
+    ['equals', 'oneOf', 'below'],
     ['equals'],
   ]);
   const properties = { copies: { type: 'integer' }, limit: { type: ['number', 'null'] } };
   expect(candidatesInSchema({ properties }).map(testsFor)).toEqual([
-    ['equals', 'below'],
-    ['equals', 'under', 'below'],
+    ['equals', 'oneOf', 'below'],
+    ['equals', 'oneOf', 'below', 'totalBelow', ...onText],
   ]);
 });

@@ -1,0 +1,141 @@
+// Whether a rule's conditions and exceptions hold for a call. Each test gives a finding for each value that it is about.
+import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
+import type { Condition, RuleEffect } from '../../../shared/contract/rules.ts';
+import { isJsonObject } from '../../../shared/json.ts';
+import { pointerKeys, pointerTo, valueAt } from '../../../shared/json-pointer.ts';
+import { EVERY } from '../../../shared/rules/every.ts';
+import { kindOfGlob } from '../../../shared/rules/sentence.ts';
+import { agreed, allOf, anyOf, not, type Finding } from './finding.ts';
+import { pathMatcher, textMatcher } from './globs.ts';
+import { localPath, pathMatches, pathUnder } from './paths.ts';
+import type { RuledCall } from './ruled-call.ts';
+import { addressesMatch, isBelow, isEqual, isOnHost, numberIn, onlyReads, totalOf } from './value-tests.ts';
+
+export interface Terms {
+  effect: RuleEffect;
+  conditions: readonly Condition[];
+  except: readonly Condition[];
+}
+
+function* listsIn(value: unknown): Generator<unknown[]> {
+  if (Array.isArray(value) && value.some(isJsonObject)) yield value;
+  else if (isJsonObject(value)) for (const inner of Object.values(value)) yield* listsIn(inner);
+}
+
+function addressTexts({ values }: RuledCall): unknown[] {
+  const known = new Set(
+    recipientsIn(values).flatMap(({ address, argument }) => (address.includes('@') ? argument : [])),
+  );
+  const isOne = ({ name, value }: (typeof values)[number]): boolean =>
+    isAddressName(name) && /^[^/]*@/.test(String(value));
+  return values.filter((it) => known.has(it as never) || isOne(it)).map(({ value }) => value);
+}
+
+/** What `*` stands for. */
+function everyValue(condition: Condition, call: RuledCall): unknown[] {
+  const all = (): unknown[] => call.values.map(({ value }) => value);
+  switch (condition.test) {
+    case 'equals':
+    case 'oneOf':
+      return all();
+    case 'below':
+      return all().filter((value) => !Number.isNaN(numberIn(value)));
+    case 'totalBelow':
+      return [...listsIn(call.facts.arguments)];
+    case 'under':
+    case 'inProject':
+      return call.pathTexts;
+    case 'host':
+      return call.urls;
+    case 'readsOnly':
+      return call.statements;
+    case 'matches': {
+      const kind = kindOfGlob(condition.value);
+      return kind === 'path' ? call.pathTexts : kind === 'web address' ? call.urls : addressTexts(call);
+    }
+  }
+}
+
+function inFolder(folder: string | null, text: string, call: RuledCall): Finding[] {
+  const real = folder !== null && call.facts.isLocal ? localPath(folder).places[0] : folder;
+  if (!real) return ['doubt'];
+  return call.touchedBy(text).flatMap((path) => pathUnder(real, path));
+}
+
+function matches(glob: string, text: string, call: RuledCall): Finding[] {
+  const kind = kindOfGlob(glob);
+  if (kind === 'e-mail address') return addressesMatch(glob, text);
+  if (kind === 'web address') {
+    const href = URL.parse(text)?.href;
+    return href === undefined ? ['doubt'] : [textMatcher(glob)(href)];
+  }
+  if (!call.pathTexts.includes(text) && !/^(\*\*)?\//.test(glob)) return [textMatcher(glob)(text)];
+  const fits = pathMatcher(glob, call.facts.isLocal);
+  return call.touchedBy(text).flatMap((path) => pathMatches(fits, path));
+}
+
+function testText(condition: Condition, text: string, call: RuledCall): Finding[] {
+  switch (condition.test) {
+    case 'under':
+      return inFolder(condition.value, text, call);
+    case 'inProject':
+      return inFolder(call.facts.project, text, call);
+    case 'matches':
+      return matches(condition.value, text, call);
+    case 'host':
+      return isOnHost(condition.value, text);
+    default:
+      return [onlyReads(text)];
+  }
+}
+
+function testValue(condition: Condition, value: unknown, call: RuledCall): Finding[] {
+  const items: unknown[] = [value].flat();
+  switch (condition.test) {
+    case 'equals':
+      return [isEqual(condition.value, value)];
+    case 'oneOf': {
+      const isListed = (item: unknown): Finding => anyOf(condition.value.map((one) => isEqual(one, item)));
+      return isListed(value) === 'yes' ? ['yes'] : items.map(isListed);
+    }
+    case 'below':
+      return value === null ? [] : [isBelow(condition.value, value)];
+    case 'totalBelow':
+      return [Array.isArray(value) ? isBelow(condition.value, totalOf(condition.fields, value)) : 'doubt'];
+    default:
+      return items
+        .filter((item) => item !== null)
+        .flatMap((item) => (typeof item === 'string' ? testText(condition, item, call) : 'doubt'));
+  }
+}
+
+function findingsOf(condition: Condition, call: RuledCall): Finding[] {
+  const { argument, test } = condition;
+  const { arguments: args, unknown = [] } = call.facts;
+  if (argument === EVERY) {
+    const findings = everyValue(condition, call).flatMap((value) => testValue(condition, value, call));
+    // A value from an earlier step is an id, and so no path, address or statement.
+    const mayMeanId = unknown.length > 0 && ['equals', 'oneOf', 'below'].includes(test);
+    return mayMeanId || !call.isSeenWhole ? [...findings, 'doubt'] : findings;
+  }
+  const pointer = pointerKeys(argument) ? argument : pointerTo('', argument);
+  if (unknown.some((other) => `${other}/`.startsWith(`${pointer}/`)) && test !== 'totalBelow')
+    return ['doubt'];
+  const value = valueAt(args, pointerKeys(pointer) ?? []);
+  return value === undefined ? [] : testValue(condition, value, call);
+}
+
+function* termsOn({ effect, conditions, except }: Terms, call: RuledCall): Generator<Finding> {
+  for (const condition of conditions) {
+    const findings = findingsOf(condition, call);
+    yield effect === 'allow' && findings.length > 0 ? allOf(findings) : anyOf(findings);
+  }
+  // One harmless path must not lift a denial from the others in the same call.
+  for (const condition of except)
+    yield not((effect === 'allow' ? anyOf : agreed)(findingsOf(condition, call)));
+}
+
+/** Whether a rule applies to a call of one of its operations. */
+export function applies(terms: Terms, call: RuledCall): Finding {
+  return allOf(termsOn(terms, call));
+}

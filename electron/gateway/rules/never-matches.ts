@@ -1,0 +1,51 @@
+import { isAddressName } from '../../../shared/calls/recipients.ts';
+import type { Condition } from '../../../shared/contract/rules.ts';
+import { pointerKeys } from '../../../shared/json-pointer.ts';
+import { ruleMayWaive, whyAsk } from '../../../shared/policy/approval-policy.ts';
+import { EVERY } from '../../../shared/rules/every.ts';
+import { kindOfGlob } from '../../../shared/rules/sentence.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Operation } from '../catalogue/operation.ts';
+import { mayHoldSql } from '../sql/sql-arguments.ts';
+import { isPathField, isUrlField } from './argument-kinds.ts';
+import type { RuleDefinition } from './rules.ts';
+import { fieldsOf, type SchemaField } from './schema-fields.ts';
+
+function isOfKind(condition: Condition, tool: string, field: SchemaField): boolean {
+  const { test } = condition;
+  const glob = test === 'matches' && kindOfGlob(condition.value);
+  if (test === 'under' || test === 'inProject' || glob === 'path') return isPathField(tool, field);
+  if (test === 'host' || glob === 'web address') return isUrlField(field);
+  if (glob) return isAddressName(field.name);
+  return test !== 'readsOnly' || mayHoldSql(tool, field.name);
+}
+
+function canHold(condition: Condition, tool: string, fields: SchemaField[]): boolean {
+  const { argument } = condition;
+  if (argument === EVERY) return fields.some((field) => isOfKind(condition, tool, field));
+  const name = (pointerKeys(argument) ?? [argument]).findLast((key) => !/^\d+$/.test(key));
+  // An object that names no properties may hold any.
+  return fields.some(
+    (field) => field.name === name || (field.schema.type === 'object' && !field.schema.properties),
+  );
+}
+
+function alwaysAsks(operation: Operation): boolean {
+  const why = whyAsk(operation.source, { ...operation, review: 'accepted' }, { askBeforeWrites: true });
+  return why !== null && !ruleMayWaive(why);
+}
+
+/** The ids of the operations that a rule names, and that by their schemas or settings it can never apply to. */
+export function neverMatches(
+  catalogue: Catalogue,
+  { effect, operations, conditions }: RuleDefinition,
+): string[] {
+  return operations.flatMap((ref) => {
+    const operation = catalogue.resolve(ref);
+    if (!operation) return [];
+    if (effect === 'allow' && alwaysAsks(operation)) return operation.id;
+    const fields = conditions.length > 0 ? fieldsOf(catalogue.definition(operation).inputSchema) : [];
+    const isPossible = fields.length === 0 || conditions.every((it) => canHold(it, operation.name, fields));
+    return isPossible ? [] : operation.id;
+  });
+}

@@ -1,0 +1,56 @@
+// Between a rule as the API has it, with names, and as it is stored, with the ids of its sources.
+import type { RuleBody } from '../../../shared/contract/rules.ts';
+import { invalidField } from '../../../shared/errors.ts';
+import { EVERY } from '../../../shared/rules/every.ts';
+import { ruleSentence } from '../../../shared/rules/sentence.ts';
+import { shorten } from '../../../shared/text.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { OperationRef, RuleRecord } from '../../store/record-types.ts';
+import type { Store } from '../../store/store.ts';
+import { currentName } from '../catalogue/carry-over/former-names.ts';
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import { operationId } from '../catalogue/operation.ts';
+import type { RuleDefinition } from './rules.ts';
+
+interface Needs {
+  store: Store;
+  catalogue: Catalogue;
+}
+
+function refOf({ store, catalogue }: Needs, workspaceId: string, id: string): OperationRef {
+  if (id === EVERY) return { sourceId: EVERY, name: EVERY };
+  const place = catalogue.locate(workspaceId, id);
+  if (place) {
+    const { offerings, byName } = catalogue.entry(place.source);
+    const name = byName.has(place.name) ? place.name : currentName(store, place.source, place.name);
+    // If the source has not been listed yet, any operation name is accepted.
+    if (name === EVERY || !offerings || byName.has(name)) return { sourceId: place.source.id, name };
+  }
+  throw invalidField('operationIds', `there is no operation ${shorten(id, 200)}`);
+}
+
+/** Throws if the body names something that the workspace does not have. */
+export function definitionOf(needs: Needs, workspaceId: string, body: RuleBody): RuleDefinition {
+  const { effect, connectionId, operationIds, conditions, except } = body;
+  if (connectionId !== null && !needs.store.connections.getIn(workspaceId, connectionId))
+    throw invalidField('connectionId', 'there is no connection with that id');
+  const operations = [...new Set(operationIds)].map((id) => refOf(needs, workspaceId, id));
+  return { effect, connectionId, operations, conditions, except };
+}
+
+export function bodyOf(store: Store, rule: RuleRecord): RuleBody {
+  const { effect, connectionId, operations, conditions, except, expiresAt } = rule;
+  const operationIds = operations.flatMap(({ sourceId, name }) => {
+    const source = store.sources.get(sourceId);
+    return source ? operationId(source, name) : sourceId === EVERY ? EVERY : [];
+  });
+  return { effect, connectionId, operationIds, conditions, except, expiresAt: isoTime(expiresAt) };
+}
+
+export function connectionNameOf(store: Store, { connectionId }: RuleRecord): string {
+  return store.connections.get(connectionId ?? '')?.name ?? '';
+}
+
+export function sentenceOf(store: Store, rule: RuleRecord): string {
+  return ruleSentence(bodyOf(store, rule), connectionNameOf(store, rule));
+}

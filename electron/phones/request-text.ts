@@ -1,0 +1,105 @@
+// A request as a notification's text. It leaves this computer, so it holds no file's text and no credential.
+import { argumentValues } from '../../shared/calls/argument-values.ts';
+import { maskCredentials, maskCredentialsInText } from '../../shared/calls/credentials-in-calls.ts';
+import { asStepReference } from '../../shared/calls/step-references.ts';
+import type { Approval, PlanStep } from '../../shared/contract/approvals.ts';
+import { isJsonObject, MASK } from '../../shared/json.ts';
+import { pointerTo } from '../../shared/json-pointer.ts';
+import { REASONS_TO_ASK } from '../../shared/policy/reasons.ts';
+import { shorten } from '../../shared/text.ts';
+import { callerName, fieldName, operationTitle } from '../../shared/titles.ts';
+
+/** A push is cut at 4,000 bytes, and its title, buttons and ids take some of them. */
+const TEXT_BYTES = 2400;
+const NOT_WHOLE = 'Not all of it can be shown here. To approve it, open Nova.';
+
+export interface RequestText {
+  title: string;
+  message: string;
+  /** Every argument is there as it would be sent. */
+  isWhole: boolean;
+}
+
+type Shown = Pick<PlanStep, 'arguments' | 'preview'>;
+
+/** No text can start a line of its own, or hide or reorder what stands beside it. */
+function visible(text: string): string {
+  return text
+    .replaceAll(/\r?\n/g, ' ⏎ ')
+    .replaceAll(
+      /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu,
+      (char) => `‹U+${char.codePointAt(0)?.toString(16).toUpperCase()}›`,
+    );
+}
+
+/** As ntfy writes it in JSON. */
+function bytesOf(text: string): number {
+  return Buffer.byteLength(JSON.stringify(text).replaceAll(/[<>&]/g, String.raw`\u0000`));
+}
+
+function shownValue(value: unknown): string {
+  return typeof value === 'string' && value.trim() === value && value !== ''
+    ? value
+    : (JSON.stringify(value) ?? '');
+}
+
+function* leavesOf(value: unknown, pointer: string): Generator<[pointer: string, value: unknown]> {
+  const members =
+    (isJsonObject(value) || Array.isArray(value)) && !asStepReference(value) ? Object.entries(value) : [];
+  if (members.length === 0 && pointer !== '') yield [pointer, value];
+  for (const [key, inner] of members) yield* leavesOf(inner, pointerTo(pointer, key));
+}
+
+function* linesOf({ arguments: args, preview }: Shown): Generator<string> {
+  for (const { text } of preview.warnings) yield `⚠ ${text}`;
+  for (const [pointer, value] of leavesOf(maskCredentials(args), '')) {
+    const label = preview.labels.find(({ argument }) => argument === pointer)?.text;
+    const change = preview.changes.find(({ argument, file }) => argument === pointer && file === undefined);
+    const isSecret = String(value).includes(MASK);
+    const now = change && !isSecret && (change.beforeLabel ?? shorten(shownValue(change.before), 100));
+    const reference = asStepReference(value);
+    const sent = reference ? reference.pointer : shownValue(value);
+    yield `${fieldName(pointer)}: ${sent}${label ? ` (${label})` : ''}${now ? `, now ${now}` : ''}`;
+  }
+}
+
+function* allLines(approval: Approval): Generator<string> {
+  const { steps, preview, why, sourceName, workspaceName } = approval;
+  if (!steps) yield preview.subject;
+  yield `In ${sourceName}, ${workspaceName}. ${(preview.effect ?? approval.effect) === 'destroys' ? 'Can delete or overwrite.' : ''}`.trim();
+  if (why !== 'write') yield REASONS_TO_ASK[why];
+  if (approval.argumentsUnchecked) yield '⚠ Nova could not check all of the details.';
+  if (!steps) yield* linesOf(approval);
+  for (const [index, step] of steps?.entries() ?? []) {
+    yield '';
+    yield `${index + 1}. ${operationTitle({ title: step.title, name: step.operationName })} in ${step.sourceName}`;
+    yield* linesOf(step);
+  }
+}
+
+function holdsCredential({ arguments: args }: Approval): boolean {
+  return (
+    maskCredentials(args) !== args ||
+    argumentValues(args).some(({ pointer, value }) => `${pointer} ${value}`.includes(MASK))
+  );
+}
+
+export function requestText(approval: Approval): RequestText {
+  const what = operationTitle({ title: approval.title, name: approval.operationName });
+  const lines: string[] = [];
+  let isWhole = !holdsCredential(approval);
+  let room = TEXT_BYTES;
+  for (const raw of allLines(approval)) {
+    const masked = maskCredentialsInText(raw.slice(0, 2 * TEXT_BYTES));
+    const line = visible(masked);
+    const fits = (room -= bytesOf(line)) >= 0;
+    isWhole &&= fits && masked === raw;
+    lines.push(fits ? line : shorten(line, 60));
+    if (!fits) break;
+  }
+  return {
+    title: shorten(visible(`${shorten(callerName(approval), 50)}: ${what}`), 120),
+    message: [...lines, ...(isWhole ? [] : ['', NOT_WHOLE])].join('\n'),
+    isWhole,
+  };
+}

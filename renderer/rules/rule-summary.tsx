@@ -1,0 +1,92 @@
+import { useCallback, type ReactNode } from 'react';
+import type { DryRun, RuleBody } from '../../shared/contract/rules.ts';
+import { inPlainWords } from '../../shared/plain-words.ts';
+import { ruleSentence } from '../../shared/rules/sentence.ts';
+import { humanize, operationTitle, splitOperationId } from '../../shared/titles.ts';
+import { callRoute } from '../data/bridge.ts';
+import { useAnswer } from '../data/use-answer.ts';
+import { CallTitle } from '../previews/subject.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { count, listed } from '../ui/words.ts';
+import './rules.css';
+
+const CALLS_LISTED = 20;
+/** So that typing does not ask at every key. */
+const PAUSE_MS = 250;
+
+export function NeverMatches({ operationIds }: { operationIds: string[] }): ReactNode {
+  if (operationIds.length === 0) return null;
+  const names = operationIds.map((id) => `“${humanize(splitOperationId(id).name)}”`);
+  return (
+    <span className="rule-caution">
+      <Visible text={`It can never apply to ${listed(names, 'or')}.`} />
+    </span>
+  );
+}
+
+function PastCalls({
+  run: { data, covered, examined, denied, doubts, neverMatches },
+}: {
+  run: DryRun;
+}): ReactNode {
+  const words = `It would have covered ${covered.toLocaleString()} of ${count(examined, 'logged call')}${doubts > 0 ? `, and asked about ${doubts.toLocaleString()}` : ''}.`;
+  return (
+    <>
+      {covered === 0 ? (
+        <p className="hint">{examined === 0 ? 'The log has no such call to try it on.' : words}</p>
+      ) : (
+        <details className="hint">
+          <summary>{words}</summary>
+          <ul tabIndex={0} aria-label="Calls that it would have covered">
+            {data.slice(0, CALLS_LISTED).map(({ id, title, operationId, subject, project }) => (
+              <li key={id} className="truncate">
+                <CallTitle
+                  title={operationTitle({ title, name: splitOperationId(operationId).name })}
+                  subject={subject}
+                  project={project}
+                />
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+      {denied > 0 && <span className="rule-caution">That includes {count(denied, 'denied call')}.</span>}
+      <NeverMatches operationIds={neverMatches} />
+    </>
+  );
+}
+
+interface RuleSummaryProps {
+  /** Undefined while it is incomplete. */
+  rule: RuleBody | undefined;
+  connectionName: string;
+  workspaceId: string;
+  /** Stands before the sentence. */
+  lead?: string;
+}
+
+/** A rule before it is saved: the whole of it as a sentence, and what it would have done so far. */
+export function RuleSummary({ rule, connectionName, workspaceId, lead = '' }: RuleSummaryProps): ReactNode {
+  // As JSON, so that an equal rule asks for no new dry run.
+  const json = rule && JSON.stringify({ ...rule, expiresAt: null });
+  const tryOut = useCallback(
+    () => callRoute('rules.dryRun', JSON.parse(json ?? '') as RuleBody, workspaceId),
+    [json, workspaceId],
+  );
+  const { answer, isCurrent } = useAnswer(json === undefined ? undefined : tryOut, PAUSE_MS);
+  if (!rule) return <p className="rule-summary hint">Fill in the rule to read it here as a sentence.</p>;
+  return (
+    <div className="rule-summary" role="group" aria-label="The rule">
+      <p>
+        {lead} <Visible text={ruleSentence(rule, connectionName)} />
+      </p>
+      {!isCurrent || !answer ? (
+        <p className="hint">Trying it on the log…</p>
+      ) : answer instanceof Error ? (
+        <span className="rule-caution">{inPlainWords(answer)}</span>
+      ) : (
+        <PastCalls run={rule.effect === 'allow' ? answer : { ...answer, denied: 0 }} />
+      )}
+    </div>
+  );
+}

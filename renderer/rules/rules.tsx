@@ -1,0 +1,87 @@
+import { Ban, CircleHelp, Plus, ShieldCheck, type LucideIcon } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Rule, RuleEffect } from '../../shared/contract/rules.ts';
+import { useAction } from '../data/actions.ts';
+import { useAssistantConnections, useSources } from '../data/lists.ts';
+import { useList } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Avatar, type Tone } from '../ui/marks.tsx';
+import { confirmOrThrow } from '../ui/overlays.tsx';
+import { Visible } from '../ui/visible.tsx';
+import { count } from '../ui/words.ts';
+import { NewRuleDialog } from './new-rule-dialog.tsx';
+import { OfferedRules } from './offered-rules.tsx';
+import { NeverMatches } from './rule-summary.tsx';
+
+/** The strongest first. */
+const EFFECTS: Record<RuleEffect, { icon: LucideIcon; tone: Tone; ifRevoked: string }> = {
+  deny: { icon: Ban, tone: 'danger', ifRevoked: 'Nova will stop denying these calls.' },
+  ask: { icon: CircleHelp, tone: 'warn', ifRevoked: 'Some of these calls may then run without asking you.' },
+  allow: { icon: ShieldCheck, tone: 'good', ifRevoked: 'Nova will ask you again.' },
+};
+
+function RuleRow({ rule: { id, effect, sentence, uses, neverMatches } }: { rule: Rule }): ReactNode {
+  const { icon, tone, ifRevoked } = EFFECTS[effect];
+  const revoke = useAction(async (call) => {
+    await confirmOrThrow({
+      title: 'Revoke this rule?',
+      body: [sentence, `${ifRevoked} To get the rule back, you would have to make it anew.`],
+      confirm: 'Revoke',
+      destructive: true,
+    });
+    await call('rules.delete', { id });
+  });
+  return (
+    <Row
+      leading={<Avatar of={icon} tone={tone} />}
+      title={
+        <span className="rule-sentence">
+          <Visible text={sentence} />
+        </span>
+      }
+      detail={
+        <>
+          {uses === 0 ? 'Not used yet' : `Used ${count(uses, 'time')}`}
+          <NeverMatches operationIds={neverMatches} />
+        </>
+      }
+    >
+      <Button busy={revoke.busy} onClick={() => revoke.run()}>
+        Revoke…
+      </Button>
+    </Row>
+  );
+}
+
+export function Rules(): ReactNode {
+  const rules = useList('rules.list', { all: true });
+  const connections = useAssistantConnections();
+  const sources = useSources();
+  const [adding, setAdding] = useState(false);
+  if (!rules || !connections || !sources) return null;
+  const ordered = Object.keys(EFFECTS).flatMap((effect) => rules.filter((rule) => rule.effect === effect));
+  return (
+    <>
+      <Section
+        title="Your rules"
+        hint="Deny and ask beat allow. Where Nova cannot tell whether a rule applies, it asks."
+        action={
+          <Button icon={Plus} onClick={() => setAdding(true)}>
+            New rule
+          </Button>
+        }
+      >
+        <Rows empty="No standing rules. A rule answers for you, such as yes to edits in one folder. Most prompts suggest one.">
+          {ordered.map((rule) => (
+            <RuleRow key={rule.id} rule={rule} />
+          ))}
+        </Rows>
+      </Section>
+      <OfferedRules rules={rules} connections={connections} />
+      {adding && (
+        <NewRuleDialog connections={connections} sources={sources} onClose={() => setAdding(false)} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,17 @@
+import type { AskReason } from '../contract/approvals.ts';
+
+/** Why Nova asks, in words for the person. */
+export const REASONS_TO_ASK: Record<AskReason, string> = {
+  write: 'Nova asks before this assistant changes anything.',
+  always: 'You chose to be asked every time this tool is used.',
+  once: 'You chose to be asked once for each new use of this tool.',
+  rule: 'One of your rules says to ask.',
+  doubt: 'Nova cannot tell whether one of your rules applies, so it asks.',
+  outside_hours: 'Nova is asking because it is outside this assistant’s working hours.',
+  changed_tool:
+    'Nova is asking because this tool has changed since you accepted it. It asks every time until you review and accept the change.',
+  uncertain_write:
+    'The same request was sent a moment ago, and its answer was lost. It may already have happened: approving could do it twice.',
+  already_sent:
+    'An earlier plan stopped after it had sent some of these steps. Approving them sends them again.',
+};
