@@ -104,11 +104,10 @@ test('several requests are decided at once, and a rule is made and revoked in th
   await press(page, 'Approve 2');
   await expect(page.getByText('2 of them have warnings.')).toBeVisible();
   await press(page, 'Approve');
-  await expect(page.getByText(/^Lapses at/)).toHaveCount(2);
+  await expect(page.getByText('1 waiting · 2 changes')).toBeVisible();
   await expect(page.getByTitle('late@example.com')).toBeVisible();
-  expect(server.calls).toEqual([]);
   expect((await send('first@example.com')).isError).toBeFalsy();
-  await expect(page.getByText(/^Lapses at/)).toHaveCount(1);
+  expect(server.calls.map((call) => call.arguments.to)).toEqual(['first@example.com', 'second@example.com']);
 
   await openTab(page, 'Standing rules');
   await press(page, 'New rule');
@@ -116,7 +115,8 @@ test('several requests are decided at once, and a rule is made and revoked in th
   await press(page, 'Add a condition');
   await page.getByLabel('Value').fill('team@example.com');
   await press(page, 'Save rule');
-  await expect(page.getByText('Only when To is exactly “team@example.com”')).toBeVisible();
+  await expect(page.getByText('without asking when To is exactly “team@example.com”').last()).toBeVisible();
+  await expect(page.getByText('Not used yet')).toBeVisible();
   expect((await send('team@example.com')).isError).toBeFalsy();
   await press(page, 'Revoke…');
   await press(page, 'Revoke');

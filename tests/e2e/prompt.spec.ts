@@ -106,7 +106,7 @@ test('a standing rule made in the prompt covers only what its condition names', 
   await press(prompt, 'Add a condition');
   await prompt.getByLabel('Detail', { exact: true }).selectOption('To');
   await expect(prompt.getByLabel('Value')).toHaveValue(email.to);
-  await expect(prompt.getByLabel('Comparison')).not.toContainText('is less than');
+  await expect(prompt.getByLabel('Comparison')).not.toContainText('adds up to');
   await audit(prompt, 'prompt-rule');
   await press(prompt, 'Approve and save rule');
   await first;

@@ -1,19 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Outside, Terms, Tool } from './rulebook.ts';
+import { action as storyAction, numRuns, seed } from './stories.ts';
 import { World, type Delay } from './world.ts';
 
-/** For a longer search: `MODEL_SEED=7 MODEL_RUNS=2000`. */
-const seed = Number(process.env.MODEL_SEED ?? 6682);
-const numRuns = Number(process.env.MODEL_RUNS ?? 60);
-
-type Action = Exclude<keyof World, 'broken' | 'rulebook' | 'start' | 'step' | 'close'>;
-
-/** A step is data, so that a failure prints the shortest story that shows it. */
-function action(weight: number, name: Action, ...args: fc.Arbitrary<unknown>[]) {
-  return { weight, arbitrary: fc.tuple(fc.constant(name), ...args) };
-}
-
+const action = storyAction<Exclude<keyof World, 'broken' | 'rulebook' | 'start' | 'step' | 'close'>>;
 const oneOf = fc.constantFrom;
 const who = oneOf(0, 0, 0, 1);
 const pick = oneOf(0, 0, 0, 1, 2);

@@ -93,3 +93,14 @@ test(
     });
   },
 );
+
+test(
+  'a day on real file, database and browser servers takes three prompts',
+  { timeout: 3 * MINUTE },
+  async () => {
+    expect(await runIsolated('day-scenario.ts', commands)).toEqual({
+      accepted: ['Allow edits in acme', 'Allow SQL that only reads', 'Allow pages on localhost'],
+      unasked: [],
+    });
+  },
+);
