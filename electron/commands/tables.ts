@@ -13,7 +13,7 @@ const COLUMNS = new Map<unknown, string[]>([
   ['operation', ['name', 'source', 'method', 'path', 'readOnly', 'blocked', 'review', 'summary']],
   ['secret', ['name', 'usedBy', 'rotatedAt', 'id']],
   ['approval', ['id', 'status', 'connectionName', 'project', 'operationId', 'arguments', 'createdAt']],
-  ['rule', ['id', 'sentence', 'uses']],
+  ['rule', ['id', 'uses', 'sentence']],
   ['phone', ['id', 'server', 'problem', 'createdAt']],
   ['webhook', ['name', 'url', 'id']],
   ['skill', ['name', 'description']],
@@ -70,7 +70,7 @@ export function table(items: JsonObject[]): string {
   );
   const cell = (item: JsonObject, field: string): string => {
     const text = plain(asText(field, item[field]).replace(/\s+/g, ' '));
-    return /^(id|name|operationId)$/.test(field) ? text : shorten(text, MAX_CELL_CHARS);
+    return /^(id|name|operationId|sentence)$/.test(field) ? text : shorten(text, MAX_CELL_CHARS);
   };
   const heading = fields.map((field) => words(field.replace(/(At|Name|Id)$/, '')).toUpperCase());
   return aligned([heading, ...items.map((item) => fields.map((field) => cell(item, field)))]);

@@ -1,8 +1,9 @@
 // Keeps one phone's notifications in step with the requests that wait, and takes its replies.
-import { NovaError } from '../../shared/errors.ts';
 import { MINUTE, SECOND } from '../../shared/limits.ts';
 import { inPlainWords } from '../../shared/plain-words.ts';
 import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
+import type { BegunEdits } from '../gateway/approvals/begun-edits.ts';
+import { NovaError } from '../../shared/errors.ts';
 import { wasCancelled } from '../gateway/approvals/life-cycle.ts';
 import type { RequestPreviews } from '../gateway/approvals/request-previews.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
@@ -16,7 +17,7 @@ import type { Vault } from '../vault/vault.ts';
 import { Ntfy, type NtfyMessage } from './ntfy.ts';
 import { actOn, outcomeWords, type AnswerNeeds, type Tap } from './phone-answers.ts';
 import { ReplyListener } from './reply-listener.ts';
-import { requestText, type RequestText } from './request-text.ts';
+import { withBegunEdits, requestText, type RequestText } from './request-text.ts';
 
 /** A server with accounts has to let anyone write to the topics that begin with this. */
 export const REPLY_PREFIX = 'nova-reply';
@@ -32,6 +33,7 @@ export interface PhoneNeeds extends AnswerNeeds {
   events: Events;
   outbound: Outbound;
   approvalViews: ApprovalViews;
+  begunEdits: BegunEdits;
   requestPreviews: RequestPreviews;
 }
 
@@ -153,7 +155,7 @@ export class PairedPhone {
   #textOf(approval: ApprovalRecord): RequestText {
     const text = this.#texts.get(approval) ?? requestText(this.#needs.approvalViews.whole(approval));
     this.#texts.set(approval, text);
-    return text;
+    return Object.keys(this.#needs.begunEdits.of(approval.id)).length > 0 ? withBegunEdits(text) : text;
   }
 
   /** The tokens are stored first, and replace any earlier ones, so only buttons beside the present text work. */

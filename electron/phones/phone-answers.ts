@@ -28,7 +28,10 @@ export interface Tap {
 /** Never a source's own words, which are not the ntfy server's to read. */
 export function outcomeWords({ status, outcome, notSentBecause, steps }: Approval): string {
   if (notSentBecause) return `Approved, but not sent. ${wordsForCode(notSentBecause)}`;
-  if (!outcome) return status === 'used' ? 'Approved and sent.' : 'Approved.';
+  if (status === 'pending') return CHANGED;
+  if (status === 'void') return 'Approved, but not sent, since the request was withdrawn.';
+  if (!outcome || (outcome.status === 'running' && !outcome.awaitsPickUp))
+    return 'Approved. The assistant was still waiting, and gets the answer.';
   if (outcome.status === 'ok') return 'Approved, and done.';
   if (outcome.status !== 'error') return 'Approved. It is still running.';
   const failed = steps

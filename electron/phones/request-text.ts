@@ -12,6 +12,10 @@ import { callerName, fieldName, operationTitle } from '../../shared/titles.ts';
 /** A push is cut at 4,000 bytes, and its title, buttons and ids take some of them. */
 const TEXT_BYTES = 2400;
 const NOT_WHOLE = 'Not all of it can be shown here. To approve it, open Nova.';
+const BEGUN = 'You have begun to change this in Nova. To approve it, go on there.';
+/** More eager than the prompt's warning, since a false alarm costs only a button. It takes the rest of the argument. */
+const MAY_BE_SECRET =
+  /((?:secret|passw(?:or)?d|_pass|pwd|token|(?:_|api ?)key|card[_ ]?number|\bcv[vc]2?|\botp)["']?[ \t]{0,3}[=:][ \t]{0,3}|\bmysql\w{0,10} [^\n]{0,200}?-p)\S[^]*/i;
 
 export interface RequestText {
   title: string;
@@ -56,10 +60,11 @@ function* linesOf({ arguments: args, preview }: Shown): Generator<string> {
     const label = preview.labels.find(({ argument }) => argument === pointer)?.text;
     const change = preview.changes.find(({ argument, file }) => argument === pointer && file === undefined);
     const isSecret = String(value).includes(MASK);
-    const now = change && !isSecret && (change.beforeLabel ?? shorten(shownValue(change.before), 100));
+    const before = change && !isSecret && (change.beforeLabel ?? shorten(shownValue(change.before), 100));
     const reference = asStepReference(value);
-    const sent = reference ? reference.pointer : shownValue(value);
-    yield `${fieldName(pointer)}: ${sent}${label ? ` (${label})` : ''}${now ? `, now ${now}` : ''}`;
+    const sent = reference ? `its ${fieldName(reference.pointer) || 'answer'}` : shownValue(value);
+    const named = !label ? sent : reference ? `${label}, ${sent}` : `${sent} (${label})`;
+    yield `${fieldName(pointer)}: ${before ? `${before} → ` : ''}${named}`;
   }
 }
 
@@ -90,16 +95,23 @@ export function requestText(approval: Approval): RequestText {
   let isWhole = !holdsCredential(approval);
   let room = TEXT_BYTES;
   for (const raw of allLines(approval)) {
-    const masked = maskCredentialsInText(raw.slice(0, 2 * TEXT_BYTES));
+    const masked = maskCredentialsInText(raw.slice(0, 2 * TEXT_BYTES)).replace(MAY_BE_SECRET, `$1${MASK}`);
     const line = visible(masked);
     const fits = (room -= bytesOf(line)) >= 0;
     isWhole &&= fits && masked === raw;
     lines.push(fits ? line : shorten(line, 60));
     if (!fits) break;
   }
+  // The subject may repeat a value that is masked below, without the name that gave it away.
+  if (!isWhole && !approval.steps) lines.shift();
   return {
     title: shorten(visible(`${shorten(callerName(approval), 50)}: ${what}`), 120),
     message: [...lines, ...(isWhole ? [] : ['', NOT_WHOLE])].join('\n'),
     isWhole,
   };
+}
+
+/** A button would send the request as it came, without what the person has changed or unticked. */
+export function withBegunEdits({ title, message }: RequestText): RequestText {
+  return { title, message: `${message}\n\n${BEGUN}`, isWhole: false };
 }

@@ -1,9 +1,10 @@
 import type { ActivityRow } from '../../shared/contract/activity.ts';
-import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
+import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
 import type { InputOf } from '../../shared/contract/routes.ts';
 import { limits, MiB } from '../../shared/limits.ts';
 import { readActivity, type ActivityReaderNeeds } from '../gateway/activity/activity-reader.ts';
 import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
+import type { BegunEdits } from '../gateway/approvals/begun-edits.ts';
 import { bytesOf } from '../gateway/approvals/life-cycle.ts';
 import type { RequestPreviews } from '../gateway/approvals/request-previews.ts';
 import type { CallObserver } from '../gateway/previews/call-observer.ts';
@@ -16,6 +17,7 @@ interface Needs extends DecisionNeeds, ActivityReaderNeeds {
   observer: CallObserver;
   events: Events;
   approvalViews: ApprovalViews;
+  begunEdits: BegunEdits;
   requestPreviews: RequestPreviews;
 }
 
@@ -30,10 +32,9 @@ function withinBudget(approvals: ApprovalRecord[]): ApprovalRecord[] {
 export function approvalsService(needs: Needs): Service<'approvals'> {
   const { store, approvals, approvalViews, requestPreviews, corrections } = needs;
   const present = (approval: ApprovalRecord): Approval => approvalViews.whole(approval);
-  const begunEdits = new Map<string, Edits>();
   const outline = (approval: ApprovalRecord): ApprovalOutline => ({
     ...approvalViews.outline(approval),
-    edits: begunEdits.get(approval.id) ?? {},
+    edits: needs.begunEdits.of(approval.id),
   });
 
   const decisions = new Decisions(needs);
@@ -87,9 +88,7 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
 
     keepEdits({ id, edits }, actor) {
       const approval = find(id, actor);
-      begunEdits.set(id, edits);
-      for (const other of begunEdits.keys())
-        if (approvals.get(other)?.status !== 'pending') begunEdits.delete(other);
+      needs.begunEdits.keep(id, edits);
       needs.events.emit('changed', 'approvals');
       return outline(approval);
     },

@@ -55,5 +55,5 @@ export async function dryRun(needs: DryRunNeeds, workspaceId: string, rule: Rule
     if (++counts.covered <= limits.pageRows) data.push(presentRow(needs, row));
   }
   const page = { object: 'list', data, hasMore: counts.covered > data.length, nextCursor: null } as const;
-  return { ...page, ...counts, neverMatches: neverMatches(catalogue, rule) };
+  return { ...page, ...counts, neverMatches: neverMatches(needs, rule) };
 }

@@ -31,7 +31,7 @@ export function addRule(needs: RulesNeeds, workspaceId: string, body: RuleBody):
 export function rulesService(
   needs: RulesNeeds & DryRunNeeds & { suggestions: Suggestions },
 ): Service<'rules'> {
-  const { store, catalogue, activity, rules, suggestions } = needs;
+  const { store, activity, rules, suggestions } = needs;
 
   function present(rule: RuleRecord): Rule {
     const { id, workspaceId } = rule;
@@ -44,7 +44,7 @@ export function rulesService(
       connectionName: connectionNameOf(store, rule),
       sentence: sentenceOf(store, rule),
       uses: usesOfRule(store.database, id) + asked,
-      neverMatches: neverMatches(catalogue, rule),
+      neverMatches: neverMatches(needs, rule),
       createdAt: isoTime(rule.createdAt),
     };
   }

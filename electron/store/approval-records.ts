@@ -15,6 +15,7 @@ const why = z.enum([
   'rule',
   'doubt',
   'already_sent',
+  'turned_down',
 ]);
 
 /** What a request and each step of a plan have alike. */

@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events';
 import type { NovaEvents } from '../../shared/contract/events.ts';
 import { NovaError } from '../../shared/errors.ts';
 import type { Environment } from '../../shared/locations.ts';
@@ -8,6 +7,9 @@ import { Answers } from '../gateway/answers/answers.ts';
 import { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import { Approvals } from '../gateway/approvals/approvals.ts';
 import { Asking } from '../gateway/approvals/asking.ts';
+import { BegunEdits } from '../gateway/approvals/begun-edits.ts';
+import { PlanHistory } from '../gateway/approvals/plan-history.ts';
+import { EventEmitter } from 'node:events';
 import { Holds } from '../gateway/approvals/hold.ts';
 import { KeptResults } from '../gateway/approvals/kept-results.ts';
 import { RequestArguments } from '../gateway/approvals/request-arguments.ts';
@@ -173,12 +175,14 @@ export function buildParts(foundations: Foundations) {
     requestArguments,
     report: explain,
   });
-  const rules = new Rules({ store, clock, catalogue });
+  const rules = new Rules({ store, clock, catalogue, home });
   const holds = new Holds({ clock, events });
   const forApprovals = { store, clock, catalogue, holds, requestArguments, requestPreviews };
   const approvals = new Approvals({ ...forApprovals, events, activity, observer });
   const asking = new Asking({ store, approvals, holds });
   const keptResults = new KeptResults({ store, clock, jobs, approvals });
+  const planHistory = new PlanHistory({ store, clock, approvals });
+  const begunEdits = new BegunEdits(approvals);
   const suggestions = new Suggestions({ ...forApprovals, rules, home });
   const approvalViews = new ApprovalViews({ ...forApprovals, suggestions });
 
@@ -188,7 +192,7 @@ export function buildParts(foundations: Foundations) {
   const checker = new Checker({ ...forChecks, names, sessions, argumentChecker, rules });
   const sender = new SourceSender({ store, vault, approvals, credits, activity, upstreams, fileCopies });
   const lookUps = new LookUps({ clock, catalogue, activity, observer, checker, sender });
-  const forAsking = { clock, vault, activity, approvals, asking, lookUps };
+  const forAsking = { clock, vault, activity, approvals, asking, planHistory, lookUps };
   const approvalStep = new ApprovalStep({ ...forAsking, rules, webhooks, requestArguments });
   const inFlight = new CallsInFlight();
   const forGates = { vault, activity, projects, upstreams, checker, sender, inFlight };
@@ -196,7 +200,7 @@ export function buildParts(foundations: Foundations) {
   const readGate = new ReadGate({ ...forGates, rules });
 
   // The other ways to the gate: plans, the person's own runs, and phones.
-  const planChecker = new PlanChecker({ store, credits, checker, asking, approvalStep });
+  const planChecker = new PlanChecker({ planHistory, credits, checker, asking, approvalStep });
   const forRunning = { store, keptResults, checker, planChecker, gate, explain };
   const plans = new Plans({ ...forAsking, ...forRunning, projects, approvalStep, inFlight });
   const runs = new Runs({ ...forApprovals, ...forRunning, approvals, lookUps, plans });
@@ -208,6 +212,7 @@ export function buildParts(foundations: Foundations) {
     outbound,
     approvals,
     approvalViews,
+    begunEdits,
     requestPreviews,
     runs,
     explain,
@@ -266,6 +271,7 @@ export function buildParts(foundations: Foundations) {
     approvals,
     keptResults,
     suggestions,
+    begunEdits,
     approvalViews,
     requestArguments,
     requestPreviews,

@@ -14,7 +14,7 @@ import { Visible } from '../ui/visible.tsx';
 import { besidesTitle, count } from '../ui/words.ts';
 import { PlanSteps } from './plan-steps.tsx';
 import type { Skipping } from './use-skipping.ts';
-import { effectOf, effects, titleOf } from './wording.ts';
+import { planOutline, effectOf, effects, titleOf } from './wording.ts';
 import './request-view.css';
 
 export function UncheckedWarning(): ReactNode {
@@ -49,17 +49,18 @@ const ALARMING: ReadonlySet<AskReason> = new Set([
   'uncertain_write',
   'changed_tool',
   'already_sent',
+  'turned_down',
   'rule',
   'doubt',
 ]);
 
 export function RequestSubject({ approval }: { approval: Approval }): ReactNode {
   const { preview, sourceName, project, steps } = approval;
-  // A plan's title is its assistant's own word for it.
+  // A plan's title is its assistant's own word for it, so the tools are named where they cannot be scrolled away.
   if (steps)
     return (
       <p className="soft" id="subject">
-        A plan of {count(steps.length, 'step')}, under the assistant’s own title.
+        <Visible text={planOutline(steps)} />
       </p>
     );
   return <Subject preview={preview} title={titleOf(approval)} sourceName={sourceName} project={project} />;

@@ -1,8 +1,8 @@
-import { CircleHelp, Eye, PenLine, Trash2, type LucideIcon } from 'lucide-react';
 import type {
   Approval,
   ApprovalOutline,
   ApprovalStatus,
+  PlanStep,
   RunOutcome,
 } from '../../shared/contract/approvals.ts';
 import type { Effect } from '../../shared/contract/previews.ts';
@@ -10,6 +10,9 @@ import { wasOvertaken } from '../../shared/policy/approval-policy.ts';
 import { operationTitle } from '../../shared/titles.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
+import { count } from '../ui/words.ts';
+import { shorten } from '../../shared/text.ts';
+import { CircleHelp, Eye, PenLine, Trash2, type LucideIcon } from 'lucide-react';
 
 export const effects: Record<Effect, Labelled & { icon: LucideIcon }> = {
   reads: { label: 'Only reads', tone: 'good', icon: Eye },
@@ -102,4 +105,15 @@ export function whatYesDoes({
     return 'The assistant cancelled this. If you approve, it runs only if the assistant asks again within 15 minutes.';
   const fresh = processGone ? ' Its session has ended, so the server starts afresh in the same project.' : '';
   return `The assistant has stopped waiting. If you approve, Nova runs it now and keeps the result for it.${fresh}`;
+}
+
+const TOOLS_NAMED = 6;
+
+/** Such as "4 steps: Edit file (3×) · Move file". */
+export function planOutline(steps: PlanStep[]): string {
+  const tools = Array.from(Map.groupBy(steps, titleOf), ([title, { length }]) =>
+    length > 1 ? `${shorten(title, 40)} (${length}×)` : shorten(title, 40),
+  );
+  const more = tools.length > TOOLS_NAMED ? [count(tools.length - TOOLS_NAMED, 'other tool')] : [];
+  return `${count(steps.length, 'step')}: ${[...tools.slice(0, TOOLS_NAMED), ...more].join(' · ')}`;
 }

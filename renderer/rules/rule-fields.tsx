@@ -92,7 +92,7 @@ function Conditions({ heading, noun, conditions, candidates, onChange }: ListPro
   if (conditions.length === 0) return null;
   const details = candidates.map(
     ({ argument }) =>
-      [argument, argument === EVERY ? 'Any path, address or SQL' : revealed(fieldName(argument))] as const,
+      [argument, argument === EVERY ? 'Whichever fits the test' : revealed(fieldName(argument))] as const,
   );
   return (
     <>

@@ -10,6 +10,7 @@ import { Visible } from '../ui/visible.tsx';
 import { count, listed } from '../ui/words.ts';
 import './rules.css';
 
+const TOOLS_LISTED = 6;
 const CALLS_LISTED = 20;
 /** So that typing does not ask at every key. */
 const PAUSE_MS = 250;
@@ -17,9 +18,13 @@ const PAUSE_MS = 250;
 export function NeverMatches({ operationIds }: { operationIds: string[] }): ReactNode {
   if (operationIds.length === 0) return null;
   const names = operationIds.map((id) => `“${humanize(splitOperationId(id).name)}”`);
+  const shown =
+    names.length > TOOLS_LISTED
+      ? [...names.slice(0, TOOLS_LISTED - 1), `${names.length - TOOLS_LISTED + 1} more tools`]
+      : names;
   return (
     <span className="rule-caution">
-      <Visible text={`It can never apply to ${listed(names, 'or')}.`} />
+      <Visible text={`It can never apply to ${listed(shown, 'or')}.`} />
     </span>
   );
 }
@@ -29,7 +34,7 @@ function PastCalls({
 }: {
   run: DryRun;
 }): ReactNode {
-  const words = `It would have covered ${covered.toLocaleString()} of ${count(examined, 'logged call')}${doubts > 0 ? `, and asked about ${doubts.toLocaleString()}` : ''}.`;
+  const words = `It would have covered ${covered.toLocaleString()} of ${count(examined, 'logged call')}${doubts > 0 ? `, and asked about ${doubts.toLocaleString()} that it cannot judge` : ''}.`;
   return (
     <>
       {covered === 0 ? (

@@ -1,8 +1,8 @@
 // Credentials that Nova does not hold, in a call's arguments or its result. Ids are random text too, so only a known
 // form or a telling name counts here. A source's settings are judged more eagerly, in `servers/credential-hints.ts`.
-import { snakeCase } from '../text.ts';
 import { isJsonObject, MASK, type JsonObject } from '../json.ts';
 import { isCredentialName, TOKEN_PREFIX } from '../servers/credential-hints.ts';
+import { snakeCase } from '../text.ts';
 
 const SECRET_WORDS =
   '(?:token|secret|passw(?:or)?d|passphrase|passcode|pwd|(?:api|access|private|secret|auth|license)[_ -]?key)';
@@ -26,6 +26,7 @@ const IN_TEXT = [
   /(\bauthorization: ?(?:basic|token) )[\w.~+/=-]{8,}/gi,
   /(\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)(?!\d+\s|\$)[^\s"']{4,500}/g,
   /(\s--(?:password|token|api-key|secret) ["']?)(?![$-])[^\s"']{4,500}/g,
+  /(\b(?:user|role|login) [^;]{1,200}?\b(?:password|identified by) ')[^']{1,500}/gi,
   /(\bbearer )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}/gi,
 ];
 const ASSIGNED = new RegExp(

@@ -18,6 +18,7 @@ export const askReason = z.enum([
   'rule',
   'doubt',
   'already_sent',
+  'turned_down',
 ]);
 export type AskReason = z.infer<typeof askReason>;
 

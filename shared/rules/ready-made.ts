@@ -5,12 +5,15 @@ import { EVERY } from './every.ts';
 const KEY_FILES = '*.{pem,key,p12,pfx,ppk,jks,keystore,kdbx},id_{rsa,dsa,ecdsa,ed25519}*';
 const LOGIN_FILES = '.env,.env.*,*.env,.envrc,.netrc,.npmrc,.pypirc,.pgpass,.git-credentials';
 
+const NAMED_SECRETS = '{credentials,secrets}.{json,yaml,yml,toml}';
+
 export const GLOBS = {
-  keys: `**/{${KEY_FILES},*.env,credentials,{credentials,secrets}.{json,yaml,yml,toml}}`,
+  keys: `**/{${KEY_FILES},*.env,credentials,${NAMED_SECRETS}}`,
   hidden: '**/{.*,.*/**}',
-  secrets: `**/{${LOGIN_FILES},${KEY_FILES},.{ssh,aws,gnupg,kube},.{ssh,aws,gnupg,kube}/**}`,
-  examples: '**/.env.{example,sample,template}',
+  secrets: `**/{${LOGIN_FILES},${KEY_FILES},${NAMED_SECRETS},.{ssh,aws,gnupg,kube},.{ssh,aws,gnupg,kube}/**}`,
+  examples: '**/{.env.{example,sample,template},id_*.pub}',
   addresses: '*@*',
+  anything: '**',
 };
 
 export function anyMatching(value: string): Condition {

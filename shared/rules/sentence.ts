@@ -11,8 +11,9 @@ const GLOB_WORDS: Record<keyof typeof GLOBS, string> = {
   keys: 'is a key file',
   hidden: 'is a dot-file or dot-folder',
   secrets: 'is a key, an .env file or another file of credentials',
-  examples: 'is an example, such as .env.example',
+  examples: 'is a public key or an example, such as .env.example',
   addresses: 'is given',
+  anything: 'is given',
 };
 
 /** What `*` stands for beside a glob. */

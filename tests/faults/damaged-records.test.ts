@@ -56,6 +56,26 @@ async function fullDatabase() {
   store
     .records('oauth_clients')
     .put({ id: 'client_1', name: 'Editor', redirectUris: [], declined: [], createdAt: 1 });
+  const owned = { workspaceId: store.workspaces.all()[0]!.id, createdAt: 1 };
+  store.plans.put({
+    ...owned,
+    id: 'plan_1',
+    status: 'stopped',
+    steps: ['error'],
+    errorCode: null,
+    sent: [],
+    createdAt: clock.now(),
+  });
+  store.phones.put({
+    ...owned,
+    id: 'phone_1',
+    server: 'http://127.0.0.1:1',
+    secretId: null,
+    allowPrivateNetwork: true,
+    sealed,
+    published: {},
+  });
+  store.records('absences').put({ id: 'latest', since: 1, until: 2 });
   await nova.nova.close();
   const link = {
     id: 'link_1',

@@ -47,6 +47,17 @@ describe('approve and run', () => {
     },
   );
 
+  test('a pause is reported to the person while the call is still held, and the request goes on waiting', async () => {
+    const { nova, call, changeConnection } = await planScene({ connection: { approvalWaitMs: MINUTE } });
+    const held = call('add_note', note);
+    const { id } = await nova.pendingApproval();
+    await changeConnection({ paused: true });
+    expect((await refusalOf(nova.admin.approvals.approve({ id, run: true }))).code).toBe('connection_paused');
+    await changeConnection({ paused: false });
+    await nova.admin.approvals.approve({ id, run: true });
+    expect(textOf(await held)).toContain('add_note worked');
+  });
+
   test('a result is kept for seven days, and for its own assistant alone', async () => {
     const { nova, clock, call, requests } = await planScene();
     const { id } = await heldFor(nova, call('add_note', note));

@@ -64,7 +64,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server (skipped where it cannot be
     const shown = await notification(approval);
     expect(shown.title).toBe('Assistant: Quote and invoice');
     expect(shown.message).toContain(
-      '2. Send invoice in billing\nQuote ID: /id (From step 1, “Create quote”)',
+      '2. Send invoice in billing\nQuote ID: From step 1, “Create quote”, its ID',
     );
     const [approve] = shown.actions!;
     for (const body of ['approve', approval.id, `${approve!.body}x`, '{"decision":"approve"}'])
@@ -153,12 +153,29 @@ describe.skipIf(!hasNtfy)('with the real ntfy server (skipped where it cannot be
     for (const args of [
       { password: 'hunter22-x9' },
       { text: 'Use a-stored-secret-4711' },
+      { text: 'DB_HOST=db2\nDB_PASS=hunter22' },
+      { text: 'user: bob\npassword: correcthorse' },
+      { text: "CREATE USER bob WITH PASSWORD 'hunter22'" },
+      { text: 'mysql -u root -phunter22' },
+      { card_number: '4711 0000', cvv: 471 },
       { text: '<&ü>'.repeat(500) },
     ])
       expect(labelsOf(await shown('add_note', args))).toEqual(['Deny']);
     const all = await pushed();
-    expect(JSON.stringify(all)).not.toMatch(/Private wages|hunter22|4711/);
+    expect(JSON.stringify(all)).not.toMatch(/Private wages|hunter22|correcthorse|4711/);
     expect(Math.max(...all.map((it) => Buffer.byteLength(JSON.stringify(it))))).toBeLessThan(4000);
+  });
+
+  test('a plan with a step that the person has unticked loses its Approve button', async () => {
+    const { nova, ask, notification, answered, sent } = await withPhone();
+    const approval = await ask();
+    const first = await notification(approval);
+    await nova.nova.asPerson('approvals.keepEdits', { id: approval.id, edits: { 3: true } });
+    const second = await notification(approval, 2);
+    await tap(first, 'Approve');
+    await tap(second, 'Deny');
+    await answered('Denied.');
+    expect([labelsOf(second), sent()]).toEqual([['Deny'], []]);
   });
 
   test('replies that were sent while Nova was off count, oldest request first', async () => {

@@ -215,3 +215,51 @@ test('a slow plan becomes a job, and long results share one cap', async () => {
   expect(jsonOf(result).steps[9].result).toContain('read_result');
   expect(JSON.stringify(result).length).toBeLessThan(80_000);
 });
+
+test('of two plans that overlap, the second asks again with a warning, even if both were approved', async () => {
+  const { nova, ask, call, sent } = await planScene();
+  const ids = [(await ask(job.slice(0, 2))).id, (await ask()).id];
+  await nova.admin.approvals.decide({ ids, decision: 'approve', run: true });
+  const second = await nova.admin.approvals.get({ id: ids[1]! });
+  expect([second.status, warningsOf(second), sent()]).toEqual([
+    'pending',
+    ['already_sent /steps/0/arguments', 'already_sent /steps/1/arguments'],
+    ['create_quote', 'send_invoice'],
+  ]);
+  expect(warningsOf(await ask())).toHaveLength(2);
+
+  // Until the first is collected, no rule lets one of its steps go again.
+  await nova.admin.rules.create({ connectionId: null, operationIds: ['*'] });
+  expect((await refusalOf(call('create_quote', { amount: 5 }))).detail.why).toBe('already_sent');
+});
+
+test.for(['denied', 'left out'])('a step that was %s does not go unasked for five minutes', async (how) => {
+  const { nova, clock, ask, call, collect } = await planScene();
+  await nova.admin.rules.create({ connectionId: null, operationIds: ['mcp__billing__add_note'] });
+  const { id } = await ask();
+  if (how === 'denied') await nova.admin.approvals.deny({ id });
+  else await nova.admin.approvals.approve({ id, skip: [3] }).then(() => collect(id));
+  expect((await refusalOf(call('add_note', { text: 'Done' }))).detail.why).toBe('turned_down');
+  clock.jump(6 * 60_000);
+  expect((await call('add_note', { text: 'Done' })).isError).toBeFalsy();
+});
+
+test('a plan whose source cannot be reached keeps its yes', async () => {
+  const { nova, upstream, ask, requests } = await planScene();
+  const { id } = await ask();
+  await upstream.close();
+  await nova.restart();
+  expect(await nova.admin.approvals.approve({ id, run: true })).toMatchObject({
+    status: 'approved',
+    notSentBecause: 'upstream_unavailable',
+    outcome: null,
+  });
+  expect(await requests()).toMatchObject([{ approval_id: id, status: 'approved' }]);
+});
+
+test('a step with a misspelt field is refused, and not sent empty', async () => {
+  const { propose } = await planScene();
+  expect((await refusalOf(propose([{ operation_id: 'add_note', args: { text: 'Hello' } }]))).code).toBe(
+    'invalid_arguments',
+  );
+});

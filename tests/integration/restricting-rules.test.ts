@@ -149,3 +149,21 @@ test('a dry run says which logged calls a rule covers, and which of its tools it
   expect(run.data.map((row) => row.arguments)).toEqual(['{"amount":7}', '{"amount":5}']);
   expect((await nova.admin.rules.list({ all: true })).data).toEqual([]);
 });
+
+test('a rule for a whole source names the tools that it cannot reach, and a folder takes no wildcard', async () => {
+  const { nova } = await gateScene({
+    tools: [
+      { name: 'read_file', inputSchema: { type: 'object', properties: { path: {} } } },
+      { name: 'read_files', inputSchema: { type: 'object', properties: { paths: {} } } },
+    ],
+  });
+  const denying = (value: string) =>
+    nova.admin.rules.create({
+      effect: 'deny',
+      connectionId: null,
+      operationIds: ['mcp__billing__*'],
+      conditions: [{ argument: 'path', test: 'under', value }],
+    });
+  expect((await denying('/srv/private')).neverMatches).toEqual(['mcp__billing__read_files']);
+  expect((await refusalOf(denying('/srv/private/*'))).message).toContain('without *');
+});

@@ -242,3 +242,36 @@ describe('a new document in the file', () => {
     expect(step!.notes).toEqual([expect.stringContaining('names delete, which the document lacks')]);
   });
 });
+
+describe('rules that ask or deny', () => {
+  const secrets = [{ argument: '*', test: 'matches', value: '**/.env*' }];
+  const forAll = {
+    effect: 'deny',
+    operationIds: ['*'],
+    conditions: secrets,
+    except: [{ argument: '*', test: 'inProject' }],
+  };
+
+  it('are exported whole, and applied once', async () => {
+    await apply({
+      rules: [forAll],
+      connections: [{ name: 'Editor', permissions: [], rules: [{ effect: 'ask', operationIds: ['*'] }] }],
+    });
+    const setup = await exported();
+    expect(setup).toMatchObject({ rules: [forAll], connections: [{ rules: [{ effect: 'ask' }] }] });
+    await apply(setup);
+    expect((await nova.admin.rules.list({ all: true })).data).toHaveLength(2);
+    const { stdout } = await runCommand(['rules', 'list'], {
+      home: nova.root,
+      env: { NOVA_URL: nova.url, NOVA_TOKEN: ADMIN_KEY },
+    });
+    expect(stdout).toContain('unless every path is in the assistant’s project.');
+  });
+
+  it('leave no allow behind if they cannot be saved', async () => {
+    const steps = await apply({
+      rules: [{ operationIds: ['*'] }, { ...forAll, operationIds: ['mcp__misspelt__*'] }],
+    });
+    expect([steps.find(({ kind }) => kind === 'rules')!.outcome, await rules()]).toEqual(['failed', []]);
+  });
+});

@@ -91,6 +91,31 @@ test('a suggestion names its tools, adds none that deletes or runs, and is not m
     expect(await suggested(tool, args), tool).toEqual([]);
 });
 
+test('a suggestion leaves no way to go further than the call did', async () => {
+  const { nova, call } = await gateScene({
+    tools: [
+      ...tools,
+      taking('fetch', 'url', 'method'),
+      taking('post_message', 'channel', 'text'),
+      taking('terminate_instance', 'id'),
+      taking('set_user_role', 'role'),
+    ],
+  });
+  const suggested = async (tool: string, args: Record<string, unknown>) =>
+    (await heldFor(nova, call(tool, args))).suggestions;
+  expect(await suggested('fetch', { url: 'http://localhost/a' })).toEqual([]);
+  for (const tool of ['terminate_instance', 'set_user_role']) expect(await suggested(tool, {})).toEqual([]);
+  const items = [{ quantity: 3, unit_price: 95 }];
+  for (const [tool, first, alike, further] of [
+    ['post_message', { channel: '#dev' }, { text: 'Hello' }, { channel: '#customers' }],
+    ['create_quote', { items }, { items: [{ quantity: 1, unit_price: 5 }] }, { fee: 100_000 }],
+  ] as const) {
+    await nova.admin.rules.create((await suggested(tool, first))[0]!.rule);
+    await call(tool, { ...first, ...alike });
+    expect((await refusalOf(call(tool, { ...first, ...further }))).code).toBe('approval_required');
+  }
+});
+
 test('history ranks suggestions by the prompts saved, and drops one once it is a rule', async () => {
   const { nova, call } = await gateScene({ tools });
   await refusalOf(call('write_file', { path: '/srv/acme/a.md' }));

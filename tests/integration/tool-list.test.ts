@@ -32,6 +32,12 @@ test('the list holds only what is granted, and follows a change in an open sessi
   );
 });
 
+test('the default list stays under 8 KB', async () => {
+  const { tools } = await (await (await gateScene({ tools: [] })).mcp()).listTools();
+  expect(namesOf({ tools })).toContain('propose_plan');
+  expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(8000);
+});
+
 test('the built-ins that can reach a write are not marked read-only', async () => {
   const { tools } = await (await (await gateScene({ tools: [] })).mcp()).listTools();
   expect(tools.filter(({ annotations }) => !annotations?.readOnlyHint).map(({ name }) => name)).toEqual([

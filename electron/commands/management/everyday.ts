@@ -3,11 +3,11 @@ import { listAll } from '../../../shared/client/client.ts';
 import type { Paging } from '../../../shared/contract/route.ts';
 import { invalidField } from '../../../shared/errors.ts';
 import { plural } from '../../../shared/text.ts';
-import { show } from './output.ts';
 import type { OpenContext, CommandContext } from '../context.ts';
 import { idOf } from '../id-lookup.ts';
 import { table } from '../tables.ts';
 import { print, printJson } from '../terminal.ts';
+import { show } from './output.ts';
 
 function report({ json }: CommandContext, answer: object, sentence: string): void {
   if (json) printJson(answer);
@@ -51,14 +51,11 @@ async function setPaused(context: CommandContext, paused: boolean, name?: string
 
 async function decide(
   context: CommandContext,
-  decision: 'approve' | 'deny',
   ids: string[],
-  reason?: string,
+  decideOne: (approvals: CommandContext['nova']['approvals'], id: string) => Promise<object>,
 ): Promise<void> {
-  const { approvals } = context.nova;
   const data = [];
-  for (const id of ids)
-    data.push(await (decision === 'deny' ? approvals.deny({ id, reason }) : approvals.approve({ id })));
+  for (const id of ids) data.push(await decideOne(context.nova.approvals, id));
   await show({ object: 'list', data, hasMore: false, nextCursor: null }, context.json);
 }
 
@@ -94,13 +91,16 @@ export function addEverydayCommands(program: Command, open: OpenContext): void {
   program
     .command('approve <ids...>')
     .description('Approve waiting calls')
-    .action(async (ids: string[]) => decide(await open(), 'approve', ids));
+    .option('--run', 'send each now, even if its assistant has stopped waiting')
+    .action(async (ids: string[], { run }: { run?: boolean }) =>
+      decide(await open(), ids, (approvals, id) => approvals.approve({ id, run })),
+    );
   program
     .command('deny <ids...>')
     .description('Deny waiting calls')
     .option('--reason <text>', 'what the assistant is told')
     .action(async (ids: string[], { reason }: { reason?: string }) =>
-      decide(await open(), 'deny', ids, reason),
+      decide(await open(), ids, (approvals, id) => approvals.deny({ id, reason })),
     );
   program
     .command('pause [connection]')

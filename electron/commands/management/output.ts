@@ -26,7 +26,9 @@ function blockText(block: unknown): string {
 
 function printReadably(answer: JsonObject): void {
   if (isPage(answer)) {
-    print(table(answer.data));
+    const { data, object: _object, hasMore: _hasMore, nextCursor: _cursor, ...totals } = answer;
+    print(table(data));
+    if (Object.keys(totals).length > 0) print(`\n${details(totals)}`);
     if (answer.nextCursor) remark(`There is more: add --cursor ${answer.nextCursor}`);
   } else if (answer.deleted === true) {
     print(`Deleted ${String(answer.id)}.`);

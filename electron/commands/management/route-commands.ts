@@ -104,6 +104,8 @@ class RouteCommand {
     command.action(async () => {
       const context = await open();
       const input = await this.#input(command, context);
+      // The route hides most rules from scripts that would misread them. A person sees each as a sentence.
+      if (this.#route === routes.rules.list && !context.json) input.all ??= true;
       if (command.opts().follow) await followActivity(context, input);
       else await show(await this.#send(input, context), context.json);
     });

@@ -72,7 +72,10 @@ export class StandingRules {
     wanted: RuleEntry[],
     changes: FieldChange[],
   ): Promise<void> {
-    for (const entry of wanted) {
+    // If one fails, no allow must be left standing without the denial that was to limit it.
+    for (const entry of wanted.toSorted(
+      (a, b) => Number(a.effect === 'allow') - Number(b.effect === 'allow'),
+    )) {
       if (entry.expiresAt !== null && Date.parse(entry.expiresAt) <= Date.now()) continue;
       const matches = (rule: Rule): boolean => rule.connectionId === connection.id && isSame(rule, entry);
       if (this.#now.some(matches)) continue;

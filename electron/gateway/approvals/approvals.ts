@@ -128,7 +128,8 @@ export class Approvals {
     const turn = turnIfLarge(asked.connection.id, bytes);
     if (turn) await turn;
     const existing = this.openFor(asked);
-    if (existing) return existing.status === 'pending' ? this.#askAgain(existing, question) : existing;
+    if (existing)
+      return existing.status === 'pending' ? this.revise(existing, askedAgain(existing, question)) : existing;
     const approval = timedFor(newRequest(question, bytes, clock.now()), store.settings().away, clock.now());
     this.#assertRoomFor(approval);
     const reading = question.lookUp();
@@ -145,14 +146,17 @@ export class Approvals {
     return approval;
   }
 
-  #askAgain(earlier: ApprovalRecord, question: Question): ApprovalRecord {
-    const { store, requestArguments, requestPreviews } = this.#needs;
-    const again = askedAgain(earlier, question);
-    if (JSON.stringify(again) === JSON.stringify(earlier)) return earlier;
+  /** Stores a question as it now stands. */
+  revise(earlier: ApprovalRecord, revised: ApprovalRecord): ApprovalRecord {
+    const { store, clock, events, requestArguments, requestPreviews } = this.#needs;
+    if (JSON.stringify(revised) === JSON.stringify(earlier)) return earlier;
+    const again = timedFor(revised, store.settings().away, clock.now());
     return store.database.write(() => {
       this.#save(again);
       if (!isDeepStrictEqual(again.steps, earlier.steps))
         requestPreviews.start(again, requestArguments.shown(again).arguments);
+      if (earlier.status !== 'pending')
+        store.database.afterWrite({ committed: () => void events.emit('approvalRequested', again.id) });
       return again;
     });
   }

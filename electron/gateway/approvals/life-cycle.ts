@@ -1,17 +1,17 @@
-import type { ApprovalStatus } from '../../../shared/contract/approvals.ts';
+import type { ApprovalStatus, AskReason } from '../../../shared/contract/approvals.ts';
 import type { Notice } from '../../../shared/contract/events.ts';
 import { HOUR, lifetimes, MINUTE } from '../../../shared/limits.ts';
 import { wasOvertaken } from '../../../shared/policy/approval-policy.ts';
 import { operationTitle } from '../../../shared/titles.ts';
-import type { AskedCall } from '../../store/approval-records.ts';
+import type { AskedCall, StepRecord } from '../../store/approval-records.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 
 /** The life cycle of an approval: each status, with those that may follow it. */
 const NEXT: Record<ApprovalStatus, readonly ApprovalStatus[]> = {
   /** Waiting for the person. It goes straight to `used` if a new rule or setting releases the waiting call. */
   pending: ['approved', 'denied', 'used', 'expired', 'void'],
-  /** The person said yes, and the call has not been sent. */
-  approved: ['used', 'lapsed', 'void'],
+  /** The person said yes, and the call has not been sent. A plan asks again if another sends one of its steps first. */
+  approved: ['used', 'lapsed', 'void', 'pending'],
   /** Its call was committed. The earlier status is restored if the call never left Nova. */
   used: ['approved', 'pending'],
   denied: [],
@@ -61,6 +61,33 @@ export function afterUncertainWrite(approval: ApprovalRecord, callKey: string): 
   if (approval.status === 'approved') return { ...approval, status: 'void' };
   const why = 'uncertain_write' as const;
   return { ...approval, why, steps: approval.steps?.map((step) => (isSame(step) ? { ...step, why } : step)) };
+}
+
+/** A plan's request once another plan has sent one of its steps. Returns the same record if nothing changes. */
+export function afterStepSent(approval: ApprovalRecord, key: string, now: number): ApprovalRecord {
+  const { steps, skip, status } = approval;
+  const isNews = ({ callKey, wasSentBefore }: StepRecord, at: number): boolean =>
+    callKey === key && !wasSentBefore && !skip?.includes(at + 1);
+  if (!steps?.some(isNews)) return approval;
+  const why = (before: AskReason | null): AskReason =>
+    before === 'uncertain_write' ? before : 'already_sent';
+  const undecided = {
+    status: 'pending' as const,
+    skip: undefined,
+    decidedBy: null,
+    decidedAt: null,
+    notSentBecause: null,
+    timeLeft: undefined,
+    expiresAt: now + lifetimes.pendingApproval,
+  };
+  return {
+    ...approval,
+    ...(status === 'approved' && undecided),
+    why: why(approval.why),
+    steps: steps.map((step, at) =>
+      isNews(step, at) ? { ...step, why: why(step.why), wasSentBefore: true } : step,
+    ),
+  };
 }
 
 export function lapseNotice({ id, workspaceId, shown, operation, notSentBecause }: ApprovalRecord): Notice {

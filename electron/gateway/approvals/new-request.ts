@@ -63,10 +63,12 @@ export function newRequest(
 
 /** A waiting request with today's reasons to ask. A warning of a double write stays, though its cause may have aged. */
 export function askedAgain(earlier: ApprovalRecord, { why, about }: Question): ApprovalRecord {
-  const lasting = <Why>(before: Why, now: Why): Why => (before === 'uncertain_write' ? before : now);
+  const lasting = <Why>(before: Why, now: Why): Why =>
+    before === 'uncertain_write' || (before === 'already_sent' && now !== 'uncertain_write') ? before : now;
   const steps = about.steps?.map((step, at) => ({
     ...step,
     why: lasting(earlier.steps?.[at]?.why ?? null, step.why),
+    wasSentBefore: step.wasSentBefore || earlier.steps?.[at]?.wasSentBefore === true,
   }));
   return { ...earlier, why: lasting(earlier.why, why), ruleId: about.ruleId, steps, cancelled: undefined };
 }

@@ -17,7 +17,7 @@ const MOST_WARNINGS = 100;
 const ALREADY_SENT: Warning = {
   code: 'already_sent',
   argument: '',
-  text: 'A plan that stopped has already sent this step. Approving sends it again.',
+  text: 'Another plan has already sent this step. Approving sends it again.',
 };
 
 /** The arguments of each step, out of a plan's. */

@@ -17,7 +17,9 @@ const reasons: Record<AskReason, string> = {
   rule: 'The person has a standing rule to be asked about calls like this one.',
   doubt:
     "Nova cannot tell whether one of the person's standing rules applies. A relative path is a common cause; give absolute ones.",
-  already_sent: 'A plan that stopped has already sent one of these steps, so it could be done twice.',
+  already_sent:
+    'An earlier plan has already sent this, or a part of it, so it could be done twice. whoami lists the results that you have not collected.',
+  turned_down: 'The person has just turned this down as a step of a plan.',
 };
 
 export function stillPending({ id, why, steps }: ApprovalRecord, isAway: boolean): NovaError {

@@ -20,7 +20,7 @@ export function revoked(): NovaError {
 export function paused(): NovaError {
   return new NovaError(
     'connection_paused',
-    'The person has paused this assistant in Nova, so nothing was run. Ask them to resume it.',
+    'The person has paused this assistant in Nova, so this was not run. Ask them to resume it.',
   );
 }
 

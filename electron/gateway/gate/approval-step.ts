@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { AskReason } from '../../../shared/contract/approvals.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { hookMayAnswer, isPersonsDecision, ruleMayWaive } from '../../../shared/policy/approval-policy.ts';
@@ -12,6 +11,8 @@ import type { Approvals } from '../approvals/approvals.ts';
 import type { Asking, AskingProgress } from '../approvals/asking.ts';
 import { statusAt } from '../approvals/life-cycle.ts';
 import { askedCall } from '../approvals/new-request.ts';
+import type { PlanHistory } from '../approvals/plan-history.ts';
+import { z } from 'zod';
 import * as refuse from '../approvals/refusals.ts';
 import type { RequestArguments } from '../approvals/request-arguments.ts';
 import type { AdmittedCall, CallRequest } from '../call/call.ts';
@@ -32,6 +33,7 @@ const hookAnswer = z.object({ decision: z.enum(['allow', 'deny', 'ask']), reason
 interface Needs {
   rules: Rules;
   asking: Asking;
+  planHistory: PlanHistory;
   clock: Clock;
   vault: Vault;
   approvals: Approvals;
@@ -153,12 +155,15 @@ export class ApprovalStep {
 
   #whyAsk(call: AdmittedCall, progress: Progress): AskReason | null {
     const says = call.restriction?.says;
-    return reasonToAsk(call.connection, call.operation, {
+    const why = reasonToAsk(call.connection, call.operation, {
       offHours: call.offHours,
       ruleSays: says === 'deny' ? 'ask' : says,
       repeatsUncertainWrite:
         this.#needs.activity.repeatsUncertainWrite(call) || this.#awaitsWarning(progress),
     });
+    // A running plan's steps were held against earlier plans before it began.
+    if (progress.inPlan || call.isTrial || (why && !hookMayAnswer(why))) return why;
+    return this.#needs.planHistory.reasonAgainst(call) ?? why;
   }
 
   /** A call that waits on a prompt which warns of a double write keeps waiting after the 15 minutes are over. */

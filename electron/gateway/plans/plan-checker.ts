@@ -9,8 +9,8 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { pointerKeys, withValueAt } from '../../../shared/json-pointer.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import { fingerprint } from '../../platform/ids.ts';
-import type { Store } from '../../store/store.ts';
 import type { Asking } from '../approvals/asking.ts';
+import type { PlanHistory } from '../approvals/plan-history.ts';
 import {
   keyOf,
   type AdmittedCall,
@@ -28,7 +28,7 @@ import { checkReferences, withReferencesParsed } from './references.ts';
 const STAND_IN = '1000000007';
 
 interface Needs {
-  store: Store;
+  planHistory: PlanHistory;
   credits: Credits;
   checker: Checker;
   asking: Asking;
@@ -55,7 +55,7 @@ export interface Plan extends Asked {
 
 export interface CheckedStep extends Step {
   why: AskReason | null;
-  /** A plan that did not finish has sent it. */
+  /** Another plan has sent it. */
   wasSentBefore: boolean;
   isSkipped: boolean;
 }
@@ -118,9 +118,8 @@ export class PlanChecker {
 
   /** Throws the first refusal. Proposing a plan counts once against the rate, and so does each later step when it runs. */
   check({ steps, connection }: Plan, progress: PlanProgress, skip: number[] = []): CheckedStep[] {
-    const { store, credits, checker, asking, approvalStep } = this.#needs;
+    const { planHistory, credits, checker, asking, approvalStep } = this.#needs;
     const { caller, isPersonActing, hooks } = progress;
-    const sentBefore = new Set(store.plans.in(connection.workspaceId).flatMap(({ sent }) => sent));
     const balance = credits.balance(connection);
     let [calls, cost] = [0, 0];
     return eachStep(steps, (step, earlier: CheckedStep[]) => {
@@ -134,7 +133,7 @@ export class PlanChecker {
         throw refuse.outOfCredit(own, { ...balance, left: balance.left - cost });
       cost += own;
       asking.assertNotDenied(call);
-      const wasSentBefore = sentBefore.has(step.key);
+      const wasSentBefore = planHistory.wasSent(call, step.key);
       const why = approvalStep.whyUnapproved(call, { caller, hook: hooks.get(earlier.length) });
       return {
         ...step,

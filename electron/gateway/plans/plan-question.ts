@@ -13,6 +13,7 @@ const STEPS_LOOKED_UP = 20;
 const WEIGHTIEST_FIRST: AskReason[] = [
   'uncertain_write',
   'already_sent',
+  'turned_down',
   'changed_tool',
   'rule',
   'doubt',

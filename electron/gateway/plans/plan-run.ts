@@ -1,4 +1,3 @@
-import type { CallToolResult } from '@modelcontextprotocol/server';
 import { asStepReference, mapReferences } from '../../../shared/calls/step-references.ts';
 import type { StepStatus } from '../../../shared/contract/approvals.ts';
 import type { ErrorBody, Explain } from '../../../shared/errors.ts';
@@ -6,6 +5,8 @@ import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { ApprovalRecord, PlanRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
+import type { PlanHistory } from '../approvals/plan-history.ts';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { AdmittedCall, AssistantCaller, CallHandle, PlanYes } from '../call/call.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { CheckedStep, PlanProgress } from './plan-checker.ts';
@@ -14,6 +15,7 @@ import { idFrom } from './references.ts';
 export interface PlanRunNeeds {
   store: Store;
   gate: Gate;
+  planHistory: PlanHistory;
   explain: Explain;
 }
 
@@ -82,7 +84,7 @@ export class PlanRun {
   }
 
   async #send(step: CheckedStep, index: number): Promise<StepResult> {
-    const { store, gate } = this.#needs;
+    const { store, gate, planHistory } = this.#needs;
     const { caller, isPersonActing, hooks, onSending } = this.#terms;
     const { id: name, readOnly } = step.call.operation;
     const args = this.#resolved(step.arguments);
@@ -113,7 +115,9 @@ export class PlanRun {
         ? { status, notes: [...notes, TOO_LARGE] }
         : { status, result, notes };
     } finally {
-      if (!readOnly) this.#trySave({ sent: handle.fate().may_have_run ? [...earlier, ...keys] : earlier });
+      const wasSent = !readOnly && handle.fate().may_have_run;
+      if (!readOnly) this.#trySave({ sent: wasSent ? [...earlier, ...keys] : earlier });
+      if (wasSent) for (const key of keys) planHistory.noteSent(key);
     }
   }
 

@@ -221,9 +221,24 @@ export class Plans {
       hooks,
       onSending,
     });
-    const result = (state.run = run).run(steps);
+    const result = (state.run = run).run(steps).then((ended) => {
+      if (hold && approved) this.#giveBackIfUnsent(approved, hold, run, ended);
+      return ended;
+    });
     if (hold && approval) this.#runs.set(hold, { run, callers, result });
     return result;
+  }
+
+  /** As for one call, a yes stays good if its source could not be reached and nothing left Nova. */
+  #giveBackIfUnsent(approval: ApprovalRecord, hold: Hold, { handles }: PlanRun, { steps }: PlanResult): void {
+    const { store, approvals } = this.#needs;
+    const { error } = steps.find(({ status }) => status !== 'skipped') ?? {};
+    if (error?.code !== 'upstream_unavailable' || handles.some((step) => step.fate().may_have_run)) return;
+    this.#runs.delete(hold);
+    store.database.tryWrite(() => {
+      store.plans.delete(approval.id);
+      approvals.giveBack({ ...approval, notSentBecause: error.code }, hold);
+    });
   }
 
   #share(
@@ -247,10 +262,11 @@ export class Plans {
     return state.pickUp.result.then((kept) => {
       if (!kept) return (state.pickUp = undefined);
       if (kept.value) return { ...kept.value, notes: [kept.note] };
+      const cutOff = new NovaError('upstream_unavailable', kept.note, { may_have_run: true });
       const { status, steps = [] } = this.#needs.store.plans.get(approval.id) ?? {};
       return {
         status: status === 'done' ? status : 'stopped',
-        steps: steps.map((it) => ({ status: it })),
+        steps: steps.map((it) => ({ status: it, ...(it === 'error' && kept.wasCutOff && cutOff.toBody()) })),
         notes: [kept.note],
       };
     });

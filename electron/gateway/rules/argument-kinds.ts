@@ -1,5 +1,6 @@
 // Which of a tool's arguments are paths, web addresses or SQL. A preview may overlook one, and a rule must not, so
 // these go by the name and the schema even where the value does not look the part.
+import type { JsonObject } from '../../../shared/json.ts';
 import { isText, type ArgumentValue, type TextValue } from '../../../shared/calls/argument-values.ts';
 import { snakeCase } from '../../../shared/text.ts';
 import { isContentName, isPathName, pathsIn } from '../files/named-paths.ts';
@@ -28,6 +29,14 @@ export function isUrlField({ name, schema }: SchemaField): boolean {
   return URL_NAME.test(snakeCase(name)) || schema.format === 'uri' || schema.format === 'url';
 }
 
+/** A server that runs here may keep its files elsewhere, as in a repository on GitHub. */
+export function keepsFilesElsewhere({ required }: JsonObject): boolean {
+  const names = Array.isArray(required) ? required.map((name) => snakeCase(String(name))) : [];
+  return (
+    names.some((name) => /^bucket(_name)?$/.test(name)) || (names.includes('owner') && names.includes('repo'))
+  );
+}
+
 export function looksAbsolute(text: string): boolean {
   return LOOKS_ABSOLUTE.test(text);
 }
@@ -39,11 +48,15 @@ function namesOf(fields: SchemaField[], matches: (field: SchemaField) => boolean
 export function pathArguments(tool: string, fields: SchemaField[], values: ArgumentValue[]): TextValue[] {
   const named = namesOf(fields, (field) => isPathField(tool, field));
   const plain = new Set(pathsIn(values));
+  // A statement may begin with a comment.
+  const statements = new Set(sqlIn(tool, values));
   return values.filter(isText).filter((argument) => {
     const { name, value } = argument;
     if (IS_WEB_ADDRESS.test(value) && !value.includes('..')) return false;
-    if (plain.has(argument) || named.has(name) || isPathName(tool, name)) return true;
-    return !isContentName(name) && looksAbsolute(value);
+    if (named.has(name) || isPathName(tool, name)) return true;
+    return (
+      !statements.has(argument) && (plain.has(argument) || (!isContentName(name) && looksAbsolute(value)))
+    );
   });
 }
 

@@ -12,6 +12,7 @@ const remote = (args: Record<string, unknown>, inputSchema = {}, tool = 'execute
     inputSchema: () => inputSchema,
     project: '/srv/site',
     isLocal: false,
+    home: '/home/me',
   });
 const meetsConditions = (conditions: Condition[], args: Record<string, unknown>) =>
   applies({ effect: 'allow', conditions, except: [] }, remote(args)) === 'yes';
@@ -297,4 +298,49 @@ test('a call with more values than Nova goes through is a doubt', () => {
   const padded = { paths: [...Array.from({ length: 20_000 }, () => '/srv/site/a'), '/srv/.env'] };
   expect(finding({ test: 'matches', value: '**/.env' }, padded, 'deny')).toBe('doubt');
   expect(finding({ test: 'inProject' }, padded)).toBe('doubt');
+});
+
+test.for([
+  ['*DELETE*', "DELETE FROM a WHERE day < '2026/01/01'", 'yes', 'doubt'],
+  ['*DROP*', 'SELECT 1;\nDROP TABLE a /* old */', 'yes', 'doubt'],
+  ['*DROP*', 'SELECT a\nFROM b', 'no', 'no'],
+  ['*admin*', 'http://localhost/admin', 'yes', 'doubt'],
+  ['https://*.acme.example/*', 'https://other.example/.acme.example/a', 'yes', 'doubt'],
+  ['draft-*', 'draft-1', 'yes', 'yes'],
+])('outside a path, %s on %j is %s to deny and %s to allow', ([value, text, toDeny, toAllow]) => {
+  const condition = { argument: 'text', test: 'matches', value };
+  expect([finding(condition, { text }, 'deny'), finding(condition, { text })]).toEqual([toDeny, toAllow]);
+});
+
+test.for([
+  [{ test: 'matches', value: '*@acme.example' }, { to: ['a@acme.example', 'all-staff'] }],
+  [
+    { test: 'matches', value: '*@acme.example' },
+    { to: 'a@acme.example', cc: '+15551234567' },
+  ],
+  [
+    { test: 'below', value: 100 },
+    { fee: '$5,000', discount: 1 },
+  ],
+  [
+    { test: 'below', value: 100 },
+    { fee: '1e6', discount: 1 },
+  ],
+] as const)('under *, a value of the kind that cannot be read is a doubt: %j, %j', ([condition, args]) => {
+  expect(finding(condition, args)).toBe('doubt');
+});
+
+test.for([
+  ['SELECT 1 COMMIT', 'doubt'],
+  ['SELECT s.nextval FROM dual', 'doubt'],
+  ['EXPLAIN ANALYZE DELETE FROM a', 'doubt'],
+  ['EXPLAIN ANALYZE WITH gone AS (DELETE FROM a RETURNING id) SELECT * FROM gone', 'doubt'],
+  ['EXPLAIN QUERY PLAN SELECT * FROM a', 'yes'],
+  ['SELECT version()', 'yes'],
+])('%s only reads: %s', ([sql, expected]) => {
+  expect(finding({ test: 'readsOnly' }, { sql })).toBe(expected);
+});
+
+test('SQL that begins with a comment is no path', () => {
+  expect(remote({ sql: '/* monthly */ SELECT 3' }).pathTexts).toEqual([]);
 });

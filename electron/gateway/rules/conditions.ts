@@ -1,17 +1,21 @@
 // Whether a rule's conditions and exceptions hold for a call. Each test gives a finding for each value that it is about.
-import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
 import type { Condition, RuleEffect } from '../../../shared/contract/rules.ts';
 import { isJsonObject } from '../../../shared/json.ts';
 import { pointerKeys, pointerTo, valueAt } from '../../../shared/json-pointer.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
+import { escapeGlob } from '../../../shared/rules/ready-made.ts';
+import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
 import { kindOfGlob } from '../../../shared/rules/sentence.ts';
+import { snakeCase } from '../../../shared/text.ts';
+import { MONEY } from '../../../shared/calls/amounts.ts';
+import { isAbsolute, resolve, sep } from 'node:path';
 import { agreed, allOf, anyOf, not, type Finding } from './finding.ts';
-import { pathMatcher, textMatcher } from './globs.ts';
+import { pathMatcher, spelledOut, textMatches } from './globs.ts';
 import { localPath, pathMatches, pathUnder } from './paths.ts';
 import type { RuledCall } from './ruled-call.ts';
 import { addressesMatch, isBelow, isEqual, isOnHost, numberIn, onlyReads, totalOf } from './value-tests.ts';
 
-export interface Terms {
+export interface RuleLogic {
   effect: RuleEffect;
   conditions: readonly Condition[];
   except: readonly Condition[];
@@ -26,8 +30,9 @@ function addressTexts({ values }: RuledCall): unknown[] {
   const known = new Set(
     recipientsIn(values).flatMap(({ address, argument }) => (address.includes('@') ? argument : [])),
   );
+  // Beside an e-mail address, a list's name or a phone number is a recipient too. Alone, `to` may end a range.
   const isOne = ({ name, value }: (typeof values)[number]): boolean =>
-    isAddressName(name) && /^[^/]*@/.test(String(value));
+    isAddressName(name) && typeof value === 'string' && (known.size > 0 ? /^[^/]+$/ : /^[^/]*@/).test(value);
   return values.filter((it) => known.has(it as never) || isOne(it)).map(({ value }) => value);
 }
 
@@ -39,7 +44,12 @@ function everyValue(condition: Condition, call: RuledCall): unknown[] {
     case 'oneOf':
       return all();
     case 'below':
-      return all().filter((value) => !Number.isNaN(numberIn(value)));
+      return call.values
+        .filter(
+          ({ name, value }) =>
+            !Number.isNaN(numberIn(value)) || (MONEY.test(snakeCase(name)) && /^\W*\d/.test(String(value))),
+        )
+        .map(({ value }) => value);
     case 'totalBelow':
       return [...listsIn(call.facts.arguments)];
     case 'under':
@@ -67,11 +77,29 @@ function matches(glob: string, text: string, call: RuledCall): Finding[] {
   if (kind === 'e-mail address') return addressesMatch(glob, text);
   if (kind === 'web address') {
     const href = URL.parse(text)?.href;
-    return href === undefined ? ['doubt'] : [textMatcher(glob)(href)];
+    return href === undefined ? ['doubt'] : textMatches(glob, href);
   }
-  if (!call.pathTexts.includes(text) && !/^(\*\*)?\//.test(glob)) return [textMatcher(glob)(text)];
+  if (!call.pathTexts.includes(text) && !/^(\*\*)?\//.test(glob)) return textMatches(glob, text);
+  return pathFits(spelledOut(glob, call.facts.isLocal ? call.facts.home : null), text, call);
+}
+
+function pathFits(glob: string, text: string, call: RuledCall): Finding[] {
   const fits = pathMatcher(glob, call.facts.isLocal);
   return call.touchedBy(text).flatMap((path) => pathMatches(fits, path));
+}
+
+/** One file on this computer has many spellings. */
+function equals(wanted: unknown, value: unknown, call: RuledCall): Finding[] {
+  const asWritten = isEqual(wanted, value);
+  if (asWritten !== 'no' || !call.facts.isLocal || typeof wanted !== 'string' || !isAbsolute(wanted))
+    return [asWritten];
+  const paths = [value]
+    .flat()
+    .filter((item) => typeof item === 'string')
+    .filter((item) => call.pathTexts.includes(item));
+  const glob = escapeGlob(resolve(wanted).replaceAll(sep, '/'));
+  const byPlace = anyOf(paths.flatMap((path) => pathFits(glob, path, call)));
+  return byPlace === 'yes' ? [byPlace, 'doubt'] : [byPlace];
 }
 
 function testText(condition: Condition, text: string, call: RuledCall): Finding[] {
@@ -93,10 +121,14 @@ function testValue(condition: Condition, value: unknown, call: RuledCall): Findi
   const items: unknown[] = [value].flat();
   switch (condition.test) {
     case 'equals':
-      return [isEqual(condition.value, value)];
+      return equals(condition.value, value, call);
     case 'oneOf': {
-      const isListed = (item: unknown): Finding => anyOf(condition.value.map((one) => isEqual(one, item)));
-      return isListed(value) === 'yes' ? ['yes'] : items.map(isListed);
+      const isListed = (item: unknown): Finding[] => {
+        if (condition.value.some((one) => isEqual(one, item) === 'yes')) return ['yes'];
+        const findings = condition.value.flatMap((one) => equals(one, item, call));
+        return findings.includes('yes') ? ['yes', 'doubt'] : [anyOf(findings)];
+      };
+      return condition.value.some((one) => isEqual(one, value) === 'yes') ? ['yes'] : items.flatMap(isListed);
     }
     case 'below':
       return value === null ? [] : [isBelow(condition.value, value)];
@@ -125,7 +157,7 @@ function findingsOf(condition: Condition, call: RuledCall): Finding[] {
   return value === undefined ? [] : testValue(condition, value, call);
 }
 
-function* termsOn({ effect, conditions, except }: Terms, call: RuledCall): Generator<Finding> {
+function* termsOn({ effect, conditions, except }: RuleLogic, call: RuledCall): Generator<Finding> {
   for (const condition of conditions) {
     const findings = findingsOf(condition, call);
     yield effect === 'allow' && findings.length > 0 ? allOf(findings) : anyOf(findings);
@@ -136,6 +168,6 @@ function* termsOn({ effect, conditions, except }: Terms, call: RuledCall): Gener
 }
 
 /** Whether a rule applies to a call of one of its operations. */
-export function applies(terms: Terms, call: RuledCall): Finding {
+export function applies(terms: RuleLogic, call: RuledCall): Finding {
   return allOf(termsOn(terms, call));
 }

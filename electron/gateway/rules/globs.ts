@@ -30,6 +30,21 @@ export function textMatcher(glob: string): Matcher {
   return matchers.memo(glob);
 }
 
+/** Outside a path, people expect `*` to cross slashes and lines. That reading is enough to deny on, and not to allow on. */
+export function textMatches(glob: string, text: string): Finding[] {
+  const flat = (it: string): string => it.replaceAll('/', '∕').replaceAll(/[\t\r\n]/g, ' ');
+  if (textMatcher(glob)(text) === 'yes') return ['yes'];
+  const loosely = textMatcher(flat(glob))(flat(text));
+  return loosely === 'yes' ? [loosely, 'doubt'] : [loosely];
+}
+
+/** A path's glob as people type it: `~/a` is at home, `./a` is `a`, and a bare name or `a/` takes what is inside. */
+export function spelledOut(typed: string, home: string | null): string {
+  const glob = /^[a-z]:\\/i.test(typed) ? typed.replaceAll('\\', '/') : typed.replace(/^\.\//, '');
+  const whole = glob.endsWith('/') || !/[*?[{]/.test(glob) ? `${glob.replace(/\/$/, '')}/**` : glob;
+  return home === null ? whole : whole.replace(/^~(?=\/)/, () => escapeGlob(home.replaceAll('\\', '/')));
+}
+
 /** The glob with the links in its leading folders followed. */
 function throughLinks(glob: string): string {
   const { base, glob: rest } = picomatch.scan(glob, { unescape: true });
@@ -42,8 +57,7 @@ function throughLinks(glob: string): string {
 }
 
 /** A glob that does not begin at a root fits in any folder, so `*.pem` means what `**` before it would. */
-export function pathMatcher(written: string, isLocal: boolean): Matcher {
-  const glob = /^[a-z]:\\/i.test(written) ? written.replaceAll('\\', '/') : written;
+export function pathMatcher(glob: string, isLocal: boolean): Matcher {
   if (!/^([a-z]:)?\//i.test(glob)) return textMatcher(glob.startsWith('**/') ? glob : `**/${glob}`);
   const both = [glob, ...(isLocal ? [throughLinks(glob)] : [])].map(textMatcher);
   return (path) => both.map((fits) => fits(path)).find((finding) => finding !== 'no') ?? 'no';

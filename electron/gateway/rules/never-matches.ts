@@ -1,15 +1,19 @@
-import { isAddressName } from '../../../shared/calls/recipients.ts';
 import type { Condition } from '../../../shared/contract/rules.ts';
 import { pointerKeys } from '../../../shared/json-pointer.ts';
 import { ruleMayWaive, whyAsk } from '../../../shared/policy/approval-policy.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
 import { kindOfGlob } from '../../../shared/rules/sentence.ts';
+import type { Store } from '../../store/store.ts';
+import { isAddressName } from '../../../shared/calls/recipients.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { Operation } from '../catalogue/operation.ts';
 import { mayHoldSql } from '../sql/sql-arguments.ts';
 import { isPathField, isUrlField } from './argument-kinds.ts';
 import type { RuleDefinition } from './rules.ts';
 import { fieldsOf, type SchemaField } from './schema-fields.ts';
+
+/** Reading every schema of a large API would hold up the list of rules. */
+const MOST_OF_A_SOURCE = 100;
 
 function isOfKind(condition: Condition, tool: string, field: SchemaField): boolean {
   const { test } = condition;
@@ -37,15 +41,19 @@ function alwaysAsks(operation: Operation): boolean {
 
 /** The ids of the operations that a rule names, and that by their schemas or settings it can never apply to. */
 export function neverMatches(
-  catalogue: Catalogue,
+  { store, catalogue }: { store: Store; catalogue: Catalogue },
   { effect, operations, conditions }: RuleDefinition,
 ): string[] {
-  return operations.flatMap((ref) => {
-    const operation = catalogue.resolve(ref);
-    if (!operation) return [];
-    if (effect === 'allow' && alwaysAsks(operation)) return operation.id;
+  const isOutOfReach = (operation: Operation): boolean => {
+    if (effect === 'allow' && alwaysAsks(operation)) return true;
     const fields = conditions.length > 0 ? fieldsOf(catalogue.definition(operation).inputSchema) : [];
-    const isPossible = fields.length === 0 || conditions.every((it) => canHold(it, operation.name, fields));
-    return isPossible ? [] : operation.id;
+    return fields.length > 0 && !conditions.every((it) => canHold(it, operation.name, fields));
+  };
+  const named = operations.flatMap((ref) => {
+    const source = ref.name === EVERY && store.sources.get(ref.sourceId);
+    return source
+      ? catalogue.entry(source).operations.slice(0, MOST_OF_A_SOURCE)
+      : (catalogue.resolve(ref) ?? []);
   });
+  return [...new Set(named.filter(isOutOfReach).map(({ id }) => id))];
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
 import { NEVER_TOUCH_SECRETS } from '../../../shared/rules/ready-made.ts';
-import { applies, type Terms } from './conditions.ts';
+import { applies, type RuleLogic } from './conditions.ts';
 import { RuledCall } from './ruled-call.ts';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'nova-paths-')));
@@ -14,12 +14,12 @@ describe.skipIf(process.platform === 'win32')(
   'for a local server (Windows needs a privilege to make links)',
   () => {
     const project = `${root}/Acme, Inc.`;
-    const judge = (terms: Terms, args: Record<string, unknown>, tool = 'write_file') =>
+    const judge = (terms: RuleLogic, args: Record<string, unknown>, tool = 'write_file') =>
       applies(
         terms,
-        new RuledCall({ tool, arguments: args, inputSchema: () => ({}), project, isLocal: true }),
+        new RuledCall({ tool, arguments: args, inputSchema: () => ({}), project, isLocal: true, home: root }),
       );
-    const inProject: Terms = {
+    const inProject: RuleLogic = {
       effect: 'allow',
       conditions: [{ argument: '*', test: 'inProject' }],
       except: [],
@@ -51,11 +51,11 @@ describe.skipIf(process.platform === 'win32')(
     });
 
     test('a folder is the same by any link to it', () => {
-      const under: Terms = {
+      const under: RuleLogic = {
         ...inProject,
         conditions: [{ argument: 'path', test: 'under', value: `${root}/shortcut` }],
       };
-      const fitting: Terms = {
+      const fitting: RuleLogic = {
         ...inProject,
         conditions: [{ argument: 'path', test: 'matches', value: `${root}/shortcut/docs/*` }],
       };
@@ -83,10 +83,33 @@ describe.skipIf(process.platform === 'win32')(
       ['.ssh/config', 'yes'],
       ['.env.sample', 'doubt'],
       ['.env.example', 'no'],
+      ['credentials.json', 'yes'],
+      ['id_rsa.pub', 'no'],
       ['config', 'no'],
       ['docs/a.md', 'no'],
     ])('%s is a secret: %s', ([path, expected]) => {
       expect(judge(NEVER_TOUCH_SECRETS, { path: `${project}/${path}` })).toBe(expected);
+    });
+
+    test.for([
+      ['matches', '~/Acme, Inc./config/**'],
+      ['matches', './config/**'],
+      ['matches', 'config/'],
+      ['matches', 'config'],
+      ['equals', `${root}/shortcut/config/.env`],
+    ] as const)('a denial where the path %s %s holds for every spelling', ([kind, value]) => {
+      const denial: RuleLogic = {
+        effect: 'deny',
+        conditions: [{ argument: 'path', test: kind, value }],
+        except: [],
+      };
+      const paths = ['config/.env', 'config/./.env', 'notes.txt', 'docs/a.md'];
+      expect(paths.map((path) => judge(denial, { path: `${project}/${path}` }))).toEqual([
+        'yes',
+        'yes',
+        'yes',
+        'no',
+      ]);
     });
 
     test('a file: address is a path', () => {

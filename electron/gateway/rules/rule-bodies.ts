@@ -34,6 +34,11 @@ export function definitionOf(needs: Needs, workspaceId: string, body: RuleBody):
   const { effect, connectionId, operationIds, conditions, except } = body;
   if (connectionId !== null && !needs.store.connections.getIn(workspaceId, connectionId))
     throw invalidField('connectionId', 'there is no connection with that id');
+  if ([...conditions, ...except].some((it) => it.test === 'under' && it.value.endsWith('*')))
+    throw invalidField(
+      'conditions',
+      'a folder is written without * at its end, and covers all that is in it',
+    );
   const operations = [...new Set(operationIds)].map((id) => refOf(needs, workspaceId, id));
   return { effect, connectionId, operations, conditions, except };
 }

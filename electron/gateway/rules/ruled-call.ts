@@ -20,6 +20,7 @@ export interface CallFacts {
   project: string | null;
   /** The source's files are this computer's. */
   isLocal: boolean;
+  home: string;
   /** Pointers to the arguments of a plan's step that an earlier step will supply. */
   unknown?: string[] | undefined;
 }

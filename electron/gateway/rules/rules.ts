@@ -1,4 +1,3 @@
-import { OWN_CONNECTIONS } from '../../../shared/contract/activity.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
 import type { Clock } from '../../platform/clock.ts';
@@ -9,6 +8,8 @@ import type { AssistantCaller, Restriction } from '../call/call.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { Operation } from '../catalogue/operation.ts';
 import { isLocalServer } from '../files/local-files.ts';
+import { keepsFilesElsewhere } from './argument-kinds.ts';
+import { OWN_CONNECTIONS } from '../../../shared/contract/activity.ts';
 import { applies } from './conditions.ts';
 import type { Finding } from './finding.ts';
 import { RuledCall } from './ruled-call.ts';
@@ -17,6 +18,7 @@ interface Needs {
   store: Store;
   clock: Clock;
   catalogue: Catalogue;
+  home: string;
 }
 
 /** A rule, saved or not. */
@@ -81,15 +83,21 @@ export class Rules {
   ): Restriction | undefined {
     const project = clientSession?.workplace.project ?? null;
     const rules = this.#about(connectionId, { source, name: EVERY, review: 'added' });
-    const facts = { tool: 'read', arguments: { uri }, inputSchema: () => ({}), project };
+    const facts = {
+      tool: 'read',
+      arguments: { uri },
+      inputSchema: () => ({}),
+      project,
+      home: this.#needs.home,
+    };
     return strictest(rules, new RuledCall({ ...facts, isLocal: isLocalServer(source) }));
   }
 
   allowing(call: JudgedCall): RuleRecord | undefined {
+    const rules = this.#about(call.connection.id, call.operation).filter(({ effect }) => effect === 'allow');
+    if (rules.length === 0) return undefined;
     const ruled = this.asRuled(call);
-    return this.#about(call.connection.id, call.operation).find(
-      (rule) => rule.effect === 'allow' && applies(rule, ruled) === 'yes',
-    );
+    return rules.find((rule) => applies(rule, ruled) === 'yes');
   }
 
   /** Whether a rule could ask about a call that needs no yes otherwise, or depends on the project. */
@@ -106,9 +114,18 @@ export class Rules {
   }
 
   asRuled({ operation, arguments: args, project, unknown }: JudgedCall): RuledCall {
-    const inputSchema = (): JsonObject => this.#needs.catalogue.definition(operation).inputSchema;
-    const isLocal = isLocalServer(operation.source);
-    return new RuledCall({ tool: operation.name, arguments: args, inputSchema, project, isLocal, unknown });
+    const { catalogue, home } = this.#needs;
+    const inputSchema = (): JsonObject => catalogue.definition(operation).inputSchema;
+    const isLocal = isLocalServer(operation.source) && !keepsFilesElsewhere(inputSchema());
+    return new RuledCall({
+      tool: operation.name,
+      arguments: args,
+      inputSchema,
+      project,
+      isLocal,
+      home,
+      unknown,
+    });
   }
 
   #about(connectionId: string, target: Target): RuleRecord[] {

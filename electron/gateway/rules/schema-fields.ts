@@ -1,3 +1,4 @@
+import { pointerTo } from '../../../shared/json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 
 const MOST_NODES = 5000;
@@ -23,4 +24,16 @@ export function fieldsOf(inputSchema: JsonObject): SchemaField[] {
       if (typeof part === 'object' && part !== null && nodes.length < MOST_NODES) nodes.push(part);
   }
   return fields;
+}
+
+/** JSON Pointers to the properties with such a name, down to `depth`. Those inside a list have none. */
+export function pointersIn(
+  { properties }: JsonObject,
+  isWanted: (name: string) => boolean,
+  depth = 3,
+): string[] {
+  return Object.entries(isJsonObject(properties) && depth > 0 ? properties : {}).flatMap(([name, schema]) => {
+    const inner = isWanted(name) ? [''] : isJsonObject(schema) ? pointersIn(schema, isWanted, depth - 1) : [];
+    return inner.map((rest) => pointerTo('', name) + rest);
+  });
 }

@@ -16,14 +16,14 @@ import { mayHoldSql, runsSql } from '../sql/sql-arguments.ts';
 import { isPathField, isUrlField } from './argument-kinds.ts';
 import type { RuledCall } from './ruled-call.ts';
 import type { JudgedCall } from './rules.ts';
-import { fieldsOf, type SchemaField } from './schema-fields.ts';
+import { fieldsOf, pointersIn, type SchemaField } from './schema-fields.ts';
 import { folderAround } from './suggested-folder.ts';
 import { numberIn, totalOf } from './value-tests.ts';
 
 const words = (list: string): RegExp => new RegExp(`(^|_)(${list.replaceAll(' ', '|')})(_|$)`);
 
 const DELETES = words(
-  'delete remove rm rmdir unlink trash drop destroy purge clear erase reset void cancel revoke',
+  'delete remove rm rmdir unlink trash drop destroy purge clear erase reset void cancel revoke wipe truncate terminate kill stop shutdown reboot restart ban',
 );
 const RUNS = words('run exec execute eval evaluate shell bash command terminal spawn process script install');
 const EDITS = words('write edit create move rename copy append insert replace patch update save mkdir');
@@ -32,7 +32,12 @@ const VISITS = words('navigate goto visit open fetch');
 /** What these do cannot be called back, so they are suggested only for named recipients. */
 const REACHES_OTHERS = words('send forward reply share invite publish push merge deploy');
 const MOVES_MONEY = words('pay payouts? payments? charges? refunds? transfers? purchase buy sell');
+const GIVES_ACCESS = words('roles? permissions? grant passwords? tokens? access');
+const CHANNEL = /^(channel|chat|room|conversation)(_id|_name)?$/;
+/** With these, a visit can be any request. */
+const SHAPES_REQUEST = /^(method|body|data|payload|json)$/i;
 const MOST_RECIPIENTS = 3;
+const MOST_AMOUNTS = 40;
 
 interface Needs {
   catalogue: Catalogue;
@@ -118,7 +123,11 @@ function pagesOnHost(subject: Subject): Idea[] {
   const { operation } = subject.call;
   const host = URL.parse(subject.ruled.urls[0] ?? '')?.hostname;
   if (!host || !VISITS.test(snakeCase(operation.name)) || deletesOrRuns(subject, operation)) return [];
-  if (subject.ruled.pathTexts.length > 0) return [];
+  if (
+    subject.ruled.pathTexts.length > 0 ||
+    subject.ruled.fields.some(({ name }) => SHAPES_REQUEST.test(name))
+  )
+    return [];
   const conditions: Condition[] = [{ argument: EVERY, test: 'host', value: host }];
   return [{ text: `Allow pages on ${host}`, tools: [operation], conditions }];
 }
@@ -148,6 +157,15 @@ function limitsOn({ values }: RuledCall): Extract<Condition, { test: 'below' | '
   return [...new Map(limits.map((limit) => [limit.argument, limit])).values()];
 }
 
+/** Pointers to the amounts that the tool takes and this call leaves out, which no limit would hold. */
+function unusedAmounts({ facts, values }: RuledCall): string[] {
+  const isUnused = (pointer: string): boolean =>
+    !values.some((it) => `${it.pointer}/`.startsWith(`${pointer}/`));
+  return pointersIn(facts.inputSchema(), (name) => MONEY.test(snakeCase(name)))
+    .filter(isUnused)
+    .slice(0, MOST_AMOUNTS);
+}
+
 /** For a tool that takes no path, address or statement: the tool itself, held to the recipients and amounts at hand. */
 function sameTool(subject: Subject): Idea[] {
   const {
@@ -162,10 +180,12 @@ function sameTool(subject: Subject): Idea[] {
   if (ruled.values.some(({ name }) => isCodeName(name))) return [];
   const addresses = [...new Set(recipientsIn(ruled.values).map(({ address }) => address))];
   const name = snakeCase(operation.name);
-  if (MOVES_MONEY.test(name) || (REACHES_OTHERS.test(name) && addresses.length === 0)) return [];
+  const channels = ruled.values.filter((it) => CHANNEL.test(snakeCase(it.name)));
+  if (MOVES_MONEY.test(name) || GIVES_ACCESS.test(name)) return [];
+  if (REACHES_OTHERS.test(name) && addresses.length + channels.length === 0) return [];
   const limits = limitsOn(ruled);
   if (
-    addresses.length > MOST_RECIPIENTS ||
+    addresses.length + channels.length > MOST_RECIPIENTS ||
     limits.length > 2 ||
     limits.some(({ value }) => !Number.isFinite(value))
   )
@@ -176,6 +196,7 @@ function sameTool(subject: Subject): Idea[] {
   const text = [
     `Allow “${operationTitle(operation)}”`,
     to && `to ${listed(addresses)}`,
+    channels[0] && `in ${String(channels[0].value)}`,
     limits[0] && `below ${limits[0].value.toLocaleString('en')}`,
   ];
   const mayTakeAddress = !to && fields.some((field) => isAddressName(field.name));
@@ -183,8 +204,19 @@ function sameTool(subject: Subject): Idea[] {
     {
       text: text.filter(Boolean).join(' '),
       tools: [operation],
-      conditions: [...(to ? [anyMatching(to)] : []), ...limits],
-      except: mayTakeAddress ? [anyMatching(GLOBS.addresses)] : [],
+      conditions: [
+        ...(to ? [anyMatching(to)] : []),
+        ...channels.map(({ pointer, value }): Condition => ({ argument: pointer, test: 'equals', value })),
+        ...limits,
+      ],
+      except: [
+        ...(mayTakeAddress ? [anyMatching(GLOBS.addresses)] : []),
+        ...unusedAmounts(ruled).map((argument): Condition => ({
+          argument,
+          test: 'matches',
+          value: GLOBS.anything,
+        })),
+      ],
     },
   ];
 }

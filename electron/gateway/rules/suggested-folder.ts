@@ -30,9 +30,10 @@ export function folderAround(
   const isNarrow = (folder: string): boolean =>
     asProject(folder, home) !== null && !isInside(folder, home) && !COLLECTIONS.test(basename(folder));
   // A call that leaves the assistant's project is not the one to make a habit of.
-  if (project !== null) return holdsAll(project) ? project : undefined;
+  if (project !== null && !holdsAll(project)) return undefined;
+  if (project !== null && (isNarrow(project) || existsSync(join(project, '.git')))) return project;
 
-  const outer = given.filter(holdsAll).toSorted((a, b) => b.length - a.length)[0];
+  const outer = project ?? given.filter(holdsAll).toSorted((a, b) => b.length - a.length)[0];
   const around = [...ancestorsOf(first)].filter(
     (folder) => holdsAll(folder) && isNarrow(folder) && isInside(outer ?? folder, folder),
   );

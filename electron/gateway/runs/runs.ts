@@ -57,7 +57,7 @@ export class Runs {
     { correction, skip = approval.skip }: Pick<Decision, 'correction' | 'skip'> = {},
   ): Promise<void> {
     const { approvals, holds, requestPreviews, checker, planChecker, lookUps } = this.#needs;
-    if (holds.hasWaiters(approval.id) || wasCancelled(approval)) return;
+    if ((approval.isTrial && holds.hasWaiters(approval.id)) || wasCancelled(approval)) return;
     const request = this.#requestOf(approval);
     if ('steps' in request)
       planChecker.check(

@@ -19,6 +19,9 @@ const WARY_FOR_MS = 5 * SECOND;
 const READS = wordSet('select show desc explain');
 const WRITES = wordSet('insert replace update delete create alter drop truncate rename grant revoke');
 
+/** The grammars lack these forms. What follows has to be a read by itself, since ANALYZE runs it. */
+const EXPLAINING = /^\s*explain\s+(query\s+plan|analyze)\s(?=\s*(select|with)\b)/i;
+
 type Verdict = 'reads' | 'writes' | 'unknown';
 
 function* nodesIn(tree: unknown): Generator<JsonObject> {
@@ -82,7 +85,7 @@ export function whatSqlDoes(sql: string): Verdict {
   if (known) return known;
   const load = createRequire(import.meta.url);
   const grammars = load(`./sql-grammars${extname(import.meta.url)}`) as typeof Grammars;
-  const parsed = withinTime(() => verdictOn(parse(sql, grammars)));
+  const parsed = withinTime(() => verdictOn(parse(sql.replace(EXPLAINING, ''), grammars)));
   const verdict = !parsed || (parsed === 'reads' && !readSql(sql).readsOnly) ? 'unknown' : parsed;
   verdicts.set(sql, verdict, { ttl: parsed ? 0 : WARY_FOR_MS });
   return verdict;

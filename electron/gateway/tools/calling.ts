@@ -32,7 +32,7 @@ const callNovaOperation = builtIn({
   },
 });
 
-const step = z.object({ operation_id: z.string(), arguments: lenient(jsonObject).optional() });
+const step = z.strictObject({ operation_id: z.string(), arguments: lenient(jsonObject).optional() });
 
 const proposePlan = builtIn({
   name: PLAN_OPERATION,

@@ -11,7 +11,7 @@ import type { Vault } from '../../vault/vault.ts';
 import { causeOf } from '../call/upstream-failure.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { SourceDriver } from './source-driver.ts';
-import type { Finding, SourceHealth } from './source-health.ts';
+import type { HealthFinding, SourceHealth } from './source-health.ts';
 
 const DOWN_OR_MOVED = new Set([301, 502, 503, 504]);
 
@@ -55,7 +55,7 @@ export function apiDriver(needs: Needs): SourceDriver<ApiRecord> {
 }
 
 /** What a failed call shows of the API as a whole, if anything. */
-function outcomeOf(error: NovaError): Outcome | Finding | undefined {
+function outcomeOf(error: NovaError): Outcome | HealthFinding | undefined {
   if (error instanceof TryAgain) return undefined;
   const { upstream_status: status } = error.detail;
   if (typeof status !== 'number')

@@ -18,7 +18,7 @@ interface Needs {
   events: Events;
 }
 
-export interface Finding {
+export interface HealthFinding {
   health: 'working' | 'reachable' | 'unchecked' | 'refused' | 'failing';
   problem: string | null;
 }
@@ -26,7 +26,7 @@ export interface Finding {
 interface Findings {
   /** The address and credentials that were tried. */
   access: string;
-  latest?: Finding;
+  latest?: HealthFinding;
 }
 
 /** What Nova found when it last tried each source. `services/source-status.ts` turns that into a status. */
@@ -42,18 +42,18 @@ export class SourceHealth {
   }
 
   /** The latest finding, even if it was made with a secret that has been replaced since. */
-  of(sourceId: string): Finding | undefined {
+  of(sourceId: string): HealthFinding | undefined {
     return this.#findings.get(sourceId)?.latest;
   }
 
   /** Undefined until the source has been tried with its present address and credentials. */
-  current(source: SourceRecord): Finding | undefined {
+  current(source: SourceRecord): HealthFinding | undefined {
     const findings = this.#findings.get(source.id);
     return findings?.access === this.#accessOf(source) ? findings.latest : undefined;
   }
 
   /** Call it as a try begins. Its outcome is dropped if the source's address or credentials change meanwhile. */
-  observe(source: SourceRecord): (outcome: Outcome | Finding) => void {
+  observe(source: SourceRecord): (outcome: Outcome | HealthFinding) => void {
     const { id } = source;
     const access = this.#accessOf(source);
     const stored = this.#needs.store.sources.get(id);
@@ -82,7 +82,7 @@ export class SourceHealth {
     this.#announce(sourceId);
   }
 
-  #note(sourceId: string, findings: Findings, outcome: Outcome | Finding): void {
+  #note(sourceId: string, findings: Findings, outcome: Outcome | HealthFinding): void {
     const { store, vault } = this.#needs;
     const source = store.sources.get(sourceId);
     if (!source) return;
@@ -122,11 +122,11 @@ export class SourceHealth {
   }
 }
 
-function findingOf(outcome: Outcome | Finding): Finding {
+function findingOf(outcome: Outcome | HealthFinding): HealthFinding {
   if (outcome === 'working') return { health: outcome, problem: null };
   return 'health' in outcome ? outcome : failureFinding(outcome);
 }
 
-function failureFinding(error: NovaError): Finding {
+function failureFinding(error: NovaError): HealthFinding {
   return { health: error.code === 'upstream_auth_required' ? 'refused' : 'failing', problem: causeOf(error) };
 }

@@ -47,7 +47,7 @@ interface Circumstances {
   isPreview: boolean;
 }
 
-export interface Plan {
+export interface ImportPlan {
   moves: Move[];
   refused: (Wanted & { problem: string })[];
 }
@@ -105,9 +105,9 @@ export async function planImport(
   needs: PlanNeeds,
   servers: Wanted[],
   circumstances: Circumstances,
-): Promise<Plan> {
+): Promise<ImportPlan> {
   const { workspaceId } = circumstances;
-  const plan: Plan = { moves: [], refused: [] };
+  const plan: ImportPlan = { moves: [], refused: [] };
   const refuse = (wanted: Wanted, problem: string): void => void plan.refused.push({ ...wanted, problem });
   const entries: Entry[] = [];
   const read = readingOnce(readDocument);

@@ -6,8 +6,8 @@ import { NO_FILTER, strictestFilter, withoutLimits } from '../../../shared/polic
 import { fittingSettings, knownAssistant } from '../../assistants/known-assistants.ts';
 import { filterOf } from '../../assistants/own-servers.ts';
 import { filterOn, permissionsOf } from '../../gateway/connections/grants.ts';
-import type { Entry, Move, Plan, PlanNeeds } from './import-plan.ts';
 import type { CarriedRules } from './carried-rules.ts';
+import type { Entry, Move, ImportPlan, PlanNeeds } from './import-plan.ts';
 import { foldersLosing } from './other-workspaces.ts';
 
 interface Needs extends PlanNeeds {
@@ -70,7 +70,11 @@ function previewEntry(needs: Needs, entry: Entry, move: Move, choices: Choices):
 }
 
 /** For each entry: what its assistant will be able to do, who else gains the server, and which settings are edited. */
-export function previewImport(needs: Needs, { moves, refused }: Plan, choices: Choices): ImportPreview[] {
+export function previewImport(
+  needs: Needs,
+  { moves, refused }: ImportPlan,
+  choices: Choices,
+): ImportPreview[] {
   const nothing = {
     sourceName: null,
     merges: false,

@@ -14,10 +14,10 @@ import type { Backups } from '../../housekeeping/backups.ts';
 import type { ToolServerRecord } from '../../sources/types.ts';
 import type { Backup } from '../../store/backups.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
-import type { Entry, Move, Plan, PlanNeeds } from './import-plan.ts';
-import type { CarriedRules } from './carried-rules.ts';
-import { withOwnLimits } from './own-limits.ts';
 import type { Actor, Service } from '../service.ts';
+import type { CarriedRules } from './carried-rules.ts';
+import type { Entry, Move, ImportPlan, PlanNeeds } from './import-plan.ts';
+import { withOwnLimits } from './own-limits.ts';
 
 export interface OtherServices {
   connections: Service<'connections'>;
@@ -93,7 +93,7 @@ export class Import {
     this.#actor = actor;
   }
 
-  async run({ moves, refused }: Plan): Promise<ImportOutcome[]> {
+  async run({ moves, refused }: ImportPlan): Promise<ImportOutcome[]> {
     const { backups, explain } = this.#needs;
     const attempts: (Arrival | Failure)[] = [];
     const waiting = moves.entries();
