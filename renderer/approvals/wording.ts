@@ -7,7 +7,7 @@ import type {
 } from '../../shared/contract/approvals.ts';
 import type { Effect } from '../../shared/contract/previews.ts';
 import { wasOvertaken } from '../../shared/policy/approval-policy.ts';
-import { operationTitle } from '../../shared/titles.ts';
+import { humanize, operationTitle } from '../../shared/titles.ts';
 import { causeOf } from '../policy/causes.ts';
 import type { Labelled } from '../ui/marks.tsx';
 import { count } from '../ui/words.ts';
@@ -111,8 +111,9 @@ const TOOLS_NAMED = 6;
 
 /** Such as "4 steps: Edit file (3×) · Move file". */
 export function planOutline(steps: PlanStep[]): string {
-  const tools = Array.from(Map.groupBy(steps, titleOf), ([title, { length }]) =>
-    length > 1 ? `${shorten(title, 40)} (${length}×)` : shorten(title, 40),
+  const tools = Array.from(
+    Map.groupBy(steps, ({ operationName }) => humanize(operationName)),
+    ([title, { length }]) => (length > 1 ? `${shorten(title, 40)} (${length}×)` : shorten(title, 40)),
   );
   const more = tools.length > TOOLS_NAMED ? [count(tools.length - TOOLS_NAMED, 'other tool')] : [];
   return `${count(steps.length, 'step')}: ${[...tools.slice(0, TOOLS_NAMED), ...more].join(' · ')}`;

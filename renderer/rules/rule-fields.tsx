@@ -100,7 +100,13 @@ function Conditions({ heading, noun, conditions, candidates, onChange }: ListPro
       {conditions.map((condition, index) => {
         const change = (changed: ConditionDraft): void => onChange(conditions.with(index, changed));
         return (
-          <div key={index} className="stack tight" role="group" aria-label={noun} ref={bringIntoView}>
+          <div
+            key={index}
+            className="stack tight rule-condition"
+            role="group"
+            aria-label={noun}
+            ref={bringIntoView}
+          >
             <div className="cluster">
               <Select
                 bare

@@ -44,8 +44,11 @@ test('a plan is queued while the person is away, outlasts a restart, and a new s
   await pastFirstRun(before);
   const { id: connectionId, token } = await withSample(before);
   await before.admin.rules.create({ connectionId, operationIds: ['api__field__create_account'] });
-  await useTrayMenu(session, 'Up', 'Up', 'Up', 'Up', 'Return');
-  await expect.poll(async () => (await before.admin.settings.get()).away).toBe(true);
+  // The menu is drawn again a moment after each change, which closes it.
+  await expect(async () => {
+    await useTrayMenu(session, 'Up', 'Up', 'Up', 'Up', 'Return');
+    await expect.poll(async () => (await before.admin.settings.get()).away, { timeout: 5000 }).toBe(true);
+  }).toPass();
 
   const first = await connect(before.url, token);
   await first.callTool({ name: 'list_accounts' });
@@ -106,6 +109,8 @@ test("one prompt shows a plan's steps, and unticking one leaves out those that n
   const prompt = await nova.promptWindow();
   await expect(prompt.getByRole('checkbox')).toHaveCount(5);
   await expect(prompt.getByRole('listitem').first()).toContainText('Harbor Street Bakery');
+  await expect(prompt.getByText(/^5 steps: Create quote · .* · Send invoice$/)).toBeInViewport();
+  await expect(prompt.getByText('More below')).toBeVisible();
   await audit(prompt, 'prompt-plan');
   await prompt.getByRole('checkbox', { name: /^4\./ }).uncheck();
   await expect(prompt.getByRole('checkbox', { name: /^5\./ })).toBeDisabled();

@@ -183,7 +183,7 @@ test.describe('on a whole desktop', () => {
     });
     // The menu is drawn a moment after the change.
     await expect(async () => {
-      await useTrayMenu(session, 'Up', 'Up', 'Up', 'Up', 'Return');
+      await useTrayMenu(session, 'Up', 'Up', 'Up', 'Up', 'Up', 'Return');
       await expect
         .poll(() => admin.connections.get({ id }), { timeout: 5000 })
         .toMatchObject({ insideHours: true });

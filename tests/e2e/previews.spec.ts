@@ -100,10 +100,20 @@ test('a time is shown and corrected in the local zone, and a yes can be taken ba
   await press(page, 'Put Duration minutes back');
   await change(page, 'Starts at', '2030-03-04T10:30');
   await press(page, 'Approve as changed');
-  await press(page, 'Take back');
   await expect
     .poll(() => nova.admin.approvals.get({ id: detail.approval_id }))
-    .toMatchObject({ takenBack: true, arguments: { body: { ...body, starts_at: '2030-03-04T01:30:00Z' } } });
+    .toMatchObject({
+      outcome: { status: 'ok' },
+      arguments: { body: { ...body, starts_at: '2030-03-04T01:30:00Z' } },
+    });
+  await page.keyboard.press('Escape');
+
+  const { approval_id: id } = errorOf(
+    await call('schedule_work_order', { work_order_id: 'wo_3004', body }),
+  ).detail;
+  await nova.admin.approvals.approve({ id });
+  await press(page, 'Take back');
+  await expect.poll(() => nova.admin.approvals.get({ id })).toMatchObject({ takenBack: true });
 });
 
 test("an edit's one changed line is in view, and Activity tells the day and undoes it", async ({

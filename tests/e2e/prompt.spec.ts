@@ -138,7 +138,7 @@ test('HTML, direction-changing characters and a 200 KB argument leave the prompt
   await expect(prompt.locator('body :is(b, img, script)')).toHaveCount(0);
   expect(await prompt.locator('body').textContent()).not.toMatch(/[\u200B\u202E]/);
   await expect(denyButton(prompt)).toBeEnabled();
-  await expect(prompt.getByText('More below')).toBeVisible();
+  await expect(prompt.getByRole('definition').getByText(input.recipient)).toBeInViewport();
   await audit(prompt, 'prompt-hostile');
 
   await press(prompt, `Show all ${input.note.length.toLocaleString('en')} characters`);
