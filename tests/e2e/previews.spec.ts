@@ -81,6 +81,8 @@ test('a time is shown and corrected in the local zone, and a yes can be taken ba
   const changes = prompt.getByRole('region', { name: 'What changes' });
   await expect(changes).toContainText(/Mar 4, 2030, 9:00\sAM GMT\+9/);
   await expect(changes).toContainText('North vanSouth van');
+  await expect(prompt.getByRole('button', { name: 'Deny', exact: true })).toBeEnabled();
+  await audit(prompt, 'prompt-booking');
   await change(prompt, 'Duration minutes', '12,50');
   await expect(prompt.getByRole('alert')).toHaveText('Type a number, such as 12.50.');
   await expect(prompt.getByRole('button', { name: 'Approve', exact: true })).toBeDisabled();

@@ -126,6 +126,25 @@ describe.each([
     expect(await outcomes()).toEqual({ [GET]: 'runs', [DELETE]: 'asks' });
   });
 
+  it('a denial stays with its route, and its exception with its parameter', async () => {
+    await register(FIRST, {}, byUrl);
+    const outcomes = await assistant();
+    for (const [name, value] of [
+      ['get', '7'],
+      ['delete', '8'],
+    ]) {
+      const except = [{ argument: 'id', test: 'equals' as const, value }];
+      await test.admin.rules.create({
+        effect: 'deny',
+        connectionId: null,
+        operationIds: [`api__pets__${name}`],
+        except,
+      });
+    }
+    await change({ 'GET /pets/{pet}': 'show', 'DELETE /pets/{pet}': 'remove' });
+    expect(await outcomes()).toEqual({ [GET]: 'runs', [DELETE]: 'denied_by_rule' });
+  });
+
   it('a name on a new route keeps its restrictions and loses its permissions', async () => {
     await register(FIRST, { blockedTools: ['delete'] }, byUrl);
     const [everything, granted] = [await assistant(), await assistant(only('get'))];
