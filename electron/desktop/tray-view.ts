@@ -43,6 +43,7 @@ export function trayView(overview: Overview): TrayView {
   const groups: TrayItem[][] = [
     [{ label: status }, ...waitingItems(overview), ...problems.slice(0, MOST_PROBLEMS)],
     [...controlItems(overview), ...NOT_COVERED.map((label) => ({ label }))],
+    [{ label: 'I’m away', checked: overview.away, action: { do: 'setAway', away: !overview.away } }],
     [
       { label: 'Open Nova', action: { do: 'open' } },
       { label: 'Settings…', action: open({ screen: 'settings' }) },
@@ -97,7 +98,7 @@ function problemItems({ troubledSources, secretProblem, storageProblem, recovery
   ];
 }
 
-function controlItems({ paused, away, assistants }: Overview): TrayItem[] {
+function controlItems({ paused, assistants }: Overview): TrayItem[] {
   const items: TrayItem[] = [
     { label: `${paused ? 'Resume' : 'Pause'} all assistants`, action: { do: 'pauseAll', paused: !paused } },
   ];
@@ -121,5 +122,5 @@ function controlItems({ paused, away, assistants }: Overview): TrayItem[] {
   } else if (only) {
     items.push(extend(`One more hour for ${nameOf(only)}`, [only]));
   }
-  return [...items, { label: 'I’m away', checked: away, action: { do: 'setAway', away: !away } }];
+  return items;
 }

@@ -34,7 +34,7 @@ test.for<[Partial<RuleBody>, string]>([
   ],
   [
     NEVER_TOUCH_SECRETS,
-    'No assistant may use any tool when any path is a key, an .env file or another file of credentials, unless every path is an example, such as .env.example.',
+    'No assistant may use any tool when any path is a key, an .env file or another file of credentials, unless every path is a public key or an example, such as .env.example.',
   ],
 ])('%j reads as one sentence', ([fields, sentence]) => {
   expect(ruleSentence({ ...plain, ...fields }, 'Claude')).toBe(sentence);

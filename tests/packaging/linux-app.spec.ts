@@ -177,6 +177,23 @@ test('reads an API in its worker thread, and brings the nova command', async ({ 
   ]);
 });
 
+test('finds its SQL grammars, which it loads on first use', async ({ session }) => {
+  const { admin } = await start(session);
+  await admin.apis.addSample();
+  const conditions = [{ argument: 'search', test: 'readsOnly' as const }];
+  await admin.rules.create({ effect: 'deny', connectionId: null, operationIds: ['*'], conditions });
+  const { token } = await admin.connections.create({
+    name: 'Script',
+    permissions: ['*:read'],
+    approvalWaitMs: 0,
+  });
+  const call = createClient({ url: readAddress(session).url, token }).operations.call({
+    id: 'list_accounts',
+    arguments: { search: 'SELECT 1' },
+  });
+  await expect(call).rejects.toMatchObject({ code: 'denied_by_rule' });
+});
+
 test('cannot be made to open a debugger', async ({ session }) => {
   const { stderr } = await start(session, ['--inspect=127.0.0.1:0'], {
     NODE_OPTIONS: '--inspect=127.0.0.1:0',
