@@ -25,3 +25,8 @@ export function withValueAt(holder: unknown, [key, ...rest]: readonly string[], 
   if (Array.isArray(holder)) return holder.with(Number(key), withValueAt(holder[Number(key)], rest, value));
   return isJsonObject(holder) ? { ...holder, [key]: withValueAt(holder[key], rest, value) } : holder;
 }
+
+/** Whether `pointer` names `outer`, or something inside it. */
+export function pointsInto(pointer: string, outer: string): boolean {
+  return `${pointer}/`.startsWith(`${outer}/`);
+}

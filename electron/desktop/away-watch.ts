@@ -59,9 +59,11 @@ export class AwayWatch {
     const { idleMs, isLocked } = this.#needs.look();
     if (this.#goneSince === undefined) {
       if (isLocked || Math.min(idleMs, now - this.#startedAt) >= IDLE_MS) return this.left();
+    } else {
       // The system counts whole seconds.
-    } else if (!isLocked && idleMs + SECOND < Math.min(Math.abs(now - this.#goneSince), IDLE_MS))
-      return this.returned();
+      const wasUsedSince = idleMs + SECOND < Math.min(Math.abs(now - this.#goneSince), IDLE_MS);
+      if (!isLocked && wasUsedSince) return this.returned();
+    }
     this.#lookLater();
   }
 }

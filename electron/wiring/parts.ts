@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { NovaEvents } from '../../shared/contract/events.ts';
 import { NovaError } from '../../shared/errors.ts';
 import type { Environment } from '../../shared/locations.ts';
@@ -8,10 +9,9 @@ import { ApprovalViews } from '../gateway/approvals/approval-views.ts';
 import { Approvals } from '../gateway/approvals/approvals.ts';
 import { Asking } from '../gateway/approvals/asking.ts';
 import { BegunEdits } from '../gateway/approvals/begun-edits.ts';
-import { PlanHistory } from '../gateway/approvals/plan-history.ts';
-import { EventEmitter } from 'node:events';
 import { Holds } from '../gateway/approvals/hold.ts';
 import { KeptResults } from '../gateway/approvals/kept-results.ts';
+import { PlanHistory } from '../gateway/approvals/plan-history.ts';
 import { RequestArguments } from '../gateway/approvals/request-arguments.ts';
 import { RequestPreviews } from '../gateway/approvals/request-previews.ts';
 import { Suggestions } from '../gateway/approvals/suggestions.ts';
@@ -181,7 +181,7 @@ export function buildParts(foundations: Foundations) {
   const approvals = new Approvals({ ...forApprovals, events, activity, observer });
   const asking = new Asking({ store, approvals, holds });
   const keptResults = new KeptResults({ store, clock, jobs, approvals });
-  const planHistory = new PlanHistory({ store, clock, approvals });
+  const planHistory = new PlanHistory({ store, clock, approvals, keptResults });
   const begunEdits = new BegunEdits(approvals);
   const suggestions = new Suggestions({ ...forApprovals, rules, home });
   const approvalViews = new ApprovalViews({ ...forApprovals, suggestions });

@@ -1,30 +1,24 @@
 import { useCallback, type ReactNode } from 'react';
 import type { DryRun, RuleBody } from '../../shared/contract/rules.ts';
 import { inPlainWords } from '../../shared/plain-words.ts';
-import { ruleSentence } from '../../shared/rules/sentence.ts';
-import { humanize, operationTitle, splitOperationId } from '../../shared/titles.ts';
+import { ruleSentence, toolNames } from '../../shared/rules/sentence.ts';
+import { operationTitle, splitOperationId } from '../../shared/titles.ts';
 import { callRoute } from '../data/bridge.ts';
 import { useAnswer } from '../data/use-answer.ts';
 import { CallTitle } from '../previews/subject.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { count, listed } from '../ui/words.ts';
+import { count } from '../ui/words.ts';
 import './rules.css';
 
-const TOOLS_LISTED = 6;
 const CALLS_LISTED = 20;
 /** So that typing does not ask at every key. */
 const PAUSE_MS = 250;
 
 export function NeverMatches({ operationIds }: { operationIds: string[] }): ReactNode {
   if (operationIds.length === 0) return null;
-  const names = operationIds.map((id) => `“${humanize(splitOperationId(id).name)}”`);
-  const shown =
-    names.length > TOOLS_LISTED
-      ? [...names.slice(0, TOOLS_LISTED - 1), `${names.length - TOOLS_LISTED + 1} more tools`]
-      : names;
   return (
     <span className="rule-caution">
-      <Visible text={`It can never apply to ${listed(shown, 'or')}.`} />
+      <Visible text={`It can never apply to ${toolNames(operationIds.map(splitOperationId), 'or')}.`} />
     </span>
   );
 }

@@ -84,15 +84,19 @@ function clausesOf(conditions: Condition[], letsThrough: boolean, joiner: 'and' 
   );
 }
 
+export function toolNames(tools: { name: string }[], joiner: 'and' | 'or'): string {
+  const names = tools.map(({ name }) => `“${humanize(name)}”`);
+  const shown = names.length > MOST_NAMED ? names.slice(0, MOST_NAMED - 1) : names;
+  const rest = names.length - shown.length;
+  return listed(rest > 0 ? [...shown, `${rest} more tools`] : shown, joiner);
+}
+
 function toolsOf(operationIds: string[], joiner: 'and' | 'or'): string {
   if (operationIds.includes(EVERY)) return 'any tool';
   const bySource = Map.groupBy(operationIds.map(splitOperationId), ({ source }) => source);
   const parts = Array.from(bySource, ([source, tools]) => {
     if (tools.some(({ name }) => name === EVERY)) return `any tool of ${source}`;
-    const names = tools.map(({ name }) => `“${humanize(name)}”`);
-    const shown = names.length > MOST_NAMED ? names.slice(0, MOST_NAMED - 1) : names;
-    const rest = names.length - shown.length;
-    return `${listed(rest > 0 ? [...shown, `${rest} more tools`] : shown, joiner)} in ${source}`;
+    return `${toolNames(tools, joiner)} in ${source}`;
   });
   return listed(parts, joiner);
 }

@@ -60,14 +60,14 @@ export class KeptResults {
     }
   }
 
-  /** Oldest first. */
+  /** Oldest first, with those that are being handed over. */
+  all(): ApprovalRecord[] {
+    return this.#uncollected().filter((it) => awaitsPickUp(it, this.#needs.clock.now()));
+  }
+
+  /** What this assistant can collect. */
   for(connectionId: string): ApprovalRecord[] {
-    return this.#uncollected().filter(
-      (it) =>
-        it.connectionId === connectionId &&
-        awaitsPickUp(it, this.#needs.clock.now()) &&
-        !this.#onTheirWay.has(it.id),
-    );
+    return this.all().filter((it) => it.connectionId === connectionId && !this.#onTheirWay.has(it.id));
   }
 
   /** The approval whose result this call or plan would collect. */

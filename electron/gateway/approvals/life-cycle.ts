@@ -36,6 +36,11 @@ export function callsOf(approval: ApprovalRecord): AskedCall[] {
   return approval.steps ?? [approval];
 }
 
+/** Whether the person denied, or left out, the one of its calls with this index. */
+export function wasTurnedDown({ status, skip = [] }: ApprovalRecord, at: number): boolean {
+  return status === 'denied' || skip.includes(at + 1);
+}
+
 /** Nova ran it for the person, and keeps the result for its assistant. */
 export function awaitsPickUp({ run }: ApprovalRecord, now: number): boolean {
   return run !== undefined && !run.isCollected && now - run.startedAt < lifetimes.longestWait;

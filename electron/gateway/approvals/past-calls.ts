@@ -8,7 +8,7 @@ import type { Store } from '../../store/store.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { Operation } from '../catalogue/operation.ts';
 import type { JudgedCall } from '../rules/rules.ts';
-import { callsOf } from './life-cycle.ts';
+import { wasTurnedDown, callsOf } from './life-cycle.ts';
 import { stepArguments } from './plan-preview.ts';
 
 interface Needs {
@@ -71,9 +71,7 @@ export function callsDenied(needs: Needs, { id: sourceId, workspaceId }: Operati
         (it.status === 'denied' || it.skip?.length) &&
         callsOf(it).some(({ operation }) => operation.sourceId === sourceId),
     )
-    .flatMap((it) =>
-      callsAskedFor(needs, it).filter((_call, at) => it.status === 'denied' || it.skip?.includes(at + 1)),
-    );
+    .flatMap((it) => callsAskedFor(needs, it).filter((_call, at) => wasTurnedDown(it, at)));
   const logged = deniedCalls(store.database, workspaceId).map((row) => {
     const operation = row.sourceId === sourceId && loggedOperation(catalogue, row);
     return operation ? loggedCall(operation, row) : undefined;

@@ -5,12 +5,14 @@ import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { AdmittedCall } from '../call/call.ts';
 import type { Approvals } from './approvals.ts';
-import { afterStepSent, awaitsPickUp } from './life-cycle.ts';
+import type { KeptResults } from './kept-results.ts';
+import { afterStepSent, wasTurnedDown } from './life-cycle.ts';
 
 interface Needs {
   store: Store;
   clock: Clock;
   approvals: Approvals;
+  keptResults: KeptResults;
 }
 
 /** What earlier plans mean for a later call or step. Steps are known by their keys. */
@@ -18,20 +20,17 @@ export class PlanHistory {
   readonly #needs: Needs;
   /** The keys of the steps that the person denied or left out, each with the time of that decision. */
   readonly #turnedDown: () => Map<string, number>;
-  readonly #uncollected: () => ApprovalRecord[];
 
   constructor(needs: Needs) {
-    const { approvals } = needs.store;
     this.#needs = needs;
-    this.#turnedDown = approvals.derive((all) => new Map(all.flatMap(stepsTurnedDown)));
-    this.#uncollected = approvals.derive((all) =>
-      all.filter(({ steps, run }) => steps && run && !run.isCollected),
-    );
+    this.#turnedDown = needs.store.approvals.derive((all) => new Map(all.flatMap(stepsTurnedDown)));
   }
 
   /** Why no rule or setting may let this write go unasked, or null. */
-  reasonAgainst({ key, operation }: AdmittedCall): AskReason | null {
-    if (operation.readOnly) return null;
+  reasonAgainst(call: AdmittedCall): AskReason | null {
+    if (call.operation.readOnly) return null;
+    // The key is a hash of the arguments, made on first use, and a read needs none.
+    const { key } = call;
     if (this.#isUncollected(key)) return 'already_sent';
     const decidedAt = this.#turnedDown().get(key) ?? -Infinity;
     return Math.abs(this.#needs.clock.now() - decidedAt) < lifetimes.denial ? 'turned_down' : null;
@@ -53,18 +52,18 @@ export class PlanHistory {
   }
 
   #isUncollected(key: string): boolean {
-    const { store, clock } = this.#needs;
-    return this.#uncollected().some(
-      (approval) =>
-        awaitsPickUp(approval, clock.now()) &&
-        approval.steps?.some(
-          ({ callKey }, at) => callKey === key && store.plans.get(approval.id)?.steps[at] === 'ok',
-        ),
-    );
+    const { store, keptResults } = this.#needs;
+    return keptResults
+      .all()
+      .some(({ id, steps }) =>
+        steps?.some(({ callKey }, at) => callKey === key && store.plans.get(id)?.steps[at] === 'ok'),
+      );
   }
 }
 
-function stepsTurnedDown({ steps = [], status, skip, decidedAt }: ApprovalRecord): [string, number][] {
-  const refused = steps.filter((_step, at) => status === 'denied' || skip?.includes(at + 1));
-  return refused.map(({ callKey }) => [callKey, decidedAt ?? 0]);
+function stepsTurnedDown(approval: ApprovalRecord): [string, number][] {
+  const { steps = [], decidedAt } = approval;
+  return steps
+    .filter((_step, at) => wasTurnedDown(approval, at))
+    .map(({ callKey }) => [callKey, decidedAt ?? 0]);
 }

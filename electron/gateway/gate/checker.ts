@@ -1,3 +1,4 @@
+import { pointsInto } from '../../../shared/json-pointer.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import type { SourceRecord } from '../../sources/types.ts';
 import type { ConnectionRecord } from '../../store/record-types.ts';
@@ -50,7 +51,7 @@ function checkedAgainst(
   const misfits = unknown?.filter((pointer) => checked.problems.some(({ path }) => path === pointer));
   if (!misfits?.length) return checked;
   // A choice of schemas fails along with the value inside it.
-  const follows = (path: string): boolean => misfits.some((pointer) => `${pointer}/`.startsWith(`${path}/`));
+  const follows = (path: string): boolean => misfits.some((pointer) => pointsInto(pointer, path));
   return { ...checked, problems: checked.problems.filter(({ path }) => !follows(path)) };
 }
 

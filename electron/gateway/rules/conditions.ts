@@ -1,15 +1,15 @@
 // Whether a rule's conditions and exceptions hold for a call. Each test gives a finding for each value that it is about.
+import { isAbsolute, resolve, sep } from 'node:path';
+import { MONEY } from '../../../shared/calls/amounts.ts';
+import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
 import type { Condition, RuleEffect } from '../../../shared/contract/rules.ts';
 import { isJsonObject } from '../../../shared/json.ts';
-import { pointerKeys, pointerTo, valueAt } from '../../../shared/json-pointer.ts';
+import { pointsInto, pointerKeys, pointerTo, valueAt } from '../../../shared/json-pointer.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
 import { escapeGlob } from '../../../shared/rules/ready-made.ts';
-import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
 import { kindOfGlob } from '../../../shared/rules/sentence.ts';
 import { snakeCase } from '../../../shared/text.ts';
-import { MONEY } from '../../../shared/calls/amounts.ts';
-import { isAbsolute, resolve, sep } from 'node:path';
-import { agreed, allOf, anyOf, not, type Finding } from './finding.ts';
+import { agreed, allOf, anyOf, not, unsure, type Finding } from './finding.ts';
 import { pathMatcher, spelledOut, textMatches } from './globs.ts';
 import { localPath, pathMatches, pathUnder } from './paths.ts';
 import type { RuledCall } from './ruled-call.ts';
@@ -98,8 +98,7 @@ function equals(wanted: unknown, value: unknown, call: RuledCall): Finding[] {
     .filter((item) => typeof item === 'string')
     .filter((item) => call.pathTexts.includes(item));
   const glob = escapeGlob(resolve(wanted).replaceAll(sep, '/'));
-  const byPlace = anyOf(paths.flatMap((path) => pathFits(glob, path, call)));
-  return byPlace === 'yes' ? [byPlace, 'doubt'] : [byPlace];
+  return unsure(anyOf(paths.flatMap((path) => pathFits(glob, path, call))));
 }
 
 function testText(condition: Condition, text: string, call: RuledCall): Finding[] {
@@ -123,12 +122,13 @@ function testValue(condition: Condition, value: unknown, call: RuledCall): Findi
     case 'equals':
       return equals(condition.value, value, call);
     case 'oneOf': {
-      const isListed = (item: unknown): Finding[] => {
-        if (condition.value.some((one) => isEqual(one, item) === 'yes')) return ['yes'];
-        const findings = condition.value.flatMap((one) => equals(one, item, call));
-        return findings.includes('yes') ? ['yes', 'doubt'] : [anyOf(findings)];
-      };
-      return condition.value.some((one) => isEqual(one, value) === 'yes') ? ['yes'] : items.flatMap(isListed);
+      const isListed = (item: unknown): boolean =>
+        condition.value.some((one) => isEqual(one, item) === 'yes');
+      const mayBeListed = (item: unknown): Finding[] =>
+        unsure(anyOf(condition.value.flatMap((one) => equals(one, item, call))));
+      return isListed(value)
+        ? ['yes']
+        : items.flatMap((item) => (isListed(item) ? 'yes' : mayBeListed(item)));
     }
     case 'below':
       return value === null ? [] : [isBelow(condition.value, value)];
@@ -151,8 +151,7 @@ function findingsOf(condition: Condition, call: RuledCall): Finding[] {
     return mayMeanId || !call.isSeenWhole ? [...findings, 'doubt'] : findings;
   }
   const pointer = pointerKeys(argument) ? argument : pointerTo('', argument);
-  if (unknown.some((other) => `${other}/`.startsWith(`${pointer}/`)) && test !== 'totalBelow')
-    return ['doubt'];
+  if (unknown.some((other) => pointsInto(other, pointer)) && test !== 'totalBelow') return ['doubt'];
   const value = valueAt(args, pointerKeys(pointer) ?? []);
   return value === undefined ? [] : testValue(condition, value, call);
 }

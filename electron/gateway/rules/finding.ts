@@ -9,6 +9,11 @@ export function not(finding: Finding): Finding {
   return finding === 'doubt' ? finding : found(finding === 'no');
 }
 
+/** A yes that is enough to deny on, and not to allow on. */
+export function unsure(finding: Finding): Finding[] {
+  return finding === 'yes' ? [finding, 'doubt'] : [finding];
+}
+
 /** Stops at the first `no`, so that later findings need not be worked out. */
 export function allOf(findings: Iterable<Finding>): Finding {
   let result: Finding = 'yes';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import { escapeGlob } from '../../../shared/rules/ready-made.ts';
-import { found, type Finding } from './finding.ts';
+import { found, unsure, type Finding } from './finding.ts';
 import { followLinks } from './real-paths.ts';
 
 const LONGEST_TEXT = 8192;
@@ -30,12 +30,11 @@ export function textMatcher(glob: string): Matcher {
   return matchers.memo(glob);
 }
 
-/** Outside a path, people expect `*` to cross slashes and lines. That reading is enough to deny on, and not to allow on. */
+/** Outside a path, people expect `*` to cross slashes and lines. */
 export function textMatches(glob: string, text: string): Finding[] {
   const flat = (it: string): string => it.replaceAll('/', '∕').replaceAll(/[\t\r\n]/g, ' ');
   if (textMatcher(glob)(text) === 'yes') return ['yes'];
-  const loosely = textMatcher(flat(glob))(flat(text));
-  return loosely === 'yes' ? [loosely, 'doubt'] : [loosely];
+  return unsure(textMatcher(flat(glob))(flat(text)));
 }
 
 /** A path's glob as people type it: `~/a` is at home, `./a` is `a`, and a bare name or `a/` takes what is inside. */

@@ -1,7 +1,7 @@
 // The tests on paths. For a server elsewhere there is only the text. For a local one, a path is also where it leads.
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { found, type Finding } from './finding.ts';
+import { found, unsure, type Finding } from './finding.ts';
 import { followLinks } from './real-paths.ts';
 
 const WINDOWS_PATH = /^([A-Za-z]:|\\)/;
@@ -106,9 +106,8 @@ function placeUnder(folder: string, place: string): Finding {
   return mayBe || !names[0]?.endsWith('/') ? 'doubt' : 'no';
 }
 
-/** Enough to deny on, and not to allow on. */
 function asFarAsSure({ isUrl }: CallPath, findings: Finding[]): Finding[] {
-  return isUrl && findings.includes('yes') ? [...findings, 'doubt'] : findings;
+  return isUrl ? findings.flatMap(unsure) : findings;
 }
 
 /** A finding for each place. `folder` is a real path if the server is local. */

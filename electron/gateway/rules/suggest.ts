@@ -1,9 +1,10 @@
 // The rules that a careful person might mean when they allow one call, the likeliest first.
-import { LINE_TOTAL, MONEY, PRICE_EACH, QUANTITY } from '../../../shared/calls/amounts.ts';
 import { isAboutFolders, isCodeName } from '../../../shared/calls/argument-values.ts';
 import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
 import type { Condition, Suggestion } from '../../../shared/contract/rules.ts';
 import { isJsonObject } from '../../../shared/json.ts';
+import { pointsInto } from '../../../shared/json-pointer.ts';
+import { LINE_TOTAL, MONEY, PRICE_EACH, QUANTITY } from '../../../shared/calls/amounts.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
 import { anyMatching, escapeGlob, GLOBS } from '../../../shared/rules/ready-made.ts';
 import { listed, snakeCase } from '../../../shared/text.ts';
@@ -159,8 +160,7 @@ function limitsOn({ values }: RuledCall): Extract<Condition, { test: 'below' | '
 
 /** Pointers to the amounts that the tool takes and this call leaves out, which no limit would hold. */
 function unusedAmounts({ facts, values }: RuledCall): string[] {
-  const isUnused = (pointer: string): boolean =>
-    !values.some((it) => `${it.pointer}/`.startsWith(`${pointer}/`));
+  const isUnused = (pointer: string): boolean => !values.some((it) => pointsInto(it.pointer, pointer));
   return pointersIn(facts.inputSchema(), (name) => MONEY.test(snakeCase(name)))
     .filter(isUnused)
     .slice(0, MOST_AMOUNTS);
