@@ -1,10 +1,10 @@
 /** Reads JSON, TOML and YAML as READMEs print them. */
 
 import type { Node } from 'jsonc-parser';
-import { getStaticTOMLValue, ParseError, parseTOML, traverseNodes, type AST } from 'toml-eslint-parser';
-import { MERGE_KEY, placeOfMistake } from '../json-or-yaml.ts';
-import { FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
+import { FAILSAFE_SCHEMA, Type } from 'js-yaml';
 import { JsoncError, parseJsonc, placeOf } from '../jsonc.ts';
+import { parseToml, tomlValue } from '../toml.ts';
+import { MERGE_KEY, parseYaml } from '../yaml.ts';
 import { refusal } from './refusal.ts';
 
 const STRING_OR_COMMENT = String.raw`"(?:[^"\\\n]|\\.)*(?:"|\\?$)|//.*|/\*[^]*?(?:\*/|(?![^]))`;
@@ -16,8 +16,6 @@ const DECORATION = new RegExp(
 /** Curly quotes around a whole key or value, where no straight ones are around them. */
 const CURLY_QUOTED = /("[^"\n]*"|'[^'\n]*')|(?<=^|[\s=[{,.])(?:[“”]([^“”\n]*)[“”]|‘([^‘’\n]*)’)|[^\S\n\t]/gm;
 
-/** YAML's aliases can make a short text stand for a huge value. */
-const MOST_ALIASES = 8;
 /** Numbers stay as they are written, so that `0123` and `1.10` reach the server unchanged. */
 const YAML_SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
@@ -34,6 +32,8 @@ const YAML_SCHEMA = FAILSAFE_SCHEMA.extend({
     }),
   ],
 });
+
+const refuseText = (problem: string): Error => refusal(`That ${problem}.`);
 
 function undecorate(text: string): string {
   return text.replaceAll(DECORATION, (found, kept?: string, quoted?: string) => {
@@ -79,44 +79,15 @@ export function readJson(written: string): unknown {
   }
 }
 
-/** The library would write a table of this name into every object. */
-function namesPrototype(program: AST.TOMLProgram): boolean {
-  const keys: string[] = [];
-  traverseNodes(program, {
-    enterNode(node) {
-      if (node.type === 'TOMLBare') keys.push(node.name);
-      if (node.type === 'TOMLQuoted') keys.push(node.value);
-    },
-    leaveNode() {},
-  });
-  return keys.includes('__proto__');
-}
-
 export function readToml(written: string): unknown {
-  const text = straighten(written);
-  try {
-    const program = parseTOML(text, { tomlVersion: '1.1' });
-    if (!namesPrototype(program)) return getStaticTOMLValue(program);
-  } catch (error) {
-    if (!(error instanceof ParseError)) throw refusal('That TOML is nested too deeply.');
-    throw refusal(`That is not valid TOML: ${error.message.toLowerCase()} at ${placeOf(text, error.index)}.`);
-  }
-  throw refusal('That TOML has a key named “__proto__”. Give it another name.');
+  return tomlValue(parseToml(straighten(written), refuseText));
 }
 
 export function readYaml(written: string): unknown {
-  if ((written.match(/(?<=[\s[{,])\*[^\s*]/g)?.length ?? 0) > MOST_ALIASES)
-    throw refusal('That YAML has too many aliases. Paste only the server’s own part.');
   // Unquoted, `{{ key }}` would be read as a mapping, and `@scope/name` would be refused.
   const text = straighten(written).replaceAll(
     /(?<=[:-] )(\{\{[^{}\n']{1,100}\}\}|@[\w@./-]+)(?= *$)/gm,
     "'$1'",
   );
-  try {
-    return load(text, { schema: YAML_SCHEMA });
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    const place = placeOfMistake(error);
-    throw refusal(`That is not valid YAML: ${error.reason}${place}.`);
-  }
+  return parseYaml(text, refuseText, { schema: YAML_SCHEMA, mostGrowth: 20 });
 }

@@ -92,6 +92,11 @@ describe('a pasted snippet', () => {
     ]);
   });
 
+  test('takes a TOML table named __proto__ for a server, and adds nothing to other objects', () => {
+    expect(parseServerSnippet('[__proto__]\ncommand = "a"')).toMatchObject([{ command: 'a' }]);
+    expect('command' in {}).toBe(false);
+  });
+
   test('treats __proto__ and constructor as ordinary names', () => {
     const drafts = parseServerSnippet('{"__proto__": {"command": "a"}, "constructor": {"command": "b"}}');
     expect(drafts.map(({ name }) => name)).toEqual(['_proto_', 'constructor']);

@@ -70,7 +70,7 @@ test.each([
   ['a.json', '[]', /does not hold a JSON object/],
   ['a.json', '{"servers": []}', /"servers" that is not an object/],
   ['a.json', Buffer.from('\ufeff{}', 'utf16le'), /not saved as UTF-8/],
-  ['a.toml', 'a = 1\nkey = hunter2', /a\.toml is not valid TOML \(.* at line 2, column 7\)/],
+  ['a.toml', 'a = 1\nkey = hunter2', /a\.toml is not valid TOML at line 2, column 7/],
   ['a.toml', '[[servers]]\nname = "a"', /cannot edit safely|not an object/],
 ])('a broken config is named and left alone (%#)', async (name, original, message) => {
   const path = await saved(name, original);

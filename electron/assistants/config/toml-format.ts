@@ -1,6 +1,6 @@
-import { ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { placeOf } from '../../../shared/jsonc.ts';
+import type { AST } from 'toml-eslint-parser';
+import { isJsonObject } from '../../../shared/json.ts';
+import { definitionsIn, parseToml, tomlValue, type TomlDefinition } from '../../../shared/toml.ts';
 import {
   ConfigProblem,
   cut,
@@ -12,65 +12,12 @@ import {
   type Format,
 } from './format.ts';
 
-/** A table header, an assignment or a table in a list, with its full path of keys. */
-interface Definition {
-  keys: string[];
-  node: AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLInlineTable;
-}
-
-function definitionsInValue(value: AST.TOMLContentNode, keys: string[]): Definition[] {
-  if (value.type === 'TOMLInlineTable') return definitionsIn(value.body, keys);
-  const items = value.type === 'TOMLArray' ? value.elements : [];
-  return items.flatMap((node, at) =>
-    node.type === 'TOMLInlineTable' ? { keys: [...keys, String(at)], node } : [],
-  );
-}
-
-function definitionsIn(nodes: (AST.TOMLTable | AST.TOMLKeyValue)[], above: string[] = []): Definition[] {
-  return nodes.flatMap((node) => {
-    if (node.type === 'TOMLTable') {
-      const keys = node.resolvedKey.map(String);
-      return [{ keys, node }, ...definitionsIn(node.body, keys)];
-    }
-    const keys = [...above, ...node.key.keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value))];
-    return [{ keys, node }, ...definitionsInValue(node.value, keys)];
-  });
-}
-
-function definitionsOf(text: string): Definition[] {
-  return definitionsIn(programOf(text).body[0].body);
-}
-
 function programOf(text: string): AST.TOMLProgram {
-  try {
-    return parseTOML(text, { tomlVersion: '1.1' });
-  } catch (error) {
-    if (!(error instanceof ParseError)) throw new ConfigProblem('is not valid TOML');
-    throw new ConfigProblem(
-      `is not valid TOML (${error.message.toLowerCase()} at ${placeOf(text, error.index)})`,
-    );
-  }
+  return parseToml(text, (problem) => new ConfigProblem(problem));
 }
 
-/** Builds objects without a prototype, so that a table named `__proto__` is an ordinary key. */
-function assemble(definitions: Definition[]): JsonObject {
-  const newTable = (): JsonObject => Object.create(null) as JsonObject;
-  const root = newTable();
-  for (const { keys, node } of definitions) {
-    const holdsList = (depth: number): boolean =>
-      node.type === 'TOMLTable' && typeof node.resolvedKey[depth + 1] === 'number';
-    const table = keys
-      .slice(0, -1)
-      .reduce((outer, key, depth) => (outer[key] ??= holdsList(depth) ? [] : newTable()) as JsonObject, root);
-    const isValue = node.type === 'TOMLKeyValue' && node.value.type !== 'TOMLInlineTable';
-    table[keys.at(-1) ?? ''] ??= isValue ? contentOf(node.value) : newTable();
-  }
-  return root;
-}
-
-function contentOf(node: AST.TOMLContentNode): unknown {
-  if (node.type === 'TOMLArray') return node.elements.map(contentOf);
-  return node.type === 'TOMLInlineTable' ? assemble(definitionsIn(node.body)) : node.value;
+function definitionsOf(text: string): TomlDefinition[] {
+  return definitionsIn(programOf(text).body[0].body);
 }
 
 function printValue(value: unknown): string {
@@ -89,7 +36,7 @@ function printPairs(table: unknown): string[] {
 
 const startsWith = (keys: string[], start: string[]): boolean => start.every((key, at) => keys[at] === key);
 
-function endWithComment(text: string, { range: [, end] }: Definition['node']): number {
+function endWithComment(text: string, { range: [, end] }: TomlDefinition['node']): number {
   return end + (/^[ \t]*#[^\r\n]*/.exec(text.slice(end))?.[0].length ?? 0);
 }
 
@@ -103,7 +50,7 @@ function printTable(keys: string[], value: unknown): string[] {
   return value.flatMap((item) => [`[[${name}]]`, ...printPairs(item)]);
 }
 
-function removeNode(text: string, node: Definition['node']): string {
+function removeNode(text: string, node: TomlDefinition['node']): string {
   const [start, end] = node.range;
   if (node.parent.type === 'TOMLInlineTable' || node.parent.type === 'TOMLArray') {
     const comma = /^\s*,/.exec(text.slice(end))?.[0];
@@ -116,7 +63,7 @@ function removeNode(text: string, node: Definition['node']): string {
 }
 
 /** The nodes that define a key and what is below it, without those inside another of them. */
-function outermostNodes(text: string, keys: string[]): Definition['node'][] {
+function outermostNodes(text: string, keys: string[]): TomlDefinition['node'][] {
   const nodes = definitionsOf(text)
     .filter((definition) => startsWith(definition.keys, keys))
     .map(({ node }) => node);
@@ -126,7 +73,7 @@ function outermostNodes(text: string, keys: string[]): Definition['node'][] {
 }
 
 export const tomlFormat: Format = {
-  parse: (text) => assemble(definitionsOf(text)),
+  parse: (text) => tomlValue(programOf(text)),
 
   insert(text, keys, value) {
     // TOML does not let a later header extend an inline table, so the key goes inside its braces.

@@ -144,7 +144,7 @@ test.each<[string, Change, RegExp]>([
   ['servers:\n\ta: 1\n', connect, /not valid YAML .* line 2/],
   ['a: *hunter2\n', connect, /^(?!.*hunter2).*not valid YAML/],
   ['a: 1\n---\nb: 2\n', connect, /not valid YAML/],
-  ['a: &a [*a]\n', connect, /repeats or nests too much/],
+  ['a: &a [*a]\n', connect, /contains itself/],
   ['- a\n', connect, /does not hold YAML settings/],
 ])('%j is refused', (text, change, message) => {
   expect(() => applyChange(yamlFormat, text, change)).toThrow(message);

@@ -1,6 +1,6 @@
 import { isJsonObject } from '../../../shared/json.ts';
-import { placeOfMistake } from '../../../shared/json-or-yaml.ts';
-import { dump, load, YAMLException } from 'js-yaml';
+import { dump } from 'js-yaml';
+import { parseYaml } from '../../../shared/yaml.ts';
 import { ConfigProblem, insertAt, lineEnding, lineStart, nest, type Format } from './format.ts';
 import { outline, type YamlChild, type YamlNode } from './yaml-outline.ts';
 
@@ -80,29 +80,9 @@ function removeLines(text: string, start: number, end: number): string {
   return after === '' ? before.replace(/\r?\n$/, '') : before + after.replace(/^\r?\n/, '');
 }
 
-/** Aliases can make a short text stand for a huge document, or for one that contains itself. */
-function assertBounded(document: unknown, text: string): void {
-  let left = (text.length + 1) * 100;
-  JSON.stringify(document, (_, value: unknown) => {
-    left -= typeof value === 'string' ? value.length + 1 : 1;
-    if (left < 0) throw new RangeError('too large');
-    return value;
-  });
-}
-
 export const yamlFormat: Format = {
   parse(text) {
-    let document: unknown;
-    try {
-      document = load(text) ?? {};
-      assertBounded(document, text);
-    } catch (error) {
-      if (!(error instanceof YAMLException))
-        throw new ConfigProblem('repeats or nests too much for Nova to read');
-      const place = placeOfMistake(error);
-      // What follows a quote or a tag's mark is taken from the file.
-      throw new ConfigProblem(`is not valid YAML (${error.reason.replace(/ ["!].*/s, '')}${place})`);
-    }
+    const document = parseYaml(text, (problem) => new ConfigProblem(problem)) ?? {};
     if (isJsonObject(document)) return document;
     throw new ConfigProblem('does not hold YAML settings');
   },
