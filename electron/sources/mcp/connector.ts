@@ -118,8 +118,9 @@ export class Connector {
       return session;
     } catch (error) {
       const cause = handshakeTimeout ?? causeOf(error, channel, timeoutMs);
-      // The next attempt reads PATH again, in case the missing program has been installed by then.
-      if (channel instanceof StdioChannel && !channel.hasStarted) this.#options.loginShell.forget();
+      // The next attempt reads PATH again, since the server, or a program that it runs, may be installed by then.
+      if (channel instanceof StdioChannel && cause.detail.upstream_code === undefined)
+        this.#options.loginShell.forget();
       abandon();
       throw withMayHaveRun(cause, false);
     } finally {

@@ -224,7 +224,8 @@ describe('ending', () => {
     expect(await ask(server, 'wait', { ms: 0 })).not.toBe(pid);
   });
 
-  test.each([[['polite']], [['stubborn']]])(
+  // Windows cannot trace the children of a server that has left by itself.
+  test.each(process.platform === 'win32' ? [[['stubborn']]] : [[['polite']], [['stubborn']]])(
     'closing leaves nothing of a %s server, nor of its children',
     async (habits) => {
       const pids: number[] = await ask(local({}, ...habits), 'breed');

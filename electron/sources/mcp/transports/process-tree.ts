@@ -1,5 +1,21 @@
-import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
+import { extname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { SECOND } from '../../../../shared/limits.ts';
+import type { Environment } from '../../../../shared/locations.ts';
+import { waitAtMost } from '../../../platform/wait-at-most.ts';
+import type { Launch } from './launch.ts';
+
+/** A server with a watcher, which ends it and its descendants even if Nova is killed. */
+export interface ProcessTree {
+  /** Has the server's input, output and exit code, and emits `error` if it cannot be started. */
+  child: ChildProcessWithoutNullStreams;
+  /** Closes the server's input, gives it a moment to leave, and then kills what is left. */
+  end: () => Promise<void>;
+}
+
+const LONGEST_END_MS = 5 * SECOND;
 
 /**
  * A script that ends the server's process tree when its own stdin closes, which happens however Nova exits. It keeps
@@ -26,59 +42,52 @@ signal KILL
 linger 10
 `;
 
-/**
- * Windows ends Nova's children when Nova exits, but not their children. This finds those by their parent's id, and
- * checks the start time to spare older processes whose parent had the same id.
- */
-function windowsWatcher(pid: number): string {
-  const script = `Get-CimInstance Win32_Process -Filter 'ParentProcessId=${pid}' |
-    Where-Object CreationDate -ge ([datetime]'${new Date(Date.now() - 5000).toISOString()}') |
-    ForEach-Object { taskkill /T /F /PID $_.ProcessId }`;
-  const encoded = Buffer.from(script, 'utf16le').toString('base64');
-  return `set /p _= & powershell -NoProfile -WindowStyle Hidden -EncodedCommand ${encoded}`;
-}
-
-async function exited(process: ChildProcess): Promise<void> {
-  await once(process, 'close').catch(() => {});
-}
-
-function watchOnPosix(child: ChildProcessWithoutNullStreams, pid: number): () => Promise<void> {
-  const watcher = spawn('/bin/sh', ['-c', POSIX_WATCHER, 'nova-watcher', String(pid)], {
+function startBesideWatcher({ command, args, env, cwd }: Launch, own: Environment): ProcessTree {
+  const child = spawn(command, args, { env, cwd, detached: true });
+  if (child.pid === undefined) return { child, end: async () => {} };
+  const watcher = spawn('/bin/sh', ['-c', POSIX_WATCHER, 'nova-watcher', String(child.pid)], {
     detached: true,
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    env: { PATH: `/usr/bin:/bin:${own.PATH}` },
     stdio: ['pipe', 'ignore', 'ignore', child.stdin],
   });
-  const done = exited(watcher);
-  return async () => {
-    child.stdin.destroy();
-    watcher.stdin?.destroy();
-    await done;
-    child.kill('SIGKILL');
-  };
-}
-
-function watchOnWindows(child: ChildProcessWithoutNullStreams, pid: number): () => Promise<void> {
-  const watcher = spawn(windowsWatcher(pid), {
-    shell: true,
-    detached: true,
-    windowsHide: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  const done = exited(watcher);
-  return async () => {
-    if (child.exitCode === null) {
-      await exited(
-        spawn('taskkill', ['/T', '/F', '/PID', String(pid)], { windowsHide: true, stdio: 'ignore' }),
-      );
-      watcher.kill();
-    }
-    watcher.stdin.destroy();
-    await done;
+  const done = once(watcher, 'close').catch(() => {});
+  return {
+    child,
+    async end() {
+      child.stdin.destroy();
+      watcher.stdin?.destroy();
+      await done;
+      child.kill('SIGKILL');
+    },
   };
 }
 
 /**
- * Starts a watcher process that ends a server's whole process tree, even if Nova is killed. Returns a function that
- * ends the tree on demand. Outside Windows the server must lead its own process group.
+ * Windows kills Nova's children along with Nova, after which their own children cannot be traced. So there the server
+ * is the child of `watcher.ts`, which is detached and runs on Nova's own binary.
  */
-export const watchOver = process.platform === 'win32' ? watchOnWindows : watchOnPosix;
+function startUnderWatcher(launch: Launch, { SystemRoot, ComSpec, PATHEXT }: Environment): ProcessTree {
+  const program = fileURLToPath(new URL(`watcher${extname(import.meta.url)}`, import.meta.url));
+  const child = spawn(process.execPath, [program], {
+    detached: true,
+    windowsHide: true,
+    env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot, ComSpec, PATHEXT },
+    stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
+  }) as ChildProcessWithoutNullStreams;
+  if (child.pid === undefined) return { child, end: async () => {} };
+  const done = new Promise((resolve) => child.once('exit', resolve));
+  child.on('message', (failure) => child.emit('error', failure)).send(launch);
+  return {
+    child,
+    async end() {
+      if (child.connected) child.disconnect();
+      await waitAtMost(LONGEST_END_MS, done);
+      child.kill('SIGKILL');
+    },
+  };
+}
+
+/** `own` is Nova's environment, of which the watcher gets what it needs to find the system's programs. */
+export function startTree(launch: Launch, platform: NodeJS.Platform, own: Environment): ProcessTree {
+  return platform === 'win32' ? startUnderWatcher(launch, own) : startBesideWatcher(launch, own);
+}

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { spawn } from 'cross-spawn';
 import type { NovaError } from '../../../../shared/errors.ts';
 import { KiB, limits } from '../../../../shared/limits.ts';
 import { takeTurn } from '../../../platform/turns.ts';
@@ -12,7 +11,7 @@ import { ServerChannel, type PendingRequest } from './channel.ts';
 import type { Launch } from './launch.ts';
 import { linesOf } from './lines.ts';
 import { mayBeJson } from './messages.ts';
-import { watchOver } from './process-tree.ts';
+import { startTree } from './process-tree.ts';
 import { SessionLost } from './session-lost.ts';
 import type { StderrLog } from './stderr-log.ts';
 
@@ -44,10 +43,6 @@ export class StdioChannel extends ServerChannel {
     }
   }
 
-  get hasStarted(): boolean {
-    return this.#child !== undefined;
-  }
-
   recentStderr(): string {
     return this.#log.read(QUOTED_STDERR_CHARS).trim();
   }
@@ -72,13 +67,11 @@ export class StdioChannel extends ServerChannel {
   }
 
   #spawn(): ChildProcessWithoutNullStreams {
-    const { command, args, env, cwd } = this.#launch;
-    const options = { env, cwd, detached: process.platform !== 'win32', windowsHide: true };
-    const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
+    const { child, end } = startTree(this.#launch, process.platform, process.env);
     child.on('error', (error) => void this.end(this.#startFailure(error)));
     if (child.pid === undefined) return child;
     this.#child = child;
-    this.#endTree = watchOver(child, child.pid);
+    this.#endTree = end;
     // It waits for a turn, so that it comes after the output that is still waiting for one.
     const finish = (): void => void takeTurn(this).then(() => this.end(this.#exitFailure()));
     const finishSoon = (): void => void setTimeout(finish, LAST_OUTPUT_MS).unref();
