@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { basename, delimiter } from 'node:path';
 import { MiB, SECOND } from '../../shared/limits.ts';
 import type { Environment } from '../../shared/locations.ts';
+import { readWindowsEnvironment } from './windows-environment.ts';
 
 interface LoginShellOptions {
   /** The environment that Nova was started with, which also names the shell. */
@@ -28,12 +29,10 @@ function variablesIn(output: string): Environment {
 
 /** What Nova was started with wins, except for two variables that the system sets and a profile corrects. */
 function merged(own: Environment, shell: Environment): Environment {
-  // Windows spells it `Path`, and a second spelling would hide a server's own setting.
-  const { PATH, Path, ...rest } = own;
-  const folders = [shell.PATH, PATH ?? Path].flatMap((path) => path?.split(delimiter) ?? []);
+  const folders = [shell.PATH, own.PATH].flatMap((path) => path?.split(delimiter) ?? []);
   return {
     ...shell,
-    ...rest,
+    ...own,
     PATH: [...new Set(folders)].filter(Boolean).join(delimiter),
     ...(shell.SSH_AUTH_SOCK && { SSH_AUTH_SOCK: shell.SSH_AUTH_SOCK }),
   };
@@ -58,9 +57,7 @@ export class LoginShell {
 
   /** Runs the shell on first use. A profile that fails or hangs adds nothing. */
   read(): Promise<Environment> {
-    return (this.#reading ??= this.#run().then(
-      (output) => (this.#env = merged(this.#options.env, shared(variablesIn(output)))),
-    ));
+    return (this.#reading ??= this.#readAnew().then((env) => (this.#env = env)));
   }
 
   /** Makes the next `read` run the shell again. */
@@ -72,8 +69,13 @@ export class LoginShell {
     this.#stop?.();
   }
 
+  async #readAnew(): Promise<Environment> {
+    const { env } = this.#options;
+    if (process.platform === 'win32') return readWindowsEnvironment(env);
+    return merged(env, shared(variablesIn(await this.#run())));
+  }
+
   async #run(): Promise<string> {
-    if (process.platform === 'win32') return '';
     const { env, home } = this.#options;
     const program = env.SHELL || '/bin/sh';
     // The C shells take `-l` only by itself.
