@@ -22,9 +22,10 @@ function versionOf(file: string) {
   return version;
 }
 
-test('a new database is in WAL mode, at the latest version', () => {
+test("a new database is in WAL mode, with macOS's full flush, at the latest version", () => {
   const opened = open();
   expect(opened.sqlite.pragma('journal_mode', { simple: true })).toBe('wal');
+  expect(opened.sqlite.pragma('fullfsync', { simple: true })).toBe(1);
   opened.close();
   expect(versionOf(databaseFile(dataDir))).toBe(migrations.length);
 });

@@ -140,12 +140,14 @@ function inspect(dataDir: string, migrations: readonly Migration[], now: number)
   }
 }
 
+/** On macOS only `fullfsync` gets a flush past the drive's cache. It covers checkpoints as well as commits. */
 function connect(file: string): Sqlite.Database {
   createPrivately(file);
   return new Sqlite(file).exec(`
     PRAGMA auto_vacuum = INCREMENTAL;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
+    PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON;
     PRAGMA cache_size = -4000;
     PRAGMA journal_size_limit = ${4 * MiB};
