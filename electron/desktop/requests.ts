@@ -7,6 +7,7 @@ import type { DesktopInfo } from '../../shared/contract/ipc.ts';
 import { jsonObject } from '../../shared/contract/route.ts';
 import { routeTable, type RouteName } from '../../shared/contract/routes.ts';
 import { invalidField, messageOf, NovaError } from '../../shared/errors.ts';
+import { wouldUndoEdits } from '../assistants/running.ts';
 import type { AppLog } from './app-log.ts';
 import type { Core } from './core.ts';
 import { diagnostics } from './diagnostics.ts';
@@ -82,6 +83,12 @@ export function requestHandlers(parts: Parts): Handlers {
       startAtLogin: startsAtLogin(launcher.app),
       bridge: launcher.bridgeToThisNova,
     }),
+    async assistantsToQuit(workspace) {
+      const workspaceId = check('workspaceId', routeRequest.shape.workspaceId, workspace);
+      const { data } = await core.asPerson('assistants.list', {}, workspaceId);
+      const answers = await Promise.all(data.map(async (it) => it.installed && wouldUndoEdits(it)));
+      return data.filter((_assistant, index) => answers[index]);
+    },
     setStartAtLogin: (enabled) => setStartAtLogin(launcher.app, check('enabled', z.boolean(), enabled)),
     async changePort(value) {
       const port = check('port', z.int().min(1).max(65_535), value);

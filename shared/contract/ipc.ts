@@ -1,5 +1,6 @@
 import type { ErrorBody } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
+import type { Assistant } from './assistants.ts';
 import type { Place } from './events.ts';
 import type { InputOf, OutputOf, ResourceName, RouteName } from './routes.ts';
 
@@ -24,6 +25,8 @@ export interface IpcRequests {
   /** Runs a route of the table as the person, in the given workspace (null is the first). */
   route(request: { name: RouteName; workspaceId: string | null; input: unknown }): unknown;
   desktopInfo(): DesktopInfo;
+  /** The assistants that are running, and would write over an edit of their config. */
+  assistantsToQuit(workspaceId: string | null): Assistant[];
   setStartAtLogin(enabled: boolean): void;
   /** Moves the gateway to this port and saves it. Fails, changing nothing, if the port is taken. */
   changePort(port: number): void;

@@ -16,8 +16,9 @@ export const chatApps: KnownAssistant[] = [
       '$appData/Claude/claude_desktop_config.json',
     ],
     keys: ['mcpServers'],
+    rewritesConfig: { macProgram: 'Claude.app/Contents/MacOS/Claude' },
     timeoutSeconds: 60,
-    restartHint: 'Quit Claude Desktop from its menu and open it again.',
+    restartHint: 'Open Claude Desktop. If it is running, quit it from its menu first.',
   },
   {
     id: 'lm-studio',

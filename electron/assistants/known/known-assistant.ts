@@ -39,6 +39,11 @@ export interface KnownAssistant {
   newFile?: JsonObject;
   /** The name of an older kind of config in the same folder, which it ignores as soon as the new one exists. */
   olderConfig?: string;
+  /**
+   * While it runs, it may save its config from memory and so undo an edit. It must be an Electron app whose own folder
+   * holds the config, since its lock there shows that it runs. On macOS its program shows that.
+   */
+  rewritesConfig?: { macProgram: string };
   /** Paths that show it is installed, as its config does. Left out, the config's folder shows that. */
   markers?: string[];
   /** Further places that it reads servers from. Nova only reports those. */
