@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import writeAtomically from 'write-file-atomic';
 import { messageOf } from '../../shared/errors.ts';
+import { retryWhileHeld } from '../../shared/held-files.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { sha256 } from '../platform/ids.ts';
 import { oneAtATime } from '../platform/one-at-a-time.ts';
@@ -236,7 +237,7 @@ export class Links {
   async #saveToken(linkId: string, token: string): Promise<void> {
     const file = this.#tokenFile(linkId);
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await writeAtomically(file, token, { mode: 0o600 });
+    await retryWhileHeld(() => writeAtomically(file, token, { mode: 0o600 }));
   }
 
   async #forget(linkId: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { NovaError } from '../../shared/errors.ts';
+import { retryWhileHeld } from '../../shared/held-files.ts';
 import { newId } from '../platform/ids.ts';
 
 const NOT_ALLOWED = 'Nova may not write there, or another program has the file open.';
@@ -30,7 +31,7 @@ export async function saveFile(path: string, chunks: AsyncIterable<string>): Pro
   const draft = join(dirname(target), `.${newId('nova')}.part`);
   try {
     await writeFile(draft, chunks, { flag: 'wx', mode: existing?.mode ?? 0o600, flush: true });
-    await rename(draft, target);
+    await retryWhileHeld(() => rename(draft, target));
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     const { code = '' } = error as NodeJS.ErrnoException;

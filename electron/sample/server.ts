@@ -6,6 +6,7 @@ import readBody from 'raw-body';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf } from '../../shared/errors.ts';
+import { retryWhileHeld } from '../../shared/held-files.ts';
 import { MiB } from '../../shared/limits.ts';
 import type { Books } from './books.ts';
 import { operations } from './document.ts';
@@ -70,7 +71,8 @@ async function answer(
   if (!input.success) throw new Refusal(422, z.prettifyError(input.error));
   const id = pattern.exec(pathname)?.[1] ?? '';
   const result = operation.run({ books, now: options.now(), id, input: input.data });
-  if (operation.method !== 'GET') await writeFileAtomic(options.file, JSON.stringify(books), { mode: 0o600 });
+  if (operation.method !== 'GET')
+    await retryWhileHeld(() => writeFileAtomic(options.file, JSON.stringify(books), { mode: 0o600 }));
   return [operation.status ?? 200, result];
 }
 

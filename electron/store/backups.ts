@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { retryWhileHeldSync } from '../../shared/held-files.ts';
 import type { Task } from '../platform/background.ts';
 import { checkBackup, readTable, useSmallCache } from './integrity.ts';
 import { migrations as releasedMigrations, type Migration } from './migrations/index.ts';
@@ -58,7 +59,7 @@ export function keepAsLatest(dataDir: string, { file: copy, takenAt }: Backup, r
   const order = kept.map(({ file }) => basename(file)).join('\n');
   writeFileSync(orderFile(dataDir), order, { mode: 0o600, flush: true });
   mkdirSync(join(dataDir, 'backups'), { recursive: true, mode: 0o700 });
-  renameSync(copy, latest.file);
+  retryWhileHeldSync(() => renameSync(copy, latest.file));
   for (const { file } of earlier.filter((backup) => !kept.includes(backup))) rmSync(file);
   return latest;
 }

@@ -1,5 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { retryWhileHeldSync } from '../../shared/held-files.ts';
 import { DAY } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
 import { databaseFile, keepAsLatest, listBackups, type Backup } from './backups.ts';
@@ -22,7 +23,7 @@ export function setDamageAside(dataDir: string, migrations: readonly Migration[]
   const latest = listBackups(dataDir).find(({ file }) => !isDamage(faultIn(file, dataDir, migrations)));
   if (!latest) return { damagedFile, backup: null };
   const file = `${damagedFile}.backup-${latest.takenAt}`;
-  renameSync(latest.file, file);
+  retryWhileHeldSync(() => renameSync(latest.file, file));
   return { damagedFile, backup: { file, takenAt: latest.takenAt } };
 }
 
@@ -61,7 +62,7 @@ export function restoreBackup(
     );
   }
   setAside(dataDir, 'replaced', now);
-  renameSync(incoming, databaseFile(dataDir));
+  retryWhileHeldSync(() => renameSync(incoming, databaseFile(dataDir)));
   // The backups since the damage are of an empty set-up, and must not be what is offered next time.
   const offered = standingOffer(dataDir, now)?.backup;
   if (offered?.file === resolve(backupFile)) keepAsLatest(dataDir, offered);
@@ -83,7 +84,7 @@ function setAside(dataDir: string, label: 'damaged' | 'replaced', now: number): 
   const aside = `${file}.${label}-${now}`;
   if (existsSync(aside)) return setAside(dataDir, label, now + 1);
   for (const suffix of ['-shm', '-wal', '']) {
-    if (existsSync(file + suffix)) renameSync(file + suffix, aside + suffix);
+    if (existsSync(file + suffix)) retryWhileHeldSync(() => renameSync(file + suffix, aside + suffix));
   }
   return aside;
 }

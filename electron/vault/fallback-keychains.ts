@@ -4,6 +4,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import writeAtomically from 'write-file-atomic';
+import { retryWhileHeld } from '../../shared/held-files.ts';
 import { newId } from '../platform/ids.ts';
 import type { Keychain } from '../platform/keychain.ts';
 import { decrypt, encrypt, newKey } from './cipher.ts';
@@ -40,7 +41,9 @@ export function keyFileKeychain(folder: string, hasKeys: () => boolean): Keychai
     async wrap(key) {
       const isFirst = !hasKeys() && !existsSync(join(folder, FIRST_KEY_FILE));
       const name = isFirst ? FIRST_KEY_FILE : `${newId('secrets')}.key`;
-      await writeAtomically(join(folder, name), newKey().toString('base64'), { mode: 0o600 });
+      await retryWhileHeld(() =>
+        writeAtomically(join(folder, name), newKey().toString('base64'), { mode: 0o600 }),
+      );
       return encrypt(await read(name), key);
     },
     async unwrap(wrapped) {

@@ -15,6 +15,7 @@ import {
 } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
+import { retryWhileHeld } from '../../../shared/held-files.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { MiB } from '../../../shared/limits.ts';
 import { newId } from '../../platform/ids.ts';
@@ -139,16 +140,19 @@ export async function writeConfig(file: ConfigFile, text: string, mode: number):
   try {
     await writeFile(draft, file.bom ? BOM + text : text, { mode, flag: 'wx', flush: true });
     await chmod(draft, mode);
-    if ((await readConfig(file.realPath)).text !== file.text) throw new ConfigChanged('keeps changing');
-    await rename(draft, file.realPath);
+    // Whoever holds the file may be saving it, so it is compared before each attempt.
+    await retryWhileHeld(async () => {
+      if ((await readConfig(file.realPath)).text !== file.text) throw new ConfigChanged('keeps changing');
+      await rename(draft, file.realPath);
+    });
   } finally {
-    await rm(draft, { force: true });
+    await retryWhileHeld(() => rm(draft, { force: true }));
   }
 }
 
 /** Also removes the folders that Nova created for it, up to `createdFolder`, if they are empty. */
 export async function deleteConfig({ realPath }: ConfigFile, createdFolder: string | null): Promise<void> {
-  await rm(realPath, { force: true });
+  await retryWhileHeld(() => rm(realPath, { force: true }));
   if (createdFolder === null) return;
   for (let folder = dirname(realPath); folder.startsWith(createdFolder); folder = dirname(folder)) {
     await rmdir(folder).catch(() => undefined);

@@ -1,6 +1,7 @@
 import { copyFile, readFile, stat, writeFile } from 'node:fs/promises';
 import writeAtomically from 'write-file-atomic';
 import { invalidField, messageOf } from '../../../shared/errors.ts';
+import { retryWhileHeld } from '../../../shared/held-files.ts';
 import { FORMAT } from './setup-file.ts';
 
 const SETUP_MARK = new RegExp(`format["']?\\s*:\\s*["']?${FORMAT}`);
@@ -20,6 +21,6 @@ async function replace(file: string, text: string): Promise<string | undefined> 
   // Only the latest set-up is kept, since a script may export every day. Any other file is kept for good.
   const kept = `${file}.${SETUP_MARK.test(earlier) ? 'previous' : `replaced-${Date.now()}`}`;
   await copyFile(file, kept);
-  await writeAtomically(file, text);
+  await retryWhileHeld(() => writeAtomically(file, text));
   return kept;
 }

@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { OWN_CONNECTIONS, UNDO_OPERATION, type ActivityRow } from '../../../shared/contract/activity.ts';
 import { messageOf, NovaError } from '../../../shared/errors.ts';
+import { retryWhileHeld } from '../../../shared/held-files.ts';
 import { sha256 } from '../../platform/ids.ts';
 import { oneAtATime } from '../../platform/one-at-a-time.ts';
 import type { Store } from '../../store/store.ts';
@@ -105,7 +106,8 @@ export class Undo {
       for (const { path, before } of files) {
         if (!before) continue;
         await mkdir(dirname(path), { recursive: true });
-        await writeFileAtomic(path, await this.#needs.copyFolder.read(before.copy), { mode: before.mode });
+        const bytes = await this.#needs.copyFolder.read(before.copy);
+        await retryWhileHeld(() => writeFileAtomic(path, bytes, { mode: before.mode }));
       }
       for (const { path, before } of files) if (!before) await rm(path);
     } catch (error) {

@@ -1,5 +1,6 @@
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { retryWhileHeld } from '../../../shared/held-files.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import { KiB, lifetimes } from '../../../shared/limits.ts';
@@ -103,7 +104,7 @@ export class ResultFiles {
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       await writeAtOnce(unfinished, text, { mode: 0o600, flag: 'wx' });
-      await rename(unfinished, path);
+      await retryWhileHeld(() => rename(unfinished, path));
       return true;
     } catch {
       await discard(unfinished);

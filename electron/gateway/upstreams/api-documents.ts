@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Api } from '../../../shared/contract/apis.ts';
 import { NovaError, type Explain } from '../../../shared/errors.ts';
+import { retryWhileHeld } from '../../../shared/held-files.ts';
 import type { Background } from '../../platform/background.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
@@ -214,7 +215,7 @@ export class ApiDocuments {
       await rm(pending);
     } else {
       await this.#read(id, { file: pending }, reading);
-      await rename(pending, this.#fileOf(id, 'document'));
+      await retryWhileHeld(() => rename(pending, this.#fileOf(id, 'document')));
       this.#noteReader(id);
     }
   }
@@ -292,7 +293,7 @@ export class ApiDocuments {
 
   async #save(id: string, stage: 'pending' | 'document', document: Buffer): Promise<void> {
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await writeFileAtomic(this.#fileOf(id, stage), document, { mode: 0o600 });
+    await retryWhileHeld(() => writeFileAtomic(this.#fileOf(id, stage), document, { mode: 0o600 }));
   }
 
   #api(id: string): ApiRecord {
