@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../../shared/limits.ts';
-import { inPlainWords, plainText } from '../../shared/plain-words.ts';
+import { plainText } from '../../shared/plain-words.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Core } from './core.ts';
 import type { MainWindow } from './main-window.ts';
@@ -75,12 +75,6 @@ export class Alerts {
   async notify(topic: string, message: NotificationText, onClick: () => void): Promise<void> {
     const { notifications } = await this.#parts.core.asPerson('settings.get');
     if (notifications) this.#notifications.show(topic, message, onClick);
-  }
-
-  /** Shown even with notifications off, or the person would think that a failed pause had worked. */
-  reportFailure(error: Error): void {
-    const message = { title: 'Nova could not do that', body: inPlainWords(error) };
-    this.#notifications.show('failure', message, () => this.#parts.main.open());
   }
 
   stop(): void {

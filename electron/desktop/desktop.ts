@@ -103,7 +103,11 @@ export class Desktop {
       // Linux sends no event for the lock.
       isLocked: powerMonitor.getSystemIdleState(1) === 'locked',
     });
-    const setAway = (away: boolean): void => void (this.#stopped || this.#act({ do: 'setAway', away }));
+    const setAway = (away: boolean): void => {
+      // The person did not ask for this, so a failure opens no window. The tray shows a problem with the disk.
+      if (!this.#stopped)
+        this.#perform({ do: 'setAway', away }).catch((error: unknown) => this.#log.error(error));
+    };
     const watch = (this.#awayWatch = new AwayWatch({ clock: this.#clock, look, setAway }, isAway));
     powerMonitor
       .on('lock-screen', () => watch.left())
@@ -146,7 +150,8 @@ export class Desktop {
     try {
       await this.#perform(action);
     } catch (error) {
-      this.#alerts.reportFailure(error as Error);
+      this.#log.error(error);
+      this.#main.showFailure(error as Error);
     }
   }
 

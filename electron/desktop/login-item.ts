@@ -6,13 +6,11 @@ import { autostartEntry, isSwitchedOff } from './autostart-entry.ts';
 
 const autostartFile = (): string => join(app.getPath('appData'), 'autostart', 'nova.desktop');
 
-/** Windows joins these into one command line, and macOS ignores them. */
-function loginItem({ command, args }: LaunchFile): { path: string; args: string[] } {
-  return {
-    path: command,
-    args: args.map((argument) => (argument.includes(' ') ? `"${argument}"` : argument)),
-  };
-}
+/** Electron quotes each of these for Windows, and macOS ignores them. */
+const loginItem = ({ command, args }: LaunchFile): { path: string; args: string[] } => ({
+  path: command,
+  args,
+});
 
 export function startsAtLogin(launch: LaunchFile): boolean {
   if (process.platform !== 'linux') return app.getLoginItemSettings(loginItem(launch)).openAtLogin;

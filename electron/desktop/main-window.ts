@@ -1,5 +1,6 @@
-import { app, type BrowserWindow } from 'electron';
+import { app, dialog, type BrowserWindow } from 'electron';
 import type { Place } from '../../shared/contract/events.ts';
+import { inPlainWords } from '../../shared/plain-words.ts';
 import { send } from './ipc.ts';
 import { openPage } from './pages.ts';
 import type { UnsavedWork } from './unsaved-work.ts';
@@ -27,6 +28,26 @@ export class MainWindow {
     }
     if (place) send(window, 'navigate', place);
     bringForward(window);
+  }
+
+  /**
+   * For an action that was begun in the tray. A notification would not do: the system may not show it, and the person
+   * would think that a failed pause had worked. On macOS a message with no window would hold up every assistant.
+   */
+  showFailure(error: Error): void {
+    const window = this.#window ?? this.#create(undefined);
+    const show = (): void => {
+      bringForward(window);
+      const title = 'Nova could not do that';
+      void dialog.showMessageBox(window, {
+        type: 'error',
+        title,
+        message: title,
+        detail: inPlainWords(error),
+      });
+    };
+    if (window.webContents.isLoading()) window.webContents.once('did-finish-load', show);
+    else show();
   }
 
   #create(place: Place | undefined): BrowserWindow {

@@ -3,12 +3,14 @@ import { SECOND } from '../../shared/limits.ts';
 import type { Clock } from '../platform/clock.ts';
 import { trayIcon } from './icons.ts';
 import { Pacer } from './pacer.ts';
+import { followPanel } from './panel-theme.ts';
 import type { TrayAction, TrayItem, TrayView } from './tray-view.ts';
 
 /** Draws a view of the tray, and reports what is chosen in it. */
 export class TrayIcon {
   readonly #act: (action: TrayAction) => void;
-  readonly #tray = new Tray(trayIcon('running', 0));
+  readonly #isPanelDark = followPanel(nativeTheme, process.platform, process.env);
+  readonly #tray = new Tray(trayIcon('running', 0, this.#isPanelDark()));
   readonly #pacer: Pacer;
   #wanted: TrayView | undefined;
   #view: TrayView | undefined;
@@ -42,7 +44,7 @@ export class TrayIcon {
   }
 
   #drawIcon(): void {
-    if (this.#view) this.#tray.setImage(trayIcon(this.#view.state, this.#view.waiting));
+    if (this.#view) this.#tray.setImage(trayIcon(this.#view.state, this.#view.waiting, this.#isPanelDark()));
   }
 
   #click(): void {
