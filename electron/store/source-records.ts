@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { isJsonObject, MASK, type JsonObject } from '../../shared/json.ts';
-import { oauthAuth } from './oauth-records.ts';
 import { flag, jsonObject, mapOf, number, text, texts } from './stored-json.ts';
 
 /** The stored format of sources and what they offer. The rules at the top of `record-types.ts` apply. */
@@ -9,7 +8,20 @@ const textOrSecret = z.union([text, z.object({ secretId: text })]);
 
 const noAuth = z.object({ type: z.literal('none') });
 const bearerAuth = z.object({ type: z.literal('bearer'), secretId: text });
-// It refuses unknown keys. Otherwise an optional key with a damaged name would look like an absent one.
+// These two refuse unknown keys. Otherwise an optional key with a damaged name would look like an absent one.
+const oauthAuth = z.strictObject({
+  type: z.literal('oauth'),
+  clientId: text.optional(),
+  clientSecretId: text.optional(),
+  scopes: texts.optional(),
+  issuer: text.optional(),
+  assumePkce: flag.optional(),
+  authorizationParams: mapOf(text).optional(),
+  redirectUri: text.optional(),
+  clientSecretIn: z.enum(['header', 'body']).optional(),
+  omitResource: flag.optional(),
+});
+
 const override = z.strictObject({ readOnly: flag.optional(), approval: z.enum(['ask', 'allow']).optional() });
 
 const common = z.object({

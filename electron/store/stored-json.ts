@@ -12,6 +12,9 @@ export const text = z.string();
 export const texts = z.array(text);
 export const number = z.number();
 export const flag = z.boolean();
+export const textOrNull = text.nullable();
+export const numberOrNull = number.nullable();
+export const owned = z.object({ id: text, workspaceId: text, createdAt: number });
 
 /** Unlike `z.record`, this also checks the value of a key named `__proto__`. */
 export function mapOf<Value>(schema: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
@@ -39,7 +42,3 @@ let checksBeforeCompiling = 1000;
 function fits<Value>(schema: z.ZodType<Value>, value: unknown): value is Value {
   return schema.validate(value, checksBeforeCompiling-- > 0 ? { jitless: true } : undefined);
 }
-
-export const textOrNull = text.nullable();
-export const numberOrNull = number.nullable();
-export const owned = z.object({ id: text, workspaceId: text, createdAt: number });
