@@ -22,4 +22,9 @@ export class Slots {
     };
     return { ready, leave };
   }
+
+  async during<Result>(holder: string, work: () => Promise<Result>): Promise<Result> {
+    const { ready, leave } = this.enter(holder);
+    return ready.then(work).finally(leave);
+  }
 }

@@ -5,6 +5,7 @@ import { plural } from '../../../shared/text.ts';
 import { sourceTitle } from '../../../shared/titles.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
+import { Slots } from '../../platform/slots.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
 import { withoutConfigured } from '../../sources/openapi/configured-parameters.ts';
 import type {
@@ -56,7 +57,7 @@ export class Catalogue {
   readonly #entries = new WeakMap<SourceRecord, CatalogueEntry>();
   readonly #definitions = new LRUCache<Operation, OperationDefinition>({ max: 200 });
   readonly #sourcesByName: () => Map<string, SourceRecord>;
-  readonly #recording = new Map<string, Promise<unknown>>();
+  readonly #recording = new Slots(1);
   /** By source. They hold secrets, so they are never stored. */
   readonly #restorers = new Map<string, (listed: string) => string>();
   readonly #views = new ProcessViews();
@@ -142,15 +143,7 @@ export class Catalogue {
 
   /** Stores a fresh listing. One source's listings are stored one after another. */
   record(sourceId: string, listing: Listing, origin: Origin = {}): Promise<void> {
-    const earlier = this.#recording.get(sourceId) ?? Promise.resolve();
-    const recorded = earlier.then(() => this.#record(sourceId, listing, origin));
-    const settled = recorded
-      .catch(() => undefined)
-      .finally(() => {
-        if (this.#recording.get(sourceId) === settled) this.#recording.delete(sourceId);
-      });
-    this.#recording.set(sourceId, settled);
-    return recorded;
+    return this.#recording.during(sourceId, () => this.#record(sourceId, listing, origin));
   }
 
   /** Pins the latest definitions of unreviewed operations. With `seen`, only those whose hash the person saw. */

@@ -154,17 +154,11 @@ export class FileCopies {
     if (kept.length > 0 && store.undo.bytes() > limits.copiedBytes) await this.sweep();
   }
 
-  async #withState<Result>(
+  #withState<Result>(
     { path, mayRead }: Pick<NamedFile, 'path' | 'mayRead'>,
     { connectionId }: ActivityRecord,
     use: (state: FileState) => Result | Promise<Result>,
   ): Promise<Result> {
-    const { ready, leave } = this.#slots.enter(connectionId);
-    try {
-      await ready;
-      return await use(await stateOf(path, mayRead));
-    } finally {
-      leave();
-    }
+    return this.#slots.during(connectionId, async () => use(await stateOf(path, mayRead)));
   }
 }
