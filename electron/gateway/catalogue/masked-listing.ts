@@ -63,12 +63,17 @@ function loosened(schema: JsonObject): JsonObject {
   return loose;
 }
 
-/** What a client sends back to use a prompt or a resource. Of a template, that is the text before its first variable. */
+/** The text before a template's first variable. Only this is compared, so a server's pattern is never run. */
+export function stemOf(template: string): string {
+  return template.split('{', 1)[0] ?? '';
+}
+
+/** What a client sends back to use a prompt or a resource. */
 export function namesIn({ prompts, resources, resourceTemplates }: Offerings): string[] {
   return [
     ...prompts.map(({ name }) => name),
     ...resources.map(({ uri }) => uri),
-    ...resourceTemplates.map(({ uriTemplate }) => uriTemplate.split('{', 1)[0] ?? ''),
+    ...resourceTemplates.map(({ uriTemplate }) => stemOf(uriTemplate)),
   ];
 }
 

@@ -4,7 +4,7 @@ import type { OperationSummary } from '../../../shared/contract/operations.ts';
 import type { SourceOperation } from '../../../shared/contract/sources.ts';
 import { isKeptToReading, countsAsRead } from '../../../shared/policy/approval-policy.ts';
 import type { SourceRecord } from '../../sources/types.ts';
-import type { Brief, OperationRow } from '../../store/operation-table.ts';
+import type { Brief, OperationRow, PinState } from '../../store/operation-table.ts';
 import { serverOf } from './other-hosts.ts';
 
 /** One operation, with its source's policy applied. Its full definition stays in the store. */
@@ -65,7 +65,7 @@ export function toOperations(source: SourceRecord, rows: OperationRow[]): Operat
   });
 }
 
-function reviewOf({ accepted, pinnedHash, latestHash }: OperationRow): Operation['review'] {
+export function reviewOf({ accepted, pinnedHash, latestHash }: PinState): Operation['review'] {
   if (pinnedHash !== latestHash) return 'changed';
   return accepted ? 'accepted' : 'added';
 }

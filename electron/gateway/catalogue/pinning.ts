@@ -3,9 +3,10 @@ import { shorten } from '../../../shared/text.ts';
 import { fingerprint } from '../../platform/ids.ts';
 import { kindOf } from '../../sources/kinds/kinds.ts';
 import type { Listing, OperationDefinition, SourceRecord } from '../../sources/types.ts';
-import type { Brief, PinState } from '../../store/operation-table.ts';
+import type { Brief } from '../../store/operation-table.ts';
 import type { Store } from '../../store/store.ts';
 import { maskedListing, type Mask } from './masked-listing.ts';
+import { reviewOf } from './operation.ts';
 import type { NewsFilter } from './process-views.ts';
 import { assertFewUnreviewed, assertMayGrow, assertRoom } from './room.ts';
 import { writeInSlices } from './slices.ts';
@@ -66,7 +67,7 @@ export async function pinListing(job: PinningJob): Promise<ListingChanges> {
     const readsAsPinned = (): boolean => row?.accepted === true && needsNoReview(job, definition);
     if (!job.news.isNews(raw.name, hash, row, () => hash === row?.pinnedHash || readsAsPinned())) return;
     const isKnown = row?.present === true && row.latestHash === hash;
-    if (isKnown && isReviewed(row)) return;
+    if (isKnown && reviewOf(row) === 'accepted') return;
     const accepted =
       accept || (typeof job.accept === 'object' && job.accept.has(raw.name)) || readsAsPinned();
     if (isKnown && !accepted) return;
@@ -128,10 +129,6 @@ function needsNoReview({ store, source }: PinningJob, definition: OperationDefin
 function withoutMinorHints(definition: OperationDefinition): OperationDefinition {
   const kept = Object.entries(definition.annotations ?? {}).filter(([hint]) => !MINOR_HINTS.has(hint));
   return { ...definition, annotations: Object.fromEntries(kept) };
-}
-
-function isReviewed(row: PinState): boolean {
-  return row.accepted && row.pinnedHash === row.latestHash;
 }
 
 export function hashDefinition(definition: OperationDefinition): string {

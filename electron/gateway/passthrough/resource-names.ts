@@ -1,5 +1,6 @@
 import { APP_SCHEME } from '../../../shared/mcp-apps.ts';
 import type { Offerings } from '../../sources/types.ts';
+import { stemOf } from '../catalogue/masked-listing.ts';
 
 const OWN_SCHEME = 'nova://';
 const QUALIFIED = /^(?:nova:\/\/source|(ui:\/\/)nova)\/([\w-]+)\/(.*)$/s;
@@ -18,11 +19,6 @@ export function unqualify(uri: string): { sourceName: string; uri: string } | un
 /** A server need not list its apps' pages, so there is no telling whether another has one at the same URI. */
 function isAlwaysQualified(uri: string): boolean {
   return uri.startsWith(OWN_SCHEME) || uri.startsWith(APP_SCHEME);
-}
-
-/** The text before a template's first variable. Only this is compared, so a server's pattern is never run. */
-function stemOf(template: string): string {
-  return template.split('{', 1)[0] ?? '';
 }
 
 export type Offered = Pick<Offerings, 'resources' | 'resourceTemplates'>;

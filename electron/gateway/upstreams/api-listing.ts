@@ -10,9 +10,10 @@ import { routeText } from '../../sources/openapi/succession.ts';
 import type { ApiRecord, Listing, OperationDefinition } from '../../sources/types.ts';
 import type { OperationRow } from '../../store/operation-table.ts';
 import type { Store } from '../../store/store.ts';
-import { carryOver } from '../catalogue/carry-over/carry-over.ts';
+import { carryOver, listedRoutes } from '../catalogue/carry-over/carry-over.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import { compareDocuments, hashesOf } from '../catalogue/carry-over/document-changes.ts';
+import { reviewOf } from '../catalogue/operation.ts';
 import { assertRoom } from '../catalogue/room.ts';
 import type { SourceHealth } from './source-health.ts';
 
@@ -48,9 +49,7 @@ export async function storeListing(
   const { store, catalogue, health } = needs;
   const { supplied, isReread, hasNewFiles = false, signal, onRenamed } = circumstances;
   const { offerings } = catalogue.entry(currentApi());
-  const known = store.operations
-    .rows(currentApi().id)
-    .flatMap(({ name, present, brief: { method, path } }) => (present ? { name, method, path } : []));
+  const known = listedRoutes(store.operations.rows(currentApi().id));
   const operations = keepKnownNames(listing.operations, known);
   const hashes = offerings && (await hashesOf(operations));
   signal.throwIfAborted();
@@ -80,7 +79,7 @@ function reviewedAmong(
   rows: OperationRow[],
   hasNewFiles: boolean,
 ): Set<string> {
-  const waiting = rows.filter((row) => row.present && (!row.accepted || row.pinnedHash !== row.latestHash));
+  const waiting = rows.filter((row) => row.present && reviewOf(row) !== 'accepted');
   const names = new Set(waiting.map(({ name }) => name));
   const routes = new Set(waiting.map(({ brief }) => routeText(brief)));
   const known = new Set(rows.filter(({ accepted }) => accepted).map(({ brief }) => routeText(brief)));

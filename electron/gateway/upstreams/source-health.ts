@@ -1,4 +1,3 @@
-import type { NovaError } from '../../../shared/errors.ts';
 import { shorten } from '../../../shared/text.ts';
 import { sourceTitle } from '../../../shared/titles.ts';
 import type { Clock } from '../../platform/clock.ts';
@@ -125,9 +124,9 @@ export class SourceHealth {
 
 function findingOf(outcome: Outcome | HealthFinding): HealthFinding {
   if (outcome === 'working') return { health: outcome, problem: null };
-  return 'health' in outcome ? outcome : failureFinding(outcome);
-}
-
-function failureFinding(error: NovaError): HealthFinding {
-  return { health: error.code === 'upstream_auth_required' ? 'refused' : 'failing', problem: causeOf(error) };
+  if ('health' in outcome) return outcome;
+  return {
+    health: outcome.code === 'upstream_auth_required' ? 'refused' : 'failing',
+    problem: causeOf(outcome),
+  };
 }

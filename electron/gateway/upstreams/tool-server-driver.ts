@@ -132,13 +132,9 @@ export class ToolServerDriver implements SourceDriver<ToolServerRecord> {
   }
 
   /** Stores what a running server lists. Resolves to the part that only the client of that process may see. */
-  async record(
-    server: ToolServerRecord,
-    listing: Listing,
-    { project, process }: Lister,
-  ): Promise<Offerings | undefined> {
-    if (runsInProjects(server)) return this.#inProjects.record(server, listing, { project, process });
-    await this.#needs.catalogue.record(server.id, listing, { process });
+  async record(server: ToolServerRecord, listing: Listing, lister: Lister): Promise<Offerings | undefined> {
+    if (runsInProjects(server)) return this.#inProjects.record(server, listing, lister);
+    await this.#needs.catalogue.record(server.id, listing, { process: lister.process });
     return undefined;
   }
 }

@@ -17,6 +17,12 @@ interface NewDocument {
   supplied: boolean;
 }
 
+export function listedRoutes(rows: OperationRow[]): NamedRoute[] {
+  return rows.flatMap(({ name, present, brief: { method, path } }) =>
+    present ? { name, method, path } : [],
+  );
+}
+
 export function successionOf(rows: OperationRow[], document: NamedRoute[]): Succession {
   const known = rows.map(({ name, present, brief: { method, path } }) => ({ name, present, method, path }));
   return new Succession(known, document);

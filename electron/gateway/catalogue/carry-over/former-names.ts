@@ -5,7 +5,7 @@ import type { OperationRow } from '../../../store/operation-table.ts';
 import type { ConnectionRecord } from '../../../store/record-types.ts';
 import type { Store } from '../../../store/store.ts';
 import { CarriedAccess } from './carried-access.ts';
-import { successionOf } from './carry-over.ts';
+import { listedRoutes, successionOf } from './carry-over.ts';
 import { carryPolicy } from './named-policy.ts';
 
 /**
@@ -15,9 +15,7 @@ import { carryPolicy } from './named-policy.ts';
 
 function history(store: Store, api: ApiRecord): { rows: OperationRow[]; succession: Succession } {
   const rows = store.operations.rows(api.id);
-  const listed = rows.filter(({ present }) => present);
-  const routes = listed.map(({ name, brief: { method, path } }) => ({ name, method, path }));
-  return { rows, succession: successionOf(rows, routes) };
+  return { rows, succession: successionOf(rows, listedRoutes(rows)) };
 }
 
 export function currentName(store: Store, source: SourceRecord, name: string): string {
