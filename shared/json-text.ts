@@ -61,6 +61,15 @@ export function parseKeepingDigits(text: string): unknown {
   );
 }
 
+/** As `parseKeepingDigits`, for a text that may be anything. Undefined if it is not JSON. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return parseKeepingDigits(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function wouldChange(number: string): boolean {
   const value = Number(number);
   return Math.abs(value) === Infinity || (/^-?\d{16,}$/.test(number) && String(value) !== number);

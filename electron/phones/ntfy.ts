@@ -2,6 +2,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { z } from 'zod';
 import { NovaError } from '../../shared/errors.ts';
+import { parseIfJson } from '../../shared/json-text.ts';
 import { KiB, SECOND } from '../../shared/limits.ts';
 import { takeTurn } from '../platform/turns.ts';
 import type { Outbound } from '../sources/outbound.ts';
@@ -26,7 +27,7 @@ export interface NtfyMessage {
   actions?: { action: 'http'; label: string; url: string; method: 'POST'; body: string; clear: boolean }[];
 }
 
-interface Listener {
+export interface TopicListener {
   /** Called for each message, and with none for any other sign of life. */
   onHeard: (text?: string) => void;
   onEnd: (problem: NovaError) => void;
@@ -46,11 +47,7 @@ function refusal(status: number): NovaError {
 }
 
 function textOf(line: string): string | undefined {
-  try {
-    return event.parse(JSON.parse(line)).message;
-  } catch {
-    return undefined;
-  }
+  return event.safeParse(parseIfJson(line)).data?.message;
 }
 
 export class Ntfy {
@@ -81,7 +78,7 @@ export class Ntfy {
   }
 
   /** Hears all that the server still keeps of a topic, and then what comes. Returns the way to stop. */
-  listen(topic: string, { onHeard, onEnd }: Listener): () => void {
+  listen(topic: string, { onHeard, onEnd }: TopicListener): () => void {
     const decoder = new StringDecoder();
     let rest = '';
     const fail = (problem: NovaError): void => {

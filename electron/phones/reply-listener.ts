@@ -1,6 +1,7 @@
 import type { NovaError } from '../../shared/errors.ts';
 import { MINUTE, SECOND } from '../../shared/limits.ts';
 import type { CancelTimer, Clock } from '../platform/clock.ts';
+import type { TopicListener } from './ntfy.ts';
 
 /** ntfy sends a sign of life every 45 seconds. */
 const SILENCE_MS = 2 * MINUTE;
@@ -8,10 +9,7 @@ const RETRY_MS = { first: SECOND, longest: MINUTE };
 
 interface Needs {
   clock: Clock;
-  connect: (handlers: {
-    onHeard: (text?: string) => void;
-    onEnd: (problem: NovaError) => void;
-  }) => () => void;
+  connect: (listener: TopicListener) => () => void;
   onReply: (text: string) => void;
   /** Null once the server is heard again. */
   onProblem: (problem: NovaError | null) => void;

@@ -1,7 +1,7 @@
 /** Finds the credentials inside a secret, since a server that is given a DSN or a key file often echoes only those. */
 
 import { isUtf8 } from 'node:buffer';
-import { parseKeepingDigits } from '../../shared/json-text.ts';
+import { parseIfJson } from '../../shared/json-text.ts';
 import { nestsTooDeep } from '../../shared/json.ts';
 import {
   credentialsInUrls,
@@ -20,13 +20,8 @@ const PEM_BODY = /-----BEGIN [A-Z ]+-----([^-]+)-----END/g;
 
 /** Undefined unless the text is a JSON object or list. */
 export function parsedJson(text: string): object | undefined {
-  if (!/^[[{]/.test(text)) return undefined;
-  try {
-    const value = parseKeepingDigits(text) as object;
-    return nestsTooDeep(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const value = /^[[{]/.test(text) ? (parseIfJson(text) as object | undefined) : undefined;
+  return nestsTooDeep(value) ? undefined : value;
 }
 
 function leavesOf(value: unknown, name = ''): [name: string, text: string][] {

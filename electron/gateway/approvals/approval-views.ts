@@ -14,8 +14,8 @@ import type { Catalogue } from '../catalogue/catalogue.ts';
 import { blankPreview } from '../previews/previews.ts';
 import { sentenceOf } from '../rules/rule-bodies.ts';
 import type { Holds } from './hold.ts';
-import { awaitsPickUp, callsOf, isOpen, wasCancelled } from './life-cycle.ts';
-import { stepArguments, stepTitle } from './plan-preview.ts';
+import { awaitsPickUp, callsOf, isOpen, shownTitle, wasCancelled } from './life-cycle.ts';
+import { stepArguments } from './plan-preview.ts';
 import type { RequestArguments } from './request-arguments.ts';
 import type { RequestPreviews } from './request-previews.ts';
 import type { Suggestions } from './suggestions.ts';
@@ -98,7 +98,7 @@ export class ApprovalViews {
       title: step.shown.title,
       effect: step.shown.effect,
       arguments: args[at] ?? {},
-      preview: previews[at] ?? blankPreview(stepTitle(step)),
+      preview: previews[at] ?? blankPreview(shownTitle(step)),
       why: step.why,
       needs: step.needs,
       status: statuses?.[at] ?? (skip?.includes(at + 1) ? 'skipped' : null),

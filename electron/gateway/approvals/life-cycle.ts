@@ -36,6 +36,10 @@ export function callsOf(approval: ApprovalRecord): AskedCall[] {
   return approval.steps ?? [approval];
 }
 
+export function shownTitle({ shown, operation }: AskedCall): string {
+  return operationTitle({ title: shown.title, name: operation.name });
+}
+
 /** Whether the person denied, or left out, the one of its calls with this index. */
 export function wasTurnedDown({ status, skip = [] }: ApprovalRecord, at: number): boolean {
   return status === 'denied' || skip.includes(at + 1);
@@ -95,8 +99,9 @@ export function afterStepSent(approval: ApprovalRecord, key: string, now: number
   };
 }
 
-export function lapseNotice({ id, workspaceId, shown, operation, notSentBecause }: ApprovalRecord): Notice {
-  const what = operationTitle({ title: shown.title, name: operation.name });
+export function lapseNotice(approval: ApprovalRecord): Notice {
+  const { id, workspaceId, shown, notSentBecause } = approval;
+  const what = shownTitle(approval);
   return {
     title: 'An approved call was never sent',
     body: notSentBecause

@@ -1,7 +1,9 @@
 // Earlier requests and denials, in the form that a rule can be held against.
 import { withoutReferences } from '../../../shared/calls/step-references.ts';
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { parseIfJson } from '../../../shared/json-text.ts';
+import { isJsonObject } from '../../../shared/json.ts';
 import { splitOperationId } from '../../../shared/titles.ts';
+import type { LoggedRow } from '../../store/activity-queries.ts';
 import { deniedCalls, type DeniedRow } from '../../store/activity-summaries.ts';
 import type { ApprovalRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
@@ -35,9 +37,7 @@ export function callsAskedFor(
   });
 }
 
-type Row = {
-  [Field in keyof DeniedRow]: DeniedRow[Field] | (Field extends 'sourceId' | 'arguments' ? null : never);
-};
+type Row = Pick<LoggedRow, keyof DeniedRow>;
 
 export function loggedOperation(catalogue: Catalogue, { sourceId, operationId }: Row): Operation | undefined {
   return sourceId === null
@@ -47,18 +47,10 @@ export function loggedOperation(catalogue: Catalogue, { sourceId, operationId }:
 
 /** Undefined if the log no longer has the arguments. Long values in them are cut. */
 export function loggedCall(operation: Operation, row: Row): JudgedCall | undefined {
-  const args = parsed(row.arguments);
-  return args && { connection: { id: row.connectionId }, operation, project: row.project, arguments: args };
-}
-
-/** Earlier formats cut the JSON itself. */
-function parsed(json: string | null): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(json ?? '');
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  // Earlier formats cut the JSON itself.
+  const args = parseIfJson(row.arguments ?? '');
+  if (!isJsonObject(args)) return undefined;
+  return { connection: { id: row.connectionId }, operation, project: row.project, arguments: args };
 }
 
 /** The calls to this source that the person or their hook denied, and the steps that the person left out. */

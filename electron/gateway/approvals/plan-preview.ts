@@ -4,11 +4,11 @@ import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
 import { valueAt } from '../../../shared/json-pointer.ts';
 import { MiB } from '../../../shared/limits.ts';
 import { plural, shorten } from '../../../shared/text.ts';
-import { operationTitle } from '../../../shared/titles.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { StepRecord } from '../../store/approval-records.ts';
 import type { RequestPreview } from '../../store/preview-table.ts';
 import { blankPreview, worstEffect } from '../previews/previews.ts';
+import { shownTitle } from './life-cycle.ts';
 
 /** Steps past this much show no earlier values. */
 const CHANGES_BYTES = 8 * MiB;
@@ -27,10 +27,6 @@ export function stepArguments(plan: JsonObject): JsonObject[] {
     : [];
 }
 
-export function stepTitle({ shown, operation }: Pick<StepRecord, 'shown' | 'operation'>): string {
-  return operationTitle({ title: shown.title, name: operation.name });
-}
-
 /** `described` has each step's preview, made without the values that earlier steps will supply. */
 export function planPreview(
   { steps: records, createdAt }: { steps: StepRecord[]; createdAt: number },
@@ -40,11 +36,11 @@ export function planPreview(
   const steps: Preview[] = [];
   let room = CHANGES_BYTES;
   for (const [at, record] of records.entries()) {
-    const preview = described[at] ?? blankPreview(stepTitle(record));
+    const preview = described[at] ?? blankPreview(shownTitle(record));
     const references = [...withoutReferences(args[at] ?? {}).references];
     const borrowed = references.map(([argument, { $step }]) => {
       const earlier = records[$step - 1];
-      const text = shorten(`From step ${$step}${earlier ? `, “${stepTitle(earlier)}”` : ''}`, 160);
+      const text = shorten(`From step ${$step}${earlier ? `, “${shownTitle(earlier)}”` : ''}`, 160);
       return { argument, text, seenAt: isoTime(createdAt) };
     });
     // A step that names no record, address or path of its own is about what the earlier one made.

@@ -10,8 +10,8 @@ import { describedCall, type DescribedCall } from '../call/described-call.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import { isLocalServer } from '../files/local-files.ts';
 import { blankPreview, type Previews } from '../previews/previews.ts';
-import { callsOf, isOpen } from './life-cycle.ts';
-import { planPreview, stepArguments, stepTitle } from './plan-preview.ts';
+import { callsOf, isOpen, shownTitle } from './life-cycle.ts';
+import { planPreview, stepArguments } from './plan-preview.ts';
 import type { RequestArguments } from './request-arguments.ts';
 
 interface Needs {
@@ -28,6 +28,7 @@ type Round = 'first' | 'again';
 
 /** Undefined for a call whose operation is gone. */
 type Calls = (DescribedCall | undefined)[];
+type Described = (Preview | undefined)[];
 
 /** Keeps each approval's preview, and brings it up to date as look-ups come in. */
 export class RequestPreviews {
@@ -63,9 +64,8 @@ export class RequestPreviews {
       (it) => it && { ...it, warnings: it.warnings.filter(({ code }) => !reading || code !== 'unknown_id') },
     );
     this.#save(approval.id, joined(approval, shown, first));
-    const later =
-      reading?.then(() => this.#readFiles(calls) ?? this.#fromMemory(calls)) ?? this.#readFiles(calls);
-    if (later) this.#await(approval, shown, later, 'first');
+    const later = reading?.then(() => this.#afresh(calls)) ?? this.#readFiles(calls);
+    if (later) this.#updateWhenRead(approval, shown, later, 'first');
   }
 
   /** Reads a waiting request's files again, since they may have changed while it waited. */
@@ -78,7 +78,7 @@ export class RequestPreviews {
     if (approval.status !== 'pending' || !isLocal || this.#reading.has(approval.id)) return;
     const shown = requestArguments.shown(approval).arguments;
     const later = this.#readFiles(this.#callsOf(approval, shown));
-    if (later) this.#await(approval, shown, later, 'again');
+    if (later) this.#updateWhenRead(approval, shown, later, 'again');
   }
 
   /** Makes the preview anew. `lookUp` reads a call's records from its source. A difference sets `isOutdated`. */
@@ -92,7 +92,7 @@ export class RequestPreviews {
     const earlier = this.whole(approval);
     const withChanges = calls.filter((_call, at) => (earlier.steps?.[at] ?? earlier).changes.length > 0);
     for (const call of withChanges) if (call) await lookUp(call);
-    const previews = await (this.#readFiles(calls) ?? this.#fromMemory(calls));
+    const previews = await this.#afresh(calls);
     this.#update(approval, joined(approval, shown, previews), 'again');
   }
 
@@ -100,29 +100,33 @@ export class RequestPreviews {
   async withArguments(approval: ApprovalRecord, args: JsonObject): Promise<Preview> {
     const shown = this.#needs.vault.maskJson(approval.workspaceId, args);
     const calls = this.#callsOf(approval, shown);
-    return joined(approval, shown, await (this.#readFiles(calls) ?? this.#fromMemory(calls)));
+    return joined(approval, shown, await this.#afresh(calls));
   }
 
   close(): void {
     this.#isClosed = true;
   }
 
-  #fromMemory(calls: Calls): (Preview | undefined)[] {
+  #fromMemory(calls: Calls): Described {
     return calls.map((call) => call && this.#needs.previews.describe(call));
   }
 
+  async #afresh(calls: Calls): Promise<Described> {
+    return this.#readFiles(calls) ?? this.#fromMemory(calls);
+  }
+
   /** Undefined, at once, if there is nothing to read. */
-  #readFiles(calls: Calls): Promise<(Preview | undefined)[]> | undefined {
+  #readFiles(calls: Calls): Promise<Described> | undefined {
     const { previews } = this.#needs;
     const readings = calls.map((call) => call && previews.lookUp(call));
     if (readings.every((reading) => reading === undefined)) return undefined;
     return Promise.all(calls.map(async (call, at) => readings[at] ?? (call && previews.describe(call))));
   }
 
-  #await(
+  #updateWhenRead(
     approval: ApprovalRecord,
     shown: JsonObject,
-    later: Promise<(Preview | undefined)[]>,
+    later: Promise<Described>,
     round: Round,
   ): void {
     const { events, report } = this.#needs;
@@ -180,14 +184,10 @@ export class RequestPreviews {
   }
 }
 
-function joined(
-  approval: ApprovalRecord,
-  shown: JsonObject,
-  previews: (Preview | undefined)[],
-): RequestPreview {
+function joined(approval: ApprovalRecord, shown: JsonObject, previews: Described): RequestPreview {
   const { steps, createdAt } = approval;
   if (steps) return planPreview({ steps, createdAt }, stepArguments(shown), previews);
-  return previews[0] ?? blankPreview(stepTitle(approval));
+  return previews[0] ?? blankPreview(shownTitle(approval));
 }
 
 /** Whether a value that was shown as present is no longer so, or a file has appeared where one would be put. */

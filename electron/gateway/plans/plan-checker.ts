@@ -7,7 +7,7 @@ import type { AskReason } from '../../../shared/contract/approvals.ts';
 import { NovaError } from '../../../shared/errors.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { pointerKeys, withValueAt } from '../../../shared/json-pointer.ts';
-import { SECOND } from '../../../shared/limits.ts';
+import { MINUTE } from '../../../shared/limits.ts';
 import { fingerprint } from '../../platform/ids.ts';
 import type { Asking } from '../approvals/asking.ts';
 import type { PlanHistory } from '../approvals/plan-history.ts';
@@ -191,8 +191,6 @@ function tooManySteps(callsPerMinute: number): NovaError {
   return new NovaError(
     'rate_limited',
     `This assistant may make ${callsPerMinute} calls a minute. Propose a shorter plan.`,
-    {
-      retry_after_ms: 60 * SECOND,
-    },
+    { retry_after_ms: MINUTE },
   );
 }

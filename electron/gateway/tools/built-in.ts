@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { parseIfJson } from '../../../shared/json-text.ts';
 import { assertParsable, type JsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { Help } from '../../help/help.ts';
@@ -102,11 +103,8 @@ export function lenient<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.o
   return z.preprocess((value) => {
     if (typeof value !== 'string') return value;
     assertParsable(value);
-    try {
-      return JSON.parse(value) as unknown;
-    } catch {
-      return value;
-    }
+    const parsed = parseIfJson(value);
+    return parsed === undefined ? value : parsed;
   }, schema);
 }
 

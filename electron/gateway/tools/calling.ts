@@ -10,7 +10,7 @@ import type { CallRequest } from '../call/call.ts';
 import { stillRunning } from '../jobs/jobs.ts';
 import type { PlanRequest } from '../plans/plans.ts';
 import { storedRequest } from '../plans/stored-request.ts';
-import { builtIn, jsonResult, lenient, type Context } from './built-in.ts';
+import { builtIn, jsonResult, lenient, rowLimit, type Context } from './built-in.ts';
 
 /** The built-in tools that make a call, or fetch the result of an earlier one. */
 
@@ -97,7 +97,7 @@ const readResult = builtIn({
   input: {
     result_id: z.string(),
     offset: lenient(z.int().min(0)).optional(),
-    limit: lenient(z.int().min(1)).optional().describe('Bytes; items of a list; or matches.'),
+    limit: rowLimit.describe('Bytes; items of a list; or matches.'),
     pattern: z.string().optional().describe('A regular expression to search for.'),
     pointer: z.string().optional().describe('A JSON Pointer, such as /items/0.'),
   },
