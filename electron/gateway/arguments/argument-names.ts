@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, itemsOf, type JsonObject } from '../../../shared/json.ts';
 import { pointerKeys, pointerTo } from '../../../shared/json-pointer.ts';
 import type { Problem } from '../../sources/openapi/request.ts';
+import { entriesOf, objectsIn } from './normalise.ts';
 import { Places, type SchemaPlace } from './places.ts';
 import { HEAVIEST_LISTED, weightOf } from './weight.ts';
 
@@ -59,8 +60,9 @@ export class ArgumentNames {
     return pointerKeys(pointer)?.reduce((at, key) => pointerTo(at, this.listed(key)), '') ?? pointer;
   }
 
-  /** The keys that lead to an argument, with each alias among them replaced as in a call. */
-  originalKeys(keys: string[]): string[] {
+  /** The keys that lead to an argument, given as a name or a pointer. Each alias is replaced as in a call. */
+  originalKeys(argument: string): string[] {
+    const keys = pointerKeys(argument) ?? [argument];
     if (!keys.some((key) => this.#originals.has(key))) return keys;
     const places = new Places(this.#schema);
     let schemas: unknown[] = [this.#schema];
@@ -141,13 +143,9 @@ function spelledOut(name: string): string {
 /** Nearest the root first, so that the top-level arguments get the plainest aliases. */
 function namesIn(schema: JsonObject): Set<string> {
   const names = new Set<string>();
-  const nodes: object[] = [schema];
-  for (const node of nodes) {
-    const { properties, required } = node as JsonObject;
-    for (const name of isJsonObject(properties) ? Object.keys(properties) : []) names.add(name);
+  for (const { properties, required } of objectsIn(schema)) {
+    for (const [name] of entriesOf(properties)) names.add(name);
     for (const name of itemsOf(required)) if (typeof name === 'string') names.add(name);
-    for (const part of Object.values(node) as unknown[])
-      if (typeof part === 'object' && part !== null) nodes.push(part);
   }
   return names;
 }

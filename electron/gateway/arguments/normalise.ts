@@ -21,6 +21,16 @@ export function entriesOf(value: unknown): [string, unknown][] {
   return isJsonObject(value) ? Object.entries(value) : [];
 }
 
+/** Every object in a schema, nearest the root first. At most `most` objects and lists are looked at. */
+export function objectsIn(root: JsonObject, most = Infinity): JsonObject[] {
+  const found = new Set<object>([root]);
+  for (const node of found) {
+    for (const part of Object.values(node) as unknown[])
+      if (typeof part === 'object' && part !== null && found.size < most) found.add(part);
+  }
+  return [...found].filter(isJsonObject);
+}
+
 export function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import { pointerKeys, valueAt } from '../../../shared/json-pointer.ts';
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import type { JsonObject } from '../../../shared/json.ts';
+import { objectsIn } from './normalise.ts';
 
 /** Finds what a `$ref` names within its own schema. Nothing is fetched, and no other schema is seen. */
 export class References {
@@ -39,12 +40,7 @@ function namedSchemas(root: JsonObject): Map<string, JsonObject | undefined> {
   // A name that two subschemas share is left unresolved, which is safer than picking the wrong one.
   const claim = (name: string, schema: JsonObject): unknown =>
     named.set(name, named.has(name) ? undefined : schema);
-  const found = new Set<object>([root]);
-  for (const value of found) {
-    for (const child of Object.values(value) as unknown[]) {
-      if (typeof child === 'object' && child !== null) found.add(child);
-    }
-    if (!isJsonObject(value)) continue;
+  for (const value of objectsIn(root)) {
     const id = value.$id ?? value.id;
     if (typeof id === 'string') claim(id.replace(/#$/, ''), value);
     if (typeof value.$anchor === 'string') claim(`#${value.$anchor}`, value);

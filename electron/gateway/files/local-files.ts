@@ -31,6 +31,10 @@ export function isLocalServer(source: SourceRecord): source is ToolServerRecord 
   return isOfKind(source, 'mcp') && runsOnThisComputer(source);
 }
 
+export function isAbsent({ code }: NodeJS.ErrnoException): boolean {
+  return code === 'ENOENT' || code === 'ENOTDIR';
+}
+
 /** Resolves the links in a path whose end need not exist. */
 export async function realPathOf(path: string): Promise<string> {
   return realpath(path).catch(async () =>
@@ -41,7 +45,7 @@ export async function realPathOf(path: string): Promise<string> {
 /** `path` has no links in it. If one has appeared at its end since, it is not followed. */
 export async function stateOf(path: string, mayRead = true): Promise<FileState> {
   const stats = await lstat(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return undefined;
+    if (isAbsent(error)) return undefined;
     throw error;
   });
   if (!stats) return { is: 'missing' };

@@ -6,7 +6,7 @@ const PATH_NAME = /(^|_)(paths?|files?|filenames?|filepath|dir|directory|folder)
 /** These hold a path in a call that moves or copies, and anything at all in others. */
 const END_NAME = /^(source|src|from|destination|dest|dst|to|target)$/;
 const CONTENT_NAME = /(^|_)(contents?|text|body|data|string|str|message|pattern|search|replace|replacement)$/;
-const LONGEST_PATH = 4096;
+export const LONGEST_PATH = 4096;
 
 export function isContentName(name: string): boolean {
   return CONTENT_NAME.test(snakeCase(name));

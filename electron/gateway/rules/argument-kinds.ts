@@ -1,6 +1,6 @@
 // Which of a tool's arguments are paths, web addresses or SQL. A preview may overlook one, and a rule must not, so
 // these go by the name and the schema even where the value does not look the part.
-import type { JsonObject } from '../../../shared/json.ts';
+import { itemsOf, type JsonObject } from '../../../shared/json.ts';
 import { isText, type ArgumentValue, type TextValue } from '../../../shared/calls/argument-values.ts';
 import { snakeCase } from '../../../shared/text.ts';
 import { isContentName, isPathName, pathsIn } from '../files/named-paths.ts';
@@ -31,7 +31,7 @@ export function isUrlField({ name, schema }: SchemaField): boolean {
 
 /** A server that runs here may keep its files elsewhere, as in a repository on GitHub. */
 export function keepsFilesElsewhere({ required }: JsonObject): boolean {
-  const names = Array.isArray(required) ? required.map((name) => snakeCase(String(name))) : [];
+  const names = itemsOf(required).map((name) => snakeCase(String(name)));
   return (
     names.some((name) => /^bucket(_name)?$/.test(name)) || (names.includes('owner') && names.includes('repo'))
   );

@@ -1,10 +1,11 @@
 // Whether a rule's conditions and exceptions hold for a call. Each test gives a finding for each value that it is about.
 import { isAbsolute, resolve, sep } from 'node:path';
 import { MONEY } from '../../../shared/calls/amounts.ts';
+import type { ArgumentValue } from '../../../shared/calls/argument-values.ts';
 import { isAddressName, recipientsIn } from '../../../shared/calls/recipients.ts';
 import type { Condition, RuleEffect } from '../../../shared/contract/rules.ts';
 import { isJsonObject } from '../../../shared/json.ts';
-import { pointsInto, pointerKeys, pointerTo, valueAt } from '../../../shared/json-pointer.ts';
+import { pointsInto, pointerTo, valueAt } from '../../../shared/json-pointer.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
 import { escapeGlob } from '../../../shared/rules/ready-made.ts';
 import { kindOfGlob } from '../../../shared/rules/sentence.ts';
@@ -28,13 +29,13 @@ function* listsIn(value: unknown): Generator<unknown[]> {
 }
 
 function addressTexts({ values }: RuledCall): unknown[] {
-  const known = new Set(
+  const known = new Set<ArgumentValue>(
     recipientsIn(values).flatMap(({ address, argument }) => (address.includes('@') ? argument : [])),
   );
   // Beside an e-mail address, a list's name or a phone number is a recipient too. Alone, `to` may end a range.
-  const isOne = ({ name, value }: (typeof values)[number]): boolean =>
+  const isOne = ({ name, value }: ArgumentValue): boolean =>
     isAddressName(name) && typeof value === 'string' && (known.size > 0 ? /^[^/]+$/ : /^[^/]*@/).test(value);
-  return values.filter((it) => known.has(it as never) || isOne(it)).map(({ value }) => value);
+  return values.filter((it) => known.has(it) || isOne(it)).map(({ value }) => value);
 }
 
 /** What `*` stands for. */
@@ -152,7 +153,7 @@ function findingsOf(condition: Condition, call: RuledCall): Finding[] {
     return mayMeanId || !call.isSeenWhole ? [...findings, 'doubt'] : findings;
   }
   // The person may know an argument only by the alias that their assistant shows.
-  const keys = argumentNamesOf(call.facts.inputSchema()).originalKeys(pointerKeys(argument) ?? [argument]);
+  const keys = argumentNamesOf(call.facts.inputSchema()).originalKeys(argument);
   const pointer = keys.reduce((at, key) => pointerTo(at, key), '');
   if (unknown.some((other) => pointsInto(other, pointer)) && test !== 'totalBelow') return ['doubt'];
   const value = valueAt(args, keys);

@@ -1,6 +1,5 @@
 import type { Condition } from '../../../shared/contract/rules.ts';
 import type { JsonObject } from '../../../shared/json.ts';
-import { pointerKeys } from '../../../shared/json-pointer.ts';
 import { ruleMayWaive, whyAsk } from '../../../shared/policy/approval-policy.ts';
 import { EVERY } from '../../../shared/rules/every.ts';
 import { kindOfGlob } from '../../../shared/rules/sentence.ts';
@@ -17,7 +16,7 @@ import { fieldsOf, type SchemaField } from './schema-fields.ts';
 /** Reading every schema of a large API would hold up the list of rules. */
 const MOST_OF_A_SOURCE = 100;
 
-function isOfKind(condition: Condition, tool: string, field: SchemaField): boolean {
+function testsField(condition: Condition, tool: string, field: SchemaField): boolean {
   const { test } = condition;
   const glob = test === 'matches' && kindOfGlob(condition.value);
   if (test === 'under' || test === 'inProject' || glob === 'path') return isPathField(tool, field);
@@ -30,8 +29,8 @@ function canHold(condition: Condition, tool: string, inputSchema: JsonObject): b
   const { argument } = condition;
   const fields = fieldsOf(inputSchema);
   if (fields.length === 0) return true;
-  if (argument === EVERY) return fields.some((field) => isOfKind(condition, tool, field));
-  const keys = argumentNamesOf(inputSchema).originalKeys(pointerKeys(argument) ?? [argument]);
+  if (argument === EVERY) return fields.some((field) => testsField(condition, tool, field));
+  const keys = argumentNamesOf(inputSchema).originalKeys(argument);
   const name = keys.findLast((key) => !/^\d+$/.test(key));
   // An object that names no properties may hold any.
   return fields.some(
@@ -49,7 +48,7 @@ export function neverMatches(
   { store, catalogue }: { store: Store; catalogue: Catalogue },
   { effect, operations, conditions }: RuleDefinition,
 ): string[] {
-  const isOutOfReach = (operation: Operation): boolean => {
+  const canNeverApply = (operation: Operation): boolean => {
     if (effect === 'allow' && alwaysAsks(operation)) return true;
     return !conditions.every((it) =>
       canHold(it, operation.name, catalogue.definition(operation).inputSchema),
@@ -61,5 +60,5 @@ export function neverMatches(
       ? catalogue.entry(source).operations.slice(0, MOST_OF_A_SOURCE)
       : (catalogue.resolve(ref) ?? []);
   });
-  return [...new Set(named.filter(isOutOfReach).map(({ id }) => id))];
+  return [...new Set(named.filter(canNeverApply).map(({ id }) => id))];
 }

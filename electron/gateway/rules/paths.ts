@@ -1,11 +1,11 @@
 // The tests on paths. For a server elsewhere there is only the text. For a local one, a path is also where it leads.
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { LONGEST_PATH } from '../files/named-paths.ts';
 import { found, unsure, type Finding } from './finding.ts';
 import { followLinks } from './real-paths.ts';
 
 const WINDOWS_PATH = /^([A-Za-z]:|\\)/;
-const LONGEST_PATH = 4096;
 
 /** Names that a server, a shell or Windows might resolve to somewhere else. */
 const DOUBTFUL_NAMES = [
@@ -64,11 +64,11 @@ export function remotePath(text: string): CallPath {
     ? text.replace(/^file:\/\/[^/]*(\/(?=[a-z]:))?/i, '').replaceAll('%20', ' ')
     : text.replace(/^[a-z][a-z\d+.-]+:\/\/+/i, '');
   return written.length > LONGEST_PATH
-    ? unknownPath('')
+    ? unknownPath()
     : { written, places: [written], isUrl: written !== text };
 }
 
-function unknownPath(written: string): CallPath {
+export function unknownPath(written = ''): CallPath {
   return { written, places: [], isDoubtful: true };
 }
 

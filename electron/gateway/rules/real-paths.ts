@@ -1,6 +1,7 @@
 // Where a path leads on this computer. The gate's checks never wait, so these read the disk synchronously.
 import { lstatSync, opendirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isAbsent } from '../files/local-files.ts';
 
 const MOST_LINKS = 40;
 
@@ -8,10 +9,6 @@ export interface RealPath {
   path: string;
   /** The names at its end that do not exist yet. */
   missing: string[];
-}
-
-function isAbsent({ code }: NodeJS.ErrnoException): boolean {
-  return code === 'ENOENT' || code === 'ENOTDIR';
 }
 
 /** Also follows a link whose target does not exist, since a write would create that. Throws if it cannot tell. */

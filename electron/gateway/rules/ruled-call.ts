@@ -5,7 +5,7 @@ import { pointerKeys } from '../../../shared/json-pointer.ts';
 import { snakeCase } from '../../../shared/text.ts';
 import { isMove } from '../files/named-paths.ts';
 import { looksAbsolute, pathArguments, sqlArguments, urlArguments } from './argument-kinds.ts';
-import { localPath, remotePath, type CallPath } from './paths.ts';
+import { localPath, remotePath, unknownPath, type CallPath } from './paths.ts';
 import { contentsOf } from './real-paths.ts';
 import { fieldsOf, type SchemaField } from './schema-fields.ts';
 
@@ -83,9 +83,8 @@ export class RuledCall {
 
   #findTouched(text: string): CallPath[] {
     const { tool, isLocal } = this.facts;
-    const unknown: CallPath = { written: '', places: [], isDoubtful: true };
     if (!isLocal) return [remotePath(text)];
-    if (this.#paths.size >= MOST_PATHS) return [unknown];
+    if (this.#paths.size >= MOST_PATHS) return [unknownPath()];
     const path = localPath(text);
     if (!isMove(tool) && !TAKES_WHOLE_FOLDERS.test(snakeCase(tool))) return [path];
     // What a move takes from its source appears under its destination.
@@ -96,7 +95,7 @@ export class RuledCall {
       places: path.places.map((place) => join(place, name)),
       isDoubtful: false,
     });
-    return [path, ...contents.flatMap((names) => names?.map(inside) ?? unknown)];
+    return [path, ...contents.flatMap((names) => names?.map(inside) ?? unknownPath())];
   }
 }
 

@@ -1,5 +1,6 @@
 import { pointerTo } from '../../../shared/json-pointer.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { entriesOf, objectsIn } from '../arguments/normalise.ts';
 
 const MOST_NODES = 5000;
 
@@ -12,17 +13,12 @@ export interface SchemaField {
 const known = new WeakMap<JsonObject, SchemaField[]>();
 
 export function fieldsOf(inputSchema: JsonObject): SchemaField[] {
-  let fields = known.get(inputSchema);
-  if (fields) return fields;
-  known.set(inputSchema, (fields = []));
-  const nodes: object[] = [inputSchema];
-  for (const node of nodes) {
-    const { properties } = node as JsonObject;
-    for (const [name, schema] of Object.entries(isJsonObject(properties) ? properties : {}))
-      if (isJsonObject(schema)) fields.push({ name, schema });
-    for (const part of Object.values(node) as unknown[])
-      if (typeof part === 'object' && part !== null && nodes.length < MOST_NODES) nodes.push(part);
-  }
+  const fields =
+    known.get(inputSchema) ??
+    objectsIn(inputSchema, MOST_NODES)
+      .flatMap(({ properties }) => entriesOf(properties))
+      .flatMap(([name, schema]) => (isJsonObject(schema) ? { name, schema } : []));
+  known.set(inputSchema, fields);
   return fields;
 }
 
@@ -32,7 +28,7 @@ export function pointersIn(
   isWanted: (name: string) => boolean,
   depth = 3,
 ): string[] {
-  return Object.entries(isJsonObject(properties) && depth > 0 ? properties : {}).flatMap(([name, schema]) => {
+  return (depth > 0 ? entriesOf(properties) : []).flatMap(([name, schema]) => {
     const inner = isWanted(name) ? [''] : isJsonObject(schema) ? pointersIn(schema, isWanted, depth - 1) : [];
     return inner.map((rest) => pointerTo('', name) + rest);
   });

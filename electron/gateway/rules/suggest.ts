@@ -137,10 +137,12 @@ function roundAbove(amount: number): number {
   return magnitude * ([1, 2, 5].find((step) => step * magnitude > amount) ?? 10);
 }
 
+type Limit = Extract<Condition, { test: 'below' | 'totalBelow' }>;
+
 /** A limit for each list of priced items, and for each other amount of money. */
-function limitsOn({ values }: RuledCall): Extract<Condition, { test: 'below' | 'totalBelow' }>[] {
+function limitsOn({ values }: RuledCall): Limit[] {
   const amounts = values.filter(({ name }) => MONEY.test(snakeCase(name)));
-  const limits = amounts.map(({ pointer, name, value, holder }): ReturnType<typeof limitsOn>[number] => {
+  const limits = amounts.map(({ pointer, name, value, holder }): Limit => {
     const [, list] = /^(.*)\/\d+\/[^/]+$/.exec(pointer) ?? [];
     if (list === undefined) return { argument: pointer, test: 'below', value: roundAbove(numberIn(value)) };
     const isEach = PRICE_EACH.test(snakeCase(name)) || LINE_TOTAL.test(snakeCase(name));
@@ -170,7 +172,7 @@ function sameTool(subject: Subject): Idea[] {
     call: { operation },
     ruled,
   } = subject;
-  const fields = schemaFields(subject, operation);
+  const { fields } = ruled;
   const isWide = (field: SchemaField): boolean =>
     isPathField(operation.name, field) || isUrlField(field) || mayHoldSql(operation.name, field.name);
   if (operation.effect === 'destroys' || deletesOrRuns(subject, operation) || fields.some(isWide)) return [];

@@ -49,7 +49,7 @@ export function isOnHost(host: string, text: string): Finding[] {
   const name = URL.parse(`http://${wanted?.hostname}`)?.hostname;
   if (!url || !wanted || !WEB_SCHEME.test(url.protocol)) return ['doubt'];
   const actual = url.hostname.replace(/\.$/, '');
-  const port = url.port || (url.protocol.endsWith('s:') && url.protocol !== 'ws:' ? '443' : '80');
+  const port = url.port || (/^(https|wss):$/.test(url.protocol) ? '443' : '80');
   const isThere =
     (host.startsWith('*.') ? actual.endsWith(`.${name}`) : actual === name) && (wanted.port || port) === port;
   // Programs disagree on where such an address leads, or it may be a list of several.

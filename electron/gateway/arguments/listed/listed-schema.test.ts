@@ -146,8 +146,8 @@ test('aliases are readable and distinct, and say what they stand for where that 
 test('the path to an argument may have aliases, but not in a free-form object', () => {
   const item = object({ '@id': text });
   const names = argumentNamesOf(object({ 'line items': { type: 'array', items: item }, labels: {} }));
-  expect(names.originalKeys(['line_items', '0', 'id'])).toEqual(['line items', '0', '@id']);
-  expect(names.originalKeys(['labels', 'id'])).toEqual(['labels', 'id']);
+  expect(names.originalKeys('/line_items/0/id')).toEqual(['line items', '0', '@id']);
+  expect(names.originalKeys('/labels/id')).toEqual(['labels', 'id']);
 });
 
 test('an alias counts inside JSON text, and not in a free-form object', () => {
