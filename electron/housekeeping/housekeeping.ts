@@ -133,11 +133,8 @@ export class Housekeeping {
     // Keep recent decisions: a held call may not have read its decision yet, and a denial also refuses repeats.
     const isSettled = ({ decidedAt, createdAt }: ApprovalRecord): boolean =>
       Math.abs(clock.now() - (decidedAt ?? createdAt)) > 15 * MINUTE;
-    const gone = new Set(
-      choose(
-        store.approvals.all().filter((approval) => !isOpen(approval) && !awaitsPickUp(approval, clock.now())),
-      ).filter(isSettled),
-    );
+    const closed = store.approvals.all().filter((it) => !isOpen(it) && !awaitsPickUp(it, clock.now()));
+    const gone = new Set(choose(closed).filter(isSettled));
     store.database.tryWrite(() => store.approvals.deleteWhere((approval) => gone.has(approval)));
   }
 
@@ -162,11 +159,11 @@ export class Housekeeping {
 
   async #sweepResults(): Promise<void> {
     const { store, clock, results, jobs } = this.#needs;
-    const oldest = store.calendar.check(clock.now()) - lifetimes.storedResult;
+    const now = store.calendar.check(clock.now());
     // What was stored while the clock was ahead would otherwise stay for years.
-    const hasExpired = (time: number): boolean => time <= oldest || store.calendar.isFarAhead(time);
+    const hasExpired = (time: number): boolean =>
+      time <= now - lifetimes.storedResult || store.calendar.isFarAhead(time);
     await results.sweep(({ storedAt }) => hasExpired(storedAt));
-    const now = oldest + lifetimes.storedResult;
     const wanted = new Set(
       store.approvals.all().map((approval) => awaitsPickUp(approval, now) && approval.run?.jobId),
     );

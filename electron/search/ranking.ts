@@ -12,6 +12,8 @@ interface RankOptions<Entry> {
 const MIN_SHARE_OF_BEST = 0.2;
 /** Unless one of this many top results is clearly about the query's subject, nothing is returned. */
 const SHORTLIST = 5;
+/** A band of scores reaches down to this share of its best. */
+const BAND = 0.7;
 
 /** The entries that answer a query in plain words, best first. Empty if there are only chance matches. */
 export function rank<Entry extends IndexEntry>(
@@ -57,11 +59,11 @@ function* bestFirst<Entry extends IndexEntry>(
 ): Generator<Candidate<Entry>> {
   const highestUpTo = (ceiling: number): number =>
     scores.reduce((most, value) => (value <= ceiling && value > most ? value : most), 0);
-  for (let top = highestUpTo(Infinity); top > 0; top = highestUpTo(top * 0.7)) {
+  for (let top = highestUpTo(Infinity); top > 0; top = highestUpTo(top * BAND)) {
     const band: Candidate<Entry>[] = [];
     entries.forEach((entry, at) => {
       const relevance = scores[at] ?? 0;
-      if (relevance <= top && relevance > top * 0.7) band.push({ entry, at, relevance });
+      if (relevance <= top && relevance > top * BAND) band.push({ entry, at, relevance });
     });
     yield* band.sort((a, b) => b.relevance - a.relevance || compareTies(a.entry, b.entry));
   }

@@ -41,8 +41,8 @@ export class Sessions {
   }
 
   endWhere(matches: (connectionId: string) => boolean): void {
-    const ended = [...this.#sessions].filter(([, session]) => matches(session.connectionId));
-    for (const [key] of ended) this.#sessions.delete(key);
+    for (const [key, { connectionId }] of this.#sessions)
+      if (matches(connectionId)) this.#sessions.delete(key);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Warning } from '../../../shared/contract/previews.ts';
 import { MiB } from '../../../shared/limits.ts';
 import { addressesIn, recipientsIn } from '../../../shared/calls/recipients.ts';
+import { sourceTitle } from '../../../shared/titles.ts';
 import { shortHash } from '../../platform/ids.ts';
 import type { SourceRecord } from '../../sources/types.ts';
 import type { SightingScope } from '../../store/sighting-table.ts';
@@ -23,7 +24,7 @@ export function recipientDescriber(store: Store): Describer {
     const { sightings } = store.remembered.in(source.workspaceId);
     const firstId = sightings.get(scopeOf(source), address, VARIANT)?.body;
     const first = firstId !== undefined && firstId !== source.id && store.sources.get(firstId);
-    const origin = first ? ` It first appeared in a result from ${first.name}.` : '';
+    const origin = first ? ` It first appeared in a result from ${sourceTitle(first)}.` : '';
     return { code: 'new_recipient', argument, text: `Nothing has been sent to ${address} before.${origin}` };
   }
 
@@ -60,10 +61,8 @@ export function recipientDescriber(store: Store): Describer {
         .map((block) => textOf(block)?.slice(0, SEARCHED_CHARS))
         .join('\n');
       // In JSON, a line may end just before an address.
-      for (const address of addressesIn(text.slice(0, SEARCHED_CHARS).replaceAll(/\\[nrt"]/g, ' ')).slice(
-        0,
-        MOST_ADDRESSES,
-      )) {
+      const searched = text.slice(0, SEARCHED_CHARS).replaceAll(/\\[nrt"]/g, ' ');
+      for (const address of addressesIn(searched).slice(0, MOST_ADDRESSES)) {
         const { sightings } = store.remembered.in(source.workspaceId);
         if (!own.has(address) && !sightings.get(scopeOf(source), address, VARIANT))
           sightings.put(scopeOf(source), { id: address, variant: VARIANT, seenAt: at, body: source.id });
