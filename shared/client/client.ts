@@ -1,6 +1,13 @@
 import { errorBody } from '../contract/error-body.ts';
 import type { Download, Page, Route } from '../contract/route.ts';
-import { routeTable, type InputOf, type OutputOf, type RouteName, type Routes } from '../contract/routes.ts';
+import {
+  routeTable,
+  type InputOf,
+  type OutputOf,
+  type RestRouteName,
+  type RouteName,
+  type Routes,
+} from '../contract/routes.ts';
 import { invalidField, NovaError } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 
@@ -28,16 +35,7 @@ type BoundRoutes<Names extends RouteName> = {
   };
 };
 
-type WindowOnly =
-  | 'connections.tryCall'
-  | 'approvals.inbox'
-  | 'approvals.history'
-  | 'approvals.approveAndAccept'
-  | 'apis.fetchDocument'
-  | 'operations.changes'
-  | 'operations.try'
-  | 'settings.overview';
-export type NovaClient = BoundRoutes<Exclude<RouteName, WindowOnly>>;
+export type NovaClient = BoundRoutes<RestRouteName>;
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:6682`. */

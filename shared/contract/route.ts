@@ -22,9 +22,14 @@ export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z
   maxBodyBytes?: number;
 }
 
-export function route<Input extends z.ZodObject, Output extends z.ZodType>(
-  declaration: Route<Input, Output>,
-): Route<Input, Output> {
+/** The audience stays in the type, so that the typed client can leave out the window's routes. */
+export function route<
+  Input extends z.ZodObject,
+  Output extends z.ZodType,
+  Audience extends Route['audience'] = 'manager',
+>(
+  declaration: Route<Input, Output> & { audience?: Audience },
+): Route<Input, Output> & { audience?: Audience } {
   return declaration;
 }
 

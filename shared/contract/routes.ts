@@ -50,6 +50,10 @@ export type RouteName = { [R in ResourceName]: `${R}.${keyof Routes[R] & string}
 type RouteOf<Name extends RouteName> = Name extends `${infer R extends ResourceName}.${infer Action}`
   ? Extract<Routes[R][Action & keyof Routes[R]], Route>
   : never;
+export type RestRouteName = {
+  [Name in RouteName]: RouteOf<Name> extends { audience?: 'window' } ? never : Name;
+}[RouteName];
+
 export type InputOf<Name extends RouteName> = z.input<RouteOf<Name>['input']>;
 export type OutputOf<Name extends RouteName> = z.output<RouteOf<Name>['output']>;
 

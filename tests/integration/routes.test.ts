@@ -1,5 +1,5 @@
 import { request as httpRequest } from 'node:http';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, expectTypeOf, test } from 'vitest';
 import { restRoutes } from '../../electron/endpoints/rest/router.ts';
 import { listAll } from '../../shared/client/client.ts';
 import { managementPermissions, permissionsFor, routeTable } from '../../shared/contract/routes.ts';
@@ -205,6 +205,8 @@ test('the OpenAPI document describes every REST route, and Nova can read it as a
 });
 
 test("the window's own routes are not on REST", async () => {
+  expectTypeOf(nova.admin.approvals).toHaveProperty('approve');
+  expectTypeOf(nova.admin.approvals).not.toHaveProperty('keepEdits');
   const windowOnly = [...routeTable].filter(([, route]) => route.audience === 'window');
   expect(windowOnly.map(([name]) => name).toSorted()).toEqual([
     'activity.deletedAssistants',
