@@ -55,6 +55,7 @@ export default defineConfig(({ mode }) => ({
       cli: 'electron/bin.ts',
       worker: 'electron/worker.ts',
       'sql-grammars': 'electron/gateway/sql/sql-grammars.ts',
+      watcher: 'electron/sources/mcp/transports/watcher.ts',
     }),
     preload: forNode({ preload: 'electron/preload.ts' }, 'cjs'),
     library: forNode({ client: 'shared/client/client.ts' }),
