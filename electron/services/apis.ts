@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Api, ApiConfig, DocumentChanges, DocumentOutline } from '../../shared/contract/apis.ts';
 import type { Reach } from '../../shared/contract/source-copies.ts';
 import { invalidField, NovaError } from '../../shared/errors.ts';
+import { MASK } from '../../shared/json.ts';
 import { limits, MiB, SECOND } from '../../shared/limits.ts';
+import { WITHHELD } from '../../shared/servers/withheld-urls.ts';
 import { apiWithCurrentNames } from '../gateway/catalogue/carry-over/former-names.ts';
 import { namedPolicyOf, strictestOf } from '../gateway/catalogue/carry-over/named-policy.ts';
 import { ApiDocuments, type ApiDocumentsNeeds } from '../gateway/upstreams/api-documents.ts';
@@ -96,7 +98,7 @@ export class Apis {
         const api = this.#sources.find(id, actor);
         const content = await this.#documents.content(id);
         if (!content) throw this.#notProcessed(api);
-        return { document: content.toString() };
+        return { document: this.#withheld(api, content) };
       },
       fetchDocument: async ({ id }, actor) => {
         await this.#documents.refresh(this.#sources.find(id, actor));
@@ -150,6 +152,13 @@ export class Apis {
     return { object: 'api', ...config, ...state, progress };
   }
 
+  /** The document without the stored secrets in it. `MASK` would not do, since YAML reads its brackets as a list. */
+  #withheld({ workspaceId }: ApiRecord, document: Buffer): string {
+    const mask = (part: string): string =>
+      this.#needs.vault.mask(workspaceId, part, 'name').replaceAll(MASK, WITHHELD);
+    return document.toString().split(MASK).map(mask).join(MASK);
+  }
+
   #assertListed(api: ApiRecord): void {
     const { offerings } = this.#needs.catalogue.entry(api);
     if (!offerings || this.#documents.stateOf(api.id).processing) throw this.#notProcessed(api);
@@ -193,7 +202,10 @@ export class Apis {
     const document = await suppliedDocument({ document: text, documentUrl: fields.documentUrl });
     const stored = document || fields.documentUrl === null ? await this.#documents.content(id) : undefined;
     if (fields.documentUrl === null && !document && !stored) throw noDocument();
-    const isNew = document !== undefined && !stored?.equals(document);
+    // A document that was read back, as in a set-up file, must not replace the one that has the secrets in it.
+    const isNew =
+      document !== undefined &&
+      !(stored && (stored.equals(document) || this.#withheld(api, stored) === text));
     const isGiven = Boolean(document ?? fields.documentUrl);
     const leavesSample = api.sample && (fields.baseUrl ?? api.baseUrl) !== api.baseUrl;
     const patch = {
@@ -213,7 +225,7 @@ export class Apis {
     if (differ(before, after, ACCESS_FIELDS)) await this.#needs.upstreams.forget(after);
     if (isNew || this.#needsReading(before, after, isGiven)) {
       const content =
-        after.documentUrl === null ? (document ?? (await this.#documents.content(id))) : undefined;
+        after.documentUrl === null ? (isNew ? document : await this.#documents.content(id)) : undefined;
       await this.#documents.supply(after, content);
     }
     return this.#present(this.#sources.find(id, actor));

@@ -122,7 +122,7 @@ export const apis = {
   document: route({
     method: 'GET',
     path: `${path}/:id/document`,
-    summary: 'Get the stored document',
+    summary: 'Get the stored document, with WITHHELD in place of any stored secret',
     input: byId,
     output: z.object({ document: z.string() }),
   }),

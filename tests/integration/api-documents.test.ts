@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
@@ -283,6 +283,21 @@ describe('an operation on another host', () => {
     await applySetup(test.admin, readSetup(JSON.parse(JSON.stringify(setup)), 'file'));
     expect((await test.admin.apis.list({})).data).toMatchObject([whole]);
   });
+});
+
+it('withholds a stored secret from a document that is read back, and keeps the stored document', async () => {
+  const key = { name: 'key', in: 'query', example: 'the-pets-key', description: 'Like [secret]' };
+  const document = dump(JSON.parse(openApi({ '/pets': { get: { parameters: [key] } } })));
+  const { id, jobId } = await register({ document });
+  const withheld = document.replace('the-pets-key', 'WITHHELD');
+  expect(await test.admin.apis.document({ id })).toEqual({ document: withheld });
+
+  const { setup, notes } = await exportSetup(test.admin);
+  expect(setup.apis).toMatchObject([{ document: withheld }]);
+  expect(notes).toEqual(['pets: its document has WITHHELD in place of a secret.']);
+  await applySetup(test.admin, readSetup(JSON.parse(JSON.stringify(setup)), 'file'));
+  expect(await test.admin.apis.get({ id })).toMatchObject({ jobId });
+  expect(readFileSync(join(test.dataDir, 'apis', `${id}.document`), 'utf8')).toBe(document);
 });
 
 describe('an API that an older Nova read', () => {

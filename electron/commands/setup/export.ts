@@ -59,12 +59,19 @@ class Export {
     const entry = this.#source(entryOf(entries.api, api));
     // The sample's port differs on each computer.
     if (api.sample) return { ...entry, baseUrl: 'http://127.0.0.1' };
-    if (api.documentUrl === null) return { ...entry, ...(await this.#nova.apis.document({ id: api.id })) };
+    if (api.documentUrl === null) return { ...entry, document: await this.#document(api) };
     if (!namesOperationsOf(this.#current, api)) return entry;
-    const fetched = await this.#nova.apis.document({ id: api.id }).catch((error: unknown) => {
+    const fetchedDocument = await this.#document(api).catch((error: unknown) => {
       if (!(error instanceof NovaError) || error.code !== 'document_not_processed') throw error;
     });
-    return fetched ? { ...entry, fetchedDocument: fetched.document } : entry;
+    return fetchedDocument ? { ...entry, fetchedDocument } : entry;
+  }
+
+  async #document({ id, name }: Api): Promise<string> {
+    const { document } = await this.#nova.apis.document({ id });
+    if (document.includes(WITHHELD))
+      this.notes.push(`${name}: its document has ${WITHHELD} in place of a secret.`);
+    return document;
   }
 
   #connections(): Setup['connections'] {
