@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { applySetup } from '../../electron/commands/setup/apply.ts';
+import { describeChange } from '../../electron/commands/setup/changes.ts';
 import { exportSetup } from '../../electron/commands/setup/export.ts';
 import { readSetup } from '../../electron/commands/setup/setup-file.ts';
 import { answerWith, openApi, startApiServer } from '../support/api-server.ts';
@@ -156,6 +157,15 @@ describe('each change', () => {
     expect(text + json).not.toContain('planted');
   });
 
+  it('of rules is told in a sentence, without a credential that the rule names', async () => {
+    const conditions = [{ argument: 'key', test: 'equals', value: 'sk-planted0123456789' }];
+    const rule = { effect: 'deny', operationIds: ['mcp__notes__send'], conditions };
+    const steps = await apply({ toolServers: [notes], rules: [rule] });
+    expect(steps.flatMap(({ changes }) => changes).map(describeChange)).toEqual([
+      'rule added: No assistant may use “Send” in notes when Key is exactly “WITHHELD”.',
+    ]);
+  });
+
   it.each([
     [
       'https://example.com/other',
@@ -180,6 +190,7 @@ describe('each change', () => {
         field: 'rules',
         before: expect.objectContaining({ operationIds: ['mcp__notes__erase'] }),
         after: null,
+        sentence: 'Editor may use “Erase” in notes without asking, whatever the details.',
       },
     ]);
   });

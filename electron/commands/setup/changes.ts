@@ -17,6 +17,8 @@ export interface FieldChange {
   field: string;
   before?: unknown;
   after?: unknown;
+  /** A rule that was added or removed, in plain words. */
+  sentence?: string;
 }
 
 function isSource(entry: JsonObject): entry is SourceEntry {
@@ -58,11 +60,10 @@ export function changesBetween(before: JsonObject, after: JsonObject): FieldChan
 }
 
 /** For a list of names, only what came and went, since the list may be long. */
-export function describeChange({ field, before, after }: FieldChange): string {
+export function describeChange({ field, before, after, sentence }: FieldChange): string {
   if (before === undefined && after === undefined) return `${field} replaced`;
   const text = (value: unknown): string => (value === null ? 'none' : JSON.stringify(value));
-  if (field === 'rules')
-    return after === null ? `rule removed: ${text(before)}` : `rule added: ${text(after)}`;
+  if (sentence) return `rule ${after === null ? 'removed' : 'added'}: ${sentence}`;
   if (/Tools$|^permissions$/.test(field) && Array.isArray(before) && Array.isArray(after)) {
     const [had, has] = [new Set<unknown>(before), new Set<unknown>(after)];
     const parts = Object.entries({ added: has.difference(had), removed: had.difference(has) })

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { NovaClient } from '../../../shared/client/client.ts';
 import type { Rule } from '../../../shared/contract/rules.ts';
+import { ruleSentence } from '../../../shared/rules/sentence.ts';
 import { withoutCredentials, type FieldChange } from './changes.ts';
 import { listRules } from './current.ts';
 import { entries, entryOf, type Setup } from './setup-file.ts';
@@ -9,6 +10,12 @@ type RuleEntry = Setup['connections'][number]['rules'][number];
 
 /** The fields whose change makes Nova take a source's operations out of its rules. */
 const ADDRESS = /^(url|baseUrl|allowedHosts|command|args|cwd)$/;
+
+/** The connection that a rule is for. Its id is null for every assistant. */
+interface Holder {
+  id: string | null;
+  name: string;
+}
 
 interface Loss {
   /** As it was before the file was applied. */
@@ -23,13 +30,24 @@ function isSame(rule: Rule, entry: RuleEntry): boolean {
   return isDeepStrictEqual(entryOf(entries.rule, rule), entry);
 }
 
-function shown(connection: string, { effect, conditions, except, ...rule }: RuleEntry): object {
-  return {
-    connection,
+function ruleChange(what: 'added' | 'removed', { id, name }: Holder, entry: RuleEntry): FieldChange {
+  const safe = {
+    ...entry,
+    conditions: withoutCredentials(entry.conditions),
+    except: withoutCredentials(entry.except),
+  };
+  const { effect, except, ...terms } = safe;
+  const rule = {
+    connection: name,
     ...(effect !== 'allow' && { effect }),
-    ...rule,
-    conditions: withoutCredentials(conditions),
-    ...(except.length > 0 && { except: withoutCredentials(except) }),
+    ...terms,
+    ...(except.length > 0 && { except }),
+  };
+  return {
+    field: 'rules',
+    before: what === 'removed' ? rule : null,
+    after: what === 'added' ? rule : null,
+    sentence: ruleSentence({ ...safe, connectionId: id }, name, (source) => source),
   };
 }
 
@@ -55,11 +73,8 @@ export class StandingRules {
       const left = this.#now.find((rule) => rule.id === id)?.operationIds ?? [];
       if (left.length === operationIds.length) continue;
       const gone = { ...terms, operationIds: operationIds.filter((operation) => !left.includes(operation)) };
-      const change = {
-        field: 'rules',
-        before: shown(terms.connectionName, entryOf(entries.rule, gone)),
-        after: null,
-      };
+      const holder = { id: terms.connectionId, name: terms.connectionName };
+      const change = ruleChange('removed', holder, entryOf(entries.rule, gone));
       changes.push(change);
       const rule = this.#atStart.find((first) => first.id === id);
       if (rule) this.#losses.push({ rule, changes, change, byAddress });
@@ -67,11 +82,7 @@ export class StandingRules {
   }
 
   /** Gives a connection the file's rules that it lacks, and notes the new ones in `changes`. */
-  async add(
-    connection: { id: string | null; name: string },
-    wanted: RuleEntry[],
-    changes: FieldChange[],
-  ): Promise<void> {
+  async add(connection: Holder, wanted: RuleEntry[], changes: FieldChange[]): Promise<void> {
     // If one fails, no allow must be left standing without the denial that was to limit it.
     for (const entry of wanted.toSorted(
       (a, b) => Number(a.effect === 'allow') - Number(b.effect === 'allow'),
@@ -81,8 +92,7 @@ export class StandingRules {
       if (this.#now.some(matches)) continue;
       const known = this.#atStart.find(matches);
       if (known) await this.#restore(known);
-      else if (await this.#create(connection.id, entry))
-        changes.push({ field: 'rules', before: null, after: shown(connection.name, entry) });
+      else if (await this.#create(connection.id, entry)) changes.push(ruleChange('added', connection, entry));
     }
   }
 
