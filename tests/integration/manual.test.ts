@@ -56,17 +56,34 @@ test('the JSON examples of registrations and working hours are accepted', async 
   expect((await nova.addConnection({ workingHours })).workingHours).toEqual(workingHours);
 });
 
-test('every link and picture leads somewhere, and the README lists every page', () => {
-  for (const page of [...pages, '../README.md']) {
-    const targets = [...read(page).matchAll(/(?:\]\(|src="|srcset=")(?!https?:|#)([^)"#]+)/g)].map(
-      ([, target]) => target!,
-    );
-    expect(
-      targets.filter((target) => !existsSync(join(root, 'docs', page, '..', target))),
-      page,
-    ).toEqual([]);
-  }
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (page: string) =>
+  [...read(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+    heading!
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each([...pages, '../README.md'])('every link and picture in %s leads somewhere', (page) => {
+  const links = [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)"]+)/g)].map(([, link]) => link!);
+  const broken = links.filter((link) => {
+    const [file, anchor] = link.split('#');
+    const target = file ? join(page, '..', file) : page;
+    return !existsSync(join(root, 'docs', target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken).toEqual([]);
+});
+
+test('the README lists every page', () => {
   expect(pages.filter((page) => !read('../README.md').includes(`(docs/${page})`))).toEqual([]);
+});
+
+test('the pages of the guide hold no code', () => {
+  const [section] = /^## Guide$.*?^## /ms.exec(read('../README.md'))!;
+  const guide = pages.filter((page) => section.includes(`(docs/${page})`));
+  expect(guide).toContain('getting-started.md');
+  expect(guide.filter((page) => read(page).includes('`'))).toEqual([]);
 });
 
 test('every error code is in the manual', () => {
