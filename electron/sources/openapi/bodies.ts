@@ -4,7 +4,14 @@ import { objectIn, textIn, textsIn, UnusableOperation, type ApiDocument } from '
 import { holdsFiles, propertiesOf } from './forms.ts';
 import { offersOf, type BodyOffer } from './offers.ts';
 import { schemaOf } from './parameters.ts';
-import { isJsonMediaType, JSON_TYPE, MULTIPART_TYPE, type BodyPlan, type BodyShape } from './plan.ts';
+import {
+  FORM_TYPE,
+  isJsonMediaType,
+  JSON_TYPE,
+  MULTIPART_TYPE,
+  type BodyPlan,
+  type BodyShape,
+} from './plan.ts';
 import { isBinary } from './schema-keywords.ts';
 
 export interface Body {
@@ -14,7 +21,8 @@ export interface Body {
   schema: JsonObject;
 }
 
-const FORM_TYPE = 'application/x-www-form-urlencoded';
+/** With no wildcard and no parameters. */
+const BARE_TYPE = /^[\w.+-]+\/[\w.+-]+$/;
 const SHAPE_WORDS: Record<BodyShape, string> = {
   list: 'A list',
   text: 'Text',
@@ -66,7 +74,7 @@ function readOffers(document: ApiDocument, content: [string, unknown][]): BodyOf
 function withStatedType(offer: BodyOffer, declared: JsonObject[]): BodyOffer {
   const header = declared.find((it) => it.in === 'header' && /^content-type$/i.test(textIn(it.name)));
   const [only = '', another] = header ? textsIn(schemaOf(header).enum) : [];
-  const applies = offer.kind === 'bytes' && !another && /^[\w.+-]+\/[\w.+-]+$/.test(only);
+  const applies = offer.kind === 'bytes' && !another && BARE_TYPE.test(only);
   return applies ? { ...offer, plan: { ...offer.plan, contentType: only, fileTypes: undefined } } : offer;
 }
 
@@ -132,7 +140,7 @@ export function acceptOf(document: ApiDocument, operation: JsonObject): string |
         .filter(([status]) => status.startsWith('2') || status === 'default')
         .flatMap(([, response]) => Object.keys(objectIn(document.resolveIfPossible(response).content)));
   const types = [...new Set(offered)].filter((type) => /^[ -~]+$/.test(type)).toSorted();
-  const only = types.length === 1 ? types.find((type) => /^[\w.+-]+\/[\w.+-]+$/.test(type)) : undefined;
+  const only = types.length === 1 ? types.find((type) => BARE_TYPE.test(type)) : undefined;
   const wanted = types.includes(JSON_TYPE) ? JSON_TYPE : (types.find(isJsonMediaType) ?? only);
   return wanted && `${wanted}, */*;q=0.8`;
 }

@@ -2,7 +2,7 @@
 
 import type { JsonObject } from '../../../shared/json.ts';
 import type { BodyOffer } from './offers.ts';
-import { BINARY_TYPE, JSON_TYPE, type BodyShape } from './plan.ts';
+import { BINARY_TYPE, JSON_TYPE, MULTIPART_TYPE, type BodyShape } from './plan.ts';
 
 export interface BodyChoice {
   usual: BodyOffer;
@@ -11,7 +11,7 @@ export interface BodyChoice {
 
 const BY_PREFERENCE: BodyOffer['kind'][] = ['json', 'patch', 'form', 'multipart', 'any', 'text', 'bytes'];
 /** Within a kind, these come first, in this order. */
-const PLAIN_TYPES = [JSON_TYPE, 'application/merge-patch+json', 'multipart/form-data'];
+const PLAIN_TYPES = [JSON_TYPE, 'application/merge-patch+json', MULTIPART_TYPE];
 
 const PATCH_LIST: JsonObject = {
   type: 'array',

@@ -4,7 +4,7 @@ import type { Background } from '../../platform/background.ts';
 import type { Outbound, OutboundResponse } from '../outbound.ts';
 import type { Access } from './access.ts';
 import { FILES_KEY, MISSING_FILES_KEY } from './document.ts';
-import { fileName, mayNameFiles, TOO_LARGE, type FetchedFile } from './file-links.ts';
+import { fileName, mayNameFiles, TOO_LARGE, withoutFragment, type FetchedFile } from './file-links.ts';
 import { statusLine, succeeded } from './response.ts';
 import { joinPairs } from './styles.ts';
 import { linkDocumentTask, linkFilesTask } from './tasks.ts';
@@ -79,7 +79,7 @@ class FileGathering {
     const { documentUrl, signal } = this.#request;
     const document = await background.run(linkDocumentTask, { url: documentUrl, bytes }, { signal });
     if (!document) return { content: bytes };
-    this.#asked.add(new URL(documentUrl).href.replace(/#.*/s, ''));
+    this.#asked.add(withoutFragment(new URL(documentUrl)));
     let roomBytes = limits.documentBytes - document.json.size;
     let wanted = document.needs;
     while (wanted.length > 0) {

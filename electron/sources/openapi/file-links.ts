@@ -31,7 +31,7 @@ const MOST_NEEDS = 10_000;
 export const TOO_LARGE = 'The files are too large together.';
 const MAY_NAME_A_FILE = /\$ref["']?\s{0,400}:\s{0,400}["']?[^\s"'#{]/;
 
-function withoutFragment(url: URL): string {
+export function withoutFragment(url: URL): string {
   return url.href.replace(/#.*/s, '');
 }
 

@@ -1,7 +1,7 @@
-import { sha256 } from '../../platform/ids.ts';
 import type { OperationDefinition } from '../types.ts';
 import { objectIn, textIn, type OperationEntry } from './document.ts';
 import { PATH_PARAMETER, splitRoute } from './route.ts';
+import { routeText, withRouteHash, type NamedRoute } from './succession.ts';
 
 const VERSION_SEGMENT = /^v\d+(\.\d+)*$/i;
 
@@ -36,7 +36,7 @@ export function withNames(entries: OperationEntry[]): { entry: OperationEntry; n
   );
   return claims.map(({ entry, name, stated }) => {
     const alone = (stated ? stating : claimants).get(name)?.length === 1;
-    return { entry, name: alone ? name : `${name}_${sha256(`${entry.method} ${entry.path}`).slice(0, 8)}` };
+    return { entry, name: alone ? name : withRouteHash(name, entry) };
   });
 }
 
@@ -46,13 +46,13 @@ export function withNames(entries: OperationEntry[]): { entry: OperationEntry; n
  */
 export function keepKnownNames(
   operations: OperationDefinition[],
-  known: readonly { name: string; method: string | null; path: string | null }[],
+  known: readonly NamedRoute[],
 ): OperationDefinition[] {
-  const namesByRoute = new Map(known.map(({ name, method, path }) => [`${method} ${path}`, name]));
+  const namesByRoute = new Map(known.map((route) => [routeText(route), route.name]));
   const taken = new Set(operations.map(({ name }) => name));
   const withoutSuffix = (name: string): string => name.replace(/_[\da-f]{8}$/, '');
   return operations.map((operation) => {
-    const name = namesByRoute.get(`${operation.http?.method} ${operation.http?.path}`);
+    const name = operation.http && namesByRoute.get(routeText(operation.http));
     return name && !taken.has(name) && withoutSuffix(name) === withoutSuffix(operation.name)
       ? { ...operation, name }
       : operation;

@@ -3,6 +3,7 @@ import { objectIn, type ApiDocument } from './document.ts';
 import { correctedForm, fieldsOf, variantsOf, withBytesAsFiles, withOptionalCredential } from './forms.ts';
 import {
   BINARY_TYPE,
+  FORM_TYPE,
   isJsonMediaType,
   JSON_TYPE,
   MULTIPART_TYPE,
@@ -41,7 +42,7 @@ function kindOf(mediaType: string, declared: JsonObject, types: unknown[]): Body
   if (isBinary(declared)) return 'bytes';
   if (type.startsWith('application/json-patch+json')) return 'patch';
   if (isJsonMediaType(type)) return 'json';
-  if (type.startsWith('application/x-www-form-urlencoded')) return 'form';
+  if (type.startsWith(FORM_TYPE)) return 'form';
   if (type === '*/*') return types.length > 0 && types.every((it) => it === 'string') ? 'text' : 'any';
   return /^text\/|xml|yaml|json|graphql/.test(type) ? 'text' : 'bytes';
 }

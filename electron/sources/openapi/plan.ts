@@ -69,6 +69,7 @@ export const BODY_ARGUMENT = 'body';
 /** For a multipart body whose document names no field. */
 export const USUAL_FILE_FIELD = 'file';
 export const JSON_TYPE = 'application/json';
+export const FORM_TYPE = 'application/x-www-form-urlencoded';
 export const MULTIPART_TYPE = 'multipart/form-data';
 export const BINARY_TYPE = 'application/octet-stream';
 

@@ -48,11 +48,6 @@ function givenItems(value: unknown): unknown[] {
   return [value].flat().filter((item) => !isAbsent(item));
 }
 
-function fieldsOf(plan: BodyPlan, body: unknown): Field[] {
-  if (!isJsonObject(body) || isFile(body)) return [{ name: USUAL_FILE_FIELD, file: true, value: body }];
-  return namedFields(plan, body);
-}
-
 function namedFields(plan: BodyPlan, body: JsonObject): Field[] {
   const planned = new Map(plan.fields.map((field) => [field.name, field]));
   return Object.entries(body)
@@ -148,7 +143,10 @@ export function encodeBody(plan: BodyPlan, body: unknown, hasCredential: boolean
   const isEncoded = format === 'form' ? !isJsonObject(body) : statedType?.startsWith('multipart/');
   if (format === 'raw' || isEncoded)
     return { contentType: statedType ?? contentType, content: contentOf(body) };
-  const fields = format === 'form' && isJsonObject(body) ? namedFields(plan, body) : fieldsOf(plan, body);
+  const fields: Field[] =
+    isJsonObject(body) && (format === 'form' || !isFile(body))
+      ? namedFields(plan, body)
+      : [{ name: USUAL_FILE_FIELD, file: true, value: body }];
   const sent = fields.filter(({ credential }) => !credential || !hasCredential);
   return format === 'form'
     ? { contentType, content: joinPairs(sent.flatMap(formPairs)) }

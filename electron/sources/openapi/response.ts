@@ -5,9 +5,9 @@ import { SECOND } from '../../../shared/limits.ts';
 import { STATUS_CODES } from '../../platform/node-http.ts';
 import { failure } from '../failures.ts';
 import type { OutboundResponse } from '../outbound.ts';
+import { BINARY_TYPE } from './plan.ts';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-ndjson|javascript|x-www-form-urlencoded)$/;
-const UNSTATED_TYPE = 'application/octet-stream';
 /** A reset time above this is a Unix timestamp. A smaller one is a number of seconds to wait. */
 const EPOCH_SECONDS = 1e9;
 
@@ -35,7 +35,7 @@ function bodyBlock(response: OutboundResponse, uri: string): ContentBlock {
     const location = header(response, 'location') || undefined;
     return { type: 'text', text: JSON.stringify({ status, status_text: STATUS_CODES[status], location }) };
   }
-  const mimeType = header(response, 'content-type').replace(/;.*/, '').trim().toLowerCase() || UNSTATED_TYPE;
+  const mimeType = header(response, 'content-type').replace(/;.*/, '').trim().toLowerCase() || BINARY_TYPE;
   if (TEXT_TYPE.test(mimeType)) return { type: 'text', text: textOf(response) };
   if (mimeType.startsWith('image/')) return { type: 'image', mimeType, data: body.toString('base64') };
   if (mimeType.startsWith('audio/')) return { type: 'audio', mimeType, data: body.toString('base64') };

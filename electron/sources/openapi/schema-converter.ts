@@ -136,32 +136,25 @@ export class SchemaConverter {
     return Object.fromEntries(Object.entries({ allOf, anyOf, oneOf }).filter(([, list]) => list.length > 0));
   }
 
-  /**
-   * A shared schema is written out in a merge patch, and where it forbids what its siblings name or requires what they
-   * call read-only.
-   */
+  /** A shared schema is written out where it has to be changed, and referred to elsewhere. */
   #reference($ref: string, refs: string[], siblings: Siblings): JsonObject {
-    const { names, readOnly, isPatch } = siblings;
-    if (
-      (isPatch || names.length > 0) &&
-      !this.#beingWrittenOut.has($ref) &&
-      this.#writtenOut < MOST_WRITTEN_OUT
-    ) {
-      const own = marksOf(this.#document, { $ref });
-      const forbids = own.isClosed && !new Set(names).isSubsetOf(new Set(own.names));
-      if (
-        isPatch ||
-        forbids ||
-        own.required.some((name) => readOnly.includes(name) && !own.readOnly.includes(name))
-      ) {
-        this.#writtenOut += 1;
-        this.#beingWrittenOut.add($ref);
-        const schema = this.#schema(this.#document.lookUp($ref), refs, siblings);
-        this.#beingWrittenOut.delete($ref);
-        return schema;
-      }
+    const mayWriteOut = !this.#beingWrittenOut.has($ref) && this.#writtenOut < MOST_WRITTEN_OUT;
+    if (!mayWriteOut || !(siblings.isPatch || this.#contradicts($ref, siblings))) {
+      refs.push($ref);
+      return { $ref };
     }
-    refs.push($ref);
-    return { $ref };
+    this.#writtenOut += 1;
+    this.#beingWrittenOut.add($ref);
+    const schema = this.#schema(this.#document.lookUp($ref), refs, siblings);
+    this.#beingWrittenOut.delete($ref);
+    return schema;
+  }
+
+  /** Whether a shared schema forbids what its siblings name, or requires what they call read-only. */
+  #contradicts($ref: string, { names, readOnly }: Siblings): boolean {
+    if (names.length === 0) return false;
+    const own = marksOf(this.#document, { $ref });
+    const forbids = own.isClosed && !new Set(names).isSubsetOf(new Set(own.names));
+    return forbids || own.required.some((name) => readOnly.includes(name) && !own.readOnly.includes(name));
   }
 }

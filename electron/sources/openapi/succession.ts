@@ -14,6 +14,10 @@ export function routeText({ method, path }: HttpRoute): string {
   return `${method} ${path}`;
 }
 
+export function withRouteHash(name: string, route: HttpRoute): string {
+  return `${name}_${sha256(routeText(route)).slice(0, 8)}`;
+}
+
 /** The same for two spellings of one route, whatever they call its parameters. */
 function shapeOf(route: HttpRoute): string {
   return routeText(route).replace(PATH_PARAMETER, '{}');
@@ -57,7 +61,7 @@ export class Succession {
       if (heir) this.#link(old, heir.name);
       if (heir?.name === old.name || !this.#names.has(old.name)) continue;
       this.taken.add(old.name);
-      if (!heir) this.setAside.set(old.name, `${old.name}_${sha256(routeText(old)).slice(0, 8)}`);
+      if (!heir) this.setAside.set(old.name, withRouteHash(old.name, old));
     }
   }
 
