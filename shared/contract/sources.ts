@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HEADER_NAME, HEADER_VALUE } from '../http.ts';
 import { KiB, limits } from '../limits.ts';
 import {
   byId,
@@ -27,12 +28,9 @@ export const textOrSecret = z.union([
 ]);
 export type TextOrSecret = z.infer<typeof textOrSecret>;
 
-export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export { HEADER_NAME };
 export const headerName = z.string().regex(HEADER_NAME, 'must be a valid HTTP header name');
-const headerValue = z.union([
-  z.string().regex(/^[\t\x20-\x7e\x80-\xff]*$/, 'must be one line of plain text'),
-  secretRef,
-]);
+const headerValue = z.union([z.string().regex(HEADER_VALUE, 'must be one line of plain text'), secretRef]);
 
 export const noAuth = z.strictObject({ type: z.literal('none') });
 export const bearerAuth = z.strictObject({ type: z.literal('bearer'), secretId: id });

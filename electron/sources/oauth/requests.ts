@@ -1,4 +1,5 @@
 import type { NovaError } from '../../../shared/errors.ts';
+import { METHOD_PRESERVING } from '../../../shared/http.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { MiB, SECOND } from '../../../shared/limits.ts';
 import { failure, unsent } from '../failures.ts';
@@ -20,7 +21,6 @@ export interface ServiceAnswer {
 }
 
 const REQUEST_MS = 20 * SECOND;
-const METHOD_PRESERVING = [307, 308];
 
 export function refusal(message: string, said?: string, detail = {}): NovaError {
   return failure('upstream_error', message, { ...detail, may_have_run: false, upstream_message: said });

@@ -1,3 +1,4 @@
+import { HEADER_NAME } from '../../../shared/http.ts';
 import { itemsOf } from '../../../shared/json.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { objectIn, textIn, UnusableOperation, type ApiDocument, type OperationEntry } from './document.ts';
@@ -15,7 +16,6 @@ export interface Parameter {
 /** When parameters share a name, the one whose place comes first here keeps it. */
 const PLACES: Place[] = ['path', 'query', 'header', 'cookie'];
 const BODY_PLACES = new Set(['body', 'formData']);
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** Headers that carry credentials, frame the message or redirect it. An assistant sets none of them. */
 const RESERVED_HEADER =
   /^(accept(-encoding)?|authorization|connection|content-(type|length)|cookie|expect|host|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|user-agent|x-(http-)?method(-override)?|x-(original|rewrite)-url)$/i;

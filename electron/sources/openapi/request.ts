@@ -1,3 +1,4 @@
+import { HEADER_VALUE } from '../../../shared/http.ts';
 import type { JsonObject } from '../../../shared/json.ts';
 import { pointerTo } from '../../../shared/json-pointer.ts';
 import { NovaError } from '../../../shared/errors.ts';
@@ -32,8 +33,6 @@ export interface ApiRequest {
 interface Given extends ParameterPlan {
   value: unknown;
 }
-
-const ONE_LINE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
 function planOf(http: HttpBinding): RequestPlan {
   return http.plan as RequestPlan;
@@ -81,7 +80,7 @@ function pathProblems(http: HttpBinding, args: JsonObject, routes: RouteTable): 
 /** Finds the problems that a schema cannot express. Build a request only if there are none. */
 export function requestProblems(http: HttpBinding, args: JsonObject, routes: RouteTable): Problem[] {
   const headerProblems = givenAt('header', http, args)
-    .filter((given) => !ONE_LINE.test(toHeaderText(given.value, given)))
+    .filter((given) => !HEADER_VALUE.test(toHeaderText(given.value, given)))
     .map((given) => problemWith(given, 'must be one line of Latin-1 text, since it is sent as a header'));
   const { body } = planOf(http);
   const fileProblems = (body ? malformedFiles(body, args[BODY_ARGUMENT]) : []).map((path) => ({

@@ -1,3 +1,4 @@
+import { HEADER_NAME } from '../../../../shared/http.ts';
 import { isJsonObject, type JsonObject } from '../../../../shared/json.ts';
 import { encodeHeaderValue } from '../../../../shared/mcp-headers.ts';
 
@@ -32,7 +33,7 @@ function* marked(schema: unknown, path: string[] | null): Generator<[JsonObject,
 export function mirrorsOf(inputSchema: JsonObject): Mirror[] | null {
   const mirrors: Mirror[] = [];
   for (const [{ [MARK]: name, type }, path] of marked(inputSchema, [])) {
-    if (typeof name !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(name)) return null;
+    if (typeof name !== 'string' || !HEADER_NAME.test(name)) return null;
     const header = `mcp-param-${name.toLowerCase()}`;
     if (!path || !MIRRORED_TYPES.includes(type) || mirrors.some((other) => other.header === header))
       return null;
