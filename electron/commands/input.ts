@@ -7,7 +7,7 @@ import { remark } from './terminal.ts';
 
 const STANDARD_INPUT = '-';
 
-function nameOf(file: string): string {
+export function inputName(file: string): string {
   return file === STANDARD_INPUT ? 'standard input' : file;
 }
 
@@ -24,13 +24,13 @@ async function readBytes(file: string): Promise<Buffer> {
 
 export async function readText(file: string): Promise<string> {
   const bytes = await readBytes(file).catch((error: unknown) => {
-    throw invalidField(nameOf(file), `cannot be read (${messageOf(error)}).`);
+    throw invalidField(inputName(file), `cannot be read (${messageOf(error)}).`);
   });
-  return decodeText(bytes, nameOf(file));
+  return decodeText(bytes, inputName(file));
 }
 
 export async function readData(file: string): Promise<unknown> {
-  return parseJsonOrYaml(await readText(file), nameOf(file));
+  return parseJsonOrYaml(await readText(file), inputName(file));
 }
 
 async function promptHidden(): Promise<string> {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputOf } from '../../../shared/client/client.ts';
 import type { ActivityRow } from '../../../shared/contract/activity.ts';
 import { localTime } from '../../../shared/moments.ts';
+import { oneLine } from '../../../shared/text.ts';
 import { callerName } from '../../../shared/titles.ts';
 import type { CommandContext } from '../context.ts';
 import { plain, print } from '../terminal.ts';
@@ -21,7 +22,7 @@ function lineOf(row: ActivityRow): string {
     outcome,
     row.subject ?? '',
   ];
-  return plain(parts.map((part) => part.replaceAll(/\s+/g, ' ')).join('  ')).trimEnd();
+  return plain(parts.map(oneLine).join('  ')).trimEnd();
 }
 
 /** Prints the latest rows, oldest first, and then each call as it is held or ends, until the person stops it. */

@@ -8,12 +8,11 @@ import type { JsonObject } from '../../../shared/json.ts';
 import type { Named } from '../id-lookup.ts';
 import { whenRead } from '../when-read.ts';
 import { changesBetween, type FieldChange } from './changes.ts';
-import type { SourceEntry } from './credentials.ts';
 import { connectionEntry, readCurrent, sourceEntry, type WorkspaceContents } from './current.ts';
 import { documentNotes } from './document-notes.ts';
 import { assertFullUrls, withSecretIds } from './missing-secrets.ts';
 import { completeSetup } from './overlay.ts';
-import { entries, entryOf, type Setup, type SetupFile } from './setup-file.ts';
+import { entries, entryOf, type Setup, type SetupFile, type SourceEntry } from './setup-file.ts';
 import { StandingRules } from './standing-rules.ts';
 
 interface Step {

@@ -9,7 +9,7 @@ import {
   withheldText,
 } from '../../../shared/servers/source-values.ts';
 import { WITHHELD } from '../../../shared/servers/withheld-urls.ts';
-import type { SourceEntry } from './credentials.ts';
+import type { SourceEntry } from './setup-file.ts';
 
 /** One difference that `apply` made. A value that may be a credential reads `WITHHELD`, and a long text has none. */
 export interface FieldChange {

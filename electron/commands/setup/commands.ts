@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readData } from '../input.ts';
+import { inputName, readData } from '../input.ts';
 import type { OpenContext } from '../context.ts';
 import { table } from '../tables.ts';
 import { print, printJson, remark } from '../terminal.ts';
@@ -69,12 +69,9 @@ export function addSetupCommands(program: Command, open: OpenContext): void {
     .description(
       'Create and update, by name, what an exported set-up holds; reads standard input with no file',
     )
-    .action(async (file: string | undefined) => {
+    .action(async (file: string = '-') => {
       const { nova, json } = await open();
-      const applied = await applySetup(
-        nova,
-        readSetup(await readData(file ?? '-'), file ?? 'standard input'),
-      );
+      const applied = await applySetup(nova, readSetup(await readData(file), inputName(file)));
       if (json) printJson(applied);
       else print(summary(applied));
       if (applied.steps.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;

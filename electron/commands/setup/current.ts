@@ -9,8 +9,7 @@ import type { ToolServer } from '../../../shared/contract/tool-servers.ts';
 import type { Webhook } from '../../../shared/contract/webhooks.ts';
 import { mapSecrets } from '../../../shared/servers/source-values.ts';
 import type { Named } from '../id-lookup.ts';
-import type { SourceEntry } from './credentials.ts';
-import { byName, entries, entryOf, type Setup } from './setup-file.ts';
+import { byName, entries, entryOf, type Setup, type SourceEntry } from './setup-file.ts';
 
 /** What the token's workspace holds now, under the names that a set-up file uses. */
 export interface WorkspaceContents {

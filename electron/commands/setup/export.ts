@@ -6,10 +6,10 @@ import {
   mapPlainTexts,
   mapSecrets,
   mayBeCredential,
+  plainTextsOf,
   withheldText,
 } from '../../../shared/servers/source-values.ts';
 import { WITHHELD } from '../../../shared/servers/withheld-urls.ts';
-import { mapUrls, type SourceEntry } from './credentials.ts';
 import {
   connectionEntry,
   nameOf,
@@ -17,7 +17,15 @@ import {
   readCurrent,
   type WorkspaceContents,
 } from './current.ts';
-import { entries, entryOf, FORMAT, VERSION, type Setup } from './setup-file.ts';
+import {
+  entries,
+  entryOf,
+  FORMAT,
+  VERSION,
+  withheldUrlFields,
+  type Setup,
+  type SourceEntry,
+} from './setup-file.ts';
 
 /** Builds a set-up from what a workspace holds, noting whatever it leaves out for safety. */
 class Export {
@@ -104,7 +112,9 @@ class Export {
       this.notes.push(`${source.name}: the metadata ${key} may be a credential, and is left out.`);
       return false;
     });
-    const safe = mapPlainTexts(named, (text, field) => this.#noted(source.name, field, withheldText(text)));
+    const safe = mapPlainTexts(named, withheldText);
+    for (const [field, text] of plainTextsOf(safe))
+      if (text.includes(WITHHELD)) this.#noteWithheld(source.name, field);
     return this.#notingUrls({ ...safe, metadata: Object.fromEntries(metadata) });
   }
 
@@ -117,15 +127,14 @@ class Export {
 
   /** Nova withholds a URL's credentials from every reader, so they only need a note. */
   #notingUrls<Entry extends { name: string }>(entry: Entry): Entry {
-    return mapUrls(entry, (url, field) => this.#noted(entry.name, field, url));
+    for (const field of withheldUrlFields(entry)) this.#noteWithheld(entry.name, field);
+    return entry;
   }
 
-  #noted(name: string, field: string, text: string): string {
-    if (text.includes(WITHHELD))
-      this.notes.push(
-        `${name}: its ${field} may hold a credential. Fill in ${WITHHELD} before you apply the file elsewhere.`,
-      );
-    return text;
+  #noteWithheld(name: string, field: string): void {
+    this.notes.push(
+      `${name}: its ${field} may hold a credential. Fill in ${WITHHELD} before you apply the file elsewhere.`,
+    );
   }
 }
 

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { NovaClient } from '../../../shared/client/client.ts';
 import type { Secret } from '../../../shared/contract/secrets.ts';
 import { NovaError } from '../../../shared/errors.ts';
+import { valueAt } from '../../../shared/json-pointer.ts';
+import type { JsonObject } from '../../../shared/json.ts';
 import { BLANK_SECRET, lacksValue } from '../../../shared/servers/blank-secrets.ts';
 import {
   mapPlainTexts,
@@ -10,7 +12,7 @@ import {
   withheldText,
 } from '../../../shared/servers/source-values.ts';
 import { WITHHELD } from '../../../shared/servers/withheld-urls.ts';
-import { mapUrls, valueAt, type SourceEntry } from './credentials.ts';
+import { withheldUrlFields, type SourceEntry } from './setup-file.ts';
 
 function stillWithheld(field: string): NovaError {
   return new NovaError(
@@ -20,11 +22,9 @@ function stillWithheld(field: string): NovaError {
 }
 
 /** Nova restores the withheld parts of a URL from the one that it has, so a new entry must have them filled in. */
-export function assertFullUrls(entry: object): void {
-  mapUrls(entry, (url, field) => {
-    if (url.includes(WITHHELD)) throw stillWithheld(field);
-    return url;
-  });
+export function assertFullUrls(entry: JsonObject): void {
+  const [field] = withheldUrlFields(entry);
+  if (field) throw stillWithheld(field);
 }
 
 /** On the computer that made the export, the source still has the texts that the export withheld. */
@@ -53,7 +53,7 @@ export async function withSecretIds<Entry extends SourceEntry>(
   const named = mapSecrets(withTextsRestored(entry, existing), (value, slot) => {
     if (typeof value === 'string') return value;
     // On the computer that made the export, the source still has the value that the export left out.
-    const present = slot.field === 'auth' ? undefined : valueAt(existing, slot);
+    const present = slot.field === 'auth' ? undefined : valueAt(existing, [slot.field, slot.key]);
     if (typeof present === 'string' && !secrets.has(value.secretId)) return present;
     needed.add(value.secretId);
     return value;

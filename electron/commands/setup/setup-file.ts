@@ -9,7 +9,8 @@ import { skills } from '../../../shared/contract/skills.ts';
 import { toolServerConfig } from '../../../shared/contract/tool-servers.ts';
 import { webhooks } from '../../../shared/contract/webhooks.ts';
 import { invalidField } from '../../../shared/errors.ts';
-import { isJsonObject } from '../../../shared/json.ts';
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
+import { WITHHELD } from '../../../shared/servers/withheld-urls.ts';
 import type { Named } from '../id-lookup.ts';
 
 export const FORMAT = 'nova-setup';
@@ -56,6 +57,7 @@ const setup = z.strictObject({
   rules: z.array(entries.rule).default([]).describe('Those for every assistant.'),
 });
 export type Setup = z.output<typeof setup>;
+export type SourceEntry = Setup['toolServers'][number] | Setup['apis'][number];
 
 const namesOnly = namedList(z.looseObject({ name: z.string().trim() }));
 
@@ -102,6 +104,11 @@ export function readSetup(data: unknown, file: string): SetupFile {
 export function entryOf<Entry extends z.ZodObject>(entry: Entry, resource: object): z.output<Entry> {
   const fields = Object.entries(resource).filter(([field]) => Object.hasOwn(entry.shape, field));
   return Object.fromEntries(fields) as z.output<Entry>;
+}
+
+/** The fields of an entry whose URL has `WITHHELD` in it. */
+export function withheldUrlFields(entry: JsonObject): string[] {
+  return ['url', 'baseUrl', 'documentUrl'].filter((field) => String(entry[field]).includes(WITHHELD));
 }
 
 /** Oldest first. Where a name is used more than once, the later ones become "name (2)" and so on. */
