@@ -5,15 +5,14 @@ export type Access = 'read' | 'write';
 
 export type Permission =
   | { kind: 'connect' }
-  | { kind: 'management'; resource: string; access: Access }
+  | { kind: 'management' }
   | { kind: 'source'; source: string; access: Access }
   | { kind: 'operation'; source: string; key: string };
 
 /** Undefined if the text is not a valid permission. Does not check that the source or resource exists. */
 export function parsePermission(text: string): Permission | undefined {
   if (text === CONNECT) return { kind: 'connect' };
-  const [, resource, managed] = /^nova\/([a-z-]+):(read|write)$/.exec(text) ?? [];
-  if (resource) return { kind: 'management', resource, access: managed as Access };
+  if (/^nova\/[a-z-]+:(read|write)$/.test(text)) return { kind: 'management' };
   const [, source, access, key] = /^([\w-]+|\*)(?::(read|write)|\.(.+))$/s.exec(text) ?? [];
   if (!source) return undefined;
   if (key) return source === EVERY_SOURCE ? undefined : { kind: 'operation', source, key };

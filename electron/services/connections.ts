@@ -94,10 +94,14 @@ export async function deleteConnection(
   await Promise.all([results.forget(id), jobs.sweep((job) => job.connectionId === id)]);
 }
 
-/** Finds a connection to change. Refuses if it has a management permission that the actor lacks. */
+/** Nobody may give, or change a connection that has, a management permission that they lack. */
+function assertMayGive(actor: Actor, grants: string[]): void {
+  assertHolds(actor, grants.filter(isManagement));
+}
+
 export function editableConnection({ store }: ConnectionsNeeds, id: string, actor: Actor): ConnectionRecord {
   const connection = owned(store.connections, 'connection', id, actor);
-  assertHolds(actor, connection.grants.filter(isManagement));
+  assertMayGive(actor, connection.grants);
   return connection;
 }
 
@@ -127,10 +131,6 @@ export function connectionsService(needs: ConnectionsNeeds): Service<'connection
 
   const editable = (id: string, actor: Actor): ConnectionRecord => editableConnection(needs, id, actor);
 
-  function assertMayGive(permissions: string[], workspaceId: string, actor: Actor): void {
-    assertHolds(actor, toGrants(needs.catalogue, workspaceId, permissions).filter(isManagement));
-  }
-
   return {
     ...collection({
       records: store.connections,
@@ -143,7 +143,7 @@ export function connectionsService(needs: ConnectionsNeeds): Service<'connection
       const workspaceId = chosen ?? actor.workspaceId;
       if (workspaceId !== actor.workspaceId) assertHolds(actor, ['nova/workspaces:write']);
       if (!store.workspaces.get(workspaceId)) throw notFound('workspace');
-      assertMayGive(fields.permissions, workspaceId, actor);
+      assertMayGive(actor, toGrants(needs.catalogue, workspaceId, fields.permissions));
       return createConnection(needs, { ...fields, workspaceId });
     },
 
@@ -155,10 +155,11 @@ export function connectionsService(needs: ConnectionsNeeds): Service<'connection
           'a connection stays in its workspace. Create a new one in the other.',
         );
       }
-      if (permissions) assertMayGive(permissions, connection.workspaceId, actor);
+
       const grants = permissions
         ? toGrants(needs.catalogue, connection.workspaceId, permissions)
         : connection.grants;
+      assertMayGive(actor, grants);
       const toolFilters = filters && toStoredFilters(needs.catalogue, connection.workspaceId, filters);
       const changed = { ...connection, ...given({ ...fields, toolFilters }), grants };
       return save(needs, { ...changed, ...extensionUnder(changed.workingHours, connection, clock.now()) });

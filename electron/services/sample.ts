@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { apis } from '../../shared/contract/apis.ts';
 import type { Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
+import { oneAtATime } from '../platform/one-at-a-time.ts';
 import { sampleDocument } from '../sample/document.ts';
 import { samplePrompts } from '../sample/prompts.ts';
 import { startSample, type SampleServer } from '../sample/server.ts';
@@ -37,7 +38,7 @@ export class Samples {
   readonly #needs: Needs;
   readonly #registrar: Registrar;
   readonly #running = new Map<string, { workspaceId: string; server: SampleServer }>();
-  #adding: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(needs: Needs, registrar: Registrar) {
     this.#needs = needs;
@@ -48,9 +49,7 @@ export class Samples {
   add(actor: Actor): Promise<ApiRecord> {
     const find = (): ApiRecord | undefined =>
       this.#stored().find(({ workspaceId }) => workspaceId === actor.workspaceId);
-    const added = this.#adding.then(() => find() ?? this.#create(actor));
-    this.#adding = added.catch(() => undefined);
-    return added;
+    return this.#inTurn(async () => find() ?? this.#create(actor));
   }
 
   async resume(): Promise<void> {
@@ -75,8 +74,7 @@ export class Samples {
   }
 
   async close(): Promise<void> {
-    await this.#adding;
-    await Promise.all([...this.#running.keys()].map((id) => this.#stop(id)));
+    await this.#inTurn(() => Promise.all([...this.#running.keys()].map((id) => this.#stop(id))));
   }
 
   async #create(actor: Actor): Promise<ApiRecord> {

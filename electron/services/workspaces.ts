@@ -1,6 +1,6 @@
 import { NovaError } from '../../shared/errors.ts';
 import type { ActivityLog } from '../gateway/activity/activity-log.ts';
-import { presentWorkspace } from '../gateway/connections/workspaces.ts';
+import { firstWorkspace, presentWorkspace } from '../gateway/connections/workspaces.ts';
 import type { Housekeeping } from '../housekeeping/housekeeping.ts';
 import { newId } from '../platform/ids.ts';
 import type { SourceRecord } from '../sources/types.ts';
@@ -45,7 +45,7 @@ export function workspacesService(
     async delete({ id }, actor) {
       const { name } = find(id);
       // The admin key acts in the first workspace. Deleting that one would silently point the key at another.
-      if (store.workspaces.all()[0]?.id === id) {
+      if (firstWorkspace(store, clock).id === id) {
         throw new NovaError(
           'workspace_in_use',
           `${name} is the first workspace, which cannot be deleted. Rename or empty it instead.`,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { RegistryServer } from '../../shared/contract/registry.ts';
 import type { Page, Paging } from '../../shared/contract/route.ts';
 import { messageOf, NovaError } from '../../shared/errors.ts';
+import { parseIfJson } from '../../shared/json-text.ts';
 import { limits, MiB, SECOND } from '../../shared/limits.ts';
 import { listOf, registryEntry } from '../../shared/servers/registry-entries.ts';
 import type { Outbound } from './outbound.ts';
@@ -24,14 +25,6 @@ const serverList = z.object({
 
 function unavailable(cause: string): NovaError {
   return new NovaError('service_unavailable', `The MCP Registry could not be searched: ${cause}`);
-}
-
-function readList(body: Buffer): z.infer<typeof serverList> {
-  try {
-    return serverList.parse(JSON.parse(body.toString()));
-  } catch {
-    throw unavailable('its answer was not a list of servers.');
-  }
 }
 
 /** `ownRegistry` is a URL to use instead of the official registry. It may be on a private network. */
@@ -59,7 +52,9 @@ export async function searchRegistry(
     })
     .catch((error: unknown) => Promise.reject(unavailable(messageOf(error))));
   if (status !== 200) throw unavailable(`it answered with HTTP ${status}. Try again later.`);
-  const { servers, metadata } = readList(body);
+  const list = serverList.safeParse(parseIfJson(body.toString())).data;
+  if (!list) throw unavailable('its answer was not a list of servers.');
+  const { servers, metadata } = list;
   const nextCursor = metadata?.nextCursor || null;
   // Moderators mark spam and malware as deleted.
   const offered = listOf(listed)

@@ -8,7 +8,7 @@ import { failure } from '../failures.ts';
 import type { Listing } from '../types.ts';
 import { readTools } from './tool-definitions.ts';
 
-interface Lister {
+interface ListedServer {
   about: string;
   capabilities: ServerCapabilities;
   mirrorsArguments: boolean;
@@ -30,18 +30,18 @@ const CAPABILITIES_BYTES = 256 * KiB;
 const MOST_PAGES = 5000;
 const LONGEST_MS = 2 * MINUTE;
 
-async function allPages(lister: Lister, name: ListName): Promise<unknown[]> {
+async function allPages(server: ListedServer, name: ListName): Promise<unknown[]> {
   const { method, ...most } = LISTS[name];
   const refuse = (problem: string): NovaError =>
     failure('upstream_error', `The server's answer to ${method} ${problem}.`, { may_have_run: false });
   const tooLong = (limit: string): NovaError => refuse(`is too long, or never ends: the limit is ${limit}`);
-  const startedAt = lister.clock.now();
+  const startedAt = server.clock.now();
   const pages: unknown[][] = [];
   const cursors = new Set<string>();
   let count = 0;
   let bytes = 0;
   for (let params: JsonObject | undefined; ;) {
-    const { [name]: items = [], nextCursor: cursor } = await lister.ask(method, params);
+    const { [name]: items = [], nextCursor: cursor } = await server.ask(method, params);
     if (!Array.isArray(items) && items !== null) throw refuse('holds no list');
     pages.push(items ?? []);
     count += items?.length ?? 0;
@@ -50,15 +50,15 @@ async function allPages(lister: Lister, name: ListName): Promise<unknown[]> {
     if (bytes > most.bytes) throw tooLong(`${most.bytes / MiB} MiB`);
     if (typeof cursor !== 'string' || cursor === '' || cursors.has(cursor)) return pages.flat();
     if (pages.length >= MOST_PAGES) throw tooLong(`${MOST_PAGES.toLocaleString('en')} pages`);
-    if (lister.clock.now() - startedAt > LONGEST_MS) throw tooLong(`${LONGEST_MS / MINUTE} minutes`);
+    if (server.clock.now() - startedAt > LONGEST_MS) throw tooLong(`${LONGEST_MS / MINUTE} minutes`);
     cursors.add(cursor);
     params = { cursor };
   }
 }
 
 /** Reads everything that a server offers. An error in its resources or prompts does not hide its tools. */
-export async function readListing(lister: Lister): Promise<Listing> {
-  const { about, capabilities } = lister;
+export async function readListing(server: ListedServer): Promise<Listing> {
+  const { about, capabilities } = server;
   if (sizeInMemory(capabilities) > CAPABILITIES_BYTES) {
     const message = `The server's description of what it can do is larger than ${CAPABILITIES_BYTES / KiB} KiB.`;
     throw failure('upstream_error', message, { may_have_run: false });
@@ -72,8 +72,8 @@ export async function readListing(lister: Lister): Promise<Listing> {
   ): Promise<Item[]> {
     if (!offered) return [];
     try {
-      const items = await allPages(lister, name);
-      await takeTurn(lister);
+      const items = await allPages(server, name);
+      await takeTurn(server);
       return items.filter((item) => !nestsTooDeep(item)).filter(isItem);
     } catch (error) {
       if (!(error instanceof NovaError) || error.code === 'upstream_unavailable') throw error;
@@ -84,7 +84,7 @@ export async function readListing(lister: Lister): Promise<Listing> {
   }
 
   const [tools, resources, resourceTemplates, prompts] = await Promise.all([
-    allPages(lister, 'tools').catch((error: unknown) => {
+    allPages(server, 'tools').catch((error: unknown) => {
       // Some servers have tools without declaring them, so all are asked.
       if (!capabilities.tools && error instanceof NovaError && error.code === 'upstream_error') return [];
       throw error;
@@ -93,7 +93,7 @@ export async function readListing(lister: Lister): Promise<Listing> {
     extras(capabilities.resources, 'resourceTemplates', isSpecType.ResourceTemplate),
     extras(capabilities.prompts, 'prompts', isSpecType.Prompt),
   ]);
-  const { operations, withheld } = await readTools(tools, lister.mirrorsArguments);
+  const { operations, withheld } = await readTools(tools, server.mirrorsArguments);
   return {
     about,
     capabilities,

@@ -1,5 +1,6 @@
 // What sign-in services answer. An optional field that is null, empty or of the wrong type counts as absent.
 import { z } from 'zod';
+import { parseIfJson } from '../../../shared/json-text.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 
 const text = z.string().trim().min(1);
@@ -63,10 +64,6 @@ export function tokensIn(fields: JsonObject): Tokens | undefined {
 /** JSON or a form, whichever it is labelled as. Anything else, such as a web page, has no fields. */
 export function fieldsIn(body: string): JsonObject {
   if (/^[\w.]+=/.test(body)) return Object.fromEntries(new URLSearchParams(body));
-  try {
-    const parsed: unknown = JSON.parse(body);
-    return isJsonObject(parsed) ? parsed : {};
-  } catch {
-    return {};
-  }
+  const parsed = parseIfJson(body);
+  return isJsonObject(parsed) ? parsed : {};
 }
