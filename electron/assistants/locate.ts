@@ -23,7 +23,6 @@ function folderNamed({ home, platform, env }: AssistantHost, name: string): stri
     $xdgConfig: env.XDG_CONFIG_HOME || join(home, '.config'),
     $xdgData: env.XDG_DATA_HOME || join(home, '.local', 'share'),
     $macSupport: platform === 'darwin' ? appData : undefined,
-    $windowsHome: isWindows ? home : undefined,
     $windowsRoaming: isWindows ? appData : undefined,
     $windowsLocal: isWindows ? env.LOCALAPPDATA || join(home, 'AppData', 'Local') : undefined,
   };

@@ -1,6 +1,6 @@
 import { stringify } from 'safe-stable-stringify';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
-import { ConfigProblem, lineEnding, valueAt, type Format } from './format.ts';
+import { ConfigProblem, lineEnding, listAt, valueAt, type Format } from './format.ts';
 import { withNamedList } from './named-list.ts';
 
 const CONTEXT_CHARS = 40;
@@ -70,12 +70,6 @@ export function formatFor(format: Format, { keys, inList }: Change): Format {
   return inList ? withNamedList(format, keys.slice(0, -1)) : format;
 }
 
-function listAt(document: JsonObject, keys: string[]): unknown[] {
-  const list = valueAt(document, keys) ?? [];
-  if (Array.isArray(list)) return list;
-  throw new ConfigProblem(`has a "${keys.at(-1)}" that is not a list`);
-}
-
 /** Whether the document has what the change put there, or still lacks what it removed. */
 export function isInForce(document: JsonObject, { keys, value, item }: Change): boolean {
   const current = valueAt(document, keys);
@@ -96,7 +90,7 @@ export function applyChange(fileFormat: Format, text: string, change: Change): {
   const blocked = alongPath.slice(0, -1).findIndex((found) => !isJsonObject(found ?? {}));
   if (blocked !== -1) throw new ConfigProblem(`has a "${keys[blocked]}" that is not an object`);
   const previous = alongPath.at(-1);
-  const value = item === undefined ? change.value : [item, ...listAt(document, keys)];
+  const value = item === undefined ? change.value : [item, ...(listAt(document, keys) ?? [])];
   let edited: string;
   if (item !== undefined && previous !== undefined) edited = format.insertItem(text, keys, item);
   else {
@@ -135,7 +129,7 @@ function undoCandidates(text: string, { offset, head, removed, inserted, tail }:
 function valueWithout(document: JsonObject, edit: Edit): unknown {
   const { keys, item, previous, depthFound } = edit;
   if (item === undefined) return previous;
-  const list = listAt(document, keys);
+  const list = listAt(document, keys) ?? [];
   const others = list.toSpliced(list.indexOf(item), 1);
   return others.length === 0 && depthFound < keys.length ? undefined : others;
 }
@@ -155,7 +149,7 @@ export function undoEdit(fileFormat: Format, text: string, edit: Edit): string {
   );
   if (exact !== undefined) return exact;
   if (item !== undefined && change.value !== undefined) {
-    const position = String(listAt(document, keys).indexOf(item));
+    const position = String(listAt(document, keys)?.indexOf(item));
     return verified(format, format.remove(text, [...keys, position]), document, change);
   }
 

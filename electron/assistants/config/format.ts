@@ -38,6 +38,12 @@ export function entriesAt(document: unknown, keys: string[]): [name: string, ent
   return namedIn(valueAt(document, keys));
 }
 
+export function listAt(document: unknown, keys: string[]): unknown[] | undefined {
+  const list = valueAt(document, keys) ?? undefined;
+  if (list === undefined || Array.isArray(list)) return list;
+  throw new ConfigProblem(`has a "${keys.at(-1)}" that is not a list`);
+}
+
 export function textsAt(document: unknown, keys: string[]): string[] {
   const list = valueAt(document, keys);
   return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];

@@ -1,4 +1,5 @@
 import { createScanner, getNodeValue, type Node } from 'jsonc-parser';
+import { parseIfJson } from '../../../shared/json-text.ts';
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts';
 import { JsoncError, parseJsonc, placeOf } from '../../../shared/jsonc.ts';
 import {
@@ -72,19 +73,11 @@ function childAt(text: string, keys: string[]): Node | undefined {
   return childOf(nodeAt(text, keys.slice(0, -1)), keys.at(-1));
 }
 
-/** The fast path: configs that grow to megabytes are plain JSON, without comments. */
-function parseStrictly(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** JSON, with or without comments and trailing commas. */
 export const jsonFormat: Format = {
   parse(text) {
-    const strict = parseStrictly(text);
+    // The fast path: configs that grow to megabytes are plain JSON, without comments.
+    const strict = parseIfJson(text);
     if (isJsonObject(strict)) return strict;
     try {
       const root = parseJsonc(text);
