@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { noInput } from '../../shared/contract/route.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import type { WorkOrder } from './books.ts';
-import { dayAfter } from './opening-books.ts';
-import { accountId, add, expectStatus, find, matching, noInput, operation, Refusal } from './operation.ts';
+import { dayAfter, draft } from './opening-books.ts';
+import { accountId, add, expectStatus, find, matching, operation, Refusal } from './operation.ts';
 
 const PAYMENT_DAYS = 30;
 
@@ -84,9 +85,7 @@ export const fieldWork = [
         account_id: order.account_id,
         description: order.summary,
         total: order.amount,
-        status: 'draft',
-        sent_to: null,
-        due_on: null,
+        ...draft,
       });
     },
   }),

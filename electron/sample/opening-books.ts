@@ -15,13 +15,13 @@ function account(id: string, name: string, type: Account['type'], address: strin
   };
 }
 
-const unscheduled = {
+export const unscheduled = {
   status: 'unscheduled',
   crew_id: null,
   starts_at: null,
   duration_minutes: null,
 } as const;
-const draft = { status: 'draft', sent_to: null, due_on: null } as const;
+export const draft = { status: 'draft', sent_to: null, due_on: null } as const;
 const active = { status: 'active', void_reason: null } as const;
 
 /** Dates are set around `now`, so that the sample always looks current. */

@@ -41,7 +41,6 @@ export function operation<Input extends z.ZodObject>(declaration: SampleOperatio
   return declaration;
 }
 
-export const noInput = z.strictObject({});
 export const accountId = z.string().meta({ description: 'From list_accounts.', examples: ['acc_1001'] });
 
 export function find<Item extends { id: string } | { uid: string }>(

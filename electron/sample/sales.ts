@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { dayAfter } from './opening-books.ts';
-import { accountId, add, expectStatus, find, matching, noInput, operation } from './operation.ts';
+import { noInput } from '../../shared/contract/route.ts';
+import { dayAfter, unscheduled } from './opening-books.ts';
+import { accountId, add, expectStatus, find, matching, operation } from './operation.ts';
 
 const QUOTE_DAYS = 30;
 
@@ -123,10 +124,7 @@ export const sales = [
         account_id: quote.account_id,
         summary: quote.title,
         amount: quote.total,
-        status: 'unscheduled',
-        crew_id: null,
-        starts_at: null,
-        duration_minutes: null,
+        ...unscheduled,
       });
     },
   }),
