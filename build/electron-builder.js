@@ -16,6 +16,26 @@ const filesFor = (platform) => [
   `!node_modules/better-sqlite3/prebuilds/!(${platform}-*)`,
 ];
 
+/** macOS asks in Nova's name for what a tool server wants, and refuses in silence if Nova gives no reason. */
+const usageDescriptions = Object.fromEntries(
+  Object.entries({
+    AppleEvents: 'control another app',
+    Calendars: 'use your calendars',
+    CalendarsFullAccess: 'use your calendars',
+    CalendarsWriteOnlyAccess: 'add to your calendars',
+    Reminders: 'use your reminders',
+    RemindersFullAccess: 'use your reminders',
+    Contacts: 'use your contacts',
+    PhotoLibrary: 'use your photos',
+    DesktopFolder: 'use files on your desktop',
+    DocumentsFolder: 'use your documents',
+    DownloadsFolder: 'use your downloads',
+    RemovableVolumes: 'use files on a removable disk',
+    NetworkVolumes: 'use files on a network disk',
+    LocalNetwork: 'reach a device on your network',
+  }).map(([name, wish]) => [`NS${name}UsageDescription`, `A tool that you added to Nova wants to ${wish}.`]),
+);
+
 /** @type {import('electron-builder').Configuration} */
 export default {
   appId: 'app.nova.desktop',
@@ -43,11 +63,13 @@ export default {
   },
   // Signed when CSC_LINK is set, and notarized when APPLE_ID and its companions are.
   mac: {
+    // Nova.app is Panic's editor. The product's name stays, because the keychain's item is named after it.
+    executableName: 'Nova Gateway',
     files: filesFor('darwin'),
     target: [{ target: 'dmg', arch: ['arm64', 'x64'] }],
     icon: 'build/icons/mac.png',
     category: 'public.app-category.productivity',
-    extendInfo: { LSUIElement: true },
+    extendInfo: { LSUIElement: true, ...usageDescriptions },
     hardenedRuntime: true,
     entitlements: 'build/entitlements.plist',
     entitlementsInherit: 'build/entitlements.plist',

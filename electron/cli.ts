@@ -2,22 +2,32 @@ import { homedir } from 'node:os';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { NovaError } from '../shared/errors.ts';
+import { ownDataFolders } from './commands/data-files.ts';
 import { serveCommand, type ServeFlags, type Serving } from './commands/serve.ts';
 import { plain } from './commands/terminal.ts';
 import { optionsFromEnvironment } from './environment.ts';
+import { isInPassingPlace, NOT_INSTALLED } from './platform/installation.ts';
 import { cacheCompiledCode, keepHeapSmall, letCallsDieYoung } from './platform/runtime.ts';
 import { StartError } from './platform/start-error.ts';
 import { startingEnvironment } from './platform/starting-environment.ts';
 
 async function start(flags: ServeFlags): Promise<Serving> {
-  const options = optionsFromEnvironment(process.env, flags);
-  cacheCompiledCode(options.dataDir);
+  if (isInPassingPlace(process.platform, import.meta.filename))
+    throw new StartError('bad_setting', NOT_INSTALLED);
+  const { settleDataFolder } = await import('./data-folder.ts');
+  const named = flags.dataDir || process.env.NOVA_DATA_DIR;
+  const { dataDir, formerDir, news } = settleDataFolder(ownDataFolders(process.env), named);
+  if (news) console.error(plain(news));
+  const options = optionsFromEnvironment(process.env, dataDir, flags.port);
+  cacheCompiledCode(dataDir);
   // Loaded only now, so that the cache applies to it, and so that `nova bridge` never loads it.
   const { startNova } = await import('./nova.ts');
   keepHeapSmall();
   letCallsDieYoung();
   return startNova({
     ...options,
+    dataDir,
+    formerDir,
     restoreBackup: flags.restoreBackup,
     issueFirstToken: true,
     openBrowser: async (url) => console.error(`To sign in, open this address in a browser:\n${plain(url)}`),

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { DEFAULT_PORT } from '../shared/limits.ts';
-import { defaultDataDir, type Environment } from '../shared/locations.ts';
+import type { Environment } from '../shared/locations.ts';
 import { StartError } from './platform/start-error.ts';
 
 const SHORTEST_ADMIN_KEY = 16;
@@ -10,7 +9,6 @@ const SHORTEST_ADMIN_KEY = 16;
 const PORT_FILE = 'port';
 
 export interface EnvironmentOptions {
-  dataDir: string;
   port: number;
   adminKey: string | undefined;
   masterKey: string | undefined;
@@ -19,11 +17,9 @@ export interface EnvironmentOptions {
 /** A flag wins over its variable, and that over the port chosen in the window. */
 export function optionsFromEnvironment(
   env: Environment,
-  flags: { dataDir?: string; port?: string } = {},
+  dataDir: string,
+  portFlag?: string,
 ): EnvironmentOptions {
-  const dataDir = resolve(
-    flags.dataDir || env.NOVA_DATA_DIR || defaultDataDir(process.platform, env, homedir()),
-  );
   const adminKey = env.NOVA_ADMIN_KEY?.trim() || undefined;
   if (adminKey && adminKey.length < SHORTEST_ADMIN_KEY) {
     throw new StartError(
@@ -31,14 +27,14 @@ export function optionsFromEnvironment(
       `NOVA_ADMIN_KEY must have at least ${SHORTEST_ADMIN_KEY} characters. Lengthen it, or unset it.`,
     );
   }
-  const port = (flags.port ?? (env.NOVA_PORT || savedPort(dataDir))).trim();
+  const port = (portFlag ?? (env.NOVA_PORT || savedPort(dataDir))).trim();
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) {
     throw new StartError(
       'bad_setting',
       `"${port}" is not a port. Give --port or NOVA_PORT a number from 0 to 65535.`,
     );
   }
-  return { dataDir, port: Number(port), adminKey, masterKey: env.NOVA_MASTER_KEY || undefined };
+  return { port: Number(port), adminKey, masterKey: env.NOVA_MASTER_KEY || undefined };
 }
 
 export function savePort(dataDir: string, port: number): void {

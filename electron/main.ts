@@ -4,12 +4,15 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { app, dialog } from 'electron';
 import { messageOf } from '../shared/errors.ts';
+import { ownDataFolders } from './commands/data-files.ts';
+import { settleDataFolder } from './data-folder.ts';
 import { AppLog } from './desktop/app-log.ts';
 import { Core, type RunningNova, type StartOptions } from './desktop/core.ts';
 import { Desktop } from './desktop/desktop.ts';
 import { systemKeychain } from './desktop/keychain.ts';
 import { Launcher } from './desktop/launcher.ts';
 import { wasOpenedAtLogin } from './desktop/login-item.ts';
+import { offerMoveToApplications } from './desktop/move-to-applications.ts';
 import { declarePages, logPageErrors } from './desktop/pages.ts';
 import { askForPort } from './desktop/port-choice.ts';
 import { openInBrowser } from './desktop/requests.ts';
@@ -18,6 +21,7 @@ import { onQuit } from './desktop/teardown.ts';
 import { optionsFromEnvironment, savePort } from './environment.ts';
 import { startNova } from './nova.ts';
 import { systemClock } from './platform/clock.ts';
+import { isInPassingPlace } from './platform/installation.ts';
 import { StartError } from './platform/start-error.ts';
 import { startingEnvironment } from './platform/starting-environment.ts';
 
@@ -38,8 +42,11 @@ function readFlags(): { dataDir?: string; port?: string; hidden: boolean } {
 }
 
 async function main(): Promise<void> {
+  if (isInPassingPlace(process.platform, import.meta.filename)) return offerMoveToApplications();
   const flags = readFlags();
-  const { dataDir, port, adminKey, masterKey } = optionsFromEnvironment(process.env, flags);
+  const place = settleDataFolder(ownDataFolders(process.env), flags.dataDir || process.env.NOVA_DATA_DIR);
+  const { dataDir, formerDir } = place;
+  const { port, adminKey, masterKey } = optionsFromEnvironment(process.env, dataDir, flags.port);
   // Chromium's lock lives in its profile, so there is one instance for each data folder.
   const profile = join(dataDir, 'desktop');
   mkdirSync(profile, { recursive: true, mode: 0o700 });
@@ -50,17 +57,19 @@ async function main(): Promise<void> {
     return app.quit();
   }
   log.open(dataDir, [adminKey, masterKey]);
+  if (place.news) log.info(place.news);
   app.setAppUserModelId('app.nova.desktop');
   app.on('window-all-closed', () => {});
   declarePages();
   logPageErrors(log);
   await app.whenReady();
 
-  const launcher = new Launcher(dataDir);
+  const launcher = new Launcher(place);
   const start = async (options: StartOptions): Promise<RunningNova> => {
     const nova = await log.whileStarting(() =>
       startNova({
         dataDir,
+        formerDir,
         adminKey,
         masterKey,
         keychain: systemKeychain(),

@@ -28,6 +28,8 @@ import type { ManagementParts } from './wiring/services.ts';
 const KEYCHAIN_WAIT_MS = 3 * SECOND;
 
 export interface NovaOptions extends KeyOptions {
+  /** Gets the address file too, for bridges that know only this folder. */
+  formerDir?: string | undefined;
   port: number;
   adminKey?: string | undefined;
   host: AssistantHost;
@@ -140,15 +142,16 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
   );
 
   if (hasWorkToResume(parts)) await (await services()).resume().catch(explain);
-  const addressFile = join(dataDir, ADDRESS_FILE);
+  const addressFiles = [dataDir, options.formerDir ?? []].flat().map((folder) => join(folder, ADDRESS_FILE));
   const address: AddressFile = { url, pid: process.pid };
-  await writeFile(addressFile, JSON.stringify(address), { mode: 0o600 }).catch(explain);
+  for (const file of addressFiles)
+    await writeFile(file, JSON.stringify(address), { mode: 0o600 }).catch(explain);
 
   const shutDown = async (): Promise<void> => {
     cancelStart();
     stopRecording(parts);
     for (const step of [
-      () => rm(addressFile, { force: true }),
+      ...addressFiles.map((file) => () => rm(file, { force: true })),
       () => server.close(),
       async () => loginShell.close(),
       async () => (await loading)?.close(),

@@ -1,8 +1,7 @@
-import { homedir } from 'node:os';
 import { createClient, type NovaClient } from '../../shared/client/client.ts';
 import { invalidField, NovaError } from '../../shared/errors.ts';
-import { defaultDataDir, type Environment } from '../../shared/locations.ts';
-import { runningUrl } from './data-files.ts';
+import type { Environment } from '../../shared/locations.ts';
+import { findDataDir, ownDataFolders, runningUrl } from './data-files.ts';
 
 /** What every management command works with. */
 export interface CommandContext {
@@ -36,8 +35,7 @@ export async function openContext(env: Environment, json: boolean): Promise<Comm
       'Set NOVA_TOKEN to a management token. Create one in the window under Settings; "nova serve" prints one on its first start.',
     );
   }
-  const url =
-    env.NOVA_URL || (await runningAt(env.NOVA_DATA_DIR || defaultDataDir(process.platform, env, homedir())));
+  const url = env.NOVA_URL || (await runningAt(findDataDir(ownDataFolders(env), env.NOVA_DATA_DIR)));
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
     throw invalidField('NOVA_URL', 'must be a full URL, such as http://127.0.0.1:6682');
   }

@@ -1,7 +1,37 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { join, relative, resolve } from 'node:path';
 import type { z } from 'zod';
-import { ADDRESS_FILE, addressFile } from '../../shared/locations.ts';
+import {
+  ADDRESS_FILE,
+  addressFile,
+  dataFolders,
+  holdsData,
+  holdsFormerData,
+  type DataFolders,
+  type Environment,
+} from '../../shared/locations.ts';
+
+export function ownDataFolders(env: Environment): DataFolders {
+  return dataFolders(process.platform, env, homedir());
+}
+
+/** Assistants' configs name the data folder, so its former path goes on meaning the same data. */
+export function meansDefault({ current, former }: DataFolders, named: string | undefined): boolean {
+  return !named || [current, former].some((folder) => folder && relative(folder, named) === '');
+}
+
+/** The data folder in use: the one that was named, or else the default one, wherever that is by now. */
+export function findDataDir(folders: DataFolders, named: string | undefined): string {
+  if (named && !meansDefault(folders, named)) return resolve(named);
+  const { current, former } = folders;
+  const isIn =
+    (folder: string) =>
+    (file: string): boolean =>
+      existsSync(join(folder, file));
+  return resolve(former && !holdsData(isIn(current)) && holdsFormerData(isIn(former)) ? former : current);
+}
 
 /** Undefined if the file is missing or malformed. */
 export async function readDataFile<Shape>(file: string, shape: z.ZodType<Shape>): Promise<Shape | undefined> {

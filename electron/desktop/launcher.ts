@@ -1,10 +1,11 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { app } from 'electron';
-import { defaultDataDir, LAUNCH_FILE, QUIT_FILE, type LaunchFile } from '../../shared/locations.ts';
+import { app, shell } from 'electron';
+import { LAUNCH_FILE, QUIT_FILE, type LaunchFile } from '../../shared/locations.ts';
 import type { Command } from '../assistants/known/known-assistant.ts';
+import { windowsCommandLine } from '../platform/installation.ts';
 
 /** Chromium's switches without which this same Nova would not start, or not find its keychain. */
 const inheritedSwitches = /^--(no-sandbox$|password-store=)/;
@@ -17,10 +18,21 @@ const sessionVariables =
 export class Launcher {
   readonly #dataDir: string;
   readonly #isDefaultDataDir: boolean;
+  /** Where bridges look for Nova. */
+  readonly #folders: string[];
 
-  constructor(dataDir: string) {
+  constructor({
+    dataDir,
+    isDefault,
+    formerDir,
+  }: {
+    dataDir: string;
+    isDefault: boolean;
+    formerDir?: string | undefined;
+  }) {
     this.#dataDir = dataDir;
-    this.#isDefaultDataDir = dataDir === defaultDataDir(process.platform, process.env, homedir());
+    this.#isDefaultDataDir = isDefault;
+    this.#folders = formerDir ? [dataDir, formerDir] : [dataDir];
   }
 
   /** Starts Nova in the tray, with no window. */
@@ -61,8 +73,21 @@ export class Launcher {
     const env = Object.fromEntries(
       Object.entries(process.env).filter(([name]) => sessionVariables.test(name)),
     );
-    rmSync(join(this.#dataDir, QUIT_FILE), { force: true });
-    writeFileSync(join(this.#dataDir, LAUNCH_FILE), JSON.stringify({ ...this.app, env }), { mode: 0o600 });
+    const launch = { ...this.app, env, shortcut: this.#writeShortcut() };
+    for (const folder of this.#folders) {
+      rmSync(join(folder, QUIT_FILE), { force: true });
+      writeFileSync(join(folder, LAUNCH_FILE), JSON.stringify(launch), { mode: 0o600 });
+    }
+  }
+
+  /** The bridge has Explorer start Nova, and Explorer passes on no arguments except those in a shortcut. */
+  #writeShortcut(): string | undefined {
+    if (process.platform !== 'win32') return undefined;
+    const { command, args } = this.app;
+    const file = join(this.#dataDir, 'start.lnk');
+    const details = { target: command, args: windowsCommandLine(args), cwd: homedir() };
+    // Its real path, since Explorer does not see what Windows redirects for this process.
+    return shell.writeShortcutLink(file, details) ? realpathSync.native(file) : undefined;
   }
 
   /**
@@ -71,7 +96,7 @@ export class Launcher {
    */
   quit(): void {
     try {
-      writeFileSync(join(this.#dataDir, QUIT_FILE), '');
+      for (const folder of this.#folders) writeFileSync(join(folder, QUIT_FILE), '');
     } finally {
       app.quit();
     }

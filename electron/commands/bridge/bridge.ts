@@ -1,19 +1,31 @@
 import { readFile, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
+import { join, relative } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { NovaError } from '../../../shared/errors.ts';
 import { parseKeepingDigits } from '../../../shared/json-text.ts';
 import type { Environment } from '../../../shared/locations.ts';
 import { asProject } from '../../../shared/project-paths.ts';
+import { findDataDir, ownDataFolders } from '../data-files.ts';
 import { Locator } from './locator.ts';
 import { INVALID_REQUEST, isMessage, PARSE_ERROR, type BridgeMessage } from './messages.ts';
 import { Forwarder } from './forwarder.ts';
 import { NovaHttp } from './nova-http.ts';
 
+/** The file is in the data folder, which may have moved since the assistant read its config. */
+function readTokenFile(file: string, env: Environment): Promise<string> {
+  const named = env.NOVA_DATA_DIR;
+  const moved = named ? join(findDataDir(ownDataFolders(env), named), relative(named, file)) : file;
+  return readFile(file, 'utf8')
+    .catch(() => readFile(moved, 'utf8'))
+    .catch(() => '');
+}
+
 /** A project's config sets NOVA_TOKEN_FILE, which keeps the token itself out of the project. */
-async function readToken({ NOVA_TOKEN, NOVA_TOKEN_FILE }: Environment): Promise<string> {
-  const token = NOVA_TOKEN_FILE ? await readFile(NOVA_TOKEN_FILE, 'utf8').catch(() => '') : NOVA_TOKEN;
+async function readToken(env: Environment): Promise<string> {
+  const { NOVA_TOKEN, NOVA_TOKEN_FILE } = env;
+  const token = NOVA_TOKEN_FILE ? await readTokenFile(NOVA_TOKEN_FILE, env) : NOVA_TOKEN;
   if (token && /^[ -~]+$/.test(token.trim())) return token.trim();
   throw new NovaError(
     'unauthorized',

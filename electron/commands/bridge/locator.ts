@@ -2,17 +2,16 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { z } from 'zod';
 import { invalidField, NovaError } from '../../../shared/errors.ts';
 import { SECOND } from '../../../shared/limits.ts';
 import {
-  defaultDataDir,
   LAUNCH_FILE,
   launchFile,
   QUIT_FILE,
   type Environment,
+  type LaunchFile,
 } from '../../../shared/locations.ts';
-import { readDataFile, runningUrl } from '../data-files.ts';
+import { findDataDir, ownDataFolders, readDataFile, runningUrl } from '../data-files.ts';
 
 const START_MS = 20 * SECOND;
 const RESTART_MS = 5 * SECOND;
@@ -21,21 +20,41 @@ export function unreachable(message: string): NovaError {
   return new NovaError('service_unavailable', message, { may_have_run: false });
 }
 
+/**
+ * On Windows a child cannot leave its assistant's package: its AppData is redirected, and it keeps the assistant from
+ * updating. Explorer hands a shortcut to the desktop's own process, which starts Nova as a double click would.
+ */
+function wayToStart(
+  { command, args, shortcut }: LaunchFile,
+  env: Environment,
+): { command: string; args: string[]; isQuoted: boolean } {
+  if (!shortcut || !existsSync(shortcut)) return { command, args, isQuoted: false };
+  // Explorer would split an unquoted path at a comma.
+  return {
+    command: join(env.SystemRoot ?? 'C:\\Windows', 'explorer.exe'),
+    args: [`"${shortcut}"`],
+    isQuoted: true,
+  };
+}
+
 /** Finds the running Nova, and starts it unless the person quit it. */
 export class Locator {
   readonly #env: Environment;
-  readonly #dataDir: string;
   readonly #fixedUrl: URL | undefined;
   #launchedAt = -Infinity;
   #launchProblem: string | undefined;
 
   constructor(env: Environment) {
     this.#env = env;
-    this.#dataDir = env.NOVA_DATA_DIR || defaultDataDir(process.platform, env, homedir());
     if (!env.NOVA_URL) return;
     const url = URL.parse('/mcp', env.NOVA_URL);
     if (url?.protocol !== 'http:') throw invalidField('NOVA_URL', 'must look like http://127.0.0.1:6682');
     this.#fixedUrl = url;
+  }
+
+  /** Found anew each time, since the Nova that is starting may move it. */
+  get #dataDir(): string {
+    return findDataDir(ownDataFolders(this.#env), this.#env.NOVA_DATA_DIR);
   }
 
   async endpoint(): Promise<URL | undefined> {
@@ -64,14 +83,16 @@ export class Locator {
     throw unreachable(`Nova is not running and could not be started (${cause}). Open Nova, then try again.`);
   }
 
-  #launch({ command, args, env }: z.infer<typeof launchFile>): void {
+  #launch(launch: LaunchFile): void {
     this.#launchedAt = performance.now();
     this.#launchProblem = undefined;
     // An assistant's variables must not configure Nova, or turn the app into plain Node.
     const inherited = Object.entries(this.#env).filter(([name]) => !/^(NOVA|ELECTRON|NODE)_/.test(name));
+    const { command, args, isQuoted } = wayToStart(launch, this.#env);
     const child = spawn(command, args, {
+      windowsVerbatimArguments: isQuoted,
       cwd: homedir(),
-      env: { ...env, ...Object.fromEntries(inherited), NOVA_DATA_DIR: this.#dataDir },
+      env: { ...launch.env, ...Object.fromEntries(inherited), NOVA_DATA_DIR: this.#dataDir },
       detached: true,
       stdio: 'ignore',
     });

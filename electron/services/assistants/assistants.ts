@@ -81,7 +81,11 @@ export function assistantService(
   const applyOwnLimits = (): Promise<void> => links.inTurn(async () => (await readOwnLimits(parts))());
   // A source or a backup is recognised only once its secrets are unlocked or filled in.
   const followSecrets = (resource: string): void => {
-    if (resource === 'secrets') applyOwnLimits().catch(needs.explain);
+    if (resource !== 'secrets') return;
+    applyOwnLimits().catch(needs.explain);
+    // Nor can a config be edited until then. After an upgrade, macOS asks for a password first.
+    following = undefined;
+    followMove().catch(needs.explain);
   };
   needs.events.on('changed', followSecrets);
 

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { isInPassingPlace, windowsCommandLine } from './installation.ts';
+
+const inApp = (folder: string) => `${folder}/Nova Gateway.app/Contents/Resources/app.asar/dist/main.js`;
+
+test.each([
+  [inApp('/Volumes/Nova Gateway 0.2.0-arm64'), true],
+  [inApp('/private/var/folders/x1/T/AppTranslocation/6F1C/d'), true],
+  [inApp('/Applications'), false],
+  [inApp('/Users/me/Tools'), false],
+  [inApp('/Volumes/Second disk/Applications'), false],
+  ['/Volumes/Second disk/nova/dist/main.js', false],
+])('on macOS, %s is in a passing place: %s', (file, isPassing) => {
+  expect(isInPassingPlace('darwin', file)).toBe(isPassing);
+  expect(isInPassingPlace('linux', file)).toBe(false);
+});
+
+test.each([
+  [['--data-dir=C:\\My data', '--hidden'], String.raw`"--data-dir=C:\My data" "--hidden"`],
+  [['--data-dir=D:\\'], String.raw`"--data-dir=D:\\"`],
+  [['a"b', 'a\\"b', ''], String.raw`"a\"b" "a\\\"b" ""`],
+])('%j is one command line on Windows', (args, line) => {
+  expect(windowsCommandLine(args)).toBe(line);
+});
