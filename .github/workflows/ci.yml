@@ -44,7 +44,6 @@ jobs:
           path: test-results
 
   installers:
-    needs: test
     strategy:
       fail-fast: false
       matrix:
@@ -59,6 +58,12 @@ jobs:
         with:
           node-version: 24
           cache: npm
+      - name: Install a desktop and let Chromium make its sandbox
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y xvfb dbus openbox trayer dunst gnome-keyring xdotool x11-utils imagemagick
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Build, signing where the repository has certificates
         shell: bash
         env:
@@ -74,6 +79,11 @@ jobs:
           [ -n "$CSC_LINK" ] || unset CSC_LINK
           [ -n "$WIN_CSC_LINK" ] || unset WIN_CSC_LINK
           npm run package
+      - name: Start the packaged app and make a call through its bridge
+        shell: bash
+        env:
+          PACKAGED_APP_DIR: release
+        run: npm run test:packaging -- every-system
       - uses: actions/upload-artifact@v5
         with:
           name: installers-${{ runner.os }}

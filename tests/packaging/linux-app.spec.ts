@@ -1,57 +1,29 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { root } from '../../build/setup.js';
 import { createClient } from '../../shared/client/client.ts';
 import { openApi } from '../support/api-server.ts';
-import {
-  addNotes,
-  READ,
-  SECRET,
-  test,
-  trayIcon,
-  useTrayMenu,
-  windowsTitled,
-} from '../support/desktop-scenes.ts';
+import { addNotes, READ, SECRET, trayIcon, useTrayMenu, windowsTitled } from '../support/desktop-scenes.ts';
 import { selfSignedSite } from '../support/secure-site.ts';
 import { filesHolding } from '../support/files.ts';
 import { onLinux, type DesktopSession } from '../support/desktop-session.ts';
 import { ADMIN_KEY, expect, readAddress } from '../support/electron.ts';
 import { textOf, unwrap } from '../support/mcp-client.ts';
 import { isRunning } from '../support/tool-server-processes.ts';
+import { test } from './packaged.ts';
 
-test.skip(!onLinux, 'Only the Linux app can be built and driven here.');
+test.skip(!onLinux, 'These drive the Linux desktop.');
 
-let output: string;
 let installed: string;
 
-test.beforeAll(() => {
-  test.setTimeout(600_000);
-  output = mkdtempSync(join(tmpdir(), 'nova app-'));
-  const args = ['run', 'package', '--', '--linux', 'dir', `-c.directories.output=${output}`];
-  execFileSync('npm', args, { cwd: root, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
-  installed = join(
-    output,
-    readdirSync(output).find((name) => name.endsWith('-unpacked'))!,
-  );
+test.beforeAll(({ binary }) => {
+  installed = dirname(binary);
 });
-
-test.afterAll(() => rmSync(output, { recursive: true, force: true }));
 
 const launch = (session: DesktopSession, args: string[] = [], env = {}) =>
   session.spawn(join(installed, 'nova-desktop'), [...session.switches(), ...args], {

@@ -8,10 +8,12 @@ export const firstRelease: { masterKey: string; token: string; secret: string; l
   read('format-1.json'),
 );
 
-/** Makes a data folder as the first release left it. */
+/** Makes a data folder as the first release left it. Its sources and webhooks all lead to a closed loopback port. */
 export function writeFirstRelease(dataDir: string): void {
   mkdirSync(dataDir, { recursive: true });
   writeFileSync(join(dataDir, 'nova.lock'), '');
-  const sqlite = new Sqlite(join(dataDir, 'nova.db')).exec(read('format-1.sql'));
+  const sqlite = new Sqlite(join(dataDir, 'nova.db')).exec(
+    read('format-1.sql').replaceAll(/https?:\/\/[\w.:]+/g, 'http://127.0.0.1:1'),
+  );
   sqlite.exec('PRAGMA journal_mode = WAL').close();
 }

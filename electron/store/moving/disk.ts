@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { retryWhileHeldSync } from '../../../shared/held-files.ts';
 
 /** Each change that a move makes. Tests pass one that stops or fails at any of them. */
 export interface Disk {
@@ -35,6 +36,6 @@ export const systemDisk: Disk = {
     makeFolder(dirname(file));
     fs.writeFileSync(file, content, { mode: 0o600, flush: true });
   },
-  rename: fs.renameSync,
+  rename: (from, to) => retryWhileHeldSync(() => fs.renameSync(from, to)),
   remove: (path) => fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
 };
