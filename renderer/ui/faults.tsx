@@ -24,8 +24,8 @@ function describeInvalid(control: Control): string {
 }
 
 function reveal(control: Control): void {
-  const folded = control.closest('details');
-  if (folded) folded.open = true;
+  for (let fold = control.closest('details'); fold; fold = fold.parentElement?.closest('details') ?? null)
+    fold.open = true;
   const first = control.querySelector<HTMLElement>('input, select, textarea, button') ?? control;
   first.focus({ preventScroll: true });
   control.scrollIntoView({ block: 'center' });
