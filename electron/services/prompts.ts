@@ -1,4 +1,5 @@
 import type { PromptFields } from '../../shared/contract/prompts.ts';
+import { HELP_PROMPT } from '../gateway/passthrough/prompts.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { namedTexts } from './named-texts.ts';
@@ -10,5 +11,5 @@ interface Needs {
 }
 
 export function promptsService(needs: Needs): Service<'prompts'> {
-  return namedTexts<PromptFields, 'prompt'>(needs.clock, needs.store.prompts, 'prompt', ['answer_with_help']);
+  return namedTexts<PromptFields, 'prompt'>(needs.clock, needs.store.prompts, 'prompt', [HELP_PROMPT.name]);
 }

@@ -13,7 +13,7 @@ import type { ServerReads } from './server-reads.ts';
 
 type Arguments = Record<string, string>;
 
-const HELP_PROMPT = {
+export const HELP_PROMPT = {
   name: 'answer_with_help',
   title: 'Ask about Nova',
   description: "Answers a question about Nova from Nova's own manual.",
