@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { limits, MiB } from '../../shared/limits.ts';
 import { openApi } from '../support/api-server.ts';
+import { clientForTest, toolServerForTest } from '../support/for-test.ts';
 import { refusalOf } from '../support/gate-scene.ts';
-import { connectClient, jsonOf, textOf, unwrap } from '../support/mcp-client.ts';
+import { jsonOf, textOf, unwrap } from '../support/mcp-client.ts';
 import { rawClient } from '../support/mcp-scene.ts';
 import { ADMIN_KEY } from '../support/nova.ts';
-import { startToolServer, type ToolServerOptions } from '../support/tool-server.ts';
+import type { ToolServerOptions } from '../support/tool-server.ts';
 import { FloodScene } from './floods/scene.ts';
 import { megabytes, stream } from './long-bodies.ts';
 import type { ServedNova } from './served-nova.ts';
@@ -36,8 +37,7 @@ afterEach(async () => {
 });
 
 async function addServer(options: ToolServerOptions, name = 'big') {
-  const upstream = await startToolServer(options);
-  onTestFinished(() => upstream.close());
+  const upstream = await toolServerForTest(options);
   await nova.addServer(name, upstream.url);
   return upstream;
 }
@@ -87,8 +87,7 @@ function flooding(form: 'event' | 'body'): ToolServerOptions {
 
 test('a request may be nearly 16 MiB, and an endless one or one nested past 200 levels is refused', async () => {
   const upstream = await addServer({ tools: [{ name: 'save', run: () => 'saved' }] });
-  const client = await connectClient(nova.url, token);
-  onTestFinished(() => client.close());
+  const client = await clientForTest(nova.url, token);
   for (const size of [200_000, limits.requestBytes - 1000]) {
     const text = 'x'.repeat(size);
     expect(textOf(await client.callTool({ name: 'mcp__big__save', arguments: { text } }))).toContain('saved');
@@ -253,8 +252,7 @@ test.each(['/mcp', 'REST'])(
 );
 
 test('the shortest durations and the smallest cap work, and anything less is refused', async () => {
-  const upstream = await startToolServer({ tools: [{ name: 'hang', run: () => new Promise(() => {}) }] });
-  onTestFinished(() => upstream.close());
+  const upstream = await toolServerForTest({ tools: [{ name: 'hang', run: () => new Promise(() => {}) }] });
   await nova.addServer('big', upstream.url, { resultCapBytes: 1024 });
   const { id } = (await nova.admin.toolServers.list()).data.find(({ name }) => name === 'big')!;
   for (const fields of [

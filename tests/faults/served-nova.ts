@@ -1,10 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient, type InputOf } from '../../shared/client/client.ts';
-import { CLI_FROM_SOURCE } from '../support/from-source.ts';
+import { launchCommand, whenListening } from '../support/command.ts';
 import { ADMIN_KEY, EVERYTHING } from '../support/nova.ts';
 
 /** `nova serve` in a process of its own, so that it can be killed, starved or given a disk of its own. */
@@ -29,34 +29,18 @@ export class ServedNova {
   /** `wrapper` is a command that ends by becoming the one after it, which so keeps its process id. */
   async start({ wrapper = [] as string[], nodeFlags = [] as string[] } = {}) {
     mkdirSync(this.disk, { recursive: true });
-    const [command, ...args] = [...wrapper, process.execPath, ...nodeFlags, ...CLI_FROM_SOURCE, 'serve'];
-    const { PATH, SystemRoot } = process.env;
-    const settings = {
+    const env = {
       NOVA_PORT: '0',
       NOVA_DATA_DIR: this.dataDir,
       NOVA_ADMIN_KEY: ADMIN_KEY,
       NOVA_MASTER_KEY: 'test-master-key-0123456789',
+      NODE_COMPILE_CACHE: join(this.home, 'compiled'),
     };
-    const NODE_COMPILE_CACHE = join(this.home, 'compiled');
-    const env = {
-      PATH,
-      SystemRoot,
-      HOME: this.home,
-      USERPROFILE: this.home,
-      NODE_COMPILE_CACHE,
-      ...settings,
-    };
-    const child = (this.#child = spawn(command!, args, { cwd: this.home, env }));
-    const ended = (this.#ended = once(child, 'close'));
+    const node = [...wrapper, process.execPath, ...nodeFlags];
+    const child = (this.#child = launchCommand(['serve'], { home: this.home, env, node }));
+    const ended = (this.#ended = once(child, 'close').then(() => ({ stderr: this.stderr })));
     child.stderr.on('data', (chunk) => (this.stderr += chunk));
-    let stdout = '';
-    this.url = await new Promise<string>((resolve, reject) => {
-      child.stdout.on('data', (chunk) => {
-        const url = /^Nova listening on (\S+)\n/m.exec((stdout += chunk))?.[1];
-        if (url) resolve(url);
-      });
-      ended.then(([code]) => reject(new Error(`nova serve ended with ${code}: ${this.stderr}`)), reject);
-    });
+    this.url = (await whenListening(child, ended)).url;
   }
 
   clientFor(token: string) {

@@ -3,6 +3,7 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { weekdays } from '../../shared/contract/working-hours.ts';
 import { HOUR, MINUTE } from '../../shared/limits.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 import { billingTools, gateScene, refusalOf } from '../support/gate-scene.ts';
 import { startToolServer } from '../support/tool-server.ts';
 
@@ -61,8 +62,7 @@ test.each(['legacy', 'modern', 'sse'] as const)(
   'after waking, a write does not go into a connection that died in sleep (%s)',
   async (era) => {
     const { nova, clock, call } = await gateScene({ connection: { askBeforeWrites: false } });
-    const remote = await startToolServer({ tools: billingTools, era });
-    onTestFinished(() => remote.close());
+    const remote = await toolServerForTest({ tools: billingTools, era });
     const link = await startLink(remote.port);
     const url = remote.url.replace(String(remote.port), String(link.port));
     await nova.addServer('remote', url, {

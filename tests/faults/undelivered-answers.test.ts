@@ -2,8 +2,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { MiB } from '../../shared/limits.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { rawClient } from '../support/mcp-scene.ts';
-import { Barrier, patiently } from '../support/slow-sources.ts';
+import { Barrier } from '../support/slow-sources.ts';
 import { startToolServer, type TestTool } from '../support/tool-server.ts';
+import { patiently } from '../support/waiting.ts';
 import { ServedNova } from './served-nova.ts';
 
 const name = 'mcp__bank__pay';

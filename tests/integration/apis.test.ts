@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import type { InputOf } from '../../shared/client/client.ts';
 import { answerWith, openApi, startApiServer, type ApiServer } from '../support/api-server.ts';
 import { connectClient, errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
 import { ADMIN_KEY, startTestNova, type TestNova } from '../support/nova.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
+import { eventually } from '../support/waiting.ts';
 
 const pets = (summary = 'Get a pet') =>
   openApi({
@@ -26,8 +27,6 @@ afterEach(async () => {
   await Promise.all([test.close(), server.close()]);
   expect(test.logged).toEqual([]);
 });
-
-const eventually = <T>(check: () => Promise<T>) => vi.waitFor(check, { timeout: 25_000 });
 
 function register(fields: Partial<InputOf<'apis.register'>>) {
   return test.admin.apis.register({

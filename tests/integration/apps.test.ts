@@ -4,11 +4,11 @@ import { directory } from '../../electron/services/apps/directory.ts';
 import { apps } from '../../shared/contract/apps.ts';
 import { madeUpAnswer, registrationOf } from '../support/apps.ts';
 import { runCommand } from '../support/command.ts';
-import { connectClient, textOf } from '../support/mcp-client.ts';
+import { clientForTest, toolServerForTest } from '../support/for-test.ts';
+import { textOf } from '../support/mcp-client.ts';
 import { ADMIN_KEY, startTestNova, type TestNova } from '../support/nova.ts';
 import { unplain } from '../support/plain-words.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
-import { startToolServer } from '../support/tool-server.ts';
 
 const JARGON =
   /\b(MCP|OAuth|API|PKCE|JWT|JSON|URL|URI|HTTPS?|SSE|stdio|npx|npm|servers?|clients?|bearer|scopes?|endpoints?|redirect|callback|headers?|variables?|authenticat\w+)\b/i;
@@ -149,8 +149,7 @@ describe("with a mock in place of the maker's server", () => {
 
   async function findIn({ id, name }: { id: string; name: string }) {
     await nova.admin.toolServers.test({ id });
-    const client = await connectClient(nova.url, (await nova.addConnection({ name })).token);
-    onTestFinished(() => client.close());
+    const client = await clientForTest(nova.url, (await nova.addConnection({ name })).token);
     return textOf(await client.callTool({ name: `mcp__${name}__find`, arguments: {} }));
   }
 
@@ -179,8 +178,7 @@ describe("with a mock in place of the maker's server", () => {
 
   test('an app sends its key, and an assistant uses it', async () => {
     const [app] = await search('github');
-    const maker = await startToolServer({ tools, token: madeUpAnswer(app!, 'token') });
-    onTestFinished(() => maker.close());
+    const maker = await toolServerForTest({ tools, token: madeUpAnswer(app!, 'token') });
     expect(await findIn(await add('github', maker.url))).toContain('Found it.');
   });
 });

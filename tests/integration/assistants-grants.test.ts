@@ -1,8 +1,9 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { EVERYTHING_SERVER, read, snapshot, startWithServer } from '../support/assistant-configs.ts';
-import { connectClient, jsonOf, textOf } from '../support/mcp-client.ts';
+import { clientForTest } from '../support/for-test.ts';
+import { jsonOf, textOf } from '../support/mcp-client.ts';
 import { EVERYTHING } from '../support/nova.ts';
 
 const [FIND, ERASE] = ['mcp__crm__find', 'mcp__crm__erase'];
@@ -10,12 +11,6 @@ const READING = ['mcp:connect', '*:read'];
 const crmOf = (assistantId: string, choices = {}) => ({
   servers: [{ assistantId, name: 'crm', ...choices }],
 });
-
-async function open(url: string, token: string) {
-  const client = await connectClient(url, token);
-  onTestFinished(() => client.close());
-  return client;
-}
 
 describe('an import', () => {
   test.each([
@@ -137,7 +132,7 @@ describe("a connection's tool filter", () => {
       listing: 'all',
       toolFilters: { crm: { blockedTools: ['erase'] } },
     });
-    const client = await open(nova.url, token);
+    const client = await clientForTest(nova.url, token);
     const call = async (name: string, args: Record<string, unknown>) =>
       textOf(await client.callTool({ name, arguments: args }));
     const rest = nova.clientFor(token).operations;
@@ -169,7 +164,7 @@ describe("a connection's tool filter", () => {
     });
     await nova.admin.toolServers.test({ id });
     const connection = await nova.addConnection();
-    const client = await open(nova.url, connection.token);
+    const client = await clientForTest(nova.url, connection.token);
     const { uri } = (await client.listResources()).resources.at(-1)!;
     await client.readResource({ uri });
     await nova.admin.connections.update({ id: connection.id, toolFilters: { demo: { allowedTools: [] } } });
@@ -265,7 +260,7 @@ describe("a client's workspace", () => {
     const { nova, tokenOf } = await setUp();
     await nova.admin.assistants.connect({ id: 'zed' });
     const namesFor = async (id: string) => {
-      const client = await open(nova.url, await tokenOf(id));
+      const client = await clientForTest(nova.url, await tokenOf(id));
       const { items } = jsonOf(await client.callTool({ name: 'list_my_organizations', arguments: {} }));
       return items.map(({ name }: { name: string }) => name);
     };

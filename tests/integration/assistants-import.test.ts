@@ -1,18 +1,17 @@
 import { chmodSync } from 'node:fs';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { EVERYTHING_SERVER, read, snapshot, startWithHome } from '../support/assistant-configs.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 import { connectClient, textOf } from '../support/mcp-client.ts';
-import { startToolServer } from '../support/tool-server.ts';
 
 const KEY = 'planted-key-4711';
 
 async function setUp(env: Record<string, string> = {}) {
   const nova = await startWithHome(env);
-  const server = await startToolServer({
+  const server = await toolServerForTest({
     token: KEY,
     tools: [{ name: 'find', readOnly: true }, { name: 'erase' }],
   });
-  onTestFinished(() => server.close());
   const { assistants, toolServers, secrets } = nova.admin;
   return {
     nova,

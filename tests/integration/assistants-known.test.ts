@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { dump } from 'js-yaml';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readDocument } from '../../electron/assistants/config/config-file.ts';
 import { entriesAt, nest, valueAt } from '../../electron/assistants/config/format.ts';
 import { knownAssistant, knownAssistants } from '../../electron/assistants/known-assistants.ts';
@@ -9,7 +9,7 @@ import type { KnownAssistant } from '../../electron/assistants/known/known-assis
 import { locate } from '../../electron/assistants/locate.ts';
 import { tokenIn } from '../../electron/assistants/nova-entry.ts';
 import { read, snapshot, startWithHome, whoIs } from '../support/assistant-configs.ts';
-import { startToolServer } from '../support/tool-server.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 
 /** A config with comments, settings and two servers, as an editor on Windows may have saved it. */
 function livedIn({ keys, inList }: KnownAssistant, path: string, url: string) {
@@ -36,8 +36,7 @@ describe.each(knownAssistants)('$name', (known) => {
 
   test('is found, previewed, connected, confirmed and put back byte for byte', async () => {
     const nova = await startWithHome({}, known.onlyOn);
-    const server = await startToolServer({ tools: [{ name: 'find', readOnly: true }] });
-    onTestFinished(() => server.close());
+    const server = await toolServerForTest({ tools: [{ name: 'find', readOnly: true }] });
     const { installed, configPath } = await nova.assistant(id);
     expect(installed).toBe(false);
     const original = livedIn(known, configPath, server.url);

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { read, snapshot, startWithServer } from '../support/assistant-configs.ts';
-import { connectClient, textOf } from '../support/mcp-client.ts';
+import { clientForTest } from '../support/for-test.ts';
+import { textOf } from '../support/mcp-client.ts';
 
 const LONG = 'export_every_customer_with_their_open_invoices';
 const SETTINGS = '.claude/settings.json';
@@ -21,9 +22,7 @@ async function setUp(env: Record<string, string> = {}) {
       return (await nova.admin.assistants.import({ servers, ...choices })).data[0]!;
     },
     async open() {
-      const client = await connectClient(nova.url, await scene.tokenOf('claude-code'));
-      onTestFinished(() => client.close());
-      return client;
+      return clientForTest(nova.url, await scene.tokenOf('claude-code'));
     },
   };
 }

@@ -8,10 +8,11 @@ import type { ClientOptions } from '@modelcontextprotocol/client';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ADDRESS_FILE, LAUNCH_FILE, QUIT_FILE } from '../../shared/locations.ts';
 import { bridgeCommand, read, startEntry, startWithHome } from '../support/assistant-configs.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 import { eras, errorOf, jsonOf, textOf, type Era } from '../support/mcp-client.ts';
 import { startToolServer, type TestTool } from '../support/tool-server.ts';
+import { eventually } from '../support/waiting.ts';
 
-const soon = (check: () => unknown) => vi.waitFor(check, { timeout: 20_000 });
 const call = (name: string, args = {}) => ({ name: `mcp__shop__${name}`, arguments: args });
 
 const tools: TestTool[] = [
@@ -115,10 +116,10 @@ describe.each(eras)('an assistant of %s', (era) => {
     const { nova, shop, bridge } = await setUp();
     const cancel = new AbortController();
     const answer = (await bridge(era)).callTool(call('pay'), { signal: cancel.signal });
-    await soon(() => expect(shop.calls).toHaveLength(1));
+    await eventually(() => expect(shop.calls).toHaveLength(1));
     cancel.abort();
     await expect(answer).rejects.toThrow();
-    await soon(async () =>
+    await eventually(async () =>
       expect((await nova.admin.activity.list({})).data).toMatchObject([{ outcome: 'cancelled' }]),
     );
   });
@@ -141,7 +142,7 @@ describe.each(eras)('an assistant of %s', (era) => {
     await nova.start();
     expect((await answers).map(jsonOf)).toEqual([{ n: 1 }, { n: 2 }, { n: 3 }]);
     expect(shop.calls).toHaveLength(3);
-    await soon(async () => {
+    await eventually(async () => {
       await shop.resourceUpdated('shop://stock');
       expect(heard).toEqual(expect.arrayContaining(['tools', uri]));
     });
@@ -155,7 +156,7 @@ describe.each(eras)('an assistant of %s', (era) => {
     await once(doomed.stdout, 'data');
     const client = await bridge(era);
     const answer = client.callTool(call('pay'));
-    await soon(() => expect(shop.calls).toHaveLength(1));
+    await eventually(() => expect(shop.calls).toHaveLength(1));
     doomed.kill('SIGKILL');
     await once(doomed, 'exit');
     await nova.start();
@@ -228,7 +229,7 @@ describe('when Nova is not running', () => {
     onTestFinished(async () => {
       process.kill(JSON.parse(read(inDataDir(ADDRESS_FILE))).pid);
       if (process.platform !== 'win32')
-        await soon(() => expect(existsSync(inDataDir(ADDRESS_FILE))).toBe(false));
+        await eventually(() => expect(existsSync(inDataDir(ADDRESS_FILE))).toBe(false));
     });
     const answers = await Promise.all([rawBridge(env).initialize(), rawBridge(env).initialize()]);
     expect(answers).toMatchObject([{ result: {} }, { result: {} }]);
@@ -250,8 +251,7 @@ describe('when Nova is not running', () => {
 
   test('the token does not go to whatever has taken the port of a Nova that crashed', async () => {
     const { env, inDataDir } = await stopped();
-    const stranger = await startToolServer();
-    onTestFinished(() => stranger.close());
+    const stranger = await toolServerForTest();
     const crashed = spawn(process.execPath, ['-e', '']);
     await once(crashed, 'exit');
     writeFileSync(inDataDir(ADDRESS_FILE), JSON.stringify({ url: stranger.url, pid: crashed.pid }));

@@ -3,7 +3,8 @@ import { HOUR, MiB, MINUTE } from '../../shared/limits.ts';
 import { billingTools, gateScene, refusalOf, type SceneOptions } from '../support/gate-scene.ts';
 import { eras, errorOf, jsonOf } from '../support/mcp-client.ts';
 import { rawClient } from '../support/mcp-scene.ts';
-import { Barrier, patiently } from '../support/slow-sources.ts';
+import { Barrier } from '../support/slow-sources.ts';
+import { patiently } from '../support/waiting.ts';
 
 const SEND = 'mcp__billing__send_invoice';
 const invoice = { to: 'accounts', amount: 120 };

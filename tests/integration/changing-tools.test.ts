@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { HOUR, limits, MiB } from '../../shared/limits.ts';
+import { novaForTest } from '../support/for-test.ts';
 import { gateScene, refusalOf } from '../support/gate-scene.ts';
-import { startTestNova, type TestNova } from '../support/nova.ts';
+import type { TestNova } from '../support/nova.ts';
 import type { TestTool } from '../support/tool-server.ts';
 
 async function pendingIn(nova: TestNova, id: string) {
@@ -81,8 +82,7 @@ test("the changes of a tool's source are listed with that tool first", async () 
 describe('an old process and a new one', { timeout: 60_000 }, () => {
   /** A local server whose tools are fixed when it starts, with one process running. */
   async function upgradeScene() {
-    const nova = await startTestNova();
-    onTestFinished(() => nova.close());
+    const nova = await novaForTest();
     const program = join(nova.root, 'server.mjs');
     const install = (description: string, { hints = {}, added = [] as string[] } = {}) => {
       const tools = [

@@ -11,20 +11,18 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import type { InputOf } from '../../shared/client/client.ts';
 import { DAY, MiB } from '../../shared/limits.ts';
 import { TestClock } from '../support/clock.ts';
+import { officialServer } from '../support/constants.ts';
+import { novaForTest } from '../support/for-test.ts';
 import { refusalOf } from '../support/gate-scene.ts';
-import { startTestNova } from '../support/nova.ts';
 import { heldFor, labelsOf, lookedUp, warningsOf } from '../support/preview-scene.ts';
 import { filesHolding } from '../support/files.ts';
 import { startWithProjects } from '../support/project-scene.ts';
 
-const FILESYSTEM = fileURLToPath(
-  import.meta.resolve('@modelcontextprotocol/server-filesystem/dist/index.js'),
-);
+const FILESYSTEM = officialServer('filesystem');
 const PRICES = 'Labor 95\nCompressor 2350\n';
 
 /** The real filesystem server, given the folder `work` unless `argsFor` says otherwise. */
@@ -33,8 +31,7 @@ async function withFiles(
   argsFor = (root: string) => [FILESYSTEM, join(root, 'work')],
 ) {
   const clock = new TestClock();
-  const nova = await startTestNova({ clock });
-  onTestFinished(() => nova.close());
+  const nova = await novaForTest({ clock });
   const root = realpathSync(nova.root);
   const at = (name: string) => join(root, 'work', name);
   mkdirSync(at(''));

@@ -1,8 +1,9 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '@modelcontextprotocol/client';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { connectClient, errorOf, jsonOf } from '../support/mcp-client.ts';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { clientForTest, toolServerForTest } from '../support/for-test.ts';
+import { errorOf, jsonOf } from '../support/mcp-client.ts';
 import { startTestNova, type TestNova } from '../support/nova.ts';
 import { startToolServer, type TestToolServer } from '../support/tool-server.ts';
 
@@ -44,9 +45,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([nova.close(), server.close()]));
 
 async function assistant(fields: Parameters<TestNova['addConnection']>[0] = {}) {
-  const client = await connectClient(nova.url, (await nova.addConnection(fields)).token);
-  onTestFinished(() => client.close());
-  return client;
+  return clientForTest(nova.url, (await nova.addConnection(fields)).token);
 }
 
 const ask = async (client: Client, name: string, args: Record<string, unknown>) =>
@@ -111,8 +110,7 @@ describe('find_operations', () => {
   });
 
   test("follows a source's rename, filter and removal", async () => {
-    const zoo = await startToolServer({ tools: [{ name: 'feed_otters' }, { name: 'count_otters' }] });
-    onTestFinished(() => zoo.close());
+    const zoo = await toolServerForTest({ tools: [{ name: 'feed_otters' }, { name: 'count_otters' }] });
     const [{ id }, client] = [await nova.addServer('zoo', zoo.url), await assistant()];
     expect(await find(client, 'otters')).toHaveLength(2);
     await nova.admin.toolServers.update({ id, name: 'park', blockedTools: ['count_otters'] });

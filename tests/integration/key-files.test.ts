@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { startTestNova } from '../support/nova.ts';
+import { expect, test } from 'vitest';
+import { novaForTest } from '../support/for-test.ts';
 
 test.each([
   ['gone', (file: string) => rmSync(file)],
@@ -9,8 +9,7 @@ test.each([
 ])(
   'a secret that was entered while the key file was %s still opens once that is put back',
   async (_how, spoil) => {
-    const nova = await startTestNova();
-    onTestFinished(() => nova.close());
+    const nova = await novaForTest();
     const file = join(nova.dataDir, 'secrets.key');
     const first = await nova.admin.secrets.create({ name: 'first', value: 'first-value' });
     const saved = readFileSync(file);

@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import type { Client } from '@modelcontextprotocol/client';
 import type { ServerContext } from '@modelcontextprotocol/server';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
 import { eras, errorOf, jsonOf, textOf, unwrap } from '../support/mcp-client.ts';
 import { answerOf, eraPairs, messagesOf, settle, startScene } from '../support/mcp-scene.ts';
 import type { TestTool } from '../support/tool-server.ts';
+import { eventually } from '../support/waiting.ts';
 
 const SECRET = 'sk-planted-0123456789';
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 10_000 });
 
 function report({ mcpReq }: ServerContext, progress: number, message?: string) {
   const progressToken = mcpReq._meta!.progressToken!;

@@ -1,11 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { officialServer } from '../support/constants.ts';
 import { eras, textOf } from '../support/mcp-client.ts';
 import { startScene } from '../support/mcp-scene.ts';
 
-const everything = fileURLToPath(
-  import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'),
-);
+const everything = officialServer('everything');
 
 test.for(eras)(
   'the reference server works for a %s client as it would directly',

@@ -1,12 +1,12 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { ResourceNotFoundError, type Server } from '@modelcontextprotocol/server';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { eras, protocolErrorOf, unwrap } from '../support/mcp-client.ts';
 import { eraPairs, messagesOf, settle, startScene } from '../support/mcp-scene.ts';
 import type { ToolServerOptions } from '../support/tool-server.ts';
+import { eventually } from '../support/waiting.ts';
 
 const SECRET = 'sk-planted-0123456789';
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 10_000 });
 
 /** A server whose every answer names it, so that a test sees who answered. */
 function library(owner: string, era?: ToolServerOptions['era']): ToolServerOptions {

@@ -1,19 +1,17 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
+import { officialServer } from '../support/constants.ts';
 import { filesHolding } from '../support/files.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { textOf } from '../support/mcp-client.ts';
 import { hasNtfy, pushedTo, startNtfy, tap, type Pushed } from '../support/ntfy.ts';
 import { planScene, statusesOf } from '../support/plan-scene.ts';
 import { heldFor } from '../support/preview-scene.ts';
+import { patiently } from '../support/waiting.ts';
 
-const FILESYSTEM = fileURLToPath(
-  import.meta.resolve('@modelcontextprotocol/server-filesystem/dist/index.js'),
-);
-const PATIENT = { timeout: 15_000 };
+const FILESYSTEM = officialServer('filesystem');
 const labelsOf = ({ actions = [] }: Pushed) => actions.map(({ label }) => label);
 
 async function withPhone(connection = {}) {
@@ -26,11 +24,13 @@ async function withPhone(connection = {}) {
   /** The request's notification, once it has been sent so many times. */
   async function notification({ id }: { id: string }, times = 1) {
     const own = async () => (await pushed()).filter((it) => it.sequence_id === id && it.event === 'message');
-    await expect.poll(own, PATIENT).toHaveLength(times);
+    await expect.poll(own, patiently).toHaveLength(times);
     return (await own()).at(-1)!;
   }
   const answered = (words: string) =>
-    expect.poll(async () => (await pushed()).map(({ message }) => message).join(), PATIENT).toContain(words);
+    expect
+      .poll(async () => (await pushed()).map(({ message }) => message).join(), patiently)
+      .toContain(words);
   return { ...scene, ntfy, phone, pushed, notification, answered };
 }
 
@@ -187,7 +187,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server (skipped where it cannot be
     for (const each of shown.toReversed()) await tap(each, 'Approve');
     await nova.start();
     await expect
-      .poll(() => upstream.calls.map((it) => it.arguments.text), PATIENT)
+      .poll(() => upstream.calls.map((it) => it.arguments.text), patiently)
       .toEqual(['First', 'Second']);
   });
 
@@ -245,9 +245,9 @@ describe.skipIf(!hasNtfy)('with the real ntfy server (skipped where it cannot be
     await settings.update({ away: true });
     await refusalOf(call('add_note', { text: 'Hello' }));
     const pushed = () => pushedTo(subscribeUrl, { authorization: `Bearer ${accessToken}` });
-    await expect.poll(pushed, PATIENT).toHaveLength(2);
+    await expect.poll(pushed, patiently).toHaveLength(2);
     expect(JSON.stringify(await pushed())).not.toContain(accessToken);
     await tap((await pushed())[1]!, 'Approve');
-    await expect.poll(sent, PATIENT).toEqual(['add_note']);
+    await expect.poll(sent, patiently).toEqual(['add_note']);
   });
 });

@@ -1,13 +1,12 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { novaForTest } from '../support/for-test.ts';
 import { refusalOf, startReceiver } from '../support/gate-scene.ts';
 import { jsonOf, unwrap } from '../support/mcp-client.ts';
-import { startTestNova } from '../support/nova.ts';
 import { idFrom, job, planScene, statusesOf, step } from '../support/plan-scene.ts';
 import { warningsOf } from '../support/preview-scene.ts';
 
 test("the sample's job from quote to invoice is one prompt", async () => {
-  const nova = await startTestNova();
-  onTestFinished(() => nova.close());
+  const nova = await novaForTest();
   await nova.admin.apis.addSample();
   const { operations } = nova.clientFor((await nova.addConnection()).token);
   await operations.call({ id: 'list_accounts' });

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { novaForTest } from '../support/for-test.ts';
 import { listenForTest } from '../support/loopback.ts';
-import { startTestNova } from '../support/nova.ts';
 
 const stdio = { type: 'stdio' };
 const listed = (server: object, status = 'active') => ({
@@ -75,10 +75,9 @@ async function setUp(reply?: { status: number; body: string }) {
     const metadata = { count: servers.length, nextCursor: last && `${last.name}:${last.version}` };
     response.end(JSON.stringify({ servers, metadata }));
   });
-  const nova = await startTestNova({
+  const nova = await novaForTest({
     registryUrl: `http://127.0.0.1:${await listenForTest(registry)}`,
   });
-  onTestFinished(() => nova.close());
   return { search: nova.admin.registry.search, asked };
 }
 

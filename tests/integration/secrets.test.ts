@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProtocolError } from '@modelcontextprotocol/server';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { novaForTest } from '../support/for-test.ts';
 import { gateScene, refusalOf } from '../support/gate-scene.ts';
 import { textOf } from '../support/mcp-client.ts';
-import { startTestNova } from '../support/nova.ts';
 import type { TestTool } from '../support/tool-server.ts';
 
 const PLANTED = 'pl4nted/"s3cret"+value';
@@ -96,8 +96,7 @@ test.each([
   ['no keychain', undefined],
   ['one that never answers', { wrap: noService, unwrap: noService }],
 ])('with %s, the desktop uses a key file only once the person has allowed it', async (_name, keychain) => {
-  const nova = await startTestNova({ askBeforeKeyFile: true, keychain });
-  onTestFinished(() => nova.close());
+  const nova = await novaForTest({ askBeforeKeyFile: true, keychain });
   const create = () => nova.admin.secrets.create({ name: 'key', value: PLANTED });
   expect((await refusalOf(create())).code).toBe('key_file_consent_required');
   await nova.admin.settings.update({ allowKeyFile: true });
@@ -105,8 +104,7 @@ test.each([
 });
 
 test('secrets under a master key are locked without it, and open again with it', async () => {
-  const nova = await startTestNova({ masterKey: 'the right one' });
-  onTestFinished(() => nova.close());
+  const nova = await novaForTest({ masterKey: 'the right one' });
   const { id } = await nova.admin.secrets.create({ name: 'key', value: PLANTED });
   const server = await nova.admin.toolServers.register({
     name: 'local',

@@ -1,15 +1,17 @@
 import type { Client } from '@modelcontextprotocol/client';
 import type { Server } from '@modelcontextprotocol/server';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { weekdays } from '../../shared/contract/working-hours.ts';
 import { MINUTE } from '../../shared/limits.ts';
 import type { TestClock } from '../support/clock.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 import { billingTools, gateScene, refusalOf } from '../support/gate-scene.ts';
 import { eras, errorOf, jsonOf, protocolErrorOf } from '../support/mcp-client.ts';
 import { startScene } from '../support/mcp-scene.ts';
 import { EVERYTHING, type TestNova } from '../support/nova.ts';
-import { Barrier, delays, patiently, slowScene } from '../support/slow-sources.ts';
+import { Barrier, delays, slowScene } from '../support/slow-sources.ts';
 import { startToolServer, type TestTool } from '../support/tool-server.ts';
+import { patiently } from '../support/waiting.ts';
 
 const SEND = 'mcp__billing__send_invoice';
 const invoice = { to: 'accounts', amount: 120 };
@@ -408,8 +410,7 @@ describe('an approved call', () => {
       expect(await approvals.get({ id })).toMatchObject(notSent);
       expect((await activity.list()).data[0]).toMatchObject({ stage: 'not_sent', approvalId: id });
 
-      const back = await startToolServer({ tools: billingTools, port: scene.upstream.port });
-      onTestFinished(() => back.close());
+      const back = await toolServerForTest({ tools: billingTools, port: scene.upstream.port });
       scene.clock.jump(14 * MINUTE);
       expect(jsonOf(await scene.call(SEND, invoice))).toEqual(invoice);
       expect(back.calls).toHaveLength(1);

@@ -2,18 +2,16 @@ import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { HOUR } from '../../shared/limits.ts';
+import { officialServer } from '../support/constants.ts';
 import { eras, errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
 import { PROJECT_SERVER, startWithProjects, uriOf } from '../support/project-scene.ts';
 import { descendantsOf, isRunning } from '../support/tool-server-processes.ts';
+import { eventually } from '../support/waiting.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
 
-const FILESYSTEM = join(
-  import.meta.dirname,
-  '../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js',
-);
+const FILESYSTEM = officialServer('filesystem');
 const RESTARTED = /Note from Nova: local runs in a new process/;
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000 });
 const gone = (pid: number) => eventually(() => expect(isRunning(pid)).toBe(false));
 
 describe.each(eras)('through a bridge that speaks %s', (era) => {

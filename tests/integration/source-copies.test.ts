@@ -5,8 +5,8 @@ import { whenRead } from '../../electron/commands/when-read.ts';
 import type { NovaClient } from '../../shared/client/client.ts';
 import { managementPermissions } from '../../shared/contract/routes.ts';
 import { answerWith, openApi, startApiServer } from '../support/api-server.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 import { startTestNova, type TestNova } from '../support/nova.ts';
-import { startToolServer } from '../support/tool-server.ts';
 
 let nova: TestNova;
 let workspaceId: string;
@@ -101,8 +101,7 @@ it('an API works with its own key once that is supplied, under the same policy',
 });
 
 it('takes the secrets along when told to, as secrets of that workspace', async () => {
-  const upstream = await startToolServer({ token: 'planted-secret', tools: [{ name: 'find' }] });
-  onTestFinished(() => upstream.close());
+  const upstream = await toolServerForTest({ token: 'planted-secret', tools: [{ name: 'find' }] });
   const { id } = await nova.addServer('crm', upstream.url, { auth: { type: 'bearer', secretId } });
   const copy = await nova.admin.toolServers.copy({ id, workspaceId, withSecrets: true });
   await nova.admin.secrets.rotate({ id: secretId, value: 'another-value' });
@@ -122,8 +121,7 @@ it('leaves nothing behind when the name is taken', async () => {
 });
 
 it('needs the permission for secrets to copy them, and does not slip a changed tool past its review', async () => {
-  const upstream = await startToolServer({ tools: [{ name: 'find' }] });
-  onTestFinished(() => upstream.close());
+  const upstream = await toolServerForTest({ tools: [{ name: 'find' }] });
   const { id } = await nova.addServer('crm', upstream.url);
   const { token } = await nova.addConnection({
     permissions: ['nova/tool-servers:write', 'nova/workspaces:write'],

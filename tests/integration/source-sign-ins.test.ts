@@ -1,7 +1,8 @@
-import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { applySetup } from '../../electron/commands/setup/apply.ts';
 import { exportSetup } from '../../electron/commands/setup/export.ts';
 import { readSetup } from '../../electron/commands/setup/setup-file.ts';
+import { novaForTest } from '../support/for-test.ts';
 import { startTestNova, type TestNova } from '../support/nova.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
 
@@ -69,8 +70,7 @@ test('the settings survive a restart, a copy and a setup file', async () => {
   };
   const { id } = await register(settings);
   await nova.restart();
-  const other = await startTestNova();
-  onTestFinished(() => other.close());
+  const other = await novaForTest();
   const file = JSON.stringify((await exportSetup(nova.admin)).setup);
   await applySetup(other.admin, readSetup(JSON.parse(file), 'file'));
   const { id: workspaceId } = await nova.admin.workspaces.create({ name: 'Client' });

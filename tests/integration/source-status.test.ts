@@ -2,19 +2,13 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { novaForTest } from '../support/for-test.ts';
 import { gateScene, refusalOf } from '../support/gate-scene.ts';
 import { listenForTest } from '../support/loopback.ts';
-import { startTestNova, type TestNova } from '../support/nova.ts';
+import type { TestNova } from '../support/nova.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
 import { startToolServer } from '../support/tool-server.ts';
-
-const patiently = { timeout: 20_000 };
-
-async function started() {
-  const nova = await startTestNova();
-  onTestFinished(() => nova.close());
-  return nova;
-}
+import { patiently } from '../support/waiting.ts';
 
 /** A source's status on REST, with the problem that the tray shows for it. */
 async function statusIn(nova: TestNova, routes: 'toolServers' | 'apis', id: string) {
@@ -28,7 +22,7 @@ const working = { health: 'working', status: 'ready', problem: null, inTray: nul
 
 describe('a tool server', () => {
   test('that refused a token works with the right one, and shows its next failure', async () => {
-    const nova = await started();
+    const nova = await novaForTest();
     const upstream = await startToolServer({ tools: [{ name: 'echo' }], token: 'right-token' });
     const secret = await nova.admin.secrets.create({ name: 'Token', value: 'wrong-token' });
     const auth = { type: 'bearer', secretId: secret.id } as const;
@@ -46,7 +40,7 @@ describe('a tool server', () => {
   });
 
   test('is not blamed for a slow refusal of a token that has been replaced', async () => {
-    const nova = await started();
+    const nova = await novaForTest();
     const [arrived, mayAnswer] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
     let isSlow = false;
     const upstream = await startToolServer({
@@ -77,7 +71,7 @@ describe('a tool server', () => {
   });
 
   async function localScene(settings: { isolation?: 'session'; cwd?: string } = {}) {
-    const nova = await started();
+    const nova = await novaForTest();
     const program = join(nova.root, 'server.mjs');
     const starts = join(nova.root, 'starts');
     writeFileSync(
@@ -139,7 +133,7 @@ describe('a tool server', () => {
   });
 
   test('that lists its tools without a sign-in still needs one', async () => {
-    const nova = await started();
+    const nova = await novaForTest();
     const open = await startToolServer({ tools: [{ name: 'echo' }] });
     const guarded = await startProtectedToolServer({ tools: [{ name: 'echo' }] });
     for (const server of [open, guarded]) onTestFinished(() => server.close());
@@ -173,7 +167,7 @@ describe('a tool server', () => {
 
 describe('an API', () => {
   async function apiScene() {
-    const nova = await started();
+    const nova = await novaForTest();
     const upstream = { status: 200 };
     const server = createServer(({ headers }, response) => {
       const isKnown = headers.authorization === 'Bearer right-key';

@@ -1,18 +1,17 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import * as fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import type { Suggestion } from '../../shared/contract/rules.ts';
+import { officialServer } from '../support/constants.ts';
+import { toolServerForTest } from '../support/for-test.ts';
 import { gateScene, refusalOf } from '../support/gate-scene.ts';
 import { heldFor } from '../support/preview-scene.ts';
 import { startWithProjects } from '../support/project-scene.ts';
-import { startToolServer, type TestTool } from '../support/tool-server.ts';
+import type { TestTool } from '../support/tool-server.ts';
 import { workingDay } from '../support/working-day.ts';
 
-const FILESYSTEM = fileURLToPath(
-  import.meta.resolve('@modelcontextprotocol/server-filesystem/dist/index.js'),
-);
+const FILESYSTEM = officialServer('filesystem');
 
 const taking = (name: string, ...fields: string[]): TestTool => ({
   name,
@@ -37,8 +36,7 @@ test.skipIf(process.platform === 'win32')(
     const { nova, addLocal, open } = await startWithProjects({ approvalWaitMs: 0 });
     const project = realpathSync(nova.project('acme'));
     await addLocal({ name: 'files', args: [FILESYSTEM, join(project, '..')], isolation: 'shared' });
-    const others = await startToolServer({ tools });
-    onTestFinished(() => others.close());
+    const others = await toolServerForTest({ tools });
     for (const name of ['db', 'browser']) await nova.addServer(name, others.url);
     const { call } = await open({ folder: project });
     expect(

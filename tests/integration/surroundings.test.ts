@@ -2,17 +2,17 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { openApi } from '../support/api-server.ts';
 import { bridgeCommand, startEntry } from '../support/assistant-configs.ts';
 import { runCommand } from '../support/command.ts';
+import { novaForTest } from '../support/for-test.ts';
 import { listenForTest } from '../support/loopback.ts';
-import { ADMIN_KEY, startTestNova } from '../support/nova.ts';
+import { ADMIN_KEY } from '../support/nova.ts';
 import { selfSignedSite } from '../support/secure-site.ts';
 
 async function startWithProfile(profile = '') {
-  const nova = await startTestNova();
-  onTestFinished(() => nova.close());
+  const nova = await novaForTest();
   mkdirSync(nova.home, { recursive: true });
   writeFileSync(join(nova.home, '.profile'), profile);
   await nova.restart();

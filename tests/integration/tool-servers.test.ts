@@ -1,47 +1,25 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { createClient, type NovaClient } from '../../shared/client/client.ts';
-import { CLI_FROM_SOURCE } from '../support/from-source.ts';
-import { connectClient, eras, errorOf, jsonOf, textOf, type ClientOptions } from '../support/mcp-client.ts';
-import { ADMIN_KEY, EVERYTHING, startTestNova } from '../support/nova.ts';
+import { startServing } from '../support/command.ts';
+import { officialServer } from '../support/constants.ts';
+import { clientForTest, novaForTest } from '../support/for-test.ts';
+import { eras, errorOf, jsonOf, textOf, type ClientOptions } from '../support/mcp-client.ts';
+import { ADMIN_KEY, EVERYTHING } from '../support/nova.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
 import { descendantsOf, isRunning } from '../support/tool-server-processes.ts';
 import { startToolServer } from '../support/tool-server.ts';
+import { eventually } from '../support/waiting.ts';
 
 const fromRoot = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const official = (name: string) =>
-  fromRoot(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 20_000 });
 
 function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'nova-servers-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   return folder;
-}
-
-async function inProcessNova() {
-  const nova = await startTestNova();
-  onTestFinished(() => nova.close());
-  return nova;
-}
-
-/** `nova serve` as a process of its own, so that it can be killed. */
-async function servedNova(home: string) {
-  const env = { PATH: process.env.PATH, HOME: home, SHELL: '/bin/sh', NOVA_ADMIN_KEY: ADMIN_KEY };
-  const args = [...CLI_FROM_SOURCE, 'serve', '--port', '0', '--data-dir', join(home, 'data')];
-  const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  for await (const line of createInterface({ input: child.stdout })) {
-    const url = /Nova listening on (\S+)/.exec(line)?.[1];
-    if (url) return { child, url, admin: createClient({ url, token: ADMIN_KEY }) };
-  }
-  throw new Error('Nova did not start.');
 }
 
 async function addLocal(admin: NovaClient, name: string, args: string[], fields = {}) {
@@ -62,8 +40,7 @@ async function assistantOf({ url, admin }: { url: string; admin: NovaClient }, o
     permissions: EVERYTHING,
     askBeforeWrites: false,
   });
-  const client = await connectClient(url, token, options);
-  onTestFinished(() => client.close());
+  const client = await clientForTest(url, token, options);
   return (name: string, args = {}) => client.callTool({ name: `mcp__${name}`, arguments: args });
 }
 
@@ -76,11 +53,16 @@ describe.skipIf(process.platform === 'win32')(
       async (signal) => {
         const home = scratchFolder();
         writeFileSync(join(home, 'note.txt'), 'Water the plants.');
-        const nova = await servedNova(home);
+        const env = { NOVA_ADMIN_KEY: ADMIN_KEY, NOVA_DATA_DIR: join(home, 'data') };
+        const serving = await startServing([], { home, env });
+        onTestFinished(async () => {
+          await serving.stop('SIGKILL');
+        });
+        const nova = { url: serving.url, admin: createClient({ url: serving.url, token: ADMIN_KEY }) };
         const servers = await Promise.all([
-          addLocal(nova.admin, 'everything', [official('everything')]),
-          addLocal(nova.admin, 'files', [official('filesystem'), home]),
-          addLocal(nova.admin, 'memory', [official('memory')], {
+          addLocal(nova.admin, 'everything', [officialServer('everything')]),
+          addLocal(nova.admin, 'files', [officialServer('filesystem'), home]),
+          addLocal(nova.admin, 'memory', [officialServer('memory')], {
             env: { MEMORY_FILE_PATH: join(home, 'memory.jsonl') },
           }),
           addLocal(nova.admin, 'stubborn', [fromRoot('tests/support/tool-server-stdio.ts'), 'stubborn']),
@@ -101,10 +83,9 @@ describe.skipIf(process.platform === 'win32')(
         expect(textOf(note)).toContain('Water the plants.');
         expect(textOf(await call('memory__read_graph'))).toContain('Pays late.');
 
-        const pids = descendantsOf(nova.child.pid!);
+        const pids = descendantsOf(serving.pid);
         expect(pids).toEqual(expect.arrayContaining(jsonOf(bred)));
-        nova.child.kill(signal);
-        await once(nova.child, 'exit');
+        await serving.stop(signal);
         if (signal === 'SIGTERM') expect(pids.filter(isRunning)).toEqual([]);
         await eventually(() => expect(pids.filter(isRunning)).toEqual([]));
       },
@@ -116,13 +97,15 @@ test.each(eras)(
   'a server of its own works in the roots of its %s assistant',
   { timeout: 60_000 },
   async (era) => {
-    const nova = await inProcessNova();
+    const nova = await novaForTest();
     const [fallback, project] = ['fallback', 'project'].map((name) => join(nova.root, name)) as [
       string,
       string,
     ];
     for (const folder of [fallback, project]) mkdirSync(folder);
-    await addLocal(nova.admin, 'files', [official('filesystem'), fallback], { isolation: 'connection' });
+    await addLocal(nova.admin, 'files', [officialServer('filesystem'), fallback], {
+      isolation: 'connection',
+    });
     const call = await assistantOf(nova, {
       era,
       capabilities: { roots: {} },
@@ -140,7 +123,7 @@ test('with one server hung, the others list and answer, also right after a resta
   const hung = await startToolServer({ tools: [{ name: 'echo' }], intercept: () => hangs });
   const well = await startToolServer({ tools: [{ name: 'echo' }] });
   for (const server of [hung, well]) onTestFinished(() => server.close());
-  const nova = await inProcessNova();
+  const nova = await novaForTest();
   await nova.addServer('hung', hung.url);
   await nova.addServer('well', well.url);
   hangs = true;
@@ -157,7 +140,7 @@ test('with one server hung, the others list and answer, also right after a resta
 });
 
 test("a failed test gives a local server's own words, with its secret masked", async () => {
-  const { admin } = await inProcessNova();
+  const { admin } = await novaForTest();
   const secret = await admin.secrets.create({ name: 'Key', value: 'planted-key-0123456789' });
   const args = [fromRoot('tests/support/tool-server-stdio.ts'), 'crash'];
   const { id } = await admin.toolServers.register({
@@ -184,7 +167,7 @@ test('a server behind OAuth works from the sign-in until the sign-out, across a 
     tools: [{ name: 'leak', run: () => [...service.accessTokens].join() }],
   });
   onTestFinished(() => service.close());
-  const nova = await inProcessNova();
+  const nova = await novaForTest();
   const { id } = await nova.admin.toolServers.register({ name: 'notes', ...service.registration });
   const status = async () => (await nova.admin.toolServers.get({ id })).status;
   await eventually(async () => expect(await status()).toBe('auth_required'));

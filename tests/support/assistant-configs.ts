@@ -5,14 +5,12 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
 import { tokenIn } from '../../electron/assistants/nova-entry.ts';
 import { readServerEntry } from '../../shared/servers/server-entry.ts';
+import { officialServer } from './constants.ts';
+import { toolServerForTest } from './for-test.ts';
 import { connectClient, jsonOf } from './mcp-client.ts';
 import { TestNova } from './nova.ts';
-import { startToolServer } from './tool-server.ts';
 
-export const EVERYTHING_SERVER = join(
-  import.meta.dirname,
-  '../../node_modules/@modelcontextprotocol/server-everything/dist/index.js',
-);
+export const EVERYTHING_SERVER = officialServer('everything');
 
 export const bridgeCommand = {
   command: process.execPath,
@@ -51,10 +49,9 @@ export async function startWithHome(env: Record<string, string> = {}, platform: 
 /** A Nova with a home folder and a server to import, whose `find` reads and whose other tools write. */
 export async function startWithServer(tools = ['erase'], env: Record<string, string> = {}) {
   const nova = await startWithHome(env);
-  const server = await startToolServer({
+  const server = await toolServerForTest({
     tools: [{ name: 'find', readOnly: true }, ...tools.map((name) => ({ name }))],
   });
-  onTestFinished(() => server.close());
   const tokenOf = async (id: string) =>
     /nova_[\w-]{20,}/.exec(read((await nova.assistant(id)).configPath))![0];
   return {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { CLI_FROM_SOURCE } from './from-source.ts';
@@ -8,11 +8,16 @@ export interface CommandOptions {
   home: string;
   env?: Record<string, string>;
   stdin?: string;
+  /** What runs the command's file: Node, with any wrapper before it and flags after it. */
+  node?: string[];
 }
 
-export function launchCommand(args: string[], { home, env, stdin = '' }: CommandOptions) {
+export function launchCommand(
+  args: string[],
+  { home, env, stdin = '', node = [process.execPath] }: CommandOptions,
+) {
   const { PATH, SystemRoot } = process.env;
-  const child = spawn(process.execPath, [...CLI_FROM_SOURCE, ...args], {
+  const child = spawn(node[0]!, [...node.slice(1), ...CLI_FROM_SOURCE, ...args], {
     cwd: home,
     env: { PATH, SystemRoot, HOME: home, USERPROFILE: home, ...env },
   });
@@ -31,25 +36,28 @@ export async function runCommand(args: string[], options: CommandOptions) {
   return { stdout, stderr, code: code as number };
 }
 
-/** Starts `nova serve` on a free port, and resolves once it says that it is listening. */
+/** Resolves once `nova serve` says where it listens. `ended` gives its error output. */
+export function whenListening(child: ChildProcessWithoutNullStreams, ended: Promise<{ stderr: string }>) {
+  let stdout = '';
+  return new Promise<{ url: string; stdout: string }>((resolve, reject) => {
+    child.stdout.on('data', (chunk) => {
+      const url = /^Nova listening on (\S+)\n/m.exec((stdout += chunk))?.[1];
+      if (url) resolve({ url, stdout });
+    });
+    ended.then(({ stderr }) => reject(new Error(`nova serve ended: ${stderr}`)), reject);
+  });
+}
+
+/** Starts `nova serve` on a free port. */
 export async function startServing(args: string[], options: CommandOptions) {
   const child = launchCommand(['serve', '--port', '0', ...args], options);
-  const stderr = text(child.stderr);
-  const ended = once(child, 'close').then(async ([code]) => ({
+  const ended = Promise.all([once(child, 'close'), text(child.stderr)]).then(([[code], stderr]) => ({
     code: code as number | null,
-    stderr: await stderr,
+    stderr,
   }));
-  let stdout = '';
-  const url = await new Promise<string>((resolve, reject) => {
-    child.stdout.on('data', (chunk) => {
-      const found = /^Nova listening on (\S+)\n/m.exec((stdout += chunk));
-      if (found) resolve(found[1]!);
-    });
-    void ended.then((end) => reject(new Error(`nova serve ended: ${end.stderr}`)));
-  });
   return {
-    url,
-    stdout,
+    ...(await whenListening(child, ended)),
+    pid: child.pid!,
     stop(signal: NodeJS.Signals = 'SIGTERM') {
       child.kill(signal);
       return ended;

@@ -3,8 +3,9 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import type { InputOf, NovaError } from '../../shared/client/client.ts';
 import { TestClock } from './clock.ts';
+import { clientForTest } from './for-test.ts';
 import { listenForTest } from './loopback.ts';
-import { connectClient, type ClientOptions } from './mcp-client.ts';
+import type { ClientOptions } from './mcp-client.ts';
 import { startTestNova } from './nova.ts';
 import { startToolServer, type TestTool } from './tool-server.ts';
 
@@ -47,9 +48,7 @@ export async function gateScene({ tools = billingTools, source, connection: fiel
       return nova.clientFor(token).operations.call({ id: name, arguments: args });
     },
     async mcp(options?: ClientOptions, token = connection.token) {
-      const client = await connectClient(nova.url, token, options);
-      onTestFinished(() => client.close());
-      return client;
+      return clientForTest(nova.url, token, options);
     },
     changeConnection: (changes: Omit<InputOf<'connections.update'>, 'id'>) =>
       nova.admin.connections.update({ id: connection.id, ...changes }),

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, onTestFinished } from 'vitest';
 import { TestClock } from './clock.ts';
-import { connectClient, eras, type ClientOptions } from './mcp-client.ts';
+import { clientForTest, toolServerForTest } from './for-test.ts';
+import { eras, type ClientOptions } from './mcp-client.ts';
 import { startTestNova } from './nova.ts';
-import { startToolServer, type ToolServerOptions } from './tool-server.ts';
+import type { ToolServerOptions } from './tool-server.ts';
 
 /** Each era of client with each era of tool server. */
 export const eraPairs = eras.flatMap((era) =>
@@ -21,8 +22,7 @@ export async function startScene() {
   });
 
   async function addServer(name: string, serverOptions: ToolServerOptions, fields: object = {}) {
-    const server = await startToolServer(serverOptions);
-    onTestFinished(() => server.close());
+    const server = await toolServerForTest(serverOptions);
     const { id } = await nova.admin.toolServers.register({ name, ...server.registration, ...fields });
     await nova.admin.toolServers.test({ id });
     return { ...server, id };
@@ -31,9 +31,7 @@ export async function startScene() {
   async function addConnection(fields: object = {}) {
     const connection = await nova.addConnection({ askBeforeWrites: false, ...fields });
     async function connect(clientOptions?: ClientOptions) {
-      const client = await connectClient(nova.url, connection.token, clientOptions);
-      onTestFinished(() => client.close());
-      return client;
+      return clientForTest(nova.url, connection.token, clientOptions);
     }
     return { ...connection, connect, ...rawClient(nova.url, connection.token) };
   }

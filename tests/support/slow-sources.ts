@@ -2,11 +2,11 @@ import { expect, onTestFinished } from 'vitest';
 import { HOUR } from '../../shared/limits.ts';
 import { answerWith, openApi, startApiServer } from './api-server.ts';
 import { TestClock } from './clock.ts';
+import { toolServerForTest } from './for-test.ts';
 import { startTestNova, type TestNova } from './nova.ts';
 import { consentAt, startProtectedToolServer } from './tool-server-oauth.ts';
-import { startToolServer, type TestToolServer, type ToolServerOptions } from './tool-server.ts';
-
-export const patiently = { timeout: 20_000 };
+import type { TestToolServer, ToolServerOptions } from './tool-server.ts';
+import { patiently } from './waiting.ts';
 
 /** A place where work passes freely, until a test closes it. */
 export class Barrier {
@@ -59,11 +59,7 @@ const paymentsTo =
 /** Known only to the scene's resolver, which answers with loopback. */
 const HOST = 'bank.test';
 
-async function serve(options: ToolServerOptions) {
-  const upstream = await startToolServer({ tools, ...options });
-  onTestFinished(() => upstream.close());
-  return upstream;
-}
+const serve = (options: ToolServerOptions) => toolServerForTest({ tools, ...options });
 
 function losingItsSession(era: 'legacy' | 'sse', slowMethod: string) {
   return async ({ nova, barrier }: Stage): Promise<SlowSource> => {

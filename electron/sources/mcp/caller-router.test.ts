@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import {
   callerOf,
   createTestPool,
@@ -6,8 +6,8 @@ import {
   type TestPool,
 } from '../../../tests/support/tool-server-pool.ts';
 import type { ToolServerOptions } from '../../../tests/support/tool-server.ts';
+import { eventually } from '../../../tests/support/waiting.ts';
 
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 15_000 });
 const capabilities = { elicitation: { form: {} }, sampling: {}, roots: {} };
 const SAMPLING = { method: 'sampling/createMessage', params: { messages: [], maxTokens: 5 } };
 const question = (message: string) => ({

@@ -9,8 +9,8 @@ import {
   type TestPool,
 } from '../../../tests/support/tool-server-pool.ts';
 import type { ToolServerOptions } from '../../../tests/support/tool-server.ts';
+import { eventually } from '../../../tests/support/waiting.ts';
 
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 15_000 });
 const never = () => new Promise<never>(() => {});
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
