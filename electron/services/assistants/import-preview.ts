@@ -1,12 +1,12 @@
 import type { ImportPreview, ImportRequest } from '../../../shared/contract/assistants.ts';
 import { connectionSettings } from '../../../shared/contract/connections.ts';
 import { accessTo } from '../../../shared/permissions.ts';
-import { reachOfNewSource } from '../../../shared/policy/reach.ts';
 import { NO_FILTER, strictestFilter, withoutLimits } from '../../../shared/policy/tool-filter.ts';
 import { fittingSettings, knownAssistant } from '../../assistants/known-assistants.ts';
 import { cautionFor } from '../../assistants/own-rules.ts';
 import { filterOf } from '../../assistants/own-servers.ts';
 import { filterOn, permissionsOf } from '../../gateway/connections/grants.ts';
+import { reachIn } from '../source-copies.ts';
 import type { CarriedRules } from './carried-rules.ts';
 import type { Entry, Move, ImportPlan, PlanNeeds } from './import-plan.ts';
 import { foldersLosing } from './other-workspaces.ts';
@@ -35,12 +35,10 @@ function previewEntry(needs: Needs, entry: Entry, move: Move, choices: Choices):
   const { maxNameLength } =
     connection ??
     connectionSettings.parse({ name: assistantId, ...fittingSettings(knownAssistant(assistantId)) });
-  const others = store.connections
-    .in(workspaceId)
-    .filter(
-      ({ id }) =>
-        !known && id !== connection?.id && (projectDir === null || links.projectOf(id) === projectDir),
-    );
+  const others = reachIn(store, workspaceId).filter(
+    ({ connectionId: id }) =>
+      id !== connection?.id && (projectDir === null || links.projectOf(id) === projectDir),
+  );
   const hadBefore = (known && connection?.ownLimits?.[known.id]) ?? NO_FILTER;
   // One rule with a `*` in the server's name can come to several patterns, and is shown once.
   const distinctRules = new Map(rules.map((rule) => [`${rule.path} ${rule.effect} ${rule.text}`, rule]));
@@ -56,7 +54,7 @@ function previewEntry(needs: Needs, entry: Entry, move: Move, choices: Choices):
       ...own.map((each) => withoutLimits(filterOf(each, projectDir), hadBefore)),
       ...(known ? [known] : twins).map((twin) => (connection ? filterOn(connection, twin) : NO_FILTER)),
     ),
-    alsoReachedBy: reachOfNewSource(others.map((other) => ({ ...other, permissions: other.grants }))),
+    alsoReachedBy: known ? [] : others,
     lostIn: foldersLosing(needs, entry, workspaceId).map((folder) =>
       choices.seesWorkspaces ? folder : null,
     ),

@@ -4,6 +4,7 @@ import { PER_PROJECT, toolServerConfig, type ToolServer } from '../../../shared/
 import { invalidField, NovaError, type Explain } from '../../../shared/errors.ts';
 import { hasAccess } from '../../../shared/permissions.ts';
 import { NO_FILTER, restricts, SHUT_OUT, strictestFilter } from '../../../shared/policy/tool-filter.ts';
+import { correctionsFor } from '../../../shared/servers/corrections.ts';
 import { toRegistration } from '../../../shared/servers/server-entry.ts';
 import { knownAssistant } from '../../assistants/known-assistants.ts';
 import type { AssistantLink } from '../../assistants/links.ts';
@@ -78,8 +79,9 @@ function assistantsOf(entries: Pick<Entry, 'assistantId'>[]): string[] {
 
 /** What the person has decided about a server, which a second source for it must not be a way around. */
 function policyOf(twin: ToolServerRecord): Partial<ToolServerRecord> {
-  const { allowedTools, blockedTools, approval, gatedTools, overrides, requiredSkills, writeCost } = twin;
-  return { allowedTools, blockedTools, approval, gatedTools, overrides, requiredSkills, writeCost };
+  const { allowedTools, blockedTools, writes, approval, gatedTools, overrides, requiredSkills, writeCost } =
+    twin;
+  return { allowedTools, blockedTools, writes, approval, gatedTools, overrides, requiredSkills, writeCost };
 }
 
 /** Carries out one plan. It moves servers out of assistants' configs and into the actor's workspace. */
@@ -192,6 +194,7 @@ export class Import {
         displayName: `${key.slice(0, 40)} (${knownAssistant(assistantId).name})`,
       }),
       ...(draft.transport === 'stdio' && PER_PROJECT),
+      ...correctionsFor([draft.command ?? '', ...draft.args.map(({ value }) => value)]),
       ...(projectDir !== null && { metadata: { [PROJECT_KEY]: projectDir } }),
       ...(twins[0] && policyOf(twins[0])),
     });

@@ -29,9 +29,9 @@ export function fromNpm(...packageAndArguments: string[]): AppEntry['server'] {
 
 export const NEEDS_NODE = 'Node.js must be installed on this computer. It is free, from nodejs.org.';
 
-/** Corrects tools whose hints are wrong or missing. `true` takes away their prompt. */
-export function readOnly(isReadOnly: boolean, tools: string): App['server']['overrides'] {
-  return Object.fromEntries(tools.split(/\s+/).map((tool) => [tool, { readOnly: isReadOnly }]));
+/** Marks tools that only read and do not say so, which takes away their prompt. */
+export function readOnly(tools: string): App['server']['overrides'] {
+  return Object.fromEntries(tools.split(/\s+/).map((tool) => [tool, { readOnly: true }]));
 }
 
 /**

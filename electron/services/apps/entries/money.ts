@@ -53,7 +53,7 @@ export const money: AppEntry[] = [
     description: 'Work with your invoices, contacts, payments and financial reports.',
     keywords:
       'accounting, invoices, bookkeeping, accounts, bills, quotes, payroll, expenses, tax, vat, bank, profit and loss',
-    server: { ...fromNpm('@xeroapi/xero-mcp-server@0.0.17'), overrides: readOnly(true, XERO_READS) },
+    server: { ...fromNpm('@xeroapi/xero-mcp-server@0.0.17'), overrides: readOnly(XERO_READS) },
     needs: NEEDS_NODE,
     steps: [
       'On Xero’s page, choose “New app” and “Custom connection”. Xero charges for this, and offers it only in some countries.',
@@ -78,7 +78,7 @@ export const money: AppEntry[] = [
     server: {
       ...fromNpm('square-mcp-server@0.1.2', 'start'),
       env: { PRODUCTION: 'true' },
-      overrides: readOnly(true, 'get_service_info get_type_info'),
+      overrides: readOnly('get_service_info get_type_info'),
     },
     needs: NEEDS_NODE,
     steps: [

@@ -1,10 +1,10 @@
+import { correctionsFor } from '../../../../shared/servers/corrections.ts';
 import {
   CLIENT_ID,
   CLIENT_SECRET,
   COPY_CLIENT,
   fromNpm,
   NEEDS_NODE,
-  readOnly,
   REDIRECT,
   signInTo,
   TOKEN,
@@ -15,9 +15,7 @@ import {
 /** Canva's own examples return to the numeric address. */
 const CANVA_REDIRECT = REDIRECT.replace('localhost', '127.0.0.1');
 
-/** These say that they only read, but their `filename` overwrites any file in the server's working folder. */
-const BROWSER_SAVES = `browser_console_messages browser_find browser_network_request browser_network_requests
-  browser_snapshot browser_take_screenshot`;
+const BROWSER = '@playwright/mcp@0.0.86';
 
 export const web: AppEntry[] = [
   {
@@ -78,7 +76,7 @@ export const web: AppEntry[] = [
     name: 'Web browser',
     description: 'Open websites, click and fill in forms, in a browser window of its own.',
     keywords: 'playwright, chrome, browse, internet, web pages, screenshots, scraping, testing',
-    server: { ...fromNpm('@playwright/mcp@0.0.86', '--isolated'), overrides: readOnly(false, BROWSER_SAVES) },
+    server: { ...fromNpm(BROWSER, '--isolated'), ...correctionsFor([BROWSER]) },
     needs: `Google Chrome must be installed on this computer. ${NEEDS_NODE}`,
     steps: [
       'There is nothing to sign in to. The browser starts afresh each time, without your passwords or history.',
