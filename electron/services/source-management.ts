@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CopyRequest } from '../../shared/contract/source-copies.ts';
 import { NovaError } from '../../shared/errors.ts';
+import { freeDisplayName } from '../../shared/free-name.ts';
 import { sourceOf } from '../../shared/permissions.ts';
+import { sourceTitle } from '../../shared/titles.ts';
 import { causeOf } from '../gateway/call/upstream-failure.ts';
 import type { Finder } from '../gateway/catalogue/finder.ts';
 import type { Upstreams } from '../gateway/upstreams/upstreams.ts';
@@ -101,10 +103,10 @@ export class SourceManagement<Source extends SourceRecord, Shown, Name extends '
   draftCopy(request: CopyRequest, actor: Actor): { original: Source; copy: Source } {
     const original = this.find(request.id, actor);
     assertMayCopy(this.#needs.store, request, actor);
-    return {
-      original,
-      copy: { ...original, ...this.newIdentity(request), name: request.name ?? original.name },
-    };
+    const { name = original.name, workspaceId } = request;
+    const titles = this.#needs.store.sources.in(workspaceId).map(sourceTitle);
+    const displayName = original.displayName && freeDisplayName(original.displayName, titles);
+    return { original, copy: { ...original, ...this.newIdentity(request), name, displayName } };
   }
 
   async create(source: Source): Promise<Source> {
