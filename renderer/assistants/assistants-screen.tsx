@@ -1,11 +1,12 @@
 import { Bot, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import type { Assistant } from '../../shared/contract/assistants.ts';
 import type { Connection } from '../../shared/contract/connections.ts';
 import { useSourceTitles, useAssistantConnections } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { useList } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
-import { Empty, Row, Rows, Screen, Section } from '../ui/layout.tsx';
+import { Empty, Row, Rows, Screen } from '../ui/layout.tsx';
 import { Avatar, Status } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { Bypassing } from './bypassing.tsx';
@@ -13,17 +14,18 @@ import { ConnectionScreen } from './connection-screen.tsx';
 import { FoundAssistants } from './found-assistants.tsx';
 import { summarizeGrant } from './grants.ts';
 import { ManualDialog } from './manual-dialog.tsx';
+import { isSetUp, linkOf } from './links.ts';
 import { statusOf } from './status.ts';
-import { useToolListCost } from './tool-list-cost.ts';
 import './assistants.css';
 
-function ConnectionRow({ connection, isBroken }: { connection: Connection; isBroken: boolean }): ReactNode {
+function ConnectionRow({ connection, found }: { connection: Connection; found: Assistant[] }): ReactNode {
   const { id, name, permissions, askBeforeWrites } = connection;
   const { go } = usePlace();
+  const link = linkOf(connection, found);
   const details = [
     summarizeGrant(permissions, useSourceTitles()),
     !askBeforeWrites && '“Ask before changes” is off',
-    useToolListCost(id),
+    link && !link.problem && !connection.lastSeenAt && link.assistant.restartHint,
   ];
   return (
     <Row
@@ -32,11 +34,7 @@ function ConnectionRow({ connection, isBroken }: { connection: Connection; isBro
       detail={<Visible text={details.filter(Boolean).join(' · ')} />}
       onOpen={() => go({ screen: 'assistants', id })}
     >
-      {isBroken ? (
-        <Status label="Needs connecting again" tone="warn" />
-      ) : (
-        <Status {...statusOf(connection)} />
-      )}
+      <Status {...statusOf(connection, link)} />
     </Row>
   );
 }
@@ -49,11 +47,6 @@ export function AssistantsScreen(): ReactNode {
   if (!connections) return null;
   const open = connections.find((connection) => connection.id === id);
   if (open) return <ConnectionScreen connection={open} found={found ?? []} />;
-  const broken = new Set(
-    found?.flatMap(({ links }) =>
-      links.filter(({ problem }) => problem).map(({ connectionId }) => connectionId),
-    ),
-  );
   return (
     <Screen
       title="Assistants"
@@ -73,17 +66,12 @@ export function AssistantsScreen(): ReactNode {
         )}
         <Rows>
           {connections.map((connection) => (
-            <ConnectionRow key={connection.id} connection={connection} isBroken={broken.has(connection.id)} />
+            <ConnectionRow key={connection.id} connection={connection} found={found ?? []} />
           ))}
         </Rows>
         {found && (
           <>
-            <Section
-              title="On this computer"
-              hint="Nova adds itself to an assistant’s settings, after showing you the edit."
-            >
-              <FoundAssistants assistants={found} />
-            </Section>
+            <FoundAssistants title="On this computer" assistants={found} leavesOut={isSetUp} />
             <Bypassing assistants={found} />
           </>
         )}

@@ -1,12 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
 import { inPlainWords, plainText } from '../../shared/plain-words.ts';
+import { useSourceTitles } from '../data/lists.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog, InfoDialog } from '../forms/form-dialog.tsx';
 import { Row, Rows, Section } from '../ui/layout.tsx';
 import { Badge, Callout, type Labelled } from '../ui/marks.tsx';
 import { useUnsavedMark } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
+import { listed } from '../ui/words.ts';
 import { useImportChoices, type Importable } from './import-choices.tsx';
 import { userLink } from './links.ts';
 
@@ -27,6 +29,7 @@ export function ImportReport({
   outcomes: ImportOutcome[];
   failure?: Error;
 }): ReactNode {
+  const titleOf = useSourceTitles();
   useUnsavedMark((failure !== undefined || outcomes.some(({ problem }) => problem)) && 'report');
   if (failure) {
     return (
@@ -37,10 +40,10 @@ export function ImportReport({
   }
   return (
     <Rows>
-      {outcomes.map(({ name, status, problem, tested }, index) => (
+      {outcomes.map(({ name, sourceId, status, problem, tested }, index) => (
         <Row
           key={index}
-          title={<Visible text={name} />}
+          title={<Visible text={sourceId ? titleOf(name) : name} />}
           detail={problem ? <Visible text={plainText(problem)} shape="block" /> : !tested && UNTESTED}
         >
           <Badge {...results[status]} />
@@ -76,9 +79,8 @@ function ImportDialog({ servers, onClose }: { servers: Importable[]; onClose: ()
 }
 
 function obstacleToImport(assistant: Assistant): string | null {
-  if (assistant.connectedElsewhere)
-    return `Bring it in from the workspace that ${assistant.name} is connected to.`;
-  return userLink(assistant) ? null : `Connect ${assistant.name} to bring it in.`;
+  if (assistant.connectedElsewhere) return 'Connected to another workspace';
+  return userLink(assistant) ? null : 'Not connected yet';
 }
 
 export function Bypassing({ assistants }: { assistants: Assistant[] }): ReactNode {
@@ -94,26 +96,33 @@ export function Bypassing({ assistants }: { assistants: Assistant[] }): ReactNod
     })),
   );
   const importable = direct.filter(({ obstacle }) => !obstacle);
+  // Servers with the same obstacle share a row, so that it is told once.
+  const rows = Map.groupBy(direct, ({ assistantId, obstacle }, at) => `${assistantId} ${obstacle ?? at}`);
   return (
     <>
       {direct.length > 0 && (
         <Section
           title="Still bypassing Nova"
-          hint="Assistants reach these servers directly, so none of your approvals or hours apply to them."
+          hint="Your approvals and hours do not apply to these servers."
           action={
             importable.length > 1 && <Button onClick={() => setChosen(importable)}>Bring in all…</Button>
           }
         >
           <Rows>
-            {direct.map((server, index) => (
-              <Row
-                key={index}
-                title={<Visible text={server.name} />}
-                detail={<Visible text={`${server.assistantName} · ${server.obstacle ?? server.target}`} />}
-              >
-                {!server.obstacle && <Button onClick={() => setChosen([server])}>Bring in…</Button>}
-              </Row>
-            ))}
+            {[...rows].map(
+              ([key, [server, ...alike]]) =>
+                server && (
+                  <Row
+                    key={key}
+                    title={<Visible text={listed([server, ...alike].map(({ name }) => name))} />}
+                    detail={
+                      <Visible text={`${server.assistantName} · ${server.obstacle ?? server.target}`} />
+                    }
+                  >
+                    {!server.obstacle && <Button onClick={() => setChosen([server])}>Bring in…</Button>}
+                  </Row>
+                ),
+            )}
           </Rows>
         </Section>
       )}

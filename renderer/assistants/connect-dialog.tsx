@@ -3,6 +3,7 @@ import { FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Assistant, ImportOutcome } from '../../shared/contract/assistants.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
+import { plainText } from '../../shared/plain-words.ts';
 import { useAction, type Call } from '../data/actions.ts';
 import { callRoute, request } from '../data/bridge.ts';
 import { useAssistantConnections } from '../data/lists.ts';
@@ -37,15 +38,15 @@ function Preview({ query: { data, error } }: { query: PreviewQuery }): ReactNode
     <div className="stack tight">
       <p>
         <span className="label">Nova {data.createsFile ? 'creates' : 'edits'}</span>{' '}
-        <code>{data.configPath}</code>
+        <code>{data.configPath}</code>. Disconnecting undoes that.
       </p>
-      <pre className="diff">
-        {data.removed && <del>{data.removed}</del>}
-        <ins>{data.added}</ins>
-      </pre>
-      <p className="hint">
-        Apart from servers that you bring in, the rest stays as it is. Disconnecting puts it back.
-      </p>
+      <details>
+        <summary>Show the edit</summary>
+        <pre className="diff">
+          {data.removed && <del>{data.removed}</del>}
+          <ins>{data.added}</ins>
+        </pre>
+      </details>
     </div>
   );
 }
@@ -89,8 +90,15 @@ export function ConnectDialog({ assistant, mending, onClose }: ConnectProps): Re
 
   if (outcomes) {
     return (
-      <InfoDialog title={`${name} is set up`} onClose={onClose}>
-        {link?.confirmedAt ? (
+      <InfoDialog
+        title={link?.problem ? `${name} needs connecting again` : `${name} is set up`}
+        onClose={onClose}
+      >
+        {link?.problem ? (
+          <Callout tone="warn" role="status" title="Not connected.">
+            {plainText(link.problem)} Close this, and choose “Connect again”.
+          </Callout>
+        ) : link?.confirmedAt ? (
           <Callout tone="good" role="status" title="Connected.">
             {name} has made its first request.
           </Callout>

@@ -1,19 +1,19 @@
 import { useState, type ReactNode } from 'react';
-import type { Assistant } from '../../shared/contract/assistants.ts';
 import type { Connection } from '../../shared/contract/connections.ts';
 import { NovaError } from '../../shared/errors.ts';
 import { inPlainWords } from '../../shared/plain-words.ts';
 import { useAction, type Call } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
-import { Facts, Row } from '../ui/layout.tsx';
+import { Row } from '../ui/layout.tsx';
 import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { useUnsavedMark } from '../ui/unsaved.ts';
-import { listed, moment } from '../ui/words.ts';
-import { disconnectEffect, targetOf, type Link } from './links.ts';
+import { ConnectDialog } from './connect-dialog.tsx';
+import { disconnectEffect, targetOf, type AssistantLink } from './links.ts';
 import { SetupDialog } from './manual-dialog.tsx';
 
 /** If the new token cannot be written, the old one still works. It may have leaked, so it can be stopped anyway. */
-async function replaceInSettings(call: Call, assistant: Assistant, link: Link): Promise<void> {
+async function replaceInSettings(call: Call, link: AssistantLink): Promise<void> {
+  const { assistant } = link;
   try {
     await call('assistants.connect', { ...targetOf(assistant, link), newToken: true });
     toast(`The token is replaced. ${assistant.restartHint}`);
@@ -33,19 +33,16 @@ async function replaceInSettings(call: Call, assistant: Assistant, link: Link): 
   }
 }
 
-/** Shows how the assistant is connected, and lets the person replace its token or disconnect it. */
 export function ConnectionAccess({
   connection,
-  found,
+  link,
 }: {
   connection: Connection;
-  found: Assistant[];
+  link: AssistantLink | undefined;
 }): ReactNode {
   const { id, name } = connection;
   const [token, setToken] = useState<string | null>(null);
-  const [link] = found.flatMap((assistant) =>
-    assistant.links.filter((each) => each.connectionId === id).map((each) => ({ ...each, assistant })),
-  );
+  const [addingFolder, setAddingFolder] = useState(false);
   const rotate = useAction(async (call) => {
     await confirmOrThrow({
       title: `Replace ${name}’s token?`,
@@ -57,7 +54,7 @@ export function ConnectionAccess({
       ],
       confirm: 'Replace token',
     });
-    if (link) await replaceInSettings(call, link.assistant, link);
+    if (link) await replaceInSettings(call, link);
     else setToken((await call('connections.rotate', { id })).token);
   });
   // Leaving now would lose the new token.
@@ -84,31 +81,26 @@ export function ConnectionAccess({
   });
   return (
     <>
-      <div className="card padded">
-        <Facts
-          facts={{
-            Added: `${moment(connection.createdAt)}${connection.signedIn ? ', by signing in' : ''}`,
-            'Last request': connection.lastSeenAt
-              ? moment(connection.lastSeenAt)
-              : `None yet. ${link?.assistant.restartHint ?? ''}`,
-            'Settings file': link && <code>{link.configPath}</code>,
-            'Project folder': link?.projectDir && <code>{link.projectDir}</code>,
-            'Servers brought in': link && listed(link.importedServers),
-          }}
-        />
-      </div>
       <ul className="card rows">
+        {link?.assistant.supportsProjects && link.projectDir === null && (
+          <Row title="Give one project its own permissions">
+            <Button onClick={() => setAddingFolder(true)}>Connect a folder…</Button>
+          </Row>
+        )}
         <Row title="Replace its token" detail="Do this if the token may have leaked.">
           <Button busy={rotate.busy} onClick={() => rotate.run()}>
             Replace…
           </Button>
         </Row>
-        <Row title="Stop using Nova" detail={removal.effect}>
+        <Row title="Stop using Nova">
           <Button busy={remove.busy} onClick={() => remove.run()}>
             {removal.label}…
           </Button>
         </Row>
       </ul>
+      {addingFolder && link && (
+        <ConnectDialog assistant={link.assistant} onClose={() => setAddingFolder(false)} />
+      )}
       {token && <SetupDialog name={name} token={token} onClose={() => setToken(null)} />}
     </>
   );

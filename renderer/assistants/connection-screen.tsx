@@ -11,6 +11,7 @@ import { Status } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { ConnectionAccess } from './connection-access.tsx';
 import { ConnectionSettings } from './connection-settings.tsx';
+import { linkOf } from './links.ts';
 import { PermissionTree } from './permission-tree.tsx';
 import { statusOf } from './status.ts';
 import { ToolLimits } from './tool-limits.tsx';
@@ -24,12 +25,13 @@ export function ConnectionScreen({
 }): ReactNode {
   const { id, paused } = connection;
   const { go } = usePlace();
+  const link = linkOf(connection, found);
   const pause = useAction((call) => call('connections.update', { id, paused: !paused }));
   return (
     <Screen
       back={{ label: 'Assistants', go: () => go({ screen: 'assistants' }) }}
       title={<Visible text={connection.name} />}
-      lead={<Status {...statusOf(connection)} />}
+      lead={<Status {...statusOf(connection, link)} />}
       actions={
         <>
           <Button icon={Clock} onClick={() => go({ screen: 'hours', id })}>
@@ -50,8 +52,12 @@ export function ConnectionScreen({
               <ToolLimits connection={connection} />
             </div>
           ),
-          Settings: <ConnectionSettings connection={connection} />,
-          Connection: <ConnectionAccess connection={connection} found={found} />,
+          Settings: (
+            <div className="sections">
+              <ConnectionSettings connection={connection} link={link} />
+              <ConnectionAccess connection={connection} link={link} />
+            </div>
+          ),
         }}
       />
     </Screen>

@@ -3,8 +3,8 @@ import type { Assistant } from '../../shared/contract/assistants.ts';
 import { plainText } from '../../shared/plain-words.ts';
 import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
-import { Row, Rows } from '../ui/layout.tsx';
-import { Avatar, Badge } from '../ui/marks.tsx';
+import { Row, Rows, Section } from '../ui/layout.tsx';
+import { Avatar, Badge, type Labelled } from '../ui/marks.tsx';
 import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { count } from '../ui/words.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
@@ -16,7 +16,10 @@ import {
   userLink,
   type Link,
 } from './links.ts';
+import { AWAITED } from './status.ts';
 import './assistants.css';
+
+const CONNECTED: Labelled = { label: 'Connected', tone: 'good' };
 
 function describe(assistant: Assistant): string {
   if (assistant.problem) return plainText(assistant.problem);
@@ -68,54 +71,63 @@ function RepairButtons({ assistant, link, onChooseGrant }: RepairProps): ReactNo
   );
 }
 
-export function FoundAssistants({ assistants }: { assistants: Assistant[] }): ReactNode {
+function FoundRow({
+  assistant,
+  onConnect,
+}: {
+  assistant: Assistant;
+  onConnect: (mending?: Link) => void;
+}): ReactNode {
+  const { name } = assistant;
+  const link = userLink(assistant);
+  const onlyFolders = connectsOnlyFolders(assistant);
+  const broken = assistant.links.find(({ problem }) => problem);
+  return (
+    <Row leading={<Avatar of={name} tone="neutral" />} title={name} detail={describe(assistant)}>
+      {broken ? (
+        <RepairButtons assistant={assistant} link={broken} onChooseGrant={() => onConnect(broken)} />
+      ) : link ? (
+        <Badge {...(link.confirmedAt ? CONNECTED : AWAITED)} />
+      ) : (
+        (!onlyFolders || assistant.supportsProjects) && (
+          <Button
+            kind={assistant.links.length > 0 ? undefined : 'primary'}
+            aria-label={onlyFolders ? `Connect a folder for ${name}` : `Connect ${name}`}
+            disabled={assistant.problem !== null}
+            onClick={() => onConnect()}
+          >
+            {onlyFolders ? 'Connect a folder' : 'Connect'}
+          </Button>
+        )
+      )}
+    </Row>
+  );
+}
+
+interface FoundProps {
+  assistants: Assistant[];
+  /** Stands above the list, unless that is left empty. */
+  title?: string;
+  /** Picks those that the screen shows elsewhere. */
+  leavesOut?: (assistant: Assistant) => boolean;
+}
+
+export function FoundAssistants({ assistants, title, leavesOut }: FoundProps): ReactNode {
   const [target, setTarget] = useState<{ id: string; mending?: Link } | null>(null);
   const connecting = assistants.find(({ id }) => id === target?.id);
   const installed = assistants.filter((assistant) => assistant.installed || assistant.links.length > 0);
+  const shown = installed.filter((assistant) => !leavesOut?.(assistant));
   const others = assistants.filter((assistant) => !installed.includes(assistant)).map(({ name }) => name);
-  return (
+  const list = (
     <>
-      <Rows empty="None found.">
-        {installed.map((assistant) => {
-          const link = userLink(assistant);
-          const onlyFolders = connectsOnlyFolders(assistant);
-          const broken = assistant.links.find(({ problem }) => problem);
-          return (
-            <Row
-              key={assistant.id}
-              leading={<Avatar of={assistant.name} tone="neutral" />}
-              title={assistant.name}
-              detail={describe(assistant)}
-            >
-              {broken && (
-                <RepairButtons
-                  assistant={assistant}
-                  link={broken}
-                  onChooseGrant={() => setTarget({ id: assistant.id, mending: broken })}
-                />
-              )}
-              {link &&
-                !broken &&
-                (link.confirmedAt ? (
-                  <Badge label="Connected" tone="good" />
-                ) : (
-                  <Badge label="Waiting for its first request" tone="accent" />
-                ))}
-              {!broken && (!onlyFolders || assistant.supportsProjects) && (
-                <Button
-                  kind={onlyFolders ? 'quiet' : 'primary'}
-                  aria-label={
-                    onlyFolders ? `Connect a folder for ${assistant.name}` : `Connect ${assistant.name}`
-                  }
-                  disabled={assistant.problem !== null}
-                  onClick={() => setTarget({ id: assistant.id })}
-                >
-                  {onlyFolders ? 'Connect a folder' : 'Connect'}
-                </Button>
-              )}
-            </Row>
-          );
-        })}
+      <Rows empty="None found. Install an assistant and start it once, or choose “Connect another way” under Assistants.">
+        {shown.map((assistant) => (
+          <FoundRow
+            key={assistant.id}
+            assistant={assistant}
+            onConnect={(mending) => setTarget({ id: assistant.id, mending })}
+          />
+        ))}
       </Rows>
       {others.length > 0 && (
         <details className="hint">
@@ -128,6 +140,12 @@ export function FoundAssistants({ assistants }: { assistants: Assistant[] }): Re
           </p>
         </details>
       )}
+    </>
+  );
+  return (
+    <>
+      {(shown.length > 0 || installed.length === 0) &&
+        (title ? <Section title={title}>{list}</Section> : list)}
       {connecting && (
         <ConnectDialog assistant={connecting} mending={target?.mending} onClose={() => setTarget(null)} />
       )}

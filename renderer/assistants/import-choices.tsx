@@ -2,11 +2,12 @@ import { useIsMutating } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { ImportPreview, ImportRequest } from '../../shared/contract/assistants.ts';
 import type { Access } from '../../shared/permissions.ts';
+import { useSourceTitles } from '../data/lists.ts';
 import { useRoute } from '../data/queries.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Check } from '../ui/fields.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { ImportEffects, RuleEdits } from './import-effects.tsx';
+import { consequences, ImportEffects, RuleEdits, type ServerImport } from './import-effects.tsx';
 
 export interface Importable {
   assistantId: string;
@@ -46,6 +47,18 @@ export function useImportChoices(importable: Importable[], permissions?: string[
   const shown = ticked.flatMap((server) => previewOf(server) ?? []);
   const grantOf = (server: Pick<Importable, 'assistantId' | 'name'>): Access[] =>
     granted[keyOf(server)] ?? [];
+  const importOf = (server: Importable): ServerImport | undefined => {
+    const preview = previewOf(server);
+    const isForProject = server.projectDir !== null;
+    return preview && { assistantName: server.assistantName, isForProject, preview, grant: grantOf(server) };
+  };
+  const titleOf = useSourceTitles();
+  const [first = [], ...others] = ticked
+    .flatMap((server) => importOf(server) ?? [])
+    .map((each) => consequences(each, titleOf));
+  // Told once, so that what is special about one server stands out.
+  const common =
+    others.length > 0 ? first.filter((line) => others.every((lines) => lines.includes(line))) : [];
   const cautions = new Set(shown.flatMap(({ caution }) => caution ?? []));
   const hasEdits = shown.some(({ ownRules }) => ownRules.some(({ added }) => added.length > 0));
 
@@ -54,7 +67,7 @@ export function useImportChoices(importable: Importable[], permissions?: string[
       <fieldset className="stack tight">
         <legend className="label">Servers to bring in</legend>
         {importable.map((server) => {
-          const preview = previewOf(server);
+          const planned = importOf(server);
           return (
             <div key={keyOf(server)}>
               <Check
@@ -63,25 +76,28 @@ export function useImportChoices(importable: Importable[], permissions?: string[
                 checked={ticked.includes(server)}
                 onChange={(on) => setSkipped(toggled(skipped, keyOf(server), !on))}
               />
-              {preview && (
+              {planned && (
                 <ImportEffects
-                  assistantName={server.assistantName}
-                  isForProject={server.projectDir !== null}
-                  preview={preview}
-                  grant={grantOf(server)}
+                  {...planned}
+                  lines={consequences(planned, titleOf).filter((line) => !common.includes(line))}
                   onGrant={(grant) => setGranted({ ...granted, [keyOf(server)]: grant })}
                 />
               )}
             </div>
           );
         })}
+        {common.length > 0 && (
+          <p>
+            <Visible text={`For each: ${common.join(' ')}`} />
+          </p>
+        )}
         {[...cautions].map((caution) => (
           <p key={caution} className="hint">
             {caution}
           </p>
         ))}
         <p className="hint">
-          Nova tests each, and takes its credentials over, before it removes the assistant’s own entry.
+          Nova tests each and stores its keys before it removes the assistant’s own entry.
         </p>
       </fieldset>
       {hasEdits && (

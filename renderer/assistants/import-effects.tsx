@@ -1,19 +1,20 @@
 import type { ReactNode } from 'react';
 import type { ImportPreview } from '../../shared/contract/assistants.ts';
 import type { Access } from '../../shared/permissions.ts';
+import { plainText } from '../../shared/plain-words.ts';
+import type { SourceTitles } from '../../shared/titles.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Check } from '../ui/fields.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { listed } from '../ui/words.ts';
-import { describeFilter, leavesNoTool } from './grants.ts';
+import { describeFilter, describeReach, leavesNoTool, mayDo } from './grants.ts';
 
-interface EffectsProps {
+export interface ServerImport {
   assistantName: string;
   isForProject: boolean;
   preview: ImportPreview;
   /** What the person gives on top of the assistant's grant. */
   grant: Access[];
-  onGrant: (grant: Access[]) => void;
 }
 
 const ACCESSES = [
@@ -21,18 +22,17 @@ const ACCESSES = [
   ['write', 'Let it make changes'],
 ] as const;
 
-function mayDo(access: Access[]): string {
-  if (access.length === 2) return 'read and make changes';
-  return access[0] === 'read' ? 'read, but not make changes' : 'make changes, but not read';
-}
-
-function consequences({ assistantName, isForProject, preview, grant }: EffectsProps): string[] {
-  const { name, sourceName, merges, toolFilter, alsoReachedBy, lostIn, ownRules } = preview;
+/** What bringing a server in comes to, a sentence for each effect. */
+export function consequences(
+  { assistantName, isForProject, preview, grant }: ServerImport,
+  titleOf: SourceTitles,
+): string[] {
+  if (preview.problem) return [`It will be left where it is. ${plainText(preview.problem)}`];
+  const { sourceName, merges, toolFilter, alsoReachedBy, lostIn, ownRules } = preview;
   const access = [...new Set([...preview.access, ...grant])];
   const limitedIn = new Set(
     ownRules.flatMap(({ effect, projectDir }) => (effect === 'allow' ? [] : (projectDir ?? []))),
   );
-  const others = [...Map.groupBy(alsoReachedBy, (other) => mayDo(other.access))];
   return [
     ...(leavesNoTool(toolFilter)
       ? [`${assistantName} will not be able to use its tools, since its limits leave none.`]
@@ -47,14 +47,9 @@ function consequences({ assistantName, isForProject, preview, grant }: EffectsPr
     !isForProject &&
       limitedIn.size > 0 &&
       `Limits set for ${listed([...limitedIn])} will hold in its other projects too.`,
-    merges
-      ? `Nova has it already, as ${sourceName}.`
-      : sourceName !== name && `Nova will call it ${sourceName}.`,
+    merges && sourceName !== null && `Nova has it already, as ${titleOf(sourceName)}.`,
     isForProject && !merges && 'It will be closed to other projects.',
-    ...others.map(
-      ([what, group]) =>
-        `Through a grant on every source, ${listed(group.map((other) => other.name))} will be able to ${what}.`,
-    ),
+    ...describeReach(alsoReachedBy, 'will also be able to'),
   ].filter((line) => typeof line === 'string');
 }
 
@@ -80,14 +75,18 @@ export function RuleEdits({ previews }: { previews: ImportPreview[] }): ReactNod
   ));
 }
 
-export function ImportEffects(props: EffectsProps): ReactNode {
-  const { assistantName, preview, grant, onGrant } = props;
+interface EffectsProps extends ServerImport {
+  lines: string[];
+  onGrant: (grant: Access[]) => void;
+}
+
+export function ImportEffects({ assistantName, preview, grant, lines, onGrant }: EffectsProps): ReactNode {
   const { name, problem, toolFilter } = preview;
   const lacking =
     problem || leavesNoTool(toolFilter)
       ? []
       : ACCESSES.filter(([access]) => !preview.access.includes(access));
-  const lines = problem ? [`It will be left where it is. ${problem}`] : consequences(props);
+  if (lines.length + lacking.length === 0) return null;
   return (
     <div className="import-effects">
       {lines.map((line) => (

@@ -2,14 +2,12 @@ import { ChevronDown, ChevronRight, Globe } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Connection } from '../../shared/contract/connections.ts';
 import type { SourceOperation } from '../../shared/contract/sources.ts';
-import { CONNECT, EVERY_SOURCE, hasAccess } from '../../shared/permissions.ts';
+import { EVERY_SOURCE, hasAccess } from '../../shared/permissions.ts';
 import { filtersOut, restricts } from '../../shared/policy/tool-filter.ts';
 import { sourceTitle } from '../../shared/titles.ts';
 import { useSources } from '../data/lists.ts';
 import { DraftForm, useDraft } from '../forms/draft.tsx';
 import { OperationPicker } from '../sources/operation-picker.tsx';
-import { toggled } from '../ui/arrays.ts';
-import { Toggle } from '../ui/choices.tsx';
 import { Check } from '../ui/fields.tsx';
 import { Section } from '../ui/layout.tsx';
 import { count } from '../ui/words.ts';
@@ -101,14 +99,6 @@ export function PermissionTree({ connection }: { connection: Connection }): Reac
           })}
         </ul>
       </Section>
-      <div className="card padded">
-        <Toggle
-          label="May connect as an assistant"
-          hint="When off, its token works only for scripts that call the REST API."
-          checked={permissions.includes(CONNECT)}
-          onChange={(on) => grant(toggled(permissions, CONNECT, on))}
-        />
-      </div>
     </DraftForm>
   );
 }

@@ -1,9 +1,13 @@
 import type { Connection } from '../../shared/contract/connections.ts';
 import { isElsewhere, moment } from '../../shared/moments.ts';
 import type { Labelled } from '../ui/marks.tsx';
+import type { Link } from './links.ts';
+
+export const AWAITED: Labelled = { label: 'Waiting for its first request', tone: 'accent' };
 
 /** Whether the assistant could act right now, and if not, why. */
-export function statusOf(connection: Connection): Labelled {
+export function statusOf(connection: Connection, link: Link | undefined): Labelled {
+  if (link?.problem) return { label: 'Needs connecting again', tone: 'warn' };
   if (connection.paused) return { label: 'Paused', tone: 'warn' };
   if (!connection.insideHours) {
     const { nextAllowedAt, workingHours } = connection;
@@ -15,6 +19,6 @@ export function statusOf(connection: Connection): Labelled {
     };
   }
   if (connection.creditsLeft === 0) return { label: 'Out of credit today', tone: 'warn' };
-  if (!connection.lastSeenAt) return { label: 'Waiting for its first request', tone: 'accent' };
+  if (!connection.lastSeenAt) return AWAITED;
   return { label: `Last seen ${moment(connection.lastSeenAt)}`, tone: 'good' };
 }

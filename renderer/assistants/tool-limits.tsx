@@ -158,14 +158,13 @@ export function ToolLimits({ connection }: { connection: Connection }): ReactNod
   return (
     <Section
       title="Limits on single tools"
-      hint="These hold for this assistant alone, whatever is granted above."
       action={
         <Button icon={Plus} onClick={() => setOpen({ sourceName: null })}>
           Add a limit
         </Button>
       }
     >
-      <Rows empty="None.">
+      <Rows>
         {Object.entries(connection.toolFilters).map(([sourceName, filter]) => (
           <Row
             key={sourceName}

@@ -4,7 +4,8 @@ import type { Workspace } from '../../shared/contract/workspaces.ts';
 import { CONNECT } from '../../shared/permissions.ts';
 import { describePermission } from '../assistants/grants.ts';
 import { useAction } from '../data/actions.ts';
-import { usePlace } from '../data/place.ts';
+import { useSourceTitles } from '../data/lists.ts';
+import { PlaceContext, usePlace } from '../data/place.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Button } from '../ui/button.tsx';
 import { Check, Select, TextField } from '../ui/fields.tsx';
@@ -14,6 +15,10 @@ import { toast } from '../ui/overlays.tsx';
 import { hasUnsaved } from '../ui/unsaved.ts';
 import { useSettled } from '../ui/use-settled.ts';
 import { Visible } from '../ui/visible.tsx';
+
+function Permission({ scope }: { scope: string }): ReactNode {
+  return <Visible text={describePermission(scope, useSourceTitles())} />;
+}
 
 /** The OAuth consent: an assistant that signs in asks for access, or for more permissions than it has. */
 export function ConsentDialog({
@@ -87,15 +92,18 @@ export function ConsentDialog({
       )}
       <fieldset>
         <legend className="label">{amends ? 'It may also' : 'It may'}</legend>
-        {asked.map((scope) => (
-          <Check
-            key={scope}
-            label={<Visible text={describePermission(scope)} />}
-            hint={consent.declined.includes(scope) && 'You said no to this before.'}
-            checked={granted.includes(scope)}
-            onChange={(on) => setGranted(toggled(granted, scope, on))}
-          />
-        ))}
+        {/* Its sources are those of the workspace that it will join. */}
+        <PlaceContext value={{ ...place, workspaceId }}>
+          {asked.map((scope) => (
+            <Check
+              key={scope}
+              label={<Permission scope={scope} />}
+              hint={consent.declined.includes(scope) && 'You said no to this before.'}
+              checked={granted.includes(scope)}
+              onChange={(on) => setGranted(toggled(granted, scope, on))}
+            />
+          ))}
+        </PlaceContext>
         {asked.length === 0 && (
           <p className="soft">
             {amends ? 'Nothing more than before.' : 'Use nothing yet. You can choose tools afterwards.'}

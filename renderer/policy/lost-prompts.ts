@@ -104,7 +104,7 @@ export function promptsLostByConnection(before: ConnectionSettings, after: Conne
   const losses: string[] = [];
   if (before.askBeforeWrites && !after.askBeforeWrites)
     losses.push(
-      `${after.name} will change and delete things without asking, except where a source’s policy asks or a tool has “Ask every time”.`,
+      `${after.name} will change and delete things without asking, except where a source is set to ask or a tool has “Ask every time”.`,
     );
   if (after.approvalHookId && after.approvalHookId !== before.approvalHookId)
     losses.push('The webhook will be able to approve requests in your place.');

@@ -1,11 +1,14 @@
 import { expect, test } from 'vitest';
+import type { RuleTerms } from '../../shared/contract/rules.ts';
 import {
   candidatesInArguments,
   candidatesInSchema,
   conditionOn,
+  draftOfRule,
   testsFor,
   toTerms,
   withTest,
+  withThoseInUse,
 } from './rule-draft.ts';
 
 test('conditions taken from a request name its values, with their types kept', () => {
@@ -64,4 +67,24 @@ test('only comparisons that can hold are offered, and all of them where the type
     ['equals', 'oneOf', 'below'],
     ['equals', 'oneOf', 'below', 'totalBelow', ...onText],
   ]);
+});
+
+test('a saved rule keeps every term that is not edited, and an edited value keeps its type', () => {
+  const saved: RuleTerms = {
+    conditions: [
+      { argument: 'copies', test: 'equals', value: 7 },
+      { argument: '/tags', test: 'oneOf', value: [' a', 'two\nlines', 3, null] },
+      { argument: '/items', test: 'totalBelow', value: 500, fields: ['a,b', 'price'] },
+    ],
+    except: [{ argument: '*', test: 'inProject' }],
+    expiresAt: '2030-01-01T00:00:00.000Z',
+  };
+  const draft = draftOfRule(saved);
+  const candidates = withThoseInUse([], draft);
+  expect(toTerms(draft, candidates, 0)).toEqual(saved);
+
+  const conditions = draft.conditions.with(0, { ...draft.conditions[0]!, text: '8' });
+  expect(toTerms({ ...draft, conditions }, candidates, 0).conditions).toEqual(
+    saved.conditions.with(0, { argument: 'copies', test: 'equals', value: 8 }),
+  );
 });

@@ -12,13 +12,15 @@ export interface ConditionDraft {
   text: string;
   /** For a total: the fields to multiply, separated by commas. */
   fields?: string;
+  /** The condition of a saved rule. It is kept exactly, for as long as it is not edited. */
+  saved?: Condition;
 }
 
 export interface RuleDraft {
   conditions: ConditionDraft[];
   except: ConditionDraft[];
-  /** Milliseconds from now; null is until revoked. */
-  lasts: number | null;
+  /** Milliseconds from now, or the time at which a saved rule ends. Null is until revoked. */
+  lasts: number | string | null;
 }
 
 /** An argument that a condition can be about, with its value in the request at hand if there is one. */
@@ -97,9 +99,39 @@ export function takesValue(test: Condition['test']): boolean {
   return test !== 'inProject' && test !== 'readsOnly';
 }
 
+function asText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
 export function conditionOn({ argument, example = '' }: Candidate): ConditionDraft {
   if (argument === EVERY) return { argument, test: 'under', text: '' };
-  return { argument, test: 'equals', text: typeof example === 'string' ? example : JSON.stringify(example) };
+  return { argument, test: 'equals', text: asText(example) };
+}
+
+function draftOfCondition(saved: Condition): ConditionDraft {
+  const { argument, test } = saved;
+  const values = saved.test === 'oneOf' ? saved.value : takesValue(test) ? [saved.value] : [];
+  const fields = saved.test === 'totalBelow' ? saved.fields.join(', ') : undefined;
+  return { argument, test, text: values.map(asText).join('\n'), fields, saved };
+}
+
+export function draftOfRule({ conditions, except, expiresAt }: RuleTerms): RuleDraft {
+  return {
+    conditions: conditions.map(draftOfCondition),
+    except: except.map(draftOfCondition),
+    lasts: expiresAt,
+  };
+}
+
+/** Adds the arguments that the rule is about already, which the chosen tools may not have. */
+export function withThoseInUse(candidates: Candidate[], { conditions, except }: RuleDraft): Candidate[] {
+  const all = new Map(candidates.map((candidate) => [candidate.argument, candidate]));
+  for (const { argument, saved } of [...conditions, ...except]) {
+    if (argument === EVERY || all.has(argument)) continue;
+    const [value] = saved?.test === 'oneOf' ? saved.value : saved?.test === 'equals' ? [saved.value] : [];
+    all.set(argument, { argument, type: value === undefined ? undefined : typeof value });
+  }
+  return [...all.values()];
 }
 
 /** For a folder, it is the folder of the file in the request, unless that is a root. */
@@ -139,10 +171,14 @@ function partsOf(text: string, separator: string): string[] {
     .filter(Boolean);
 }
 
-function toCondition(
-  { argument, test, text, fields = '' }: ConditionDraft,
-  candidates: Candidate[],
-): Condition {
+function isAsSaved(draft: ConditionDraft): boolean {
+  const before = draft.saved && draftOfCondition(draft.saved);
+  return before?.test === draft.test && before.text === draft.text && before.fields === draft.fields;
+}
+
+function toCondition(draft: ConditionDraft, candidates: Candidate[]): Condition {
+  if (draft.saved && isAsSaved(draft)) return draft.saved;
+  const { argument, test, text, fields = '' } = draft;
   const { type = 'string' } = candidateFor(argument, candidates);
   switch (test) {
     case 'equals':
@@ -185,7 +221,7 @@ export function toTerms(
   return {
     conditions: conditions.map((condition) => toCondition(condition, candidates)),
     except: except.map((condition) => toCondition(condition, candidates)),
-    expiresAt: lasts === null ? null : new Date(now + lasts).toISOString(),
+    expiresAt: typeof lasts === 'number' ? new Date(now + lasts).toISOString() : lasts,
   };
 }
 

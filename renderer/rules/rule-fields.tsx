@@ -1,12 +1,16 @@
 import { Plus, X } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 import type { Condition } from '../../shared/contract/rules.ts';
+import { moment } from '../../shared/moments.ts';
 import { EVERY } from '../../shared/rules/every.ts';
+import { kindOfGlob, readyMadeWords } from '../../shared/rules/sentence.ts';
+import { capitalized } from '../../shared/text.ts';
 import { fieldName } from '../../shared/titles.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Select, TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { bringIntoView } from '../ui/scrolling.ts';
+import { Visible } from '../ui/visible.tsx';
 import {
   candidateFor,
   conditionOn,
@@ -80,6 +84,13 @@ function Value({ condition, candidates, onChange }: ConditionProps): ReactNode {
   );
 }
 
+/** A pattern that Nova wrote is too long to edit, so it shows in words and can only be removed. */
+function wordsFor({ saved }: ConditionDraft): string | undefined {
+  if (saved?.test !== 'matches' || saved.argument !== EVERY) return undefined;
+  const words = readyMadeWords(saved.value);
+  return words && capitalized(`${kindOfGlob(saved.value)} ${words}`);
+}
+
 interface ListProps {
   heading: string;
   noun: 'Condition' | 'Exception';
@@ -99,6 +110,25 @@ function Conditions({ heading, noun, conditions, candidates, onChange }: ListPro
       <p className="label">{heading}</p>
       {conditions.map((condition, index) => {
         const change = (changed: ConditionDraft): void => onChange(conditions.with(index, changed));
+        const remove = (
+          <IconButton
+            label={`Remove ${noun.toLowerCase()}`}
+            icon={X}
+            onClick={() => onChange(conditions.toSpliced(index, 1))}
+          />
+        );
+        const words = wordsFor(condition);
+        if (words) {
+          return (
+            <div key={index} className="cluster" role="group" aria-label={noun}>
+              <p className="grow">
+                <Visible text={words} />
+              </p>
+              {remove}
+            </div>
+          );
+        }
+        const tests = new Set([...testsFor(candidateFor(condition.argument, candidates)), condition.test]);
         return (
           <div
             key={index}
@@ -119,17 +149,10 @@ function Conditions({ heading, noun, conditions, candidates, onChange }: ListPro
                 bare
                 label="Comparison"
                 value={condition.test}
-                options={testsFor(candidateFor(condition.argument, candidates)).map((test) => [
-                  test,
-                  TESTS[test],
-                ])}
+                options={[...tests].map((test) => [test, TESTS[test]])}
                 onChange={(test) => change(withTest(condition, test, candidates))}
               />
-              <IconButton
-                label={`Remove ${noun.toLowerCase()}`}
-                icon={X}
-                onClick={() => onChange(conditions.toSpliced(index, 1))}
-              />
+              {remove}
             </div>
             <Value condition={condition} candidates={candidates} onChange={change} />
           </div>
@@ -147,16 +170,17 @@ interface RuleFieldsProps {
 
 export function RuleFields({ rule, candidates: named, onChange }: RuleFieldsProps): ReactNode {
   const candidates = [...named, { argument: EVERY }];
+  const [start] = useState(rule.lasts);
   const add = (list: 'conditions' | 'except'): void => {
     const unused = named.find(({ argument }) => !rule[list].some((used) => used.argument === argument));
     onChange({ ...rule, [list]: [...rule[list], conditionOn(unused ?? { argument: EVERY })] });
   };
   return (
     <>
-      <Select
+      <Select<RuleDraft['lasts']>
         label="How long"
         value={rule.lasts}
-        options={lifetimes}
+        options={typeof start === 'string' ? [[start, `Until ${moment(start)}`], ...lifetimes] : lifetimes}
         onChange={(lasts) => onChange({ ...rule, lasts })}
       />
       <Conditions

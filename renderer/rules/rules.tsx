@@ -10,8 +10,8 @@ import { Avatar, type Tone } from '../ui/marks.tsx';
 import { confirmOrThrow } from '../ui/overlays.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count } from '../ui/words.ts';
-import { NewRuleDialog } from './new-rule-dialog.tsx';
 import { OfferedRules } from './offered-rules.tsx';
+import { RuleDialog } from './rule-dialog.tsx';
 import { NeverMatches } from './rule-summary.tsx';
 
 /** The strongest first. */
@@ -21,12 +21,13 @@ const EFFECTS: Record<RuleEffect, { icon: LucideIcon; tone: Tone; ifRevoked: str
   allow: { icon: ShieldCheck, tone: 'good', ifRevoked: 'Nova will ask you again.' },
 };
 
-function RuleRow({ rule: { id, effect, sentence, uses, neverMatches } }: { rule: Rule }): ReactNode {
+function RuleRow({ rule, onOpen }: { rule: Rule; onOpen: () => void }): ReactNode {
+  const { id, effect, sentence, uses, neverMatches } = rule;
   const { icon, tone, ifRevoked } = EFFECTS[effect];
   const revoke = useAction(async (call) => {
     await confirmOrThrow({
       title: 'Revoke this rule?',
-      body: [sentence, `${ifRevoked} To get the rule back, you would have to make it anew.`],
+      body: [sentence, ifRevoked],
       confirm: 'Revoke',
       destructive: true,
     });
@@ -34,6 +35,7 @@ function RuleRow({ rule: { id, effect, sentence, uses, neverMatches } }: { rule:
   });
   return (
     <Row
+      onOpen={onOpen}
       leading={<Avatar of={icon} tone={tone} />}
       title={
         <span className="rule-sentence">
@@ -58,7 +60,7 @@ export function Rules(): ReactNode {
   const rules = useList('rules.list', { all: true });
   const connections = useAssistantConnections();
   const sources = useSources();
-  const [adding, setAdding] = useState(false);
+  const [open, setOpen] = useState<{ saved?: Rule } | null>(null);
   if (!rules || !connections || !sources) return null;
   const ordered = Object.keys(EFFECTS).flatMap((effect) => rules.filter((rule) => rule.effect === effect));
   return (
@@ -67,20 +69,25 @@ export function Rules(): ReactNode {
         title="Your rules"
         hint="Deny and ask beat allow. Where Nova cannot tell whether a rule applies, it asks."
         action={
-          <Button icon={Plus} onClick={() => setAdding(true)}>
+          <Button icon={Plus} onClick={() => setOpen({})}>
             New rule
           </Button>
         }
       >
         <Rows empty="No standing rules. A rule answers for you, such as yes to edits in one folder. Most prompts suggest one.">
           {ordered.map((rule) => (
-            <RuleRow key={rule.id} rule={rule} />
+            <RuleRow key={rule.id} rule={rule} onOpen={() => setOpen({ saved: rule })} />
           ))}
         </Rows>
       </Section>
       <OfferedRules rules={rules} connections={connections} />
-      {adding && (
-        <NewRuleDialog connections={connections} sources={sources} onClose={() => setAdding(false)} />
+      {open && (
+        <RuleDialog
+          saved={open.saved}
+          connections={connections}
+          sources={sources}
+          onClose={() => setOpen(null)}
+        />
       )}
     </>
   );

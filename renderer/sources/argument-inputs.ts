@@ -55,6 +55,19 @@ function choicesOf(form: JsonObject): unknown[] | undefined {
   return typesOf(form).every((type) => type === 'boolean' || type === 'null') ? [true, false] : undefined;
 }
 
+/** The values that the argument at `keys` is limited to. None if it takes others too, or the schema does not say. */
+export function choicesAt(root: JsonObject, keys: string[]): unknown[] {
+  let forms = formsOf(root, root);
+  for (const key of keys) {
+    const inner = forms
+      .filter(({ type }) => type !== 'null')
+      .map((form) => form.items ?? valueAt(form, ['properties', key]));
+    forms = inner.slice(0, MOST_FORMS).flatMap((schema) => formsOf(schema, root));
+  }
+  const choices = forms.filter(({ type }) => type !== 'null').map(choicesOf);
+  return choices.every(Boolean) ? [...new Set(choices.flat())] : [];
+}
+
 /** `forms` and `types` leave null out. */
 function kindOf(forms: JsonObject[], types: string[], root: JsonObject): ArgumentInput['kind'] {
   const [form, another] = forms;

@@ -1,28 +1,21 @@
 import { useState, type ReactNode } from 'react';
-import type { Reach } from '../../shared/contract/source-copies.ts';
 import type { Workspace } from '../../shared/contract/workspaces.ts';
 import { freeSourceName } from '../../shared/free-name.ts';
 import { reachOfNewSource } from '../../shared/policy/reach.ts';
 import { sourceTitle } from '../../shared/titles.ts';
+import { describeReach } from '../assistants/grants.ts';
 import { routesOf, useAssistantConnections, useSources, type Source } from '../data/lists.ts';
 import { PlaceContext, usePlace } from '../data/place.ts';
 import { FormDialog } from '../forms/form-dialog.tsx';
-import { Check, Select, TextField } from '../ui/fields.tsx';
+import { Check, Select } from '../ui/fields.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
-import { listed } from '../ui/words.ts';
-import { SOURCE_NAME } from './form/source-fields.tsx';
 
 interface CopyDialogProps {
   source: Source;
   /** The other workspaces. */
   workspaces: [Workspace, ...Workspace[]];
   onClose: () => void;
-}
-
-function describe({ name, access }: Reach): string {
-  if (access.length === 2) return `${name} (reading and changes)`;
-  return `${name} (${access[0] === 'read' ? 'reading' : 'changes'} only)`;
 }
 
 /** Rendered inside the chosen workspace, so the lists that it reads are that one's. */
@@ -34,23 +27,19 @@ function CopyForm({
   onTarget,
 }: CopyDialogProps & { target: Workspace; onTarget: (workspace: Workspace) => void }): ReactNode {
   const { go } = usePlace();
-  const taken = useSources() ?? [];
-  const isTaken = (wanted: string): boolean => taken.some((other) => other.name === wanted);
+  const taken = useSources();
   const assistants = useAssistantConnections();
-  const [typed, setTyped] = useState<string>();
   const [withSecrets, setWithSecrets] = useState(false);
-  const name = typed ?? freeSourceName(source.name, taken);
-  const clash = [name, source.name].find(isTaken);
   const reach = assistants && reachOfNewSource(assistants);
   return (
     <FormDialog
       title={`Copy ${sourceTitle(source)} to another workspace`}
-      lead={`The copy gets its ${source.object === 'api' ? 'document, ' : ''}settings and policy.`}
+      lead={`The copy gets its ${source.object === 'api' ? 'document and ' : ''}settings.`}
       submit="Copy"
-      disabled={!reach || isTaken(name)}
+      disabled={!reach || !taken}
       onClose={onClose}
       onSubmit={async (call) => {
-        setTyped(name);
+        const name = freeSourceName(source.name, taken ?? []);
         const request = { id: source.id, workspaceId: target.id, name, withSecrets };
         const { id } = await call(`${routesOf(source)}.copy`, request, source.workspaceId);
         go({ screen: 'sources', workspaceId: target.id, id });
@@ -63,20 +52,12 @@ function CopyForm({
         value={target.id}
         onChange={(id) => onTarget(workspaces.find((workspace) => workspace.id === id) ?? target)}
       />
-      <TextField
-        label="Name there"
-        hint={clash ? `${target.name} already has a source named ${clash}.` : 'Letters, digits, - and _.'}
-        name="name"
-        {...SOURCE_NAME}
-        value={name}
-        onChange={setTyped}
-      />
       <Check
         label="Copy its secrets too"
         hint={`${
           withSecrets
             ? `Assistants in ${target.name} will act with the same keys, on the same account.`
-            : 'Its secrets stay here, and so does whatever looks like a key. The copy is off until it has its own.'
+            : 'Any keys stay here, and the copy asks for its own.'
         }${source.auth.type === 'oauth' ? ' Either way, you sign in again there.' : ''}`}
         checked={withSecrets}
         onChange={setWithSecrets}
@@ -84,7 +65,7 @@ function CopyForm({
       {reach && (
         <Callout tone={reach.length > 0 ? 'accent' : 'neutral'} role="status">
           {reach.length > 0
-            ? `${listed(reach.map(describe))} will be able to use it.`
+            ? describeReach(reach, 'will be able to').join(' ')
             : `No assistant in ${target.name} can use it until you allow that.`}
         </Callout>
       )}

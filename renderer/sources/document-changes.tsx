@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Api, DocumentChanges } from '../../shared/contract/apis.ts';
+import { sourceTitle } from '../../shared/titles.ts';
 import { InfoDialog } from '../forms/form-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Row, Rows, Section } from '../ui/layout.tsx';
@@ -37,7 +38,7 @@ function LostBlocks({ api: { blockedTools, documentChanges: changes } }: { api: 
 }
 
 export function ShowChanges({ api }: { api: Api }): ReactNode {
-  const { name, documentChanges: changes } = api;
+  const { documentChanges: changes } = api;
   const [open, setOpen] = useState(false);
   const kinds = KINDS.filter(([kind]) => changes?.counts[kind]);
   if (!changes || kinds.length === 0) return null;
@@ -47,7 +48,7 @@ export function ShowChanges({ api }: { api: Api }): ReactNode {
       {open && (
         <InfoDialog
           wide
-          title={`The latest document of ${name}`}
+          title={`The latest document of ${sourceTitle(api)}`}
           lead={`Read ${moment(changes.readAt)}. What you had blocked, allowed or set to ask stays with the same routes.`}
           onClose={() => setOpen(false)}
         >

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Api } from '../../shared/contract/apis.ts';
 import { limits } from '../../shared/limits.ts';
 import { shorten } from '../../shared/text.ts';
+import { sourceTitle } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { FileButton, readText } from '../ui/file-button.tsx';
@@ -12,13 +13,13 @@ import { AllowedHosts } from './api-hosts.tsx';
 import { ShowChanges, summaryOf } from './document-changes.tsx';
 
 export function DocumentRow({ api }: { api: Api }): ReactNode {
-  const { id, name, documentUrl, documentChanges } = api;
+  const { id, documentUrl, documentChanges } = api;
   const replace = useAction(async (call, file: File) => {
     const document = await readText(file, limits.documentBytes);
     // Read first, so that a wrong file replaces nothing.
     const { title, operationCount, withheldCount } = await call('apis.inspect', { document });
     await confirmOrThrow({
-      title: `Replace the document of ${name}?`,
+      title: `Replace the document of ${sourceTitle(api)}?`,
       body: [
         `${file.name} describes “${shorten(title, 100)}”, with ${count(operationCount, 'operation')}. Tools that it lacks go, with their standing rules.`,
         ...(withheldCount > 0

@@ -1,3 +1,4 @@
+import { useState, type ReactNode } from 'react';
 import { plainText } from '../../shared/plain-words.ts';
 import { sourceTitle } from '../../shared/titles.ts';
 import type { Source } from '../data/lists.ts';
@@ -10,14 +11,12 @@ import { Badge, Callout, Status } from '../ui/marks.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count } from '../ui/words.ts';
 import { WantedHosts } from './api-hosts.tsx';
-import { useState, type ReactNode } from 'react';
 import { DocumentNews } from './document-changes.tsx';
 import { MissingValues } from './missing-values.tsx';
 import { PlainCredentials } from './plain-credentials.tsx';
-import { PolicyForm } from './policy-form.tsx';
 import { ReviewDialog } from './review-dialog.tsx';
 import { SessionOffer } from './session-offer.tsx';
-import { SourceConnection } from './source-connection.tsx';
+import { SourceSettings } from './source-settings.tsx';
 import { StatusDetails, TestButton } from './source-status.tsx';
 import { ToolList } from './tool-list.tsx';
 import { addressOf, healthOf } from './wording.ts';
@@ -92,8 +91,7 @@ export function SourceScreen({ source }: { source: Source }): ReactNode {
             ) : (
               <ToolList source={source} />
             ),
-          Policy: <PolicyForm source={source} />,
-          Connection: <SourceConnection source={source} />,
+          Settings: <SourceSettings source={source} />,
           'Error output': source.object === 'tool_server' && source.transport === 'stdio' && (
             <ErrorOutput id={source.id} />
           ),

@@ -1,20 +1,23 @@
 import { PlugZap } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { plainText } from '../../shared/plain-words.ts';
+import { useState, type ReactNode } from 'react';
+import { sourceTitle } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/marks.tsx';
 import { toast } from '../ui/overlays.tsx';
-import { hasUnsaved } from '../ui/unsaved.ts';
+import { confirmLeaving, hasUnsaved } from '../ui/unsaved.ts';
 import { Visible } from '../ui/visible.tsx';
 import { count, duration } from '../ui/words.ts';
+import { AUTH_LABELS } from './form/auth-fields.tsx';
 import { SignInButton } from './form/sign-in.tsx';
-import { canSignIn, healthOf } from './wording.ts';
+import { NewKeyDialog } from './new-key-dialog.tsx';
+import { canSignIn, healthOf, problemOf } from './wording.ts';
 
 /** A test keeps no result of its own. It updates the status, which says what it found. */
 export function TestButton({ source }: { source: Source }): ReactNode {
-  const { id, name } = source;
+  const { id } = source;
+  const name = sourceTitle(source);
   const routes = routesOf(source);
   const test = useAction(async (call) => {
     if (hasUnsaved()) return toast('Save or discard your changes first. A test uses what is saved.', 'warn');
@@ -37,16 +40,28 @@ export function TestButton({ source }: { source: Source }): ReactNode {
   );
 }
 
-function adviceFor({ health, auth }: Source): string | undefined {
-  if (health !== 'refused' || auth.type === 'oauth') return undefined;
-  return auth.type === 'none'
-    ? 'If you have a token or key, enter it under Connection.'
-    : 'To replace its credentials, open Connection and choose “Enter a new one” under Stored secret.';
+/** Offers what would mend a refusal, where that takes one step. */
+function Remedy({ source }: { source: Source }): ReactNode {
+  const { health, auth, signedIn } = source;
+  const [replacing, setReplacing] = useState(false);
+  if (health === 'refused' ? canSignIn(source) : auth.type === 'oauth' && !signedIn)
+    return <SignInButton source={source} kind="primary" />;
+  if (health !== 'refused' || !('secretId' in auth)) return null;
+  const noun = AUTH_LABELS[auth.type].secret.toLowerCase();
+  return (
+    <>
+      <Button kind="primary" onClick={() => confirmLeaving(() => setReplacing(true))}>
+        Replace the {noun}…
+      </Button>
+      {replacing && <NewKeyDialog source={source} noun={noun} onClose={() => setReplacing(false)} />}
+    </>
+  );
 }
 
 /** Why a source has its status, and what the person can do about it. */
 export function StatusDetails({ source }: { source: Source }): ReactNode {
-  const { health, problem, auth, signedIn } = source;
+  const { health, auth } = source;
+  const problem = problemOf(source);
   if (health === 'reading') {
     const progress = source.object === 'api' ? source.progress : null;
     return (
@@ -57,18 +72,14 @@ export function StatusDetails({ source }: { source: Source }): ReactNode {
     );
   }
   if (!problem) return null;
-  const offersSignIn = health === 'refused' ? canSignIn(source) : auth.type === 'oauth' && !signedIn;
-  const advice = adviceFor(source);
   return (
-    <Callout
-      tone={healthOf(source).tone}
-      role="status"
-      action={offersSignIn && <SignInButton source={source} kind="primary" />}
-    >
+    <Callout tone={healthOf(source).tone} role="status" action={<Remedy source={source} />}>
       <div className="faults" tabIndex={0}>
-        <Visible text={plainText(problem)} shape="block" />
+        <Visible text={problem} shape="block" />
       </div>
-      {advice && <p className="hint">{advice}</p>}
+      {health === 'refused' && auth.type === 'none' && (
+        <p className="hint">If you have a token or key, enter it under Settings.</p>
+      )}
     </Callout>
   );
 }

@@ -1,6 +1,5 @@
 import { Blocks, Braces, Globe, Plus, SquareTerminal, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { plainText } from '../../shared/plain-words.ts';
 import { shorten } from '../../shared/text.ts';
 import { sourceTitle } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
@@ -14,7 +13,7 @@ import { count } from '../ui/words.ts';
 import { AddSourceDialog } from './add/add-source-dialog.tsx';
 import { SessionOffer } from './session-offer.tsx';
 import { SourceScreen } from './source-screen.tsx';
-import { addressOf, healthOf } from './wording.ts';
+import { healthOf, problemOf } from './wording.ts';
 
 function iconOf(source: Source): LucideIcon {
   if (source.object === 'api') return Braces;
@@ -22,10 +21,8 @@ function iconOf(source: Source): LucideIcon {
 }
 
 function summaryOf(source: Source): string {
-  const { problem, toolCount } = source;
-  return problem
-    ? shorten(plainText(problem).replaceAll(/\s+/g, ' '), 200)
-    : `${count(toolCount, 'tool')} · ${addressOf(source)}`;
+  const problem = problemOf(source);
+  return problem ? shorten(problem.replaceAll(/\s+/g, ' '), 200) : count(source.toolCount, 'tool');
 }
 
 export function SourcesScreen(): ReactNode {
@@ -44,23 +41,11 @@ export function SourcesScreen(): ReactNode {
       Add a source
     </Button>
   );
-  const sample = !sources.some((source) => source.object === 'api' && source.sample) && (
-    <Button busy={addSample.busy} onClick={() => addSample.run()}>
-      Add the sample
-    </Button>
-  );
   return (
     <Screen
       title="Sources"
       lead="The apps and tools that your assistants reach through Nova."
-      actions={
-        sources.length > 0 && (
-          <>
-            {sample}
-            {add}
-          </>
-        )
-      }
+      actions={sources.length > 0 && add}
     >
       {sources.length === 0 && (
         <Empty
@@ -69,7 +54,9 @@ export function SourcesScreen(): ReactNode {
           actions={
             <>
               {add}
-              {sample}
+              <Button busy={addSample.busy} onClick={() => addSample.run()}>
+                Add the sample
+              </Button>
             </>
           }
         >

@@ -34,7 +34,7 @@ function ToolOptions({ source, tool, change }: ToolProps & { tool: SourceOperati
   const whyFixed =
     tool.review === 'changed'
       ? 'It has changed, so Nova asks until you have reviewed it.'
-      : 'The source’s policy asks every time. To stop that for this tool, set it to Allow.';
+      : 'Its source is set to ask every time. To stop that for this tool, set it to Allow.';
   return (
     <details>
       <summary>Options for this tool</summary>
@@ -90,7 +90,7 @@ function obstacleTo(
   paused = false,
 ): string | undefined {
   if (paused) return 'Nova is paused. To try it, press Resume all.';
-  if (!enabled) return 'To try it, turn its source on under Connection.';
+  if (!enabled) return 'To try it, turn its source on under Settings.';
   return blocked ? 'It is blocked. To try it, set it to Ask or Allow.' : undefined;
 }
 

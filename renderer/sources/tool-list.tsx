@@ -52,7 +52,7 @@ export function ToolList({ source }: { source: Source }): ReactNode {
     <div className="fill">
       <div className="cluster">
         <SearchField label="Search tools" onSearch={setQuery} />
-        <p className="hint">Open a tool to try it. Working hours and standing rules apply as well.</p>
+        <p className="hint">Open a tool to try it.</p>
       </div>
       {items.some(varies) && (
         <p className="hint">
@@ -63,13 +63,11 @@ export function ToolList({ source }: { source: Source }): ReactNode {
       {source.writes === 'blocked' && (
         <p className="hint">
           Assistants may only look things up here, so tools that make changes are blocked. You can change that
-          under Policy. If a blocked tool only reads, open it and say so.
+          under Settings. If a blocked tool only reads, open it and say so.
         </p>
       )}
       {source.writes === 'ask_if_risky' && !source.approval && (
-        <p className="hint">
-          Its policy spares plain edits the prompt, unless the call would also send, delete or touch a file.
-        </p>
+        <p className="hint">Plain edits go ahead, unless the call would also send, delete or touch a file.</p>
       )}
       {items.length === 0 ? (
         <p className="nothing-yet">No tool matches that.</p>

@@ -1,4 +1,5 @@
 import type { Health, SourceOperation } from '../../shared/contract/sources.ts';
+import { plainText } from '../../shared/plain-words.ts';
 import { credentialArguments } from '../../shared/servers/argument-hints.ts';
 import type { Source } from '../data/lists.ts';
 import type { Labelled } from '../ui/marks.tsx';
@@ -25,9 +26,21 @@ export function healthOf(source: Source): Labelled {
   return healths[source.health === 'refused' && canSignIn(source) ? 'signed_out' : source.health];
 }
 
+/** A refusal is worded for someone elsewhere, and sends them here. */
+const FOR_ELSEWHERE = / \(HTTP 40[13]\)| [A-Z][^.]* under Sources in Nova\./g;
+
+export function problemOf({ problem }: Source): string | null {
+  return problem && plainText(problem).replaceAll(FOR_ELSEWHERE, '');
+}
+
 export function effectOf({ readOnly, destructive }: SourceOperation): Labelled {
   if (readOnly) return { label: 'Reads', tone: 'neutral' };
   return destructive ? { label: 'Can delete', tone: 'danger' } : { label: 'Makes changes', tone: 'accent' };
+}
+
+/** What the id of each of its tools starts with. */
+export function idPrefixOf({ object, name }: Source): string {
+  return `${object === 'api' ? 'api' : 'mcp'}__${name}__`;
 }
 
 /** The URL or command line, with secrets left out. */

@@ -41,11 +41,12 @@ function quoted(value: unknown): string {
   return typeof value === 'string' ? `“${value}”` : shorten(JSON.stringify(value) ?? 'nothing', 500);
 }
 
-function globWords(glob: string): string {
+/** Undefined unless it is a glob that Nova itself offers. */
+export function readyMadeWords(glob: string): string | undefined {
   const [name] = Object.entries(GLOBS).find(([, known]) => known === glob) ?? [];
   if (name) return GLOB_WORDS[name as keyof typeof GLOBS];
   const folder = glob.endsWith(`/${GLOBS.hidden}`) && glob.slice(0, -GLOBS.hidden.length - 1);
-  return folder ? `${GLOB_WORDS.hidden} within ${quoted(folder)}` : `fits ${quoted(glob)}`;
+  return folder ? `${GLOB_WORDS.hidden} within ${quoted(folder)}` : undefined;
 }
 
 function predicateOf(condition: Condition): string {
@@ -63,7 +64,7 @@ function predicateOf(condition: Condition): string {
     case 'inProject':
       return 'is in the assistant’s project';
     case 'matches':
-      return globWords(condition.value);
+      return readyMadeWords(condition.value) ?? `fits ${quoted(condition.value)}`;
     case 'host':
       return `is on ${condition.value}`;
     case 'readsOnly':

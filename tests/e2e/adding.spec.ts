@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { answerWith, bodyOf, openApi, startApiServer } from '../support/api-server.ts';
+import { openAdvanced } from './folds.ts';
 import { EVERYTHING, expect, goTo, openTab, pasteSource, press, test } from './scene.ts';
 import { audit, smallestWindow } from './smallest-window.ts';
 
@@ -53,7 +54,7 @@ test('an install line becomes a source whose prompts use its display name', asyn
   await press(page, 'Add a source');
   await page.getByLabel('Or paste anything').fill(`claude mcp add --transport http mail ${server.url}`);
   await page.keyboard.press('Enter');
-  await expect(page.getByLabel('Name', { exact: true })).toHaveValue('mail-2');
+  await expect(page.getByLabel('Name for assistants')).toHaveValue('mail-2');
   await page.getByLabel('Show it as').fill('Work mail');
   await page.getByRole('radio', { name: 'Ask only before sending or deleting' }).check();
   await audit(page, 'pasted');
@@ -63,7 +64,7 @@ test('an install line becomes a source whose prompts use its display name', asyn
     page.getByRole('radiogroup', { name: tool }).getByRole('radio', { checked: true });
   await page.getByRole('searchbox').fill('message');
   await expect(position('Move message')).toHaveText('Allow');
-  await expect(page.getByText('Its policy spares plain edits')).toBeVisible();
+  await expect(page.getByText('Plain edits go ahead')).toBeVisible();
   await audit(page, 'plain-edits');
   await page.getByRole('searchbox').fill('send');
   await expect(position('Send email')).toHaveText('Ask');
@@ -75,7 +76,7 @@ test('an install line becomes a source whose prompts use its display name', asyn
   expect((await call).status).toBe(403);
   await expect((await nova.promptWindow()).getByRole('main')).toContainText('asks to use Work mail');
 
-  await openTab(page, 'Policy');
+  await openTab(page, 'Settings');
   await audit(page, 'policy');
   await page.getByRole('radio', { name: 'Only look things up' }).check();
   await press(page, 'Save changes');
@@ -84,6 +85,9 @@ test('an install line becomes a source whose prompts use its display name', asyn
   await expect(position('Send email')).toHaveText('Block');
   await audit(page, 'reading-only');
   await goTo(page, 'Assistants');
+  await press(page, /^Claude May/);
+  await openTab(page, 'Settings');
+  await openAdvanced(page);
   await expect(page.getByText(/\d+ tools, about [\d,]+ tokens/)).toBeVisible();
   await audit(page, 'cost');
 });
@@ -148,4 +152,24 @@ test('Back keeps what was typed, and a paste or a drop counts anywhere in the di
   });
   await page.getByRole('searchbox').dispatchEvent('drop', { dataTransfer });
   await expect(page.getByRole('dialog')).toContainText('on your computer: npx -y notes-server');
+});
+
+test('an app’s folder is chosen, and cannot be left out', async ({ launch, session }) => {
+  writeFileSync(join(session.home, '.npmrc'), 'offline=true\nupdate-notifier=false\n');
+  const nova = await launch();
+  await nova.app.evaluate(
+    ({ dialog }, chosen) =>
+      void (dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] })),
+    session.home,
+  );
+  const page = await smallestWindow(nova);
+  await goTo(page, 'Sources');
+  await press(page, 'Add a source');
+  await press(page, /^Files on this computer/);
+  await expect(page.getByRole('button', { name: 'Add', exact: true })).toBeDisabled();
+  await press(page, 'Choose a folder…');
+  await expect(page.getByText(session.home)).toBeVisible();
+  await audit(page, 'app-with-folder');
+  await press(page, 'Add');
+  await expect.poll(async () => (await nova.admin.toolServers.list()).data[0]?.args).toContain(session.home);
 });

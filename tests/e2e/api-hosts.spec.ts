@@ -33,7 +33,7 @@ test("another host is allowed in one step, and removed among the API's settings"
     permissions: EVERYTHING,
   });
   await nova.admin.rules.create({ connectionId, operationIds: ['api__drive__post_files'] });
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await page.getByRole('button', { name: 'Remove upload.drive.example' }).scrollIntoViewIfNeeded();
   await audit(page, 'allowed-hosts');
   await press(page, 'Remove upload.drive.example');

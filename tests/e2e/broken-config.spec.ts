@@ -16,7 +16,7 @@ test('with a broken config, a token is replaced whole or not at all, and access 
   const page = await pastFirstRun(nova);
   await goTo(page, 'Assistants');
   await press(page, /^Claude Code May/);
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   const tryReplacing = async () => {
     await press(page, 'Replace…');
     await press(page, 'Replace token');

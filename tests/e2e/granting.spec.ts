@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { openSignInPage } from '../support/browser-sign-in.ts';
+import { openAdvanced } from './folds.ts';
 import {
   addWorkspace,
   audit,
@@ -39,8 +40,8 @@ test('an import shows its grant and its edits first, and its limits can be chang
   await press(page, 'Connect Claude Code');
   await page.getByRole('checkbox', { name: /^notes/ }).uncheck();
   await page.getByRole('radio', { name: 'Reading only' }).check();
-  await expect(page.getByText('Claude Code will be able to read, but not make changes.')).toHaveCount(2);
-  await expect(page.getByText('every source, Reports will be able to read')).toHaveCount(2);
+  await expect(page.getByText('Claude Code will be able to read, but not make changes.')).toHaveCount(1);
+  await expect(page.getByText('Reports will also be able to read')).toHaveCount(1);
   await expect(page.getByText('It may not use empty_*.')).toBeVisible();
   await audit(page, 'import-preview');
   await page.getByText('allow: mcp__nova__mcp__mail__search_messages').scrollIntoViewIfNeeded();
@@ -95,7 +96,10 @@ test("a connected folder has its own grant and servers, and a client's workspace
   await nova.admin.assistants.connect({ id: 'claude-code', projectDir, permissions: READING });
   const page = await pastFirstRun(nova);
   await goTo(page, 'Assistants');
-  await press(page, 'Connect a folder for Claude Code');
+  await expect(page.getByRole('heading', { name: 'On this computer' })).toBeHidden();
+  await press(page, /^Claude Code May/);
+  await page.getByRole('tab', { name: 'Settings' }).click();
+  await press(page, 'Connect a folder…');
   await press(page, 'Choose a folder…');
   await expect(page.getByRole('radio', { name: 'As it is now' })).toBeChecked();
   await expect(page.getByText('It is connected here already')).toBeVisible();
@@ -103,6 +107,7 @@ test("a connected folder has its own grant and servers, and a client's workspace
   await page.getByRole('radio', { name: 'Nothing yet' }).check();
   await press(page, 'Connect');
   await press(page, 'Done');
+  await press(page, 'Back to Assistants');
   await expect(page.getByRole('button', { name: /^Claude Code \(shop\) May use nothing yet/ })).toBeVisible();
 
   writeConfig(session.home, '.cursor/mcp.json', {});
@@ -123,14 +128,23 @@ test("a connected folder has its own grant and servers, and a client's workspace
   await press(page, 'Done');
   await press(page, /^Script May/);
   await page.getByRole('tab', { name: 'Settings' }).click();
+  await openAdvanced(page);
   await expect(page.getByLabel('Your other workspaces').locator('option:checked')).toHaveText(
     'Hidden from it',
   );
 });
 
-test('writes that were declined are not ticked when the assistant signs in again', async ({ launch }) => {
+test('writes that were declined are not ticked when the assistant signs in again', async ({
+  launch,
+  serve,
+}) => {
   const nova = await launch();
   const page = await pastFirstRun(nova);
+  await nova.admin.toolServers.register({
+    name: 'mail',
+    displayName: 'Work mail',
+    ...(await serve()).registration,
+  });
   const redirect_uri = 'http://127.0.0.1:1/callback';
   const body = JSON.stringify({ client_name: 'Editor', redirect_uris: [redirect_uri] });
   const { client_id } = await (await fetch(`${nova.url}/oauth/register`, { method: 'POST', body })).json();
@@ -139,13 +153,14 @@ test('writes that were declined are not ticked when the assistant signs in again
     client_id,
     redirect_uri,
     response_type: 'code',
-    scope: EVERYTHING.join(' '),
+    scope: [...EVERYTHING, 'mail:write'].join(' '),
     ...pkce,
   });
   const writes = page.getByRole('checkbox', { name: 'Make changes in every source' });
 
   await openSignInPage(`${nova.url}/oauth/authorize?${query}`);
   await writes.uncheck();
+  await page.getByRole('checkbox', { name: 'Make changes in Work mail' }).uncheck();
   await press(page, 'Allow');
   await expect(writes).toBeHidden();
   await openSignInPage(`${nova.url}/oauth/authorize?${query}`);

@@ -49,3 +49,26 @@ test('an address cannot be saved with a blank in it', async ({ launch, serve }) 
   await press(page, 'Add source');
   await expect(page.getByText('Working', { exact: true })).toBeVisible();
 });
+
+test('of several pasted servers one can be skipped, and Esc leaves all that remain', async ({ launch }) => {
+  const nova = await launch();
+  const page = await pastFirstRun(nova);
+  await goTo(page, 'Sources');
+  await press(page, 'Add a source');
+  const commands = ['notes-server', 'playwright-mcp', 'mail-server', 'crm-server'];
+  const mcpServers = Object.fromEntries(
+    commands.map((name) => [name, { command: `/not-installed/${name}` }]),
+  );
+  await pasteSource(page, JSON.stringify({ mcpServers }));
+  await audit(page, 'several');
+  await press(page, 'Skip this one');
+  await expect(page.getByRole('dialog')).toContainText('2 of 4');
+  await press(page, 'Add source');
+  await expect(page.getByRole('dialog')).toContainText('3 of 4');
+  await page.keyboard.press('Escape');
+  await press(page, 'Discard');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  expect((await nova.admin.toolServers.list()).data).toMatchObject([
+    { name: 'playwright-mcp', overrides: { browser_snapshot: { readOnly: false } } },
+  ]);
+});

@@ -128,4 +128,13 @@ test('the first run offers to keep secrets untouched, and the window adds rules 
   expect(errorOf(await call('write_file', 'acme/b.md', { content: 'Text' })).code).toBe('denied_by_rule');
   expect((await call('write_file', 'acme/c.md', { content: 'Text' })).isError).toBeFalsy();
   await audit(page, 'rules');
+
+  await press(page, /^Claude Code may never use/);
+  await expect(page.getByRole('checkbox', { name: 'Move File' })).toBeChecked();
+  await page.getByLabel('Value').fill('c.*');
+  await audit(page, 'rule-changed');
+  await press(page, 'Save rule');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  expect(errorOf(await call('write_file', 'acme/c.md', { content: 'Text' })).code).toBe('denied_by_rule');
+  expect((await call('write_file', 'acme/b.md', { content: 'Text' })).isError).toBeFalsy();
 });

@@ -26,7 +26,7 @@ test('what is typed into a blank becomes a secret, and replacing it leaves one',
   await page.getByLabel('Value of environment variable 3').fill('/srv/notes');
   await audit(page, 'blanks');
   await press(page, 'Add source');
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
 
   const stored = async () => (await nova.admin.toolServers.list({})).data[0];
   const secret = { secretId: expect.any(String) };
@@ -38,7 +38,8 @@ test('what is typed into a blank becomes a secret, and replacing it leaves one',
     keepToFolders: true,
   });
 
-  await page.getByRole('button', { name: 'Replace' }).nth(1).click();
+  await press(page, 'Replace local API_KEY');
+  await expect(page.getByLabel('Value of environment variable 1')).toBeFocused();
   await page.getByLabel('Value of environment variable 1').fill('planted-4');
   await audit(page, 'replace-secret');
   await save(page);
@@ -62,7 +63,7 @@ test('a key in a URL is not shown again, and a new token leaves a shared one alo
   });
   await page.getByLabel('Token', { exact: true }).fill('Bearer wrong-token');
   await press(page, 'Add source');
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await expect(page.getByLabel('URL', { exact: true })).toHaveValue(`${server.url}?apiKey=WITHHELD`);
   await expect(page.locator('body')).not.toContainText('planted');
 
@@ -71,7 +72,7 @@ test('a key in a URL is not shown again, and a new token leaves a shared one alo
   const auth = { type: 'bearer', secretId: first!.id } as const;
   await toolServers.register({ name: 'other', ...server.registration, auth, enabled: false });
   server.setToken('right-token');
-  await page.getByLabel('Stored secret').selectOption('Enter a new one');
+  await page.getByRole('button', { name: /^Replace .* token$/ }).click();
   await page.getByLabel('Token', { exact: true }).fill('right-token');
   await audit(page, 'withheld-url');
   await save(page);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { answerWith, openApi, startApiServer } from '../support/api-server.ts';
+import { openAdvanced } from './folds.ts';
 import {
   addServer,
   audit,
@@ -28,6 +29,7 @@ test('a source is copied to another workspace without its key, and finished ther
   await nova.admin.connections.create({ name: 'Reviewer', permissions: ['*:read'], workspaceId });
   const server = await serve();
   const id = await addServer(nova, 'mail', server);
+  await nova.admin.toolServers.update({ id, displayName: 'Mail' });
   await nova.admin.toolServers.copy({ id, workspaceId });
   const secret = await nova.admin.secrets.create({ name: 'mail token', value: 'a-planted-key-4711' });
   await nova.admin.toolServers.update({
@@ -37,17 +39,16 @@ test('a source is copied to another workspace without its key, and finished ther
   });
 
   await goTo(page, 'Sources');
-  await press(page, /^mail/);
-  await openTab(page, 'Connection');
-  await press(page, 'Copy…');
-  await expect(page.getByLabel('Name there')).toHaveValue('mail-2');
+  await press(page, /^Mail/);
+  await openTab(page, 'Settings');
+  await press(page, 'Copy to another workspace…');
   await expect(page.getByLabel('Copy its secrets too')).not.toBeChecked();
   await expect(page.getByRole('dialog')).toContainText(
-    'Cursor (reading and changes) and Reviewer (reading only)',
+    'Cursor will be able to read and make changes. Reviewer will be able to read, but not make changes.',
   );
   await audit(page, 'copy');
   await press(page, 'Copy');
-  await expect(page.getByRole('heading', { level: 1, name: 'mail-2' })).toBeVisible();
+  await expect(page.getByRole('heading', { level: 1, name: 'Mail 2' })).toBeVisible();
   await expect(page.getByText('Still to fill in: URL and Token.')).toBeVisible();
   await audit(page, 'copied');
 
@@ -81,7 +82,7 @@ test('fetching a document again shows what changed', async ({ launch }) => {
 
   await goTo(page, 'Sources');
   await press(page, /^pets/);
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await press(page, 'Fetch again');
   const news = page.getByRole('status').filter({ hasText: 'New document' });
   await expect(news).toContainText('1 renamed, 1 added, and 1 removed');
@@ -128,7 +129,8 @@ test('servers that were imported as shared are offered a process for each sessio
   await expect(page.getByText('All your projects share')).toBeHidden();
 
   await press(page, /^git/);
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
+  await openAdvanced(page);
   await expect(page.getByLabel('Keep to the folders in its arguments')).toBeChecked();
   await expect(page.getByLabel('Stop when idle')).toBeHidden();
   await page.getByLabel('Protocol version').scrollIntoViewIfNeeded();

@@ -1,4 +1,5 @@
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
+import { openAdvanced } from './folds.ts';
 import { expect, goTo, mailTools, openTab, press, test } from './scene.ts';
 import { audit, smallestWindow } from './smallest-window.ts';
 
@@ -34,15 +35,15 @@ test('a service with two names is confirmed in one step, and an edit keeps its s
   await consentAt(await opened);
   await expect(page.getByRole('main').locator('.status')).toHaveText('Working');
 
-  await openTab(page, 'Connection');
-  await page.getByLabel('Name', { exact: true }).fill('post');
+  await openTab(page, 'Settings');
+  await openAdvanced(page);
+  await page.getByLabel('Name for assistants').fill('post');
   await press(page, 'Save changes');
   await expect(page.getByText('Saved.', { exact: true })).toBeVisible();
   expect(await saved()).toEqual({ ...settings, issuer });
 
   await page.getByText('Use my own OAuth client').click();
   await page.getByLabel('Redirect address').fill('https://example.com/callback');
-  await page.getByText('More sign-in settings').click();
   await page.getByLabel('Extra parameters').fill(' prompt = login \n\nhd=example.com');
   await page.getByLabel('Do not tell the service').uncheck();
   await audit(page, 'sign-in-settings');

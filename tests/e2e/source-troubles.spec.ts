@@ -4,6 +4,7 @@ import { createClient } from '../../shared/client/client.ts';
 import { answerWith, openApi, startApiServer } from '../support/api-server.ts';
 import type { LaunchedNova } from '../support/electron.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
+import { openAdvanced } from './folds.ts';
 import {
   pasteSource,
   addServer,
@@ -37,12 +38,13 @@ test('a refusal goes with its token, and does not hide the next failure', async 
   await nova.admin.toolServers.register({ name: 'mail', ...server.registration, auth });
   await press(page, /^mail/);
   await page.getByRole('button', { name: 'Test' }).dblclick();
-  await expect(details(page, 'HTTP 401')).toBeVisible();
+  await expect(details(page, 'refused access')).toBeVisible();
+  await expect(page.getByRole('main')).not.toContainText(/401|under Sources/);
   await expect(status(page)).toHaveText('Access refused');
   await audit(page, 'refused');
 
-  await openTab(page, 'Connection');
-  await page.getByLabel('Stored secret').selectOption('Enter a new one');
+  await openTab(page, 'Settings');
+  await page.getByRole('button', { name: /^Replace .* token$/ }).click();
   await page.getByLabel('Token', { exact: true }).fill('the-right-token');
   await page.getByLabel('Authentication').selectOption('None');
   await page.getByLabel('Authentication').selectOption('Token');
@@ -50,7 +52,7 @@ test('a refusal goes with its token, and does not hide the next failure', async 
   await expect(page.getByText('A test uses what is saved.')).toBeVisible();
   await press(page, 'Save changes');
   await expect(status(page)).toHaveText('Working');
-  await expect(page.getByText('401')).toBeHidden();
+  await expect(page.getByText('refused access')).toBeHidden();
 
   await server.close();
   await press(page, 'Test');
@@ -119,10 +121,11 @@ test('signing in is always offered, and nothing signs out or deletes a rule unas
   });
   await nova.admin.rules.create({ connectionId, operationIds: ['mcp__mail__send_email'] });
 
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await press(page, 'Sign out…');
   await press(page, 'Cancel');
-  await page.getByLabel('Name', { exact: true }).fill('post');
+  await openAdvanced(page);
+  await page.getByLabel('Name for assistants').fill('post');
   await press(page, 'Save changes');
   await expect(page.getByText('Saved.', { exact: true })).toBeVisible();
   await page.getByLabel('URL', { exact: true }).fill(open.url);
@@ -153,7 +156,7 @@ test('a document is replaced only by a readable one, after a yes', async ({ laun
   await press(page, 'Test');
   await expect(status(page)).toHaveText('Reachable');
 
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await press(page, 'Fetch again');
   await expect(page.getByText('Its tools are the same as before.')).toBeVisible();
   api.respond = answerWith(404, 'Gone.');
@@ -247,15 +250,16 @@ test('wrong input for a new source is told beside its field, and nothing typed i
   await page.getByLabel('Or paste anything').fill(server.url);
   await page.getByRole('button', { name: 'Continue' }).dblclick();
 
-  await page.getByLabel('Name', { exact: true }).fill('my mail');
+  await openAdvanced(page);
+  await page.getByLabel('Name for assistants').fill('my mail');
   await page.keyboard.press('Escape');
   await press(page, 'Keep editing');
   await press(page, 'Add source');
-  await faultOf('Name', /only letters/);
-  await page.getByLabel('Name', { exact: true }).fill('mail');
+  await faultOf('Name for assistants', /only letters/);
+  await page.getByLabel('Name for assistants').fill('mail');
   await press(page, 'Add source');
-  await faultOf('Name', /already has a source/);
-  await page.getByLabel('Name', { exact: true }).fill('post');
+  await faultOf('Name for assistants', /already has a source/);
+  await page.getByLabel('Name for assistants').fill('post');
   await page.getByLabel('It is on this computer').uncheck();
   await press(page, 'Add source');
   await faultOf('URL', /private network/);
@@ -277,7 +281,8 @@ test('wrong input for a new source is told beside its field, and nothing typed i
   await expect(page.getByRole('heading', { level: 1, name: 'post' })).toBeVisible();
   expect((await nova.admin.toolServers.list({})).data).toHaveLength(2);
 
-  await openTab(page, 'Policy');
+  await openTab(page, 'Settings');
+  await openAdvanced(page);
   await page.getByLabel('Time-out').fill('0');
   await press(page, 'Save changes');
   await faultOf('Time-out, in seconds', /0\.1 or more/);
@@ -297,7 +302,7 @@ test('an API whose document cannot be read says so once, on every tab', async ({
   await press(page, /^pets/);
   await press(page, 'Test');
   await expect(page.getByText('The test of pets failed.')).toBeVisible();
-  for (const tab of ['Policy', 'Connection', 'Tools']) {
+  for (const tab of ['Settings', 'Tools']) {
     await openTab(page, tab);
     await expect(page.getByRole('alert')).toBeHidden();
   }
@@ -364,7 +369,7 @@ test('a new address is saved only once the person knows what goes with the old o
   await nova.admin.rules.create({ connectionId: connection.id, operationIds: ['mcp__mail__save_draft'] });
   const page = await openSources(nova);
   await press(page, /^mail/);
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await page.getByLabel('URL', { exact: true }).fill(moved.url);
   await press(page, 'Save changes');
   const warning = page.getByRole('dialog', { name: 'Change how Nova reaches mail?' });

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import type { Page } from '@playwright/test';
 import { bodyOf, openApi, startApiServer } from '../support/api-server.ts';
 import { consentAt, startProtectedToolServer } from '../support/tool-server-oauth.ts';
+import { openAdvanced } from './folds.ts';
 import {
   pasteSource,
   addServer,
@@ -67,7 +68,7 @@ test("a README's JSON becomes a source, with its key in a secret once the person
   await expect(page.locator('body')).not.toContainText('a-planted-key-4711');
   await audit(page, 'error-output');
 
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await press(page, 'Remove argument 2');
   await audit(page, 'local-connection');
   await press(page, 'Save changes');
@@ -106,10 +107,11 @@ test('Allow, Ask and Block take effect, and what removes a prompt warns first', 
   expect(server.calls[0]?.arguments).toEqual({ query: 'cooler', limit: 5 });
   await press(page, 'Close');
 
-  await openTab(page, 'Policy');
+  await openTab(page, 'Settings');
   await page.getByRole('radio', { name: 'Something else' }).check();
   await page.getByRole('switch', { name: 'Only for tools that I pick' }).click();
   await page.getByRole('checkbox', { name: 'Send email' }).check();
+  await openAdvanced(page);
   await page.getByRole('switch', { name: 'Block new tools' }).click();
   await page.getByRole('tab', { name: 'Tools' }).click();
   await expect(page.getByRole('dialog', { name: 'Discard your changes?' })).toBeVisible();
@@ -287,10 +289,10 @@ test('a wrong token is told apart from a missing sign-in, and can be replaced', 
   await press(page, 'Add source');
   await expect(page.getByText('Access refused')).toBeVisible();
 
-  await openTab(page, 'Connection');
-  await page.getByLabel('Stored secret').selectOption('Enter a new one');
-  await page.getByLabel('Token', { exact: true }).fill('the-right-token');
-  await press(page, 'Save changes');
+  await press(page, 'Replace the token…');
+  await page.getByLabel('New token').fill('the-right-token');
+  await audit(page, 'new-token');
+  await press(page, 'Replace');
   await expect(page.getByText('Working', { exact: true })).toBeVisible();
   await audit(page, 'token-replaced');
 });

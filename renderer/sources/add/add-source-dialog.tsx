@@ -36,7 +36,8 @@ export function AddSourceDialog({ onClose }: { onClose: () => void }): ReactNode
       source={source}
       position={sources.length > 1 ? `${done + 1} of ${sources.length}` : null}
       onAdded={(id) => (sources.length === 1 ? open(id) : next())}
-      onClose={sources.length === 1 ? () => setSources([]) : next}
+      onSkip={sources.length > 1 ? next : undefined}
+      onClose={sources.length === 1 ? () => setSources([]) : onClose}
     />
   );
 }

@@ -1,4 +1,4 @@
-import { ExternalLink } from 'lucide-react';
+import { ExternalLink, FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { appRegistration } from '../../../shared/apps/registration.ts';
 import type { App, AppAsk } from '../../../shared/contract/apps.ts';
@@ -9,7 +9,7 @@ import { request } from '../../data/bridge.ts';
 import { useSources } from '../../data/lists.ts';
 import { FormDialog } from '../../forms/form-dialog.tsx';
 import { Button } from '../../ui/button.tsx';
-import { TextField } from '../../ui/fields.tsx';
+import { FieldGroup, TextField } from '../../ui/fields.tsx';
 import { withSecrets } from '../form/saving-secrets.ts';
 import { signIn } from '../form/sign-in.tsx';
 import { DisplayNameField } from '../form/source-fields.tsx';
@@ -26,20 +26,25 @@ function AnswerField({
 }): ReactNode {
   const { name, label, hint, secret, folder } = ask;
   const choose = useAction(async () => onChange((await request('chooseFolder')) ?? value));
-  return (
-    <div className="stack tight">
+  if (!folder)
+    return (
       <TextField
         required
         autoComplete="off"
         type={secret ? 'password' : 'text'}
         {...{ name, label, hint, value, onChange }}
       />
-      {folder && (
-        <div className="cluster">
-          <Button onClick={() => choose.run()}>Choose a folder…</Button>
-        </div>
-      )}
-    </div>
+    );
+  // Chosen and never typed, so that it cannot be one that is missing.
+  return (
+    <FieldGroup {...{ name, label, hint }}>
+      <div className="cluster">
+        <Button icon={FolderOpen} onClick={() => choose.run()}>
+          {value ? 'Choose another…' : 'Choose a folder…'}
+        </Button>
+        <code className="grow">{value}</code>
+      </div>
+    </FieldGroup>
   );
 }
 
@@ -115,6 +120,7 @@ export function AppDialog({ app, onAdded, onBack }: AppDialogProps): ReactNode {
       lead={app.description}
       submit={signsIn ? 'Add and sign in' : 'Add'}
       cancel="Back"
+      disabled={app.asks.some(({ name, folder }) => folder && !answers[name])}
       onSubmit={add}
       onClose={onBack}
     >

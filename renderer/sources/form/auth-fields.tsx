@@ -3,7 +3,7 @@ import { CALLBACK_PORT } from '../../../shared/locations.ts';
 import { useList } from '../../data/queries.ts';
 import { Select, TextField, type Options } from '../../ui/fields.tsx';
 import { noAuth, type AuthDraft } from './source-form.ts';
-import { UnusualSignInFields } from './unusual-sign-in-fields.tsx';
+import { StoredSecret } from './stored-secret.tsx';
 
 const serverKinds: Options<AuthDraft['type']> = [
   ['none', 'None'],
@@ -17,7 +17,7 @@ const apiKinds: Options<AuthDraft['type']> = [
   ['basic', 'User name and password'],
 ];
 
-const labels = {
+export const AUTH_LABELS = {
   bearer: { name: null, secret: 'Token' },
   header: { name: 'Header name', secret: 'Key' },
   query: { name: 'Parameter name', secret: 'Key' },
@@ -51,28 +51,31 @@ export function AuthFields({ forApi, value: auth, suggestions = [], onChange }: 
     onChange: (value) => onChange({ ...auth, [key]: value }),
   });
   const isOAuth = auth.type === 'oauth';
-  const words = auth.type === 'none' ? null : labels[auth.type];
+  const words = auth.type === 'none' ? null : AUTH_LABELS[auth.type];
   const credentials = words && (
     <div className="columns">
       {words.name && <TextField label={words.name} required={!isOAuth} {...text('name')} />}
-      {!auth.secretId && (
+      {auth.secretId ? (
+        <div className="field">
+          <span className="label">{words.secret}</span>
+          <StoredSecret id={auth.secretId} onReplace={() => onChange({ ...auth, secretId: undefined })} />
+        </div>
+      ) : (
         <TextField
           label={words.secret}
           type="password"
           hint="Stored encrypted. No assistant sees it."
           required={!isOAuth}
+          autoFocus={auth.replaces !== undefined}
           problem={auth.value && !auth.value.trim() ? 'This holds only spaces.' : undefined}
           {...text('value')}
         />
       )}
-      {stored.length > 0 && (
+      {!auth.secretId && stored.length > 0 && (
         <Select
-          label={auth.secretId ? 'Stored secret' : 'Or a stored secret'}
+          label="Or a stored secret"
           value={auth.secretId}
-          options={[
-            [undefined, auth.secretId ? 'Enter a new one' : 'None'],
-            ...stored.map(({ id, name }) => [id, name] as const),
-          ]}
+          options={[[undefined, 'None'], ...stored.map(({ id, name }) => [id, name] as const)]}
           onChange={(secretId) => onChange({ ...auth, secretId })}
         />
       )}
@@ -90,27 +93,24 @@ export function AuthFields({ forApi, value: auth, suggestions = [], onChange }: 
         }}
       />
       {isOAuth ? (
-        <>
-          <details open={forApi}>
-            <summary>Use my own OAuth client</summary>
-            <div className="stack">
-              {credentials}
-              <TextField label="Scopes" hint="Separated by spaces." {...text('scopes')} />
-              <TextField
-                label="Redirect address"
-                hint={`Only if your client is not registered with http://127.0.0.1:${CALLBACK_PORT}/callback.`}
-                {...text('redirectUri')}
-              />
-              {forApi && (
-                <div className="columns">
-                  <TextField label="Authorization URL" type="url" {...text('authorizationUrl')} />
-                  <TextField label="Token URL" type="url" {...text('tokenUrl')} />
-                </div>
-              )}
-            </div>
-          </details>
-          <UnusualSignInFields value={auth} onChange={onChange} />
-        </>
+        <details open={forApi}>
+          <summary>Use my own OAuth client</summary>
+          <div className="stack">
+            {credentials}
+            <TextField label="Scopes" hint="Separated by spaces." {...text('scopes')} />
+            <TextField
+              label="Redirect address"
+              hint={`Only if your client is not registered with http://127.0.0.1:${CALLBACK_PORT}/callback.`}
+              {...text('redirectUri')}
+            />
+            {forApi && (
+              <div className="columns">
+                <TextField label="Authorization URL" type="url" {...text('authorizationUrl')} />
+                <TextField label="Token URL" type="url" {...text('tokenUrl')} />
+              </div>
+            )}
+          </div>
+        </details>
       ) : (
         credentials
       )}

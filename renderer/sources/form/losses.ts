@@ -5,13 +5,14 @@ import type { Source } from '../../data/lists.ts';
 import { fetchAll } from '../../data/queries.ts';
 import { confirmOrThrow } from '../../ui/overlays.tsx';
 import { count } from '../../ui/words.ts';
+import { idPrefixOf } from '../wording.ts';
 
 /** Where a source's calls go. What the person has allowed holds only there. */
 const DESTINATION = ['url', 'baseUrl', 'command', 'args', 'cwd'];
 
-async function allowancesOf({ object, name, workspaceId }: Source): Promise<string[]> {
-  const isOwn = (operationId: string): boolean =>
-    operationId.startsWith(`${object === 'api' ? 'api' : 'mcp'}__${name}__`);
+async function allowancesOf(source: Source): Promise<string[]> {
+  const { name, workspaceId } = source;
+  const isOwn = (operationId: string): boolean => operationId.startsWith(idPrefixOf(source));
   const [allRules, pending, approved] = await Promise.all([
     fetchAll('rules.list', { all: true }, workspaceId),
     fetchAll('approvals.history', { status: 'pending' }, workspaceId),

@@ -2,9 +2,12 @@ import type { ApiConfig } from '../../../shared/contract/apis.ts';
 import type { OAuthAuth } from '../../../shared/contract/oauth-settings.ts';
 import type { TextOrSecret } from '../../../shared/contract/sources.ts';
 import type { ToolServerConfig } from '../../../shared/contract/tool-servers.ts';
-import type { StoreSecret } from './saving-secrets.ts';
+import type { Call } from '../../data/actions.ts';
+import type { Source } from '../../data/lists.ts';
+import { warnOfLosses } from './losses.ts';
+import { editedOwner, withSecrets, type StoreSecret } from './saving-secrets.ts';
 import { fullValue, nameIn, secrecyOf, type Setting } from './setting.ts';
-import type { AuthDraft, SourceForm } from './source-form.ts';
+import { formOfSource, type AuthDraft, type SourceForm } from './source-form.ts';
 
 /** Stores the secrets one at a time, since the first may wait for the person to agree to a key file. */
 async function valuesToSave(
@@ -107,4 +110,25 @@ export async function serverFields(
     args: (await valuesToSave(form.args, storeSecret, form.command)).map(([, value]) => value),
     env: Object.fromEntries(await valuesToSave(form.env, storeSecret)),
   };
+}
+
+/** Saves the form of a stored source, in one step with its `otherChanges`. */
+export function saveSource(
+  call: Call,
+  source: Source,
+  form: SourceForm,
+  otherChanges: object = {},
+): Promise<void> {
+  const common = { id: source.id, ...otherChanges };
+  return withSecrets(call, editedOwner(call, formOfSource(source), form), async (storeSecret) => {
+    if (source.object === 'api') {
+      const fields = await apiFields(form, storeSecret);
+      await warnOfLosses(source, fields);
+      await call('apis.update', { ...common, ...fields });
+    } else {
+      const fields = await serverFields(form, storeSecret);
+      await warnOfLosses(source, fields);
+      await call('toolServers.update', { ...common, ...fields });
+    }
+  });
 }

@@ -1,10 +1,10 @@
-import { KeyRound, X } from 'lucide-react';
+import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { HEADER_NAME } from '../../../shared/contract/sources.ts';
-import { useList } from '../../data/queries.ts';
+import { HEADER_NAME } from '../../../shared/http.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Check, TextField } from '../../ui/fields.tsx';
 import { secrecyOf, type Setting } from './setting.ts';
+import { StoredSecret } from './stored-secret.tsx';
 import './setting-list.css';
 
 interface SettingListProps {
@@ -15,7 +15,6 @@ interface SettingListProps {
   one: string;
   /** The program, where the settings are its arguments, which have no names. */
   command?: string;
-  secrets?: boolean;
   value: Setting[];
   onChange: (settings: Setting[]) => void;
 }
@@ -37,12 +36,10 @@ export function SettingList({
   name: field,
   one,
   command,
-  secrets = true,
   value: settings,
   onChange,
 }: SettingListProps): ReactNode {
-  const stored = useList('secrets.list');
-  const secrecy = secrets ? secrecyOf(settings, command) : [];
+  const secrecy = secrecyOf(settings, command);
   const newValue = command === undefined ? 'New value' : 'The whole new argument, with any --flag= in it';
   const noun = one.replace(/^an? /, '');
   return (
@@ -68,25 +65,18 @@ export function SettingList({
               />
             )}
             {setting.secretId ? (
-              <span className="input cluster stored-secret">
-                <KeyRound className="soft" />
-                <span className="grow truncate">
-                  {stored?.find(({ id }) => id === setting.secretId)?.name}
-                </span>
-                <button
-                  type="button"
-                  className="link"
-                  onClick={() => edit({ secretId: undefined, placeholder: newValue })}
-                >
-                  Replace
-                </button>
-              </span>
+              <StoredSecret
+                id={setting.secretId}
+                onReplace={() => edit({ secretId: undefined, placeholder: newValue })}
+              />
             ) : (
               <TextField
                 bare
                 className="code"
                 label={`Value of ${which}`}
                 name={path}
+                // Its “Replace” had the focus, and is gone.
+                autoFocus={setting.replaces !== undefined}
                 type={secrecy[index]?.hidden ? 'password' : 'text'}
                 placeholder={setting.placeholder || 'Value'}
                 required={Boolean(setting.placeholder) && !setting.optional}
@@ -94,15 +84,13 @@ export function SettingList({
                 onChange={(value) => edit({ value })}
               />
             )}
-            {secrets && (
-              <Check
-                label="Secret"
-                aria-label={`Secret ${which}`}
-                disabled={Boolean(setting.secretId)}
-                checked={secrecy[index]?.secret === true}
-                onChange={(credential) => edit({ credential })}
-              />
-            )}
+            <Check
+              label="Secret"
+              aria-label={`Secret ${which}`}
+              disabled={Boolean(setting.secretId)}
+              checked={secrecy[index]?.secret === true}
+              onChange={(credential) => edit({ credential })}
+            />
             <IconButton
               label={`Remove ${which}`}
               icon={X}

@@ -1,21 +1,16 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { PRIVATE_NETWORK } from '../../../shared/plain-words.ts';
 import { urlHoldsCredential } from '../../../shared/servers/credential-hints.ts';
 import { WITHHELD } from '../../../shared/servers/withheld-urls.ts';
 import { sourceTitle } from '../../../shared/titles.ts';
 import type { Draft } from '../../forms/draft.tsx';
+import { Advanced } from '../../ui/advanced.tsx';
 import { Check, Select, TextField } from '../../ui/fields.tsx';
 import { AuthFields } from './auth-fields.tsx';
 import { blankNotes } from './setting.ts';
 import { SettingList } from './setting-list.tsx';
 import type { AuthDraft, SourceForm } from './source-form.ts';
-
-export const SOURCE_NAME = {
-  required: true,
-  maxLength: 56,
-  pattern: String.raw`(?!.*__)[\w\-]+`,
-  title: 'Use only letters, digits, - and _, and never two _ in a row.',
-};
+import { UnusualSignInFields } from './unusual-sign-in-fields.tsx';
 
 export function PrivateNetworkCheck(props: {
   checked: boolean;
@@ -45,7 +40,7 @@ export function DisplayNameField({
       hint={
         isTaken
           ? 'Another source is shown as this too. A prompt would not tell you which one is meant.'
-          : 'What prompts and lists call it, such as “Work mail”.'
+          : undefined
       }
       maxLength={100}
       {...props}
@@ -59,79 +54,138 @@ export function urlHint(url: string): string | undefined {
   return urlHoldsCredential(url) ? 'Nova will not show the key in this address again.' : undefined;
 }
 
+function NameField({ draft }: { draft: Draft<SourceForm> }): ReactNode {
+  return (
+    <TextField
+      label="Name for assistants"
+      hint="Letters, digits, - and _."
+      required
+      maxLength={56}
+      pattern={String.raw`(?!.*__)[\w\-]+`}
+      title="Use only letters, digits, - and _, and never two _ in a row."
+      {...draft.field('name')}
+    />
+  );
+}
+
+interface SourceFieldsProps {
+  draft: Draft<SourceForm>;
+  authSuggestions?: AuthDraft[];
+  /** For a dialog that shows the command itself. */
+  foldsCommand?: boolean;
+  /** More for the “Advanced” fold. */
+  children?: ReactNode;
+}
+
+/** Whatever the source starts with stays in view. The parts that it does not use are folded away. */
 export function SourceFields({
   draft,
   authSuggestions,
-}: {
-  draft: Draft<SourceForm>;
-  authSuggestions?: AuthDraft[];
-}): ReactNode {
+  foldsCommand,
+  children,
+}: SourceFieldsProps): ReactNode {
   const { field, value } = draft;
-  const name = (
-    <TextField
-      label="Name"
-      hint="What assistants call it. Letters, digits, - and _."
-      {...SOURCE_NAME}
-      {...field('name')}
-    />
-  );
-  if (value.transport === 'stdio') {
-    return (
-      <>
-        <div className="columns">
-          {name}
-          <TextField
-            label="Program"
-            className="code"
-            hint="It runs on this computer, with your rights."
-            required
-            {...blankNotes(value.command)}
-            {...field('command')}
-          />
-        </div>
-        <SettingList title="Arguments" one="an argument" command={value.command} {...field('args')} />
-        <SettingList title="Environment variables" one="an environment variable" {...field('env')} />
-        <TextField
-          label="Working folder"
-          className="code"
-          placeholder="Optional"
-          {...blankNotes(value.cwd)}
-          {...field('cwd')}
-        />
-      </>
-    );
-  }
+  const [start] = useState(value);
+  const isLocal = value.transport === 'stdio';
   const forApi = value.transport === 'api';
+  const optional = isLocal
+    ? [
+        {
+          isInView: !foldsCommand,
+          part: (
+            <TextField
+              key="command"
+              label="Program"
+              className="code"
+              hint="It runs on this computer, with your rights."
+              required
+              {...blankNotes(value.command)}
+              {...field('command')}
+            />
+          ),
+        },
+        {
+          isInView: !foldsCommand && start.args.length > 0,
+          part: (
+            <SettingList
+              key="args"
+              title="Arguments"
+              one="an argument"
+              command={value.command}
+              {...field('args')}
+            />
+          ),
+        },
+        {
+          isInView: start.env.length > 0,
+          part: (
+            <SettingList
+              key="env"
+              title="Environment variables"
+              one="an environment variable"
+              {...field('env')}
+            />
+          ),
+        },
+        {
+          isInView: start.cwd !== '',
+          part: (
+            <TextField
+              key="cwd"
+              label="Working folder"
+              className="code"
+              placeholder="Optional"
+              {...blankNotes(value.cwd)}
+              {...field('cwd')}
+            />
+          ),
+        },
+      ]
+    : [
+        {
+          isInView: start.headers.length > 0,
+          part: <SettingList key="headers" title="Headers" one="a header" {...field('headers')} />,
+        },
+      ];
   return (
     <>
-      <div className="columns">
-        {name}
-        {!forApi && (
-          <Select
-            label="Transport"
-            options={[
-              ['http', 'Streamable HTTP'],
-              ['sse', 'HTTP with SSE (older servers)'],
-            ]}
-            {...field('transport')}
+      {!isLocal && (
+        <>
+          <TextField
+            // Drawn afresh, since a fault of the address may be gone with the tick below.
+            key={String(value.allowPrivateNetwork)}
+            label={forApi ? 'Base URL' : 'URL'}
+            type="url"
+            className="code"
+            hint={urlHint(value.url)}
+            required
+            {...blankNotes(value.url, value.urlNote)}
+            {...field('url')}
+            name="url baseUrl"
           />
-        )}
-      </div>
-      <TextField
-        // Drawn afresh, since a fault of the address may be gone with the tick below.
-        key={String(value.allowPrivateNetwork)}
-        label={forApi ? 'Base URL' : 'URL'}
-        type="url"
-        className="code"
-        hint={urlHint(value.url)}
-        required
-        {...blankNotes(value.url, value.urlNote)}
-        {...field('url')}
-        name="url baseUrl"
-      />
-      <PrivateNetworkCheck {...draft.flag('allowPrivateNetwork')} />
-      <AuthFields forApi={forApi} suggestions={authSuggestions} {...field('auth')} />
-      <SettingList title="Headers" one="a header" {...field('headers')} />
+          <PrivateNetworkCheck {...draft.flag('allowPrivateNetwork')} />
+          <AuthFields forApi={forApi} suggestions={authSuggestions} {...field('auth')} />
+        </>
+      )}
+      {optional.map(({ isInView, part }) => isInView && part)}
+      <Advanced>
+        <div className="columns">
+          <NameField draft={draft} />
+          {!isLocal && !forApi && (
+            <Select
+              label="Transport"
+              options={[
+                ['http', 'Streamable HTTP'],
+                ['sse', 'HTTP with SSE (older servers)'],
+              ]}
+              {...field('transport')}
+            />
+          )}
+        </div>
+        {optional.map(({ isInView, part }) => !isInView && part)}
+        {value.auth.type === 'oauth' && <UnusualSignInFields {...field('auth')} />}
+        {children}
+      </Advanced>
     </>
   );
 }

@@ -1,67 +1,82 @@
 import { useState, type ReactNode } from 'react';
+import { stringify } from 'safe-stable-stringify';
 import type { Connection } from '../../shared/contract/connections.ts';
-import type { RuleBody, RuleEffect } from '../../shared/contract/rules.ts';
-import type { SourceOperation } from '../../shared/contract/sources.ts';
+import type { Rule, RuleBody, RuleEffect } from '../../shared/contract/rules.ts';
 import { EVERY } from '../../shared/rules/every.ts';
 import { sourceTitle } from '../../shared/titles.ts';
+import type { Call } from '../data/actions.ts';
 import { routesOf, type Source, useSourceTitles } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { useRoute } from '../data/queries.ts';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { warnOfLostPrompts } from '../policy/lost-prompts.ts';
 import { asksEveryTime } from '../policy/tool-switch.ts';
 import { OperationPicker } from '../sources/operation-picker.tsx';
+import { idPrefixOf } from '../sources/wording.ts';
+import { toggled } from '../ui/arrays.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { Check, Select } from '../ui/fields.tsx';
-import { candidatesInSchema, newRule, termsSoFar, toTerms, type ConditionDraft } from './rule-draft.ts';
+import {
+  candidatesInSchema,
+  draftOfRule,
+  newRule,
+  termsSoFar,
+  toTerms,
+  withThoseInUse,
+} from './rule-draft.ts';
 import { RuleFields } from './rule-fields.tsx';
 import { RuleSummary } from './rule-summary.tsx';
 
-interface NewRuleProps {
+interface RuleDialogProps {
+  /** The rule to change. Without it, a new one is made. */
+  saved: Rule | undefined;
   connections: Connection[];
   sources: Source[];
   onClose: () => void;
 }
 
-/** With no source, it is every tool. With no list of tools, it is all of that source's. */
-function idsOf(source: Source | null, tools: SourceOperation[] | null): string[] {
-  if (!source) return [EVERY];
-  return (
-    tools?.map(({ id }) => id) ?? [`${source.object === 'api' ? 'api' : 'mcp'}__${source.name}__${EVERY}`]
-  );
-}
-
-export function NewRuleDialog({ connections, sources, onClose }: NewRuleProps): ReactNode {
+export function RuleDialog({ saved, connections, sources, onClose }: RuleDialogProps): ReactNode {
   const { workspaceId } = usePlace();
   const sourceTitles = useSourceTitles();
-  const [effect, setEffect] = useState<RuleEffect>('allow');
-  const [connectionId, setConnectionId] = useState(connections[0]?.id ?? null);
-  const [source, setSource] = useState(sources.find(({ toolCount }) => toolCount > 0) ?? null);
-  const [tools, setTools] = useState<SourceOperation[] | null>([]);
-  const [rule, setRule] = useState(newRule);
-  const first = tools?.[0];
+  const [effect, setEffect] = useState<RuleEffect>(saved?.effect ?? 'allow');
+  const [connectionId, setConnectionId] = useState(saved ? saved.connectionId : (connections[0]?.id ?? null));
+  const [source, setSource] = useState(() => {
+    if (!saved) return sources.find(({ toolCount }) => toolCount > 0);
+    if (saved.operationIds.includes(EVERY)) return undefined;
+    return sources.find((each) => saved.operationIds.some((id) => id.startsWith(idPrefixOf(each))));
+  });
+  const [chosenIds, choose] = useState(saved?.operationIds ?? []);
+  const [rule, setRule] = useState(saved ? draftOfRule(saved) : newRule);
+  const prefix = source ? idPrefixOf(source) : '';
+  const allTools = prefix + EVERY;
+  const takesAll = !source || chosenIds.includes(allTools);
+  // The details on offer are the first tool's arguments.
+  const first = takesAll ? undefined : chosenIds.find((id) => id.startsWith(prefix));
   const detail = useRoute(
     `${source ? routesOf(source) : 'apis'}.operation`,
-    source && first ? { id: source.id, name: first.name } : undefined,
+    source && first ? { id: source.id, name: first.slice(prefix.length) } : undefined,
   );
-  const candidates = first && detail ? candidatesInSchema(detail.definition.inputSchema) : [];
-  const choose = (next: SourceOperation[] | null): void => {
-    setTools(next);
-    // The details on offer are the first tool's arguments.
-    const general = (conditions: ConditionDraft[]): ConditionDraft[] =>
-      conditions.filter(({ argument }) => argument === EVERY);
-    if (next?.[0]?.id !== first?.id)
-      setRule({ ...rule, conditions: general(rule.conditions), except: general(rule.except) });
+  const candidates = withThoseInUse(
+    first && detail ? candidatesInSchema(detail.definition.inputSchema) : [],
+    rule,
+  );
+  const scope = { effect, connectionId, operationIds: source ? chosenIds : [EVERY] };
+  const save = async (call: Call): Promise<void> => {
+    const wanted = { ...scope, ...toTerms(rule, candidates, Date.now()) };
+    if (saved && stringify({ ...saved, ...wanted }) === stringify(saved)) return;
+    if (saved && saved.effect !== 'allow' && effect === 'allow')
+      await warnOfLostPrompts(['What this rule has held back will go ahead without asking.']);
+    // The new one comes first, so that a failure loses no rule and a denial has no gap.
+    await call('rules.create', wanted);
+    if (saved) await call('rules.delete', { id: saved.id });
   };
-  const isChosen = (operation: SourceOperation): boolean =>
-    tools?.some(({ id }) => id === operation.id) ?? false;
-  const scope = { effect, connectionId, operationIds: idsOf(source, tools) };
   const terms = scope.operationIds.length > 0 ? termsSoFar(rule, candidates, Date.now()) : undefined;
   const body: RuleBody | undefined = terms && { ...scope, ...terms };
   const connectionName = connections.find(({ id }) => id === connectionId)?.name ?? '';
   return (
     <FormDialog
       wide
-      title="New standing rule"
+      title={saved ? 'Change this rule' : 'New standing rule'}
       submit="Save rule"
       disabled={scope.operationIds.length === 0}
       warning={
@@ -73,7 +88,7 @@ export function NewRuleDialog({ connections, sources, onClose }: NewRuleProps): 
         />
       }
       onClose={onClose}
-      onSubmit={(call) => call('rules.create', { ...scope, ...toTerms(rule, candidates, Date.now()) })}
+      onSubmit={save}
     >
       <div>
         <Segmented
@@ -105,7 +120,7 @@ export function NewRuleDialog({ connections, sources, onClose }: NewRuleProps): 
           value={source?.id ?? null}
           options={[...sources.map((each) => [each.id, sourceTitle(each)] as const), [null, 'Every source']]}
           onChange={(chosen) => {
-            setSource(sources.find(({ id }) => id === chosen) ?? null);
+            setSource(sources.find(({ id }) => id === chosen));
             choose([]);
           }}
         />
@@ -113,21 +128,19 @@ export function NewRuleDialog({ connections, sources, onClose }: NewRuleProps): 
       {source && (
         <Check
           label="All of its tools, also future ones"
-          checked={tools === null}
-          onChange={(all) => choose(all ? null : [])}
+          checked={takesAll}
+          onChange={(all) => choose(all ? [allTools] : [])}
         />
       )}
-      {source && tools && (
+      {source && !takesAll && (
         <OperationPicker
           key={source.id}
           source={source}
-          isChecked={isChosen}
+          isChecked={({ id }) => chosenIds.includes(id)}
           isFixed={(operation) =>
-            effect === 'allow' && asksEveryTime(source, operation) && !isChosen(operation)
+            effect === 'allow' && asksEveryTime(source, operation) && !chosenIds.includes(operation.id)
           }
-          onChange={(operation, on) =>
-            choose(on ? [...tools, operation] : tools.filter(({ id }) => id !== operation.id))
-          }
+          onChange={({ id }, on) => choose(toggled(chosenIds, id, on))}
         />
       )}
       <RuleFields rule={rule} candidates={candidates} onChange={setRule} />

@@ -4,17 +4,15 @@ import { DAY, KiB, limits, SECOND } from '../../shared/limits.ts';
 import { useAction } from '../data/actions.ts';
 import { routesOf, type Source } from '../data/lists.ts';
 import { fetchAll, useList } from '../data/queries.ts';
-import { DraftForm, useDraft, type Draft } from '../forms/draft.tsx';
-import { promptsLostBySource, warnOfLostPrompts } from '../policy/lost-prompts.ts';
+import type { Draft } from '../forms/draft.tsx';
 import { toggled } from '../ui/arrays.ts';
 import { Toggle } from '../ui/choices.tsx';
 import { Check, NumberField, Select } from '../ui/fields.tsx';
-import { Panel } from '../ui/layout.tsx';
-import { count } from '../ui/words.ts';
+import { Section } from '../ui/layout.tsx';
 import { WritesChoice } from './form/writes-choice.tsx';
 import { OperationPicker } from './operation-picker.tsx';
 
-type Policy = SourcePolicy & { allowSampling?: boolean; listedOperations?: string[] };
+export type Policy = SourcePolicy & { allowSampling?: boolean; listedOperations?: string[] };
 type PartProps = { source: Source; draft: Draft<Policy> };
 
 function NamePicker({
@@ -35,10 +33,10 @@ function NamePicker({
   );
 }
 
-function Asking({ source, draft }: PartProps): ReactNode {
+export function Asking({ source, draft }: PartProps): ReactNode {
   const { approval, gatedTools, writes } = draft.value;
   return (
-    <Panel title="Approvals">
+    <>
       <WritesChoice
         value={approval && writes !== 'blocked' ? null : writes}
         onChange={(next) => draft.set({ writes: next, approval: null, gatedTools: null })}
@@ -72,12 +70,7 @@ function Asking({ source, draft }: PartProps): ReactNode {
           onChange={(names) => draft.set({ gatedTools: names })}
         />
       )}
-      <Toggle
-        label="Review changed tools"
-        hint="If the source rewrites a tool, assistants keep the old wording until you accept the new."
-        {...draft.flag('reviewChanges')}
-      />
-    </Panel>
+    </>
   );
 }
 
@@ -109,13 +102,12 @@ function Skills({ draft }: Pick<PartProps, 'draft'>): ReactNode {
   const required = [draft.value.requiredSkills ?? []].flat();
   const known = (useList('skills.list') ?? []).map(({ name }) => name);
   const names = [...new Set([...known, ...required])];
+  if (names.length === 0) return null;
   const require = (next: string[]): void => draft.set({ requiredSkills: next.length > 0 ? next : null });
   return (
     <fieldset>
       <legend className="label">Required skill</legend>
-      <p className="hint">
-        An assistant must load one of the ticked skills before it uses this source. Write skills in Settings.
-      </p>
+      <p className="hint">An assistant must load one of the ticked skills before it uses this source.</p>
       {names.map((name) => (
         <Check
           key={name}
@@ -128,26 +120,16 @@ function Skills({ draft }: Pick<PartProps, 'draft'>): ReactNode {
   );
 }
 
-export function PolicyForm({ source }: { source: Source }): ReactNode {
-  const draft = useDraft<Policy>(source);
+export function AdvancedPolicy({ source, draft }: PartProps): ReactNode {
   const { field, flag, value } = draft;
   return (
-    <DraftForm
-      draft={draft}
-      onSave={async (call) => {
-        const { pendingChanges } = source;
-        const unseen = pendingChanges > 0 && draft.changes.reviewChanges === false;
-        await warnOfLostPrompts([
-          ...promptsLostBySource(source, value),
-          ...(unseen
-            ? [`${count(pendingChanges, 'tool')} that you have not reviewed will be accepted now.`]
-            : []),
-        ]);
-        await call(`${routesOf(source)}.update`, { id: source.id, ...draft.changes });
-      }}
-    >
-      <Asking source={source} draft={draft} />
-      <Panel title="Trust">
+    <>
+      <Section title="Trust">
+        <Toggle
+          label="Review changed tools"
+          hint="If the source rewrites a tool, assistants keep the old wording until you accept the new."
+          {...flag('reviewChanges')}
+        />
         <FilterMode source={source} draft={draft} />
         <Toggle
           label="Trust what it returns"
@@ -167,8 +149,8 @@ export function PolicyForm({ source }: { source: Source }): ReactNode {
           {...flag('checkArguments')}
         />
         <Skills draft={draft} />
-      </Panel>
-      <Panel title="Limits">
+      </Section>
+      <Section title="Limits">
         <div className="columns">
           <NumberField label="Credits for each change" required {...field('writeCost')} />
           <NumberField
@@ -189,8 +171,8 @@ export function PolicyForm({ source }: { source: Source }): ReactNode {
             {...field('resultCapBytes')}
           />
         </div>
-      </Panel>
-      <Panel title="What assistants are shown">
+      </Section>
+      <Section title="What assistants are shown">
         <Toggle
           label="List its tools first, and in full"
           hint="Saves assistants a step, and takes more of their context."
@@ -208,7 +190,7 @@ export function PolicyForm({ source }: { source: Source }): ReactNode {
             />
           </div>
         )}
-      </Panel>
-    </DraftForm>
+      </Section>
+    </>
   );
 }
