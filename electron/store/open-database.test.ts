@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { databaseFile, listBackups } from './backups.ts';
 import { migrations } from './migrations/index.ts';
-import { NewerDatabaseError, openDatabase } from './open-database.ts';
+import { openDatabase } from './open-database.ts';
 import { Store } from './store.ts';
 
 let dataDir: string;
@@ -33,7 +33,7 @@ test("a new database is in WAL mode, with macOS's full flush, at the latest vers
 test('a database from a newer Nova is refused by name and left untouched', () => {
   open([...migrations, 'CREATE TABLE future (id)']).close();
   const before = readFileSync(databaseFile(dataDir));
-  expect(() => open()).toThrow(NewerDatabaseError);
+  expect(() => open()).toThrow('written by a newer Nova');
   expect(readFileSync(databaseFile(dataDir)).equals(before)).toBe(true);
 });
 

@@ -1,10 +1,10 @@
-import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '../../shared/errors.ts';
 import { MiB } from '../../shared/limits.ts';
 import { StartError } from '../platform/start-error.ts';
 import { databaseFile, listBackups, takeBackup } from './backups.ts';
+import { createPrivately, lockFolder } from './folder-lock.ts';
 import {
   checkContents,
   checkPages,
@@ -20,19 +20,6 @@ import { clearSuspicion, isSuspected } from './suspicion.ts';
 
 /** Checking a larger file would delay the start; the daily backup reads all of it instead. */
 const ALWAYS_CHECKED_BYTES = 32 * MiB;
-
-/** @internal Exported for its test. */
-export class NewerDatabaseError extends StartError {
-  override readonly name: string = 'NewerDatabaseError';
-
-  constructor(file: string, found: number, known: number) {
-    super(
-      'newer_database',
-      `${file} was written by a newer Nova (format ${found}; this one reads up to ${known}). ` +
-        'It has been left untouched. Update Nova, or choose another data folder.',
-    );
-  }
-}
 
 export interface OpenOptions {
   dataDir: string;
@@ -88,29 +75,6 @@ export function openDatabase({
   }
 }
 
-/** Creates the file for its owner only. SQLite copies that mode to the database's -wal and -shm files. */
-function createPrivately(file: string): void {
-  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
-}
-
-/** SQLite's file lock works on every system, and the OS drops it when a process is killed. */
-function lockFolder(dataDir: string): Sqlite.Database {
-  const file = join(dataDir, 'nova.lock');
-  createPrivately(file);
-  const lock = new Sqlite(file, { timeout: 0 });
-  try {
-    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
-    return lock;
-  } catch (error) {
-    lock.close();
-    if (!(error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY')) throw error;
-    throw new StartError(
-      'data_dir_in_use',
-      `Another Nova is already using the data folder ${dataDir}. Quit it, or choose another folder with --data-dir or NOVA_DATA_DIR.`,
-    );
-  }
-}
-
 /** Checks the database without changing it, and backs it up if it is about to be migrated. */
 function inspect(dataDir: string, migrations: readonly Migration[], now: number): LoadedRecords | 'damaged' {
   const file = databaseFile(dataDir);
@@ -120,7 +84,12 @@ function inspect(dataDir: string, migrations: readonly Migration[], now: number)
   const reader = new Sqlite(file, { readonly: true });
   try {
     const version = versionOf(reader);
-    if (version > migrations.length) throw new NewerDatabaseError(file, version, migrations.length);
+    if (version > migrations.length) {
+      throw new StartError(
+        'newer_database',
+        `${file} was written by a newer Nova (format ${version}; this one reads up to ${migrations.length}). It has been left untouched. Update Nova, or choose another data folder.`,
+      );
+    }
     const { size } = statSync(file);
     if (size === 0 && listBackups(dataDir).length > 0) return 'damaged';
     const suspected = isSuspected(dataDir);
