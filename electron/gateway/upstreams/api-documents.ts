@@ -152,7 +152,13 @@ export class ApiDocuments {
   async #resumeOne(api: ApiRecord): Promise<void> {
     const { id } = api;
     if (this.#isPending(id)) await this.refresh(api).catch(() => undefined);
-    if (this.#isClosed || this.#readings.has(id) || !this.#isOutdated(id)) return;
+    await this.catchUp(id);
+  }
+
+  /** Reads again what an older Nova stored. That may fetch files, so an API that is off waits until it is on. */
+  async catchUp(id: string): Promise<void> {
+    if (this.#isClosed || this.#readings.has(id)) return;
+    if (!this.#needs.store.sources.get(id)?.enabled || !this.#isOutdated(id)) return;
     await this.#start(id, { isReread: true }, (reading) => this.#reread(id, reading)).catch(() => undefined);
   }
 
@@ -275,15 +281,12 @@ export class ApiDocuments {
       await background.run(readDocumentTask, content, { signal, onProgress }),
     );
     signal.throwIfAborted();
-    const { supplied, isRetry = false, isReread, hasNewFiles } = reading;
     const onRenamed = (): void => {
       reading.hasNames = true;
     };
     await storeListing(this.#needs, () => this.#api(id), listing, {
-      supplied,
-      isRetry,
-      isReread,
-      hasNewFiles,
+      isRetry: false,
+      ...reading,
       signal,
       onRenamed,
     });
