@@ -7,6 +7,7 @@ import { callRoute, isRefusal } from './bridge.ts';
 import { refresh } from './cache.ts';
 import { useWorkspaceId } from './place.ts';
 import { resourceOf } from './queries.ts';
+import { askToQuitFirst } from './quit-first.ts';
 
 export type Call = <Name extends RouteName>(
   name: Name,
@@ -26,11 +27,12 @@ async function allowKeyFile(): Promise<void> {
   await callRoute('settings.update', { allowKeyFile: true }, null);
 }
 
-/** Runs routes in the current workspace. A call resolves after the screen has been refreshed. */
-function useCall(): Call {
+/** Runs an action's routes in the current workspace. A call resolves after the screen has been refreshed. */
+function useCall(): (leftRunning: Set<string>) => Call {
   const current = useWorkspaceId();
   const cache = useQueryClient();
-  return async (name, input, workspaceId) => {
+  return (leftRunning) => async (name, input, workspaceId) => {
+    await askToQuitFirst({ name, input, workspaceId: workspaceId ?? current }, leftRunning);
     const send = (): Promise<OutputOf<typeof name>> => callRoute(name, input, workspaceId ?? current);
     const output = await send().catch(async (error: unknown) => {
       if (!isRefusal(error, 'key_file_consent_required')) throw error;
@@ -57,7 +59,7 @@ export function useAction<Input = void, Output = unknown>(
   work: (call: Call, input: Input) => Promise<Output>,
   errors?: 'inline',
 ): Action<Input, Output> {
-  const call = useCall();
+  const callWith = useCall();
   const underWay = useRef<{ input: Input }>(null);
   // `isPending` is drawn on a schedule of its own: it can begin after a quick action has done its work, and
   // end before what the action changed has been drawn.
@@ -71,7 +73,7 @@ export function useAction<Input = void, Output = unknown>(
   }, []);
   const { mutate, isPending, data, error } = useMutation({
     scope: { id: useId() },
-    mutationFn: ({ input }: { input: Input }) => work(call, input),
+    mutationFn: ({ input }: { input: Input }) => work(callWith(new Set()), input),
     onError: (failure) => {
       if (failure instanceof Declined) return;
       clearToast();

@@ -28,11 +28,11 @@ async function runningAssistants({ name, input, workspaceId }: RouteCall): Promi
 
 /**
  * Before a call that edits the config of a running assistant which would undo that, asks the person to quit it.
- * `passed` holds those that they have chosen to leave running, so that one action asks only once.
+ * `leftRunning` holds those that they chose not to quit, so that one action asks only once.
  */
-export async function askToQuitFirst(call: RouteCall, passed: Set<string>): Promise<void> {
+export async function askToQuitFirst(call: RouteCall, leftRunning: Set<string>): Promise<void> {
   for (const { id, name } of await runningAssistants(call)) {
-    if (passed.has(id)) continue;
+    if (leftRunning.has(id)) continue;
     const how = `Closing its window is not enough. Choose Quit in its menu, or from its icon near the clock.`;
     await confirmOrThrow({
       title: `Quit ${name} first`,
@@ -46,6 +46,6 @@ export async function askToQuitFirst(call: RouteCall, passed: Set<string>): Prom
       body: [how, 'If you go on while it runs, the change may not last.'],
       confirm: 'Go on anyway',
     });
-    passed.add(id);
+    leftRunning.add(id);
   }
 }
