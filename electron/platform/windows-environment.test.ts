@@ -12,6 +12,8 @@ const listing = [
   'HKEY_LOCAL_MACHINE\\SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Environment',
   '    Path    REG_EXPAND_SZ    %SYSTEMROOT%;C:\\Program Files\\nodejs\\;',
   '    TEMP    REG_EXPAND_SZ    %SystemRoot%\\TEMP',
+  '    NODE_EXTRA_CA_CERTS    REG_SZ    C:\\firm.pem',
+  '    VOLTA_HOME    REG_SZ    C:\\B\uFFFDro',
   '    JAVA_HOME    REG_SZ    C:\\old',
   '',
   'HKEY_CURRENT_USER\\Environment',
@@ -23,6 +25,7 @@ const listing = [
 test('adds what has been installed since the start, and keeps what Nova was started with', () => {
   expect(withStoredVariables(own, listing)).toEqual({
     PATH: 'C:\\venv;C:\\Windows;C:\\Program Files\\nodejs\\;C:\\Users\\Büro\\jdk\\bin;%UNSET%\\bin',
+    NODE_EXTRA_CA_CERTS: 'C:\\firm.pem',
     JAVA_HOME: 'C:\\Users\\Büro\\jdk',
     SystemRoot: 'C:\\Windows',
     USERPROFILE: 'C:\\Users\\Büro',

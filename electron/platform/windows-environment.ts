@@ -38,7 +38,8 @@ export function withStoredVariables(own: Environment, listing: string): Environm
   // A folder may name a variable that names another.
   const expand = (text: string): string => expandOnce(expandOnce(text));
   const paths = [present.get('PATH') ?? '', ...stored.filter(isPath).map(([, value]) => expand(value))];
-  const added = stored.map(upper).filter(([name]) => !present.has(name));
+  // A value that did not arrive as UTF-8 would be worse than none.
+  const added = stored.map(upper).filter(([name, value]) => !present.has(name) && !value.includes('\uFFFD'));
   return {
     ...Object.fromEntries(added.map(([name, value]) => [name, expand(value)])),
     // Windows spells it `Path`, and a second spelling would hide a server's own setting.
