@@ -1,3 +1,4 @@
+import type { Notice } from '../../shared/contract/events.ts';
 import { MINUTE, SECOND } from '../../shared/limits.ts';
 import { plainText } from '../../shared/plain-words.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -7,7 +8,6 @@ import { approvalMessage, returnMessage, type NotificationText } from './notific
 import { Notifications } from './notifications.ts';
 import { Pacer, type Pace } from './pacer.ts';
 import { plainLine } from './plain-text.ts';
-import type { Notice } from '../../shared/contract/events.ts';
 import type { PromptWindow } from './prompt-window.ts';
 
 /** Showing a notification blocks this thread, so the first one waits for the prompt to paint. */

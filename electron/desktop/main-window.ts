@@ -21,13 +21,7 @@ export class MainWindow {
   }
 
   open(place?: Place): void {
-    const window = this.#window ?? this.#create(place);
-    if (window.webContents.isLoading()) {
-      if (place) window.webContents.once('did-finish-load', () => send(window, 'navigate', place));
-      return;
-    }
-    if (place) send(window, 'navigate', place);
-    bringForward(window);
+    this.#show(place, (window) => place && send(window, 'navigate', place));
   }
 
   /**
@@ -35,16 +29,16 @@ export class MainWindow {
    * would think that a failed pause had worked. On macOS a message with no window would hold up every assistant.
    */
   showFailure(error: Error): void {
-    const window = this.#window ?? this.#create(undefined);
+    const title = 'Nova could not do that';
+    const options = { type: 'error', title, message: title, detail: inPlainWords(error) } as const;
+    this.#show(undefined, (window) => void dialog.showMessageBox(window, options));
+  }
+
+  #show(place: Place | undefined, onShown: (window: BrowserWindow) => void): void {
+    const window = this.#window ?? this.#create(place);
     const show = (): void => {
       bringForward(window);
-      const title = 'Nova could not do that';
-      void dialog.showMessageBox(window, {
-        type: 'error',
-        title,
-        message: title,
-        detail: inPlainWords(error),
-      });
+      onShown(window);
     };
     if (window.webContents.isLoading()) window.webContents.once('did-finish-load', show);
     else show();
@@ -58,8 +52,6 @@ export class MainWindow {
       minWidth: 860,
       minHeight: 560,
     });
-    window.webContents.once('did-finish-load', () => bringForward(window));
-    window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
     this.#unsaved.guard(window, () => void this.#closeIfAgreed(window));
     window.once('closed', () => {
       this.#window = undefined;

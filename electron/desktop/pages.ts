@@ -73,7 +73,7 @@ async function readPage(url: string): Promise<Response> {
   }
 }
 
-/** A hidden, sandboxed window that is loading one of the renderer's pages. */
+/** A hidden, sandboxed window that is loading one of the renderer's pages. It closes if its page crashes. */
 export function openPage(page: string, options: BrowserWindowConstructorOptions): BrowserWindow {
   const window = new BrowserWindow({
     show: false,
@@ -89,6 +89,7 @@ export function openPage(page: string, options: BrowserWindowConstructorOptions)
       devTools: !app.isPackaged,
     },
   });
+  window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
   // Loading is cut short when the window closes first, which is no failure.
   window.loadURL(`${PAGES}renderer/${page}`).catch(() => {});
   return window;
