@@ -47,18 +47,19 @@ export function moveData({ current, former, packages }: DataFolders, disk = syst
   if (former === undefined) return undefined;
   const hasMoved = (): boolean => holdsData((name) => existsSync(join(current, name)));
   const hasOriginals = (): boolean => existsSync(join(current, ORIGINALS_FILE));
-  if (hasMoved() && !hasOriginals()) return undefined;
+  const workshop = `${current}.moving`;
+  if (hasMoved() && !hasOriginals() && !existsSync(workshop)) return undefined;
   const move = { current, former, redirected: redirectedFolders(former, packages), disk };
   const folders = [former, ...move.redirected];
   const isInAny = (name: string): boolean => folders.some((folder) => existsSync(join(folder, name)));
   if (!hasMoved() && !holdsFormerData(isInAny)) return undefined;
 
-  const workshop = `${current}.moving`;
   const locks: Sqlite.Database[] = [];
   try {
-    for (const folder of [workshop, former]) makeFolder(folder);
+    makeFolder(workshop);
     locks.push(lockFolder(workshop, OTHER_MOVE_MS));
     if (hasMoved() && !hasOriginals()) return undefined;
+    makeFolder(former);
     if (leadsElsewhere(readFormerFolder(former)))
       return `Nova's data stays in ${former}, because some of it is linked or redirected to another place.`;
     for (const folder of folders) locks.push(lockFolder(folder));
