@@ -19,6 +19,7 @@ import {
 } from './activity-queries.ts';
 
 const MOST_GROUPS = 200;
+const IS_FAILED_WRITE = `${IS_SENT_WRITE} AND outcome NOT IN ('ok', 'running')`;
 
 export interface OutcomeCount {
   bucket: number;
@@ -50,7 +51,7 @@ export function groupActivity(reader: LogReader, query: ActivityQuery, by: Group
   return reader
     .sql<Omit<ActivityGroup, 'firstAt' | 'lastAt'> & { firstAt: number; lastAt: number }>(
       `SELECT connection_id AS connectionId, connection_name AS connectionName, session_id AS sessionId, project,
-         count(*) AS calls, sum(${IS_SENT_WRITE}) AS changes, sum(${IS_READ}) AS reads,
+         count(*) AS calls, sum(${IS_SENT_WRITE}) AS changes, sum(${IS_FAILED_WRITE}) AS failed, sum(${IS_READ}) AS reads,
          min(created_at) AS firstAt, max(created_at) AS lastAt
        FROM ${matching(query)} GROUP BY ${by === 'session' ? 'connection_id, session_id, project' : 'project'}
        ORDER BY min(connection_id = '${OWN_CONNECTIONS.nova}'), firstAt DESC LIMIT ${MOST_GROUPS}`,
@@ -61,6 +62,7 @@ export function groupActivity(reader: LogReader, query: ActivityQuery, by: Group
 
 export interface Totals {
   changed: number;
+  failed: number;
   refused: number;
   reads: number;
 }
@@ -68,7 +70,7 @@ export interface Totals {
 export function totalActivity(reader: LogReader, query: ActivityQuery): Totals {
   return reader
     .sql<Totals>(
-      `SELECT total(${IS_SENT_WRITE}) AS changed, total(${IS_REFUSED}) AS refused,
+      `SELECT total(${IS_SENT_WRITE}) AS changed, total(${IS_FAILED_WRITE}) AS failed, total(${IS_REFUSED}) AS refused,
          total(${IS_READ} AND outcome != 'refused' AND connection_id != '${OWN_CONNECTIONS.nova}') AS reads
        FROM ${matching(query)}`,
     )

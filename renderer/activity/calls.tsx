@@ -6,7 +6,7 @@ import { usePages, useRoute } from '../data/queries.ts';
 import { withShortPaths } from '../previews/wording.ts';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { Visible } from '../ui/visible.tsx';
-import { count, moment } from '../ui/words.ts';
+import { moment, tally } from '../ui/words.ts';
 import { CallRow } from './call-row.tsx';
 
 interface CallsProps {
@@ -48,14 +48,14 @@ function nameOf(group: ActivityGroup, by: Grouping): string {
   return group.project === null ? 'No project' : projectName(group.project);
 }
 
-function accountOf({ changes, reads, calls, firstAt, lastAt }: ActivityGroup): string {
-  const unsent = calls - changes - reads;
+function accountOf({ changes, failed, reads, calls, firstAt, lastAt }: ActivityGroup): string {
   const times = new Set([moment(firstAt), moment(lastAt)]);
-  const parts = [
-    count(changes, 'change'),
-    count(reads, 'read'),
-    ...(unsent > 0 ? [`${unsent.toLocaleString()} not sent`] : []),
-  ];
+  const parts = tally([
+    [changes - failed, 'change'],
+    [failed, 'went wrong', 'went wrong'],
+    [reads, 'read'],
+    [calls - changes - reads, 'not sent', 'not sent'],
+  ]);
   return `${parts.join(', ')} · ${[...times].join(' to ')}`;
 }
 

@@ -9,20 +9,26 @@ import { usePlace } from '../data/place.ts';
 import { useRoute } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Rows, Section } from '../ui/layout.tsx';
-import { count, moment } from '../ui/words.ts';
+import { moment, tally } from '../ui/words.ts';
 import '../activity/activity.css';
 
 /** For this long after a return, the overview is about the time away. Later it is about the day. */
 const RECENT_RETURN_MS = 4 * HOUR;
 const ROWS_SHOWN = 10;
 
-function tally({ changed, refused, waiting, reads }: ActivitySummary['counts']): string {
-  return [
-    `${waiting.toLocaleString()} waiting`,
-    count(changed, 'change'),
-    `${refused.toLocaleString()} refused`,
-    count(reads, 'read'),
-  ].join(' · ');
+function accountOf({ changed, failed, refused, waiting, reads }: ActivitySummary['counts']): string {
+  const parts = tally([
+    [waiting, 'waiting', 'waiting'],
+    [failed, 'went wrong', 'went wrong'],
+    [changed - failed, 'change'],
+    [refused, 'refused', 'refused'],
+    [reads, 'read'],
+  ]);
+  return parts.join(' · ') || 'Nothing has happened';
+}
+
+function sectionOf({ outcome }: ActivityRow): 'failed' | 'changed' {
+  return outcome === 'ok' || outcome === 'running' ? 'changed' : 'failed';
 }
 
 interface CallsProps {
@@ -35,15 +41,16 @@ interface CallsProps {
 function Calls({ title, rows, total, onOpen }: CallsProps): ReactNode {
   const { go } = usePlace();
   if (total === 0) return null;
-  const more = total > ROWS_SHOWN && (
+  const shown = rows.slice(0, ROWS_SHOWN);
+  const more = total > shown.length && (
     <Button onClick={() => go({ screen: 'activity' })}>
-      {(total - ROWS_SHOWN).toLocaleString()} more in Activity
+      {(total - shown.length).toLocaleString()} more in Activity
     </Button>
   );
   return (
     <Section title={title} action={more}>
       <Rows>
-        {rows.slice(0, ROWS_SHOWN).map((row) => (
+        {shown.map((row) => (
           <li key={row.id}>
             <CallRow row={row} onOpen={onOpen} />
           </li>
@@ -67,6 +74,7 @@ export function Overview({ onOpen }: { onOpen: (approvalId: string) => void }): 
   const summary = useRoute('activity.summary', overview && { since });
   if (!summary) return null;
   const { counts } = summary;
+  const { failed = [], changed = [] } = Object.groupBy(summary.changed, sectionOf);
   const hasNews = counts.changed + counts.refused > 0;
   const isAboutAbsence = absence !== undefined && !wantsToday;
   const toggle = absence && (
@@ -79,12 +87,13 @@ export function Overview({ onOpen }: { onOpen: (approvalId: string) => void }): 
       {(hasNews || absence) && (
         <Section
           title={isAboutAbsence ? 'While you were away' : 'Today'}
-          hint={`${isAboutAbsence ? `Since ${moment(since)}: ` : ''}${tally(counts)}`}
+          hint={`${isAboutAbsence ? `Since ${moment(since)}: ` : ''}${accountOf(counts)}`}
           action={toggle}
         />
       )}
       <Waiting onOpen={onOpen} isAlone={!hasNews && !absence} />
-      <Calls title="Changed" rows={summary.changed} total={counts.changed} onOpen={setCallId} />
+      <Calls title="Went wrong" rows={failed} total={counts.failed} onOpen={setCallId} />
+      <Calls title="Changed" rows={changed} total={counts.changed - counts.failed} onOpen={setCallId} />
       <Calls title="Refused" rows={summary.refused} total={counts.refused} onOpen={setCallId} />
       {callId && <CallDialog id={callId} onClose={() => setCallId(undefined)} />}
     </>

@@ -5,6 +5,11 @@ export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString()} ${amount === 1 ? one : many}`;
 }
 
+/** Counts each part, and leaves out those that there are none of. */
+export function tally(parts: Parameters<typeof count>[]): string[] {
+  return parts.filter(([amount]) => amount > 0).map((part) => count(...part));
+}
+
 /** An API's description starts with its title, which is already on screen. */
 export function besidesTitle(description: string, title: string | null): string {
   const [firstLine = ''] = description.split('\n', 1);

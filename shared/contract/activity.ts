@@ -103,11 +103,14 @@ export type ActivityBucket = z.infer<typeof bucket>;
 const grouping = z.enum(['session', 'project']);
 export type Grouping = z.infer<typeof grouping>;
 
+const failed = z.int().describe('How many of the writes that were sent failed, or got no answer.');
+
 const group = activityRow
   .pick({ connectionId: true, connectionName: true, sessionId: true, project: true })
   .extend({
     calls: z.int(),
     changes: z.int().describe('The writes that were sent.'),
+    failed,
     reads: z.int(),
     firstAt: timestamp,
     lastAt: timestamp,
@@ -129,7 +132,7 @@ const waiting = activityRow
 const summary = z.object({
   object: z.literal('activity_summary'),
   since: timestamp,
-  counts: z.object({ changed: z.int(), refused: z.int(), waiting: z.int(), reads: z.int() }),
+  counts: z.object({ changed: z.int(), failed, refused: z.int(), waiting: z.int(), reads: z.int() }),
   changed: z.array(activityRow).describe('The newest writes that were sent, whether or not they worked.'),
   refused: z.array(activityRow).describe('The newest calls that Nova refused. Asking is no refusal.'),
   waiting: z.array(waiting),

@@ -60,6 +60,16 @@ test('write=true lists each write that was sent, once', async () => {
   ]);
 });
 
+test('a write that failed is counted apart from those that worked', async () => {
+  const { nova, run } = await previewScene(tools);
+  await run('update_account', { n: 1 });
+  await run('update_account', { n: 2 }, { content: [{ type: 'text', text: 'Frozen' }], isError: true });
+  expect((await nova.admin.activity.summary()).counts).toMatchObject({ changed: 2, failed: 1 });
+  expect((await nova.nova.asPerson('activity.groups', { by: 'project' })).groups).toMatchObject([
+    { changes: 2, failed: 1 },
+  ]);
+});
+
 test('calls are grouped by session, and a deleted assistant can still be chosen', async () => {
   const { nova, connection, mcp, run } = await previewScene(tools, {
     connection: { askBeforeWrites: false },
