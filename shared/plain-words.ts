@@ -1,3 +1,4 @@
+import { errorSentences } from './error-sentences.ts';
 import { NovaError } from './errors.ts';
 import { pointerKeys } from './json-pointer.ts';
 import { isReplaced, wordsForCode } from './plain-codes.ts';
@@ -54,6 +55,10 @@ const phrases: [pattern: RegExp, words: string | ((found: string, part: string) 
     (_, things) => `Its ${things} are left out.`,
   ],
   [/\banswer to [a-z]+\/[a-zA-Z/]+/g, 'answer'],
+  [
+    /^(?!It )[\w-]+ answered (\d{3} [\w -]+)\./g,
+    (_, status) => `The source answered with an error (${status}).`,
+  ],
   [/\bwith error -?\d+/g, 'with an error'],
   // The system's codes, where the sentence around them says the same.
   [/ \((ECONN\w+|ENOTFOUND|ENOENT|EAI_\w+|ETIMEDOUT|E\w+UNREACH|EPIPE|EPROTO|UND_ERR_\w+)\)/g, ''],
@@ -77,10 +82,16 @@ export function withoutEnvelope(text: string): string {
   return text.replaceAll(/<untrusted-data source="[^"\n]*">\n?|\n?<\/untrusted-data>/g, '');
 }
 
+/** The whole of what a message quotes of a source. Empty if it quotes nothing. */
+export function quoteIn(message: string): string {
+  return withoutEnvelope(message).split(QUOTE).slice(1).join(QUOTE);
+}
+
 /** For a message that was kept as text, such as a source's trouble. What it quotes of the source is not reworded. */
 export function plainText(message: string): string {
-  const [own = '', ...quoted] = withoutEnvelope(message).split(QUOTE);
-  return [rephrased(describeFields(own)), ...quoted].join(QUOTE);
+  const [own = ''] = withoutEnvelope(message).split(QUOTE, 1);
+  const quote = quoteIn(message);
+  return rephrased(describeFields(own)) + (quote && QUOTE + errorSentences(quote));
 }
 
 export interface FieldFault {
@@ -125,6 +136,8 @@ function reasonOf(error: NovaError): string {
     // A full disk or a locked file is something that the person can mend.
     return SYSTEM_ERROR.test(message) ? `That did not work: ${rephrased(message)}.` : wordsForCode(code);
   }
+  if (code === 'changed_since' && typeof detail.path === 'string')
+    return `${message} If a later call changed ${detail.path}, undo that one first.`;
   if (!isReplaced(code)) return plainText(message);
   const reason = code === 'approval_denied' && typeof detail.reason === 'string' && detail.reason;
   const begun = detail.may_have_run === true && 'The call had begun, so it may have run.';

@@ -8,6 +8,8 @@ import { TextAsData } from '../ui/result-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { statusOf } from './wording.ts';
 
+const TOOL_ERROR = 'The tool reported an error.';
+
 interface OutcomeProps {
   approval: Approval;
   /** The rows of the log that were sent under its yes. */
@@ -27,19 +29,27 @@ function accountOf({
   const stoppedAt = (steps?.findIndex(({ status }) => status === 'error') ?? -1) + 1;
   return [
     stoppedAt > 0 && `It stopped at step ${stoppedAt}.`,
-    outcome?.errorCode
-      ? said(outcome.errorCode)
-      : outcome?.status === 'error' && 'The tool reported an error.',
+    outcome?.errorCode ? said(outcome.errorCode) : outcome?.status === 'error' && TOOL_ERROR,
     outcome?.awaitsPickUp && outcome.status !== 'running' && `Nova keeps the result for ${connectionName}.`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
+/** A call that its assistant waited for has no outcome of its own, so only the log knows that it failed. */
+function LaterFailure({ row }: { row: ActivityRow | undefined }): ReactNode {
+  if (row?.outcome !== 'error') return null;
+  return (
+    <Callout tone="danger" role="status" title="It went wrong.">
+      <Visible text={explanationOf(row) ?? TOOL_ERROR} />
+    </Callout>
+  );
+}
+
 /** How a plan went, or a call that Nova ran for the person. `lead` says which, where that is not on screen. */
 export function OutcomeNote({ lead, ...props }: OutcomeProps & { lead?: string }): ReactNode {
   const { outcome, notSentBecause } = props.approval;
-  if (!outcome && !notSentBecause) return null;
+  if (!outcome && !notSentBecause) return <LaterFailure row={props.calls.at(-1)} />;
   const { label, tone } = statusOf(props.approval);
   return (
     <Callout tone={tone} role="status" title={`${label}.`}>

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { errorSentences } from '../../shared/error-sentences.ts';
 import { NovaError } from '../../shared/errors.ts';
 import { inPlainWords, withoutEnvelope } from '../../shared/plain-words.ts';
 import { Visible } from './visible.tsx';
@@ -87,19 +88,30 @@ export function Callout({
   );
 }
 
+function Quotation({ text }: { text: string }): ReactNode {
+  return (
+    <pre tabIndex={0}>
+      <Visible text={text} shape="block" />
+    </pre>
+  );
+}
+
 /** Shows a failure in plain words, followed by the source's own message if there is one. */
 export function Problem({ error, action }: { error: Error | null; action?: ReactNode }): ReactNode {
   if (!error) return null;
   const message = inPlainWords(error);
   const said = error instanceof NovaError && error.detail.upstream_message;
-  const upstream = typeof said === 'string' && withoutEnvelope(said).trim();
+  const whole = typeof said === 'string' ? withoutEnvelope(said).trim() : '';
+  const upstream = errorSentences(whole);
   return (
     <Callout tone="danger" role="alert" action={action}>
       <Visible text={message} shape="block" />
-      {upstream && !message.includes(upstream) && (
-        <pre tabIndex={0}>
-          <Visible text={upstream} shape="block" />
-        </pre>
+      {!message.includes(upstream) && <Quotation text={upstream} />}
+      {whole !== upstream && (
+        <details>
+          <summary>The whole answer</summary>
+          <Quotation text={whole} />
+        </details>
       )}
     </Callout>
   );

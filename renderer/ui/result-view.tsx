@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract/routes.ts';
-import { parseKeepingDigits } from '../../shared/json-text.ts';
+import { parseIfJson } from '../../shared/json-text.ts';
 import { mapStrings, type JsonObject } from '../../shared/json.ts';
 import { plainAnswer, withoutEnvelope } from '../../shared/plain-words.ts';
 import { DataView } from './data-view.tsx';
@@ -9,13 +9,8 @@ import { Callout } from './marks.tsx';
 /** Shows JSON text as fields, and any other text as it is. */
 export function TextAsData({ text }: { text: string }): ReactNode {
   const inside = plainAnswer(text);
-  let value: unknown;
-  try {
-    value = parseKeepingDigits(inside);
-  } catch {
-    value = inside;
-  }
-  return <DataView value={value} />;
+  const value = parseIfJson(inside);
+  return <DataView value={value === undefined ? inside : value} />;
 }
 
 function Block({ block }: { block: JsonObject }): ReactNode {
