@@ -60,7 +60,8 @@ function* linesOf({ arguments: args, preview }: Shown): Generator<string> {
     const label = preview.labels.find(({ argument }) => argument === pointer)?.text;
     const change = preview.changes.find(({ argument, file }) => argument === pointer && file === undefined);
     const isSecret = String(value).includes(MASK);
-    const before = change && !isSecret && (change.beforeLabel ?? shorten(shownValue(change.before), 100));
+    const before =
+      change && !isSecret && (change.beforeLabel ?? shorten(shownValue(change.before ?? 'nothing'), 100));
     const reference = asStepReference(value);
     const sent = reference ? `its ${fieldName(reference.pointer) || 'answer'}` : shownValue(value);
     const named = !label ? sent : reference ? `${label}, ${sent}` : `${sent} (${label})`;

@@ -30,7 +30,7 @@ function withinBudget(approvals: ApprovalRecord[]): ApprovalRecord[] {
 }
 
 export function approvalsService(needs: Needs): Service<'approvals'> {
-  const { store, approvals, approvalViews, requestPreviews, corrections } = needs;
+  const { store, catalogue, approvals, approvalViews, requestPreviews, corrections } = needs;
   const present = (approval: ApprovalRecord): Approval => approvalViews.whole(approval);
   const outline = (approval: ApprovalRecord): ApprovalOutline => ({
     ...approvalViews.outline(approval),
@@ -94,6 +94,11 @@ export function approvalsService(needs: Needs): Service<'approvals'> {
     },
 
     previewChanged: ({ id, arguments: edited }, actor) => corrections.preview(find(id, actor), edited),
+
+    inputSchema({ id }, actor) {
+      const operation = catalogue.resolve(find(id, actor).operation);
+      return operation ? catalogue.definition(operation).inputSchema : {};
+    },
 
     withdraw: ({ id }, actor) => present(approvals.takeBack(find(id, actor))),
 

@@ -54,7 +54,8 @@ function Step({
   project,
   skipping,
   isBrief,
-}: Omit<PlanProps, 'steps'> & { step: PlanStep; number: number }): ReactNode {
+  namesSource,
+}: Omit<PlanProps, 'steps'> & { step: PlanStep; number: number; namesSource: boolean }): ReactNode {
   const { operationId, sourceTitle, arguments: sent, preview, why, status } = step;
   const isLeftOut = skipping?.skipped.includes(number) ?? status === 'skipped';
   const missing = step.needs.find((earlier) => skipping?.skipped.includes(earlier));
@@ -68,7 +69,7 @@ function Step({
   const hint = missing ? (
     `Left out, because it needs step ${missing}.`
   ) : (
-    <Visible text={[subject, sourceTitle, ...passedOn].filter(Boolean).join(' · ')} />
+    <Visible text={[subject, namesSource && sourceTitle, ...passedOn].filter(Boolean).join(' · ')} />
   );
   const effect = effectOf(step);
   return (
@@ -117,10 +118,11 @@ function Step({
 }
 
 export function PlanSteps({ steps, ...shared }: PlanProps): ReactNode {
+  const namesSource = new Set(steps.map(({ sourceName }) => sourceName)).size > 1;
   return (
     <ol className="plan-steps" aria-label="Steps of the plan">
       {steps.map((step, index) => (
-        <Step key={index} step={step} number={index + 1} {...shared} />
+        <Step key={index} step={step} number={index + 1} namesSource={namesSource} {...shared} />
       ))}
     </ol>
   );

@@ -136,8 +136,8 @@ export function RequestDetails({
           </div>
         </section>
       )}
-      <p className="hint">
-        {isWaiting && !ALARMING.has(why) && `${REASONS_TO_ASK[why]} `}
+      <details className="hint">
+        <summary>{isWaiting && !ALARMING.has(why) ? REASONS_TO_ASK[why] : 'About this tool'}</summary>
         Tool:{' '}
         <code>
           <Visible text={approval.operationName} />
@@ -147,7 +147,7 @@ export function RequestDetails({
             , as {sourceTitle} describes it: “<Visible text={summary} shape="block" />”
           </>
         )}
-      </p>
+      </details>
     </>
   );
 }

@@ -24,7 +24,7 @@ export function RuleOffer({
   return (
     <div className="suggested-rule">
       <Button icon={ShieldCheck} disabled={!mayApprove} onClick={() => onAccept(suggestion)}>
-        <span className="truncate">
+        <span>
           <Visible text={suggestion.text} />
         </span>
       </Button>

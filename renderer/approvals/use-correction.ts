@@ -5,7 +5,8 @@ import type { JsonObject } from '../../shared/json.ts';
 import { pointerKeys, valueAt, withValueAt } from '../../shared/json-pointer.ts';
 import { callRoute } from '../data/bridge.ts';
 import { useAnswer } from '../data/use-answer.ts';
-import type { Editing } from '../previews/field-editor.tsx';
+import { isEditable, type Editing } from '../previews/field-editor.tsx';
+import { choicesAt } from '../sources/argument-inputs.ts';
 import { useSettled } from '../ui/use-settled.ts';
 
 export interface Correction {
@@ -48,10 +49,21 @@ export function useCorrection(approval: Approval, kept: Edits): Correction {
   const checked = isCurrent ? answer : undefined;
   const isSettled = useSettled(checked);
 
+  // Read only once a value is being corrected, so that the prompt opens no later for it.
+  const readSchema = useCallback(
+    () => callRoute('approvals.inputSchema', { id }, workspaceId),
+    [id, workspaceId],
+  );
+  const { answer: schema } = useAnswer(field && readSchema);
+
   const editing = useMemo(
     (): Editing => ({
       original,
       field,
+      choicesAt: (pointer) =>
+        !schema || schema instanceof Error
+          ? []
+          : choicesAt(schema, pointerKeys(pointer) ?? []).filter(isEditable),
       open: (pointer) => setField({ pointer, isOpen: true }),
       close(pointer, value) {
         setField({ pointer, isOpen: false });
@@ -64,7 +76,7 @@ export function useCorrection(approval: Approval, kept: Edits): Correction {
         callRoute('approvals.keepEdits', { id, edits }, workspaceId).catch(() => undefined);
       },
     }),
-    [id, workspaceId, original, field, json],
+    [id, workspaceId, original, field, schema, json],
   );
   const none = useMemo(() => blank(preview), [preview]);
 

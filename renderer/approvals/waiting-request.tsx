@@ -37,7 +37,8 @@ function useListed(approval: ApprovalOutline): Approval | undefined {
 
 interface WaitingRequestProps {
   approval: ApprovalOutline;
-  ticked: boolean;
+  /** Undefined if there is nothing to select it with. */
+  ticked: boolean | undefined;
   onTick: (ticked: boolean) => void;
   onOpen: () => void;
 }
@@ -45,20 +46,23 @@ interface WaitingRequestProps {
 export function WaitingRequest({ approval, ticked, onTick, onOpen }: WaitingRequestProps): ReactNode {
   const { operationId, sourceTitle } = approval;
   const whole = useListed(approval);
+  const effect = effectOf(approval);
   return (
     <li className="card request">
       <RowContent
         {...rowOf(approval)}
         leading={
-          <input
-            type="checkbox"
-            aria-label={`Select ${revealed(titleOf(approval))}`}
-            checked={ticked}
-            onChange={(event) => onTick(event.target.checked)}
-          />
+          ticked !== undefined && (
+            <input
+              type="checkbox"
+              aria-label={`Select ${revealed(titleOf(approval))}`}
+              checked={ticked}
+              onChange={(event) => onTick(event.target.checked)}
+            />
+          )
         }
       >
-        <Badge {...effects[effectOf(approval)]} />
+        {effect !== 'changes' && <Badge {...effects[effect]} />}
         <Button onClick={onOpen}>Decide…</Button>
       </RowContent>
       <div className="request-arguments stack tight">

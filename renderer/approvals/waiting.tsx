@@ -63,40 +63,43 @@ function Pending({ pending, onOpen }: { pending: ApprovalOutline[] } & OpenProps
       );
   });
   useUnsavedMark(chosen.length > 0 && reason.trim() !== '' && 'edits');
+  const canSelect = pending.length > 1 || chosen.length > 0;
   return (
     <div className="stack">
-      <div className="cluster selection-bar">
-        <Check
-          label={chosen.length > 0 ? `${chosen.length} of ${pending.length} selected` : 'Select all'}
-          checked={chosen.length === pending.length}
-          onChange={(all) => setTicked(all ? pending.map(({ id }) => id) : [])}
-        />
-        {chosen.length > 0 && (
-          <>
-            <TextField
-              bare
-              className="grow"
-              label="Reason for denying"
-              placeholder="Reason, if you deny (optional)"
-              maxLength={2000}
-              value={reason}
-              onChange={setReason}
-            />
-            <Button disabled={decide.busy} onClick={() => decide.run('deny')}>
-              Deny {chosen.length}
-            </Button>
-            <Button kind="primary" busy={decide.busy} onClick={() => decide.run('approve')}>
-              Approve {chosen.length}
-            </Button>
-          </>
-        )}
-      </div>
+      {canSelect && (
+        <div className="cluster selection-bar">
+          <Check
+            label={chosen.length > 0 ? `${chosen.length} of ${pending.length} selected` : 'Select all'}
+            checked={chosen.length === pending.length}
+            onChange={(all) => setTicked(all ? pending.map(({ id }) => id) : [])}
+          />
+          {chosen.length > 0 && (
+            <>
+              <TextField
+                bare
+                className="grow"
+                label="Reason for denying"
+                placeholder="Reason, if you deny (optional)"
+                maxLength={2000}
+                value={reason}
+                onChange={setReason}
+              />
+              <Button disabled={decide.busy} onClick={() => decide.run('deny')}>
+                Deny {chosen.length}
+              </Button>
+              <Button kind="primary" busy={decide.busy} onClick={() => decide.run('approve')}>
+                Approve {chosen.length}
+              </Button>
+            </>
+          )}
+        </div>
+      )}
       <ul className="stack">
         {pending.map((approval) => (
           <WaitingRequest
             key={approval.id}
             approval={approval}
-            ticked={ticked.includes(approval.id)}
+            ticked={canSelect ? ticked.includes(approval.id) : undefined}
             onTick={(on) => setTicked(toggled(ticked, approval.id, on))}
             onOpen={() => onOpen(approval.id)}
           />

@@ -26,10 +26,11 @@ export function effectOf({ effect, preview }: Pick<ApprovalOutline, 'effect' | '
   return preview.effect ?? effect;
 }
 
+/** Being sent is not yet good news, since the source may have refused. */
 const statuses: Record<ApprovalStatus, Labelled> = {
   pending: { label: 'Waiting for you', tone: 'warn' },
   approved: { label: 'Approved, not sent yet', tone: 'accent' },
-  used: { label: 'Approved and sent', tone: 'good' },
+  used: { label: 'Approved and sent', tone: 'neutral' },
   denied: { label: 'Denied', tone: 'danger' },
   expired: { label: 'Expired unanswered', tone: 'neutral' },
   lapsed: { label: 'Approved, never sent', tone: 'neutral' },
@@ -61,10 +62,11 @@ export function statusOf(approval: Approval | ApprovalOutline): Labelled {
     return { label: `Approved, not sent: ${causeOf(notSentBecause).toLowerCase()}`, tone: 'warn' };
   if (wasOvertaken(approval))
     return { label: decidedBy === 'rule' ? 'Covered by a rule' : 'No longer needed', tone: 'neutral' };
-  if (status === 'used' && decidedBy === 'rule') return { label: 'Sent under a rule', tone: 'good' };
-  if (status === 'used' && decidedBy === null) return { label: 'Sent under your new settings', tone: 'good' };
+  if (status === 'used' && decidedBy === 'rule') return { label: 'Sent under a rule', tone: 'neutral' };
+  if (status === 'used' && decidedBy === null)
+    return { label: 'Sent under your new settings', tone: 'neutral' };
   return wasChanged && status === 'used'
-    ? { label: 'Changed by you, and sent', tone: 'good' }
+    ? { label: 'Changed by you, and sent', tone: 'neutral' }
     : statuses[status];
 }
 

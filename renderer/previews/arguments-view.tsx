@@ -1,8 +1,8 @@
 import { useMemo, type ReactNode } from 'react';
 import { asStepReference } from '../../shared/calls/step-references.ts';
 import type { Preview } from '../../shared/contract/previews.ts';
-import type { JsonObject } from '../../shared/json.ts';
-import { pointerTo } from '../../shared/json-pointer.ts';
+import { isJsonObject, type JsonObject } from '../../shared/json.ts';
+import { pointerKeys, pointerTo } from '../../shared/json-pointer.ts';
 import { fieldName, humanize } from '../../shared/titles.ts';
 import { DataView, type Decorate } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
@@ -16,7 +16,7 @@ interface ArgumentsViewProps {
   operationId: string;
   sourceTitle: string;
   sent: JsonObject;
-  preview: Pick<Preview, 'labels' | 'code'> | null;
+  preview: Pick<Preview, 'subject' | 'labels' | 'code'> | null;
   editing?: Editing | undefined;
   /** In a plan's step, a value may stand for an earlier step's result. */
   isStep?: boolean | undefined;
@@ -95,9 +95,11 @@ function decorator({
     const label = labels.get(pointer);
     const shown = (
       <>
-        {instant && <div>{inLocalZone(instant)}</div>}
+        {instant && <div>{inLocalZone(instant, 'short')}</div>}
         <div className={instant ? 'hint' : preview?.code.includes(pointer) ? 'code' : undefined}>{plain}</div>
-        {label && <SourceWord label={label} sourceTitle={sourceTitle} />}
+        {label && (
+          <SourceWord label={label} sourceTitle={sourceTitle} isSubject={label.text === preview?.subject} />
+        )}
       </>
     );
     if (!editing || !isEditable(value)) return shown;
@@ -108,6 +110,13 @@ function decorator({
     );
   };
   return decorate;
+}
+
+/** An API's payload stands beside its other arguments, since the word "Body" above it says nothing. */
+function payloadOf(operationId: string, { body, ...others }: JsonObject): JsonObject | undefined {
+  if (!operationId.startsWith('api__') || !isJsonObject(body)) return undefined;
+  const names = Object.keys(body);
+  return names.length > 0 && !names.some((name) => Object.hasOwn(others, name)) ? body : undefined;
 }
 
 /** The exact arguments, with what the preview knows of each. */
@@ -121,16 +130,19 @@ export function ArgumentsView({
 }: ArgumentsViewProps): ReactNode {
   // Drawn once, so that typing beside a large request stays quick.
   return useMemo(() => {
-    const keys = Object.keys(sent);
-    if (keys.length === 0) return <p className="soft">No details are sent with this request.</p>;
-    // Where an API's payload is all that is sent, the word "Body" above it says nothing.
-    const onlyPayload = operationId.startsWith('api__') && keys.length === 1 && keys[0] === 'body';
+    if (Object.keys(sent).length === 0) return <p className="soft">No details are sent with this request.</p>;
     const decorate = decorator({ sourceTitle, preview, editing, isStep });
+    const payload = payloadOf(operationId, sent);
+    if (!payload) return <DataView value={sent} decorate={decorate} />;
+    const { body: _payload, ...others } = sent;
+    const asSent = (pointer: string): string => {
+      const [name] = pointerKeys(pointer) ?? [];
+      return name !== undefined && Object.hasOwn(payload, name) ? `/body${pointer}` : pointer;
+    };
     return (
       <DataView
-        value={onlyPayload ? sent.body : sent}
-        pointer={onlyPayload ? '/body' : ''}
-        decorate={decorate}
+        value={{ ...others, ...payload }}
+        decorate={(plain, value, pointer) => decorate(plain, value, asSent(pointer))}
       />
     );
   }, [operationId, sourceTitle, sent, preview, editing, isStep]);

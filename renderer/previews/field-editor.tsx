@@ -6,7 +6,7 @@ import { localTime } from '../../shared/moments.ts';
 import { shorten } from '../../shared/text.ts';
 import { fieldName } from '../../shared/titles.ts';
 import { IconButton } from '../ui/button.tsx';
-import { TextArea, TextField } from '../ui/fields.tsx';
+import { Select, TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { Visible } from '../ui/visible.tsx';
 import { asInstant } from './values.ts';
@@ -18,6 +18,8 @@ export interface Editing {
   original: JsonObject;
   /** The field that is open, or that was closed last. */
   field: { pointer: string; isOpen: boolean } | undefined;
+  /** Empty unless the tool takes only certain values there. */
+  choicesAt: (pointer: string) => FieldValue[];
   open: (pointer: string) => void;
   /** With no value, the field stays as it was. */
   close: (pointer: string, value?: FieldValue) => void;
@@ -68,14 +70,16 @@ function formOf(value: string | number): {
 interface InputProps {
   name: string;
   value: string | number;
+  choices: FieldValue[];
   onDone: (value?: FieldValue) => void;
 }
 
 /** Leaving it does not close it, since the page would then move under a click that is on its way. */
-function Input({ name, value, onDone }: InputProps): ReactNode {
+function Input({ name, value, choices, onDone }: InputProps): ReactNode {
   const [form] = useState(() => formOf(value));
   const [text, setText] = useState(form.text);
-  const typed = text === form.text ? value : form.read(text);
+  const [chosen, setChosen] = useState<FieldValue>(value);
+  const typed = choices.length > 0 ? chosen : text === form.text ? value : form.read(text);
   const finish = (): void => {
     if (typed !== undefined) onDone(typed);
   };
@@ -88,10 +92,18 @@ function Input({ name, value, onDone }: InputProps): ReactNode {
     if (isEnter) finish();
     else onDone();
   };
-  const common = { bare: true, autoFocus: true, label: name, value: text, onChange: setText, onKeyDown };
+  const common = { bare: true, autoFocus: true, label: name, onKeyDown };
+  const asText = { ...common, value: text, onChange: setText };
+  const options = [...new Set([...choices, value])].map((it) => [it, revealed(String(it))] as const);
   return (
     <div className="stack tight">
-      {form.type === 'lines' ? <TextArea {...common} rows={6} /> : <TextField {...common} type={form.type} />}
+      {choices.length > 0 ? (
+        <Select {...common} value={chosen} options={options} onChange={setChosen} />
+      ) : form.type === 'lines' ? (
+        <TextArea {...asText} rows={6} />
+      ) : (
+        <TextField {...asText} type={form.type} />
+      )}
       {typed === undefined && (
         <p className="hint" role="alert">
           {typeof value === 'number' ? 'Type a number, such as 12.50.' : 'Fill in the date and the time.'}
@@ -118,7 +130,14 @@ export function FieldEditor({ pointer, value, editing, children }: FieldEditorPr
   const name = revealed(shorten(fieldName(pointer), 60));
   const isLatest = field?.pointer === pointer;
   if (isLatest && field.isOpen && typeof value !== 'boolean')
-    return <Input name={name} value={value} onDone={(typed) => close(pointer, typed)} />;
+    return (
+      <Input
+        name={name}
+        value={value}
+        choices={editing.choicesAt(pointer)}
+        onDone={(typed) => close(pointer, typed)}
+      />
+    );
   const original = valueAt(editing.original, pointerKeys(pointer) ?? []);
   const isChanged = value !== original && isEditable(original);
   return (

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { choicesAt } from '../sources/argument-inputs.ts';
 import { lineDiff } from './line-diff.ts';
 import { asInstant, asPricedList } from './values.ts';
 import { shownSubject } from './wording.ts';
@@ -62,4 +63,19 @@ test('a path is shown from the project only if it is in it', () => {
   const shown = (subject: string) => shownSubject({ subject, project: '/work/acme' }, 'Move');
   expect(shown('/work/acme/a.txt → /work/acme-old/a.txt')).toBe('a.txt → /work/acme-old/a.txt');
   expect(shown('/work/acme/../bolt/a.txt')).toBe('/work/acme/../bolt/a.txt');
+});
+
+test('the choices of a value are found through references and lists, and only if it takes no other', () => {
+  const line = {
+    properties: { tax: { $ref: '#/$defs/tax' }, note: { anyOf: [{ const: 'none' }, { type: 'string' }] } },
+  };
+  const schema = {
+    properties: { lines: { type: 'array', items: line } },
+    $defs: { tax: { anyOf: [{ enum: ['full', 'reduced'] }, { type: 'null' }] } },
+  };
+  expect(['tax', 'note', 'other'].map((name) => choicesAt(schema, ['lines', '0', name]))).toEqual([
+    ['full', 'reduced'],
+    [],
+    [],
+  ]);
 });

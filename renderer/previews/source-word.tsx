@@ -8,8 +8,15 @@ export function attribution({ seenAt }: Label, sourceTitle: string): string {
   return `according to ${sourceTitle}, ${moment(seenAt)}`;
 }
 
+interface SourceWordProps {
+  label: Label;
+  sourceTitle: string;
+  /** Its words head the request already. */
+  isSubject: boolean;
+}
+
 /** What a source said an id stands for. It unfolds into the whole record, where that is kept. */
-export function SourceWord({ label, sourceTitle }: { label: Label; sourceTitle: string }): ReactNode {
+export function SourceWord({ label, sourceTitle, isSubject }: SourceWordProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const words = (
     <q title={attribution(label, sourceTitle)}>
@@ -19,7 +26,7 @@ export function SourceWord({ label, sourceTitle }: { label: Label; sourceTitle: 
   if (label.record === undefined) return <p className="source-word">{words}</p>;
   return (
     <details className="source-word" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>{words}</summary>
+      <summary>{isSubject ? 'Show the record' : words}</summary>
       {isOpen && (
         <div className="stack tight">
           <p className="hint">The whole record, {attribution(label, sourceTitle)}:</p>

@@ -17,7 +17,8 @@ export function asInstant(value: unknown): Date | undefined {
   return isReal ? new Date(value) : undefined;
 }
 
-export function inLocalZone(instant: Date): string {
+/** The zone is worth naming only beside the time as it is sent. */
+export function inLocalZone(instant: Date, timeZoneName?: 'short'): string {
   return instant.toLocaleString(undefined, {
     weekday: 'short',
     year: 'numeric',
@@ -25,7 +26,7 @@ export function inLocalZone(instant: Date): string {
     day: 'numeric',
     hour: 'numeric',
     minute: '2-digit',
-    timeZoneName: 'short',
+    timeZoneName,
   });
 }
 

@@ -222,6 +222,14 @@ export const approvals = {
     input: z.strictObject({ id, arguments: jsonObject }),
     output: preview,
   }),
+  inputSchema: route({
+    method: 'GET',
+    path: '/v1/approvals/:id/input-schema',
+    audience: 'window',
+    summary: 'Get the schema that other arguments for a waiting call must fit; empty if its tool is gone',
+    input: byId,
+    output: jsonObject,
+  }),
   calls: route({
     method: 'GET',
     path: '/v1/approvals/:id/calls',
