@@ -1,4 +1,4 @@
-import { Activity, Download } from 'lucide-react';
+import { Activity, Download, ListFilter } from 'lucide-react';
 import { DropdownMenu as Menu } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { OWN_CONNECTIONS, type ActivityFilter, type Grouping } from '../../shared/contract/activity.ts';
@@ -8,7 +8,7 @@ import { request } from '../data/bridge.ts';
 import { useAssistantConnections, useSources } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { useList, useRoute } from '../data/queries.ts';
-import { useDraft } from '../forms/draft.tsx';
+import { useDraft, type Draft } from '../forms/draft.tsx';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choices.tsx';
 import { Select } from '../ui/fields.tsx';
@@ -21,8 +21,6 @@ import { Chart } from './chart.tsx';
 import { periods, startOf, type Period } from './periods.ts';
 import { outcomeChoices } from './wording.ts';
 import './activity.css';
-
-const KINDS = { all: undefined, changes: true, reads: false };
 
 function ExportMenu({ filter }: { filter: ActivityFilter }): ReactNode {
   const { workspaceId } = usePlace();
@@ -38,10 +36,58 @@ function ExportMenu({ filter }: { filter: ActivityFilter }): ReactNode {
         </Button>
       </Menu.Trigger>
       <Menu.Content className="menu card" align="end" sideOffset={4}>
-        <Menu.Item onSelect={() => save.run('csv')}>These calls as CSV…</Menu.Item>
-        <Menu.Item onSelect={() => save.run('jsonl')}>These calls as JSON Lines…</Menu.Item>
+        <Menu.Item onSelect={() => save.run('csv')}>For a spreadsheet (CSV)…</Menu.Item>
+        <Menu.Item onSelect={() => save.run('jsonl')}>For a program (JSON Lines)…</Menu.Item>
       </Menu.Content>
     </Menu.Root>
+  );
+}
+
+type MoreFilters = Pick<ActivityFilter, 'connectionId' | 'source' | 'outcome'> & { grouping?: Grouping };
+
+function Filters({ field }: Pick<Draft<MoreFilters>, 'field'>): ReactNode {
+  const connections = useAssistantConnections() ?? [];
+  const deleted = useList('activity.deletedAssistants') ?? [];
+  const sources = useSources() ?? [];
+  return (
+    <div className="columns">
+      <Select
+        bare
+        label="Assistant"
+        options={[
+          [undefined, 'All assistants'],
+          ...connections.map(({ id, name }) => [id, name] as const),
+          ...deleted.map(({ id, name }) => [id, `${name} (deleted)`] as const),
+          [OWN_CONNECTIONS.nova, 'Nova’s own look-ups'],
+        ]}
+        {...field('connectionId')}
+      />
+      <Select
+        bare
+        label="Source"
+        options={[
+          [undefined, 'All sources'],
+          ...sources.map((source) => [source.name, sourceTitle(source)] as const),
+        ]}
+        {...field('source')}
+      />
+      <Select
+        bare
+        label="Outcome"
+        options={[[undefined, 'All outcomes'], ...outcomeChoices]}
+        {...field('outcome')}
+      />
+      <Select
+        bare
+        label="Grouping"
+        options={[
+          [undefined, 'Latest first'],
+          ['session', 'By session'],
+          ['project', 'By project'],
+        ]}
+        {...field('grouping')}
+      />
+    </div>
   );
 }
 
@@ -49,16 +95,19 @@ export function ActivityScreen(): ReactNode {
   const [openId, setOpenId] = useState(usePlace().id);
   const [query, setQuery] = useState<string>();
   const [period, setPeriod] = useState<Period>(periods.today);
-  const [kind, setKind] = useState<keyof typeof KINDS>('all');
-  const [grouping, setGrouping] = useState<Grouping>();
-  const { value: chosen, field } = useDraft<ActivityFilter>({});
-  const connections = useAssistantConnections() ?? [];
-  const deleted = useList('activity.deletedAssistants') ?? [];
-  const sources = useSources() ?? [];
+  const [kind, setKind] = useState<'all' | 'changes'>('all');
+  const [isFiltering, setFiltering] = useState(false);
+  const more = useDraft<MoreFilters>({});
   const latest = useRoute('activity.list', { limit: 1 });
   if (!latest) return null;
   const since = startOf(period, new Date());
-  const filter = { ...chosen, query, since, write: KINDS[kind] };
+  const { grouping, ...chosen } = more.value;
+  const filter = { ...chosen, query, since, write: kind === 'changes' || undefined };
+  // No filter may go on applying out of sight.
+  const toggleFilters = (): void => {
+    more.discard();
+    setFiltering(!isFiltering);
+  };
   const listKey = JSON.stringify([chosen, query, period, kind, grouping]);
   const any = latest.data.length > 0;
   return (
@@ -69,14 +118,14 @@ export function ActivityScreen(): ReactNode {
     >
       {any ? (
         <div className="fill">
-          <div className="cluster activity-view">
+          <search className="cluster wrap">
+            <SearchField label="Search calls" onSearch={setQuery} />
             <Segmented
               label="Kind of call"
               value={kind}
               options={[
-                ['all', 'Everything'],
+                ['all', 'All'],
                 ['changes', 'Changes'],
-                ['reads', 'Reads'],
               ]}
               onChange={setKind}
             />
@@ -88,51 +137,11 @@ export function ActivityScreen(): ReactNode {
               options={Object.values<Period>(periods).map((each) => [each, each.label])}
               onChange={setPeriod}
             />
-            <Select
-              bare
-              className="fit"
-              label="Grouping"
-              value={grouping}
-              options={[
-                [undefined, 'Latest first'],
-                ['session', 'By session'],
-                ['project', 'By project'],
-              ]}
-              onChange={setGrouping}
-            />
-          </div>
-          <search className="cluster wrap activity-filters">
-            <SearchField label="Search calls" onSearch={setQuery} />
-            <Select
-              bare
-              className="fit"
-              label="Assistant"
-              options={[
-                [undefined, 'All assistants'],
-                ...connections.map(({ id, name }) => [id, name] as const),
-                ...deleted.map(({ id, name }) => [id, `${name} (deleted)`] as const),
-                [OWN_CONNECTIONS.nova, 'Nova’s own look-ups'],
-              ]}
-              {...field('connectionId')}
-            />
-            <Select
-              bare
-              className="fit"
-              label="Source"
-              options={[
-                [undefined, 'All sources'],
-                ...sources.map((source) => [source.name, sourceTitle(source)] as const),
-              ]}
-              {...field('source')}
-            />
-            <Select
-              bare
-              className="fit"
-              label="Outcome"
-              options={[[undefined, 'All outcomes'], ...outcomeChoices]}
-              {...field('outcome')}
-            />
+            <Button icon={ListFilter} aria-expanded={isFiltering} onClick={toggleFilters}>
+              {isFiltering ? 'Clear' : 'Filter'}
+            </Button>
           </search>
+          {isFiltering && <Filters field={more.field} />}
           {grouping ? (
             <GroupedCalls key={listKey} by={grouping} filter={filter} onOpen={setOpenId} />
           ) : (

@@ -1,6 +1,7 @@
 import { useMemo, type ReactNode } from 'react';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
-import { parseKeepingDigits } from '../../shared/json-text.ts';
+import { parseIfJson } from '../../shared/json-text.ts';
+import { quoteIn } from '../../shared/plain-words.ts';
 import { splitOperationId } from '../../shared/titles.ts';
 import { UncheckedWarning } from '../approvals/request-view.tsx';
 import { deciderName } from '../approvals/wording.ts';
@@ -12,6 +13,7 @@ import { ArgumentsView } from '../previews/arguments-view.tsx';
 import { Changes } from '../previews/changes.tsx';
 import { Subject } from '../previews/subject.tsx';
 import { Warnings } from '../previews/warnings.tsx';
+import { Advanced } from '../ui/advanced.tsx';
 import { LongText } from '../ui/data-view.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/marks.tsx';
@@ -20,16 +22,12 @@ import { Visible } from '../ui/visible.tsx';
 import { duration } from '../ui/words.ts';
 import { GrantButton } from './grant-button.tsx';
 import { UndoButton } from './undo-button.tsx';
-import { isUndo, outcomeOf, stages, titleOf } from './wording.ts';
+import { isUndo, outcomeOf, outcomes, stages, titleOf } from './wording.ts';
 
 /** Earlier releases cut the JSON of long arguments anywhere. */
 function parsed(text: string | null | undefined): JsonObject | undefined {
-  try {
-    const value = parseKeepingDigits(text ?? '');
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseIfJson(text ?? '');
+  return isJsonObject(value) ? value : undefined;
 }
 
 function Kept({
@@ -71,18 +69,18 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
   const preview = hasFiles && request.wasChanged === row.wasChanged ? request.preview : row.preview;
   const { source, name } = splitOperationId(row.operationId);
   const sourceTitle = source ? sourceTitles(source) : 'its source';
+  const outcome = outcomeOf(row);
   const explanation = explanationOf(row);
+  const quote = explanation && quoteIn(row.result ?? '');
+  const when = new Date(row.createdAt).toLocaleString(undefined, {
+    dateStyle: 'medium',
+    timeStyle: 'medium',
+  });
   return (
     <InfoDialog
       wide
       title={<Visible text={titleOf(row)} />}
-      lead={
-        source && (
-          <code>
-            <Visible text={name} />
-          </code>
-        )
-      }
+      lead={<Visible text={[row.connectionName, source && sourceTitle, when].filter(Boolean).join(' · ')} />}
       onClose={onClose}
     >
       <Subject
@@ -93,7 +91,7 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
       />
       <div className="cluster">
         <span className="grow">
-          <Badge {...outcomeOf(row)} />
+          <Badge {...outcome} />
         </span>
         {row.missingPermissions.length > 0 && <GrantButton row={row} />}
         <UndoButton row={row} />
@@ -117,15 +115,8 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
       {row.argumentsUnchecked && <UncheckedWarning />}
       <Facts
         facts={{
-          [isUndo(row) ? 'Undone by' : 'Assistant']: <Visible text={row.connectionName} />,
           Project: row.project && <Visible text={row.project} />,
-          Source: source && <Visible text={sourceTitle} />,
-          When: new Date(row.createdAt).toLocaleString(undefined, {
-            dateStyle: 'medium',
-            timeStyle: 'medium',
-          }),
-          'Sent to the source': source && row.stage && stages[row.stage],
-          Took: row.durationMs !== null && duration(row.durationMs),
+          'Sent to the source': source && row.stage && outcome !== outcomes.ok && stages[row.stage],
           'Approved by': !isUndo(row) && deciderName(row.approvedBy),
           Changed: row.wasChanged && 'Yes, before it was approved. These are not the assistant’s details.',
         }}
@@ -142,6 +133,21 @@ export function CallDialog({ id, onClose }: { id: string; onClose: () => void })
       </Kept>
       {row.arguments?.includes('…"') && <p className="hint">The log keeps only the start of a long value.</p>}
       {row.outcome !== 'running' && !explanation && !isUndo(row) && <Kept title="Answer" text={row.result} />}
+      {source && (
+        <Advanced>
+          <Facts
+            facts={{
+              Tool: (
+                <code>
+                  <Visible text={name} />
+                </code>
+              ),
+              Took: row.durationMs !== null && duration(row.durationMs),
+            }}
+          />
+          {quote && <Kept title="The whole answer" text={quote} />}
+        </Advanced>
+      )}
     </InfoDialog>
   );
 }

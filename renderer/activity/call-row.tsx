@@ -10,7 +10,7 @@ import { Visible } from '../ui/visible.tsx';
 import { moment } from '../ui/words.ts';
 import { GrantButton } from './grant-button.tsx';
 import { UndoButton } from './undo-button.tsx';
-import { isUndo, outcomeOf, titleOf } from './wording.ts';
+import { isUndo, outcomeOf, outcomes, titleOf } from './wording.ts';
 
 export function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: (id: string) => void }): ReactNode {
   const { source } = splitOperationId(row.operationId);
@@ -20,6 +20,7 @@ export function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: (id: string
     source && sourceTitles(source),
     row.wasChanged && 'changed by you',
   ].filter(Boolean);
+  const outcome = outcomeOf(row);
   const Icon = isUndo(row) ? Undo2 : row.write ? PenLine : Eye;
   return (
     <RowContent
@@ -34,7 +35,12 @@ export function CallRow({ row, onOpen }: { row: ActivityRow; onOpen: (id: string
     >
       {row.missingPermissions.length > 0 && <GrantButton row={row} />}
       <UndoButton row={row} />
-      <Badge {...outcomeOf(row)} />
+      {/* Only what did not simply work stands out. */}
+      {outcome === outcomes.ok ? (
+        <span className="screen-reader-only">{outcome.label}</span>
+      ) : (
+        <Badge {...outcome} />
+      )}
       <time className="call-time" dateTime={row.createdAt}>
         {moment(row.createdAt)}
       </time>

@@ -4,9 +4,7 @@ import { useRoute } from '../data/queries.ts';
 import { Status } from '../ui/marks.tsx';
 import { count, moment } from '../ui/words.ts';
 import type { Period } from './periods.ts';
-import { outcomes, tallyOf } from './wording.ts';
-
-const alwaysInLegend = new Set([outcomes.ok, outcomes.refused, outcomes.error].map(({ label }) => label));
+import { tallyOf } from './wording.ts';
 
 function sum(amounts: number[]): number {
   return amounts.reduce((total, amount) => total + amount, 0);
@@ -48,7 +46,7 @@ export function Chart({
       <figcaption className="cluster wrap">
         <strong className="grow">{count(sum(heights), 'call')}</strong>
         {tallyOf(bars)
-          .filter(({ label, calls }) => calls > 0 || alwaysInLegend.has(label))
+          .filter(({ calls }) => calls > 0)
           .map(({ label, tone, calls }) => (
             <Status key={label} tone={tone} label={`${label} ${calls.toLocaleString()}`} />
           ))}

@@ -10,7 +10,6 @@ export interface Period {
 
 export const periods = {
   today: { label: 'Today', bucketMs: HOUR / 2, buckets: 48, isToday: true },
-  hour: { label: 'Last hour', bucketMs: MINUTE, buckets: 60 },
   day: { label: 'Last 24 hours', bucketMs: HOUR / 2, buckets: 48 },
   week: { label: 'Last 7 days', bucketMs: 4 * HOUR, buckets: 42 },
   month: { label: 'Last 30 days', bucketMs: DAY, buckets: 30 },

@@ -13,7 +13,7 @@ import type { Labelled } from '../ui/marks.tsx';
 
 export const outcomes: Record<Outcome, Labelled> = {
   ok: { label: 'Done', tone: 'good' },
-  refused: { label: 'Refused', tone: 'warn' },
+  refused: { label: 'Held or refused', tone: 'warn' },
   error: { label: 'Failed', tone: 'danger' },
   running: { label: 'In progress', tone: 'accent' },
   cancelled: { label: 'Cancelled', tone: 'neutral' },

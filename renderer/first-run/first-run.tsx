@@ -59,13 +59,11 @@ export function FirstRun(): ReactNode {
           </Button>
         </RowContent>
       </div>
-      <Section title="Your assistants" hint="Nova shows you each edit before it touches their settings.">
-        {assistants && <FoundAssistants assistants={assistants} />}
-      </Section>
+      <Section title="Your assistants">{assistants && <FoundAssistants assistants={assistants} />}</Section>
       <div className="card padded">
         <Toggle
           label={SECRETS_OFFER.text}
-          hint={`${SECRETS_OFFER.detail} It is a rule that you can revoke.`}
+          hint={SECRETS_OFFER.detail}
           checked={guardSecrets}
           onChange={setGuardSecrets}
         />
@@ -73,7 +71,7 @@ export function FirstRun(): ReactNode {
       <footer className="card cluster finish">
         <Toggle
           label="Start Nova when I log in"
-          hint="It waits in the tray. Assistants need it running to reach their tools."
+          hint="It waits in the tray, where assistants can reach it."
           checked={startAtLogin}
           onChange={setStartAtLogin}
         />

@@ -37,6 +37,10 @@ function isDenied({ error }: TourCall): boolean {
   return isRefusal(error, 'approval_denied');
 }
 
+function hasEnded(tourCall: TourCall): boolean {
+  return tourCall.result !== undefined || isDenied(tourCall);
+}
+
 /** Only the source's own answer counts, since Nova's note on a correction names the wrong id too. */
 function wasMistakeSent({ result }: TourCall): boolean {
   return !!result && 'content' in result && JSON.stringify(result.content[0]).includes(mistake.agreement_uid);
@@ -57,7 +61,7 @@ function Decided({ write, hint = '' }: { write: TourCall; hint?: string }): Reac
       )}
       {write.result && (
         <Callout tone="good" title="You approved it,">
-          so it was sent once. The assistant gets this answer:
+          so it was sent once, and the assistant gets the answer.
         </Callout>
       )}
     </div>
@@ -71,23 +75,35 @@ interface StepProps {
   button: string;
   tourCall: TourCall;
   ready: boolean;
+  /** The person has gone on to a later step, which needs the room. */
+  isPassed?: boolean;
   children?: ReactNode;
 }
 
-function Step({ number, title, explanation, button, tourCall, ready, children }: StepProps): ReactNode {
+function Step({
+  number,
+  title,
+  explanation,
+  button,
+  tourCall,
+  ready,
+  isPassed,
+  children,
+}: StepProps): ReactNode {
   const { result, error } = tourCall;
+  const isDone = hasEnded(tourCall);
   return (
     <li className="card padded stack">
       <div className="cluster step">
-        <span className="avatar" data-tone={result ? 'good' : 'accent'}>
-          {result ? <Check /> : number}
+        <span className="avatar" data-tone={isDone ? 'good' : 'accent'}>
+          {isDone ? <Check /> : number}
         </span>
         <div className="grow">
           <h2>{title}</h2>
           <p className="soft">{explanation}</p>
         </div>
         <Button
-          kind={ready && !result ? 'primary' : undefined}
+          kind={ready && !isDone ? 'primary' : undefined}
           disabled={!ready}
           busy={tourCall.busy}
           onClick={() => tourCall.run()}
@@ -97,7 +113,7 @@ function Step({ number, title, explanation, button, tourCall, ready, children }:
       </div>
       {children}
       {!isDenied(tourCall) && <Problem error={error} />}
-      {result && <ResultView answer={result} />}
+      {result && !isPassed && <ResultView answer={result} />}
     </li>
   );
 }
@@ -107,12 +123,12 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
   const write = useTourCall('create_quote', { body: quote });
   const wrong = useTourCall('post_agreements_by_agreement_void', mistake, 'list_agreements');
   useEffect(() => () => void request('leaveSample'), []);
-  const completed = write.result !== undefined || isDenied(write);
+  const completed = hasEnded(write);
   return (
     <div className="first-run tour">
       <Screen
         title="Play the assistant"
-        lead="These are real calls through Nova, to a sample heating contractor that runs on this computer. It stays under Sources until you delete it."
+        lead="Real calls through Nova, to a made-up heating contractor on this computer."
       >
         <ol className="stack">
           <Step
@@ -122,6 +138,7 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
             button="List the customers"
             tourCall={read}
             ready
+            isPassed={write.busy || completed}
           />
           <Step
             number={2}
@@ -130,6 +147,7 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
             button="Create a quote"
             tourCall={write}
             ready={read.result !== undefined}
+            isPassed={wrong.busy || hasEnded(wrong)}
           >
             <Decided write={write} />
           </Step>
@@ -153,7 +171,10 @@ export function SampleTour({ onDone }: { onDone: (completed: boolean) => void })
           </Step>
         </ol>
         <footer>
-          <Button kind={completed ? 'primary' : 'quiet'} onClick={() => onDone(completed)}>
+          <Button
+            kind={hasEnded(wrong) ? 'primary' : completed ? undefined : 'quiet'}
+            onClick={() => onDone(completed)}
+          >
             {completed ? 'Continue' : 'Back'}
           </Button>
         </footer>

@@ -86,10 +86,20 @@ function HoursFields({
           <p className="label">These are in {zoneName(hours.timeZone)}, which is not this computer’s.</p>
         )}
         <WeekGrid windows={hours.windows} onChange={(windows) => onChange({ windows })} />
-        <p className="hint">
-          Drag over the week to add hours, and from inside a bar to take them away. Or set exact times here:
-        </p>
-        <TimeRanges windows={hours.windows} onChange={(windows) => onChange({ windows })} />
+        <p className="hint">Drag over the week to add hours, and from inside a bar to take them away.</p>
+        <details>
+          <summary>Exact times and time zone</summary>
+          <div className="stack">
+            <TimeRanges windows={hours.windows} onChange={(windows) => onChange({ windows })} />
+            <Select
+              label="Time zone"
+              name="workingHours.timeZone"
+              value={hours.timeZone}
+              options={zones.map((zone) => [zone, zone.replaceAll('_', ' ')])}
+              onChange={(timeZone) => onChange({ timeZone })}
+            />
+          </div>
+        </details>
       </div>
       <div className="card padded columns">
         <fieldset className="stack tight">
@@ -106,20 +116,11 @@ function HoursFields({
             />
           ))}
         </fieldset>
-        <div className="stack">
-          <Select
-            label="Time zone"
-            name="workingHours.timeZone"
-            value={hours.timeZone}
-            options={zones.map((zone) => [zone, zone.replaceAll('_', ' ')])}
-            onChange={(timeZone) => onChange({ timeZone })}
-          />
-          <DaysOff
-            days={hours.daysOff}
-            typed={dayOff}
-            onChange={(daysOff, typed) => onChange({ daysOff }, typed)}
-          />
-        </div>
+        <DaysOff
+          days={hours.daysOff}
+          typed={dayOff}
+          onChange={(daysOff, typed) => onChange({ daysOff }, typed)}
+        />
       </div>
     </>
   );
@@ -189,7 +190,8 @@ export function HoursScreen(): ReactNode {
       title="Working hours"
       lead="When each assistant may act."
       actions={
-        connection && (
+        connection &&
+        connections.length > 1 && (
           <Select
             bare
             className="fit"

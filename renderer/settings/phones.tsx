@@ -1,6 +1,7 @@
 import { Plus, Smartphone } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { PAIRING_NOTICE, PUBLIC_NTFY, type Phone } from '../../shared/contract/phones.ts';
+import type { OutputOf } from '../../shared/contract/routes.ts';
 import { useAction } from '../data/actions.ts';
 import { useList } from '../data/queries.ts';
 import { useDraft } from '../forms/draft.tsx';
@@ -31,7 +32,7 @@ function PairDialog({
   return (
     <FormDialog
       title="Pair a phone"
-      lead="Requests reach your phone through ntfy, a free notification app."
+      lead="First install ntfy, a free notification app, on your phone."
       submit="Pair"
       unsaved={unsaved}
       onClose={onClose}
@@ -39,24 +40,33 @@ function PairDialog({
         const secret = token
           ? await call('secrets.create', { name: 'ntfy access token', value: token, uniqueName: true })
           : undefined;
-        const phone = await call('phones.create', { ...fields, secretId: secret?.id ?? null }).catch(
-          async (error: unknown) => {
-            if (secret) await call('secrets.delete', { id: secret.id });
-            throw error;
-          },
-        );
+        let phone: OutputOf<'phones.create'> | undefined;
+        try {
+          phone = await call('phones.create', { ...fields, secretId: secret?.id ?? null });
+          // Otherwise a wrong address would show only once the person is away, and no request arrives.
+          await call('phones.test', { id: phone.id });
+        } catch (error) {
+          if (phone) await call('phones.delete', { id: phone.id });
+          if (secret) await call('secrets.delete', { id: secret.id });
+          throw error;
+        }
         onPaired(phone.subscribeUrl);
       }}
     >
       <Callout tone="warn">{PAIRING_NOTICE}</Callout>
-      <TextField label="ntfy server" type="url" className="code" required {...field('server')} />
-      <PrivateNetworkCheck {...flag('allowPrivateNetwork')} />
-      <TextField
-        label="Access token"
-        type="password"
-        hint="Only if the server wants one. It is stored encrypted."
-        {...field('token')}
-      />
+      <details>
+        <summary>Use a server of your own</summary>
+        <div className="stack">
+          <TextField label="ntfy server" type="url" className="code" required {...field('server')} />
+          <PrivateNetworkCheck {...flag('allowPrivateNetwork')} />
+          <TextField
+            label="Access token"
+            type="password"
+            hint="Only if the server wants one. It is stored encrypted."
+            {...field('token')}
+          />
+        </div>
+      </details>
     </FormDialog>
   );
 }
@@ -99,14 +109,14 @@ export function Phones(): ReactNode {
   return (
     <Section
       title="Your phone"
-      hint="While you are away, this workspace’s requests go to your phone, with buttons to approve or deny them."
+      hint="Approve or deny this workspace’s requests while you are away."
       action={
         <Button icon={Plus} onClick={() => setPairing(true)}>
           Pair a phone
         </Button>
       }
     >
-      <Rows empty="No phone is paired. Requests wait here until you are back.">
+      <Rows>
         {phones?.map((phone) => (
           <PhoneRow key={phone.id} phone={phone} />
         ))}
@@ -115,7 +125,7 @@ export function Phones(): ReactNode {
       {subscribeUrl && (
         <ShownOnce
           title="Subscribe on your phone"
-          lead="Scan this, and subscribe to the topic in the ntfy app. Whoever has this address can decide your requests."
+          lead="Scan this, and subscribe to the topic in the ntfy app. A first message is waiting there. Whoever has this address can decide your requests."
           label="Topic address"
           text={subscribeUrl}
           onClose={() => setSubscribeUrl(undefined)}

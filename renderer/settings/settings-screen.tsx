@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
+import { Advanced } from '../ui/advanced.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { Screen } from '../ui/layout.tsx';
-import { General } from './general.tsx';
+import { Address } from './address.tsx';
+import { About, General } from './general.tsx';
 import { ManagementTokens } from './management-tokens.tsx';
 import { Phones } from './phones.tsx';
 import { Prompts } from './prompts.tsx';
@@ -13,27 +15,31 @@ import { Webhooks } from './webhooks.tsx';
 export function SettingsScreen(): ReactNode {
   return (
     <Screen title="Settings">
-      <Tabs
-        label="Settings"
-        panels={{
-          General: <General />,
-          Phone: <Phones />,
-          Storage: <Storage />,
-          Secrets: <Secrets />,
-          'Skills and prompts': (
-            <>
-              <Skills />
-              <Prompts />
-            </>
-          ),
-          Automation: (
-            <>
-              <ManagementTokens />
-              <Webhooks />
-            </>
-          ),
-        }}
-      />
+      <General />
+      <Phones />
+      <About />
+      <Advanced>
+        <Tabs
+          label="Advanced settings"
+          panels={{
+            Secrets: <Secrets />,
+            Storage: <Storage />,
+            'Skills and prompts': (
+              <>
+                <Skills />
+                <Prompts />
+              </>
+            ),
+            Automation: (
+              <>
+                <ManagementTokens />
+                <Webhooks />
+                <Address />
+              </>
+            ),
+          }}
+        />
+      </Advanced>
     </Screen>
   );
 }

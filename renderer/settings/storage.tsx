@@ -24,6 +24,7 @@ function losses(before: Settings, { detailDays, detailMegabytes, writeDays }: Se
 }
 
 function StorageForm({ settings, workspace }: { settings: Settings; workspace: Workspace }): ReactNode {
+  const dataDir = useRoute('settings.overview', {})?.dataDir;
   const draft = useDraft({ ...settings, storeResults: workspace.storeResults });
   return (
     <DraftForm
@@ -46,7 +47,14 @@ function StorageForm({ settings, workspace }: { settings: Settings; workspace: W
         if (storeResults !== undefined) await call('workspaces.update', { id: workspace.id, storeResults });
       }}
     >
-      <Panel title="History" hint="For every workspace.">
+      <Panel
+        title="History"
+        hint={
+          <>
+            For every workspace. It is kept in <code>{dataDir}</code>
+          </>
+        }
+      >
         <div className="columns">
           <NumberField
             label="Days to keep details"
@@ -74,10 +82,10 @@ function StorageForm({ settings, workspace }: { settings: Settings; workspace: W
           />
         </div>
       </Panel>
-      <Panel title="Large results" hint={`For the ${workspace.name} workspace.`}>
+      <Panel title="Results" hint={`For the ${workspace.name} workspace.`}>
         <Toggle
-          label="Store large results"
-          hint="Kept for a day, so that an assistant can read them in pages. When off, it gets only the beginning, and its result handler gets the whole; no result of any size, and no name from one, is then written to disk."
+          label="Keep results on this computer"
+          hint="When off, nothing that a source answers is saved from now on, and an assistant gets only the beginning of a long result."
           {...draft.flag('storeResults')}
         />
       </Panel>

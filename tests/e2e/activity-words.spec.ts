@@ -50,10 +50,11 @@ test("Activity explains each refusal and failure in the person's words", async (
   await goTo(page, 'Activity');
   await expect(page.getByRole('figure')).toContainText('May have run 1');
   await expect(page.getByRole('figure')).toContainText('Failed 1');
+  await press(page, 'Filter');
   await page.getByLabel('Outcome', { exact: true }).selectOption('Failed or no answer');
   await expect(page.getByRole('listitem')).toHaveText([/May have run/, /Source failed/]);
   await audit(page, 'failed');
-  await page.getByLabel('Outcome', { exact: true }).selectOption('All outcomes');
+  await press(page, 'Clear');
   await audit(page, 'activity');
   const explanations = {
     'Search messages': /“Limit” must be a whole number/,

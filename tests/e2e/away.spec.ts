@@ -3,7 +3,7 @@ import { onLinux } from '../support/desktop-session.ts';
 import type { LaunchedNova } from '../support/electron.ts';
 import { errorOf, jsonOf, textOf, unwrap } from '../support/mcp-client.ts';
 import { hasNtfy, pushedTo, startNtfy, tap } from '../support/ntfy.ts';
-import { audit, EVERYTHING, expect, goTo, openTab, pastFirstRun, press, test } from './scene.ts';
+import { audit, EVERYTHING, expect, goTo, pastFirstRun, press, test } from './scene.ts';
 
 test.skip(!onLinux, 'Only on Linux can a test have a desktop of its own.');
 
@@ -84,7 +84,7 @@ test('a plan is queued while the person is away, outlasts a restart, and a new s
   );
   await audit(page, 'plan-done');
   await press(page, 'Done');
-  await expect(page.getByText('0 waiting · 6 changes · 1 refused')).toBeVisible();
+  await expect(page.getByText('6 changes · 1 refused')).toBeVisible();
   await audit(page, 'meanwhile-after');
 
   const second = await connect(nova.url, token);
@@ -143,10 +143,17 @@ test('the prompt runs a call whose assistant has stopped waiting, and shows how 
   await expect(prompt.getByRole('heading', { level: 1 })).toHaveText('Send an invoice to the customer');
   await audit(prompt, 'prompt-after-run');
   await press(prompt, 'Approve');
-  await expect(prompt.getByRole('status')).toContainText('Approved, but it failed.');
+  await expect(prompt.getByRole('status')).toContainText(/Approved, but it failed\..* It said: [^{]+$/);
   await audit(prompt, 'prompt-failed');
   await Promise.all([prompt.waitForEvent('close'), press(prompt, 'Close')]);
   expect(textOf(await client.callTool(calls[0]!))).toContain('Nothing was sent again.');
+
+  const page = await pastFirstRun(nova);
+  await expect(page.getByText('1 went wrong · 1 change')).toBeVisible();
+  const rowsUnder = (name: string) =>
+    page.locator('section', { has: page.getByRole('heading', { name }) }).getByRole('listitem');
+  await expect(rowsUnder('Went wrong')).toHaveText([/Send an invoice/]);
+  await expect(rowsUnder('Changed')).toHaveText([/Create a quote/]);
 });
 
 test('a phone is paired in the window, and approves while the person is away', async ({
@@ -159,13 +166,18 @@ test('a phone is paired in the window, and approves while the person is away', a
     const nova = await launch();
     const page = await pastFirstRun(nova);
     await goTo(page, 'Settings');
-    await openTab(page, 'Phone');
     await audit(page, 'phone-none');
     await press(page, 'Pair a phone');
     await expect(page.getByText('Whoever runs the ntfy server can read your requests')).toBeVisible();
+    await page.getByText('Use a server of your own').click();
     await page.getByLabel('ntfy server').fill(ntfy.url);
     await page.getByRole('checkbox', { name: /private network/ }).check();
+    await ntfy.stop();
+    await press(page, 'Pair');
+    await expect(page.getByRole('alert')).toContainText(/could not (connect|reach)/i);
+    expect((await nova.admin.phones.list()).data).toEqual([]);
     await audit(page, 'phone-pairing');
+    await ntfy.start();
     await press(page, 'Pair');
     await expect(page.getByRole('img', { name: /QR code/ })).toBeVisible();
     const [subscribeUrl] = /http\S+nova_\S+/.exec(await page.getByRole('dialog').innerText())!;
@@ -175,8 +187,8 @@ test('a phone is paired in the window, and approves while the person is away', a
 
     await nova.admin.settings.update({ away: true });
     const held = (await connect(nova.url, (await withSample(nova)).token)).callTool(plan);
-    await expect.poll(() => pushedTo(subscribeUrl)).toHaveLength(1);
-    await tap((await pushedTo(subscribeUrl))[0]!, 'Approve');
+    await expect.poll(() => pushedTo(subscribeUrl)).toHaveLength(2);
+    await tap((await pushedTo(subscribeUrl))[1]!, 'Approve');
     expect(jsonOf(await held).status).toBe('done');
   } finally {
     await ntfy.close();

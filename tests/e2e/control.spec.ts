@@ -11,6 +11,7 @@ import {
   EVERYTHING,
   expect,
   goTo,
+  openSetting,
   openTab,
   pastFirstRun,
   press,
@@ -49,7 +50,8 @@ test('a refused permission is granted from its row, and taken away in the tree',
   expect(jsonOf(await client.callTool(search)).found).toBe(2);
 
   await expect(page.getByText('2 calls')).toBeVisible();
-  await page.getByLabel('Outcome', { exact: true }).selectOption('Refused');
+  await press(page, 'Filter');
+  await page.getByLabel('Outcome', { exact: true }).selectOption('Held or refused');
   await expect(page.getByRole('list', { name: 'Calls' }).getByRole('listitem')).toHaveCount(1);
   const filePath = join(session.home, 'refused.jsonl');
   await nova.app.evaluate(
@@ -203,8 +205,7 @@ test('Settings makes a working management token, and keeps skills, webhooks and 
 }) => {
   const nova = await launch();
   const page = await pastFirstRun(nova);
-  await goTo(page, 'Settings');
-  await openTab(page, 'Automation');
+  await openSetting(page, 'Automation');
   await press(page, 'New token');
   await page.getByLabel('Name').fill('Set-up script');
   await press(page, 'Full control');
@@ -236,7 +237,7 @@ test('Settings makes a working management token, and keeps skills, webhooks and 
 
   await openTab(page, 'Storage');
   await page.getByLabel('Days to keep details').fill('7');
-  await page.getByRole('switch', { name: 'Store large results' }).click();
+  await page.getByRole('switch', { name: 'Keep results on this computer' }).click();
   await press(page, 'Save changes');
   await press(page, 'Keep less');
   await expect(page.getByText('Saved.')).toBeVisible();

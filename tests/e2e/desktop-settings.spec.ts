@@ -6,7 +6,18 @@ import { ADDRESS_FILE } from '../../shared/locations.ts';
 import { takePort, trayIcon, windowsTitled } from '../support/desktop-scenes.ts';
 import { onLinux } from '../support/desktop-session.ts';
 import { readAddress, type LaunchedNova } from '../support/electron.ts';
-import { addServer, audit, email, EVERYTHING, expect, goTo, pastFirstRun, press, test } from './scene.ts';
+import {
+  addServer,
+  audit,
+  email,
+  EVERYTHING,
+  expect,
+  goTo,
+  openSetting,
+  pastFirstRun,
+  press,
+  test,
+} from './scene.ts';
 
 const backgrounds = { Light: 'rgb(251, 250, 248)', Dark: 'rgb(23, 24, 29)' };
 
@@ -67,6 +78,7 @@ test('a taken port is refused without cutting off a call, and a free one is kept
   const prompt = await first.promptWindow();
   const page = await openSettings(first);
   const { port, release } = await takePort();
+  await openSetting(page, 'Automation');
   await press(page, 'Change port…');
   const field = page.getByRole('spinbutton', { name: 'Port' });
   await field.fill(String(port));

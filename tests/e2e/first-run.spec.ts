@@ -70,7 +70,7 @@ test('an installed assistant is connected, its server brought in, and everything
 
   await goTo(page, 'Assistants');
   await press(page, /^Cursor May use/);
-  await openTab(page, 'Connection');
+  await openTab(page, 'Settings');
   await press(page, 'Replace…');
   await press(page, 'Replace token');
   await expect(page.getByText('The token is replaced.')).toBeVisible();

@@ -1,7 +1,18 @@
 import type { Locator, Page } from '@playwright/test';
 import { openSignInPage } from '../support/browser-sign-in.ts';
 import type { LaunchedNova } from '../support/electron.ts';
-import { addServer, EVERYTHING, expect, goTo, openTab, press, test, writeConfig } from './scene.ts';
+import { openAdvanced } from './folds.ts';
+import {
+  addServer,
+  EVERYTHING,
+  expect,
+  goTo,
+  openSetting,
+  openTab,
+  press,
+  test,
+  writeConfig,
+} from './scene.ts';
 import { audit, smallestWindow } from './smallest-window.ts';
 
 async function expectFault(field: Locator, words: RegExp) {
@@ -54,8 +65,7 @@ test('a wrong value is explained beside its field, which takes the focus', async
   await nova.admin.secrets.create({ name: 'mail token', value: 'a-long-key' });
   const page = await smallestWindow(nova);
 
-  await goTo(page, 'Settings');
-  await openTab(page, 'Skills and prompts');
+  await openSetting(page, 'Skills and prompts');
   await press(page, 'New skill');
   await page.getByLabel('Name').fill('  ');
   await press(page, 'Save');
@@ -118,6 +128,7 @@ test('a wrong value is explained beside its field, which takes the focus', async
   await press(page, /^Claude May/);
   await openTab(page, 'Settings');
   await audit(page, 'assistant-settings');
+  await openAdvanced(page);
   const untilJob = page.getByLabel('Seconds until a call becomes a job');
   await untilJob.fill('99999999');
   await page.getByLabel('Name', { exact: true }).fill('Claudia');
@@ -149,6 +160,7 @@ test('hours keep a day off that was only typed, name their zone, and ask before 
   await expect(page.getByText(/Extended until .* Tokyo time \(.* your time\)/)).toBeVisible();
   await audit(page, 'other-zone');
 
+  await page.getByText('Exact times and time zone').click();
   const [to, dayOff] = [page.getByLabel('To', { exact: true }), page.getByLabel('Day off')];
   await to.fill('09:00');
   await dayOff.fill('2031-12-24');
@@ -194,8 +206,7 @@ test('typed text outlasts Esc, Cancel, a click outside and the tray, unless the 
   const nova = await launch();
   const page = await smallestWindow(nova);
   const [skill, question] = [dialog(page, 'New skill'), dialog(page, 'Discard your changes?')];
-  await goTo(page, 'Settings');
-  await openTab(page, 'Skills and prompts');
+  await openSetting(page, 'Skills and prompts');
   await press(page, 'New skill');
   await page.keyboard.press('Escape');
   await expect(skill).toBeHidden();
@@ -368,8 +379,7 @@ test('what is edited during a save stays, as unsaved', async ({ launch }) => {
 
 test('a failure covers nothing, and does not follow the person to another screen', async ({ launch }) => {
   const page = await smallestWindow(await launch());
-  await goTo(page, 'Settings');
-  await openTab(page, 'Skills and prompts');
+  await openSetting(page, 'Skills and prompts');
   const buffer = Buffer.from('---\ndescription: How we bill\n---\nBy year.');
   await page
     .locator('input[type=file]')

@@ -17,6 +17,7 @@ async function keepToOneDay(page: Page): Promise<Date> {
   const opening = new Date(Date.now() + 3 * DAY);
   opening.setUTCHours(9, 0, 0, 0);
   await page.getByRole('switch', { name: 'Keep Claude to working hours' }).click();
+  await page.getByText('Exact times and time zone').click();
   await page.getByLabel('Time zone').selectOption({ label: 'UTC' });
   const range = page.getByRole('group', { name: 'Time range 1' });
   const weekday = opening.toLocaleDateString('en', { weekday: 'short', timeZone: 'UTC' });

@@ -44,7 +44,7 @@ test("the tour's mistake is plain from the prompt, and is corrected in place", a
   );
   await expect(denyButton(prompt)).toBeFocused();
   await audit(prompt, 'void');
-  await prompt.locator('summary').click();
+  await prompt.getByText('Show the record').click();
   await expect(prompt.getByText('Yearly price')).toBeVisible();
 
   await change(prompt, 'Agreement UID', 'agr_9');
@@ -60,6 +60,29 @@ test("the tour's mistake is plain from the prompt, and is corrected in place", a
   await expect(page.getByText('It was sent with your changes.')).toBeVisible();
   await expect(page.getByText('another customer’s')).toHaveCount(0);
   await audit(page, 'tour-corrected');
+});
+
+test('a field with fixed values is corrected from a list of them', async ({ launch, connect }) => {
+  const nova = await launch();
+  await nova.admin.apis.addSample({});
+  const client = await connect(nova.url, (await assistantOf(nova)).token);
+  const body = {
+    name: 'Town Pool',
+    type: 'commercial',
+    address: '4 Mill Road',
+    billing_email: 'pay@pool.example',
+  };
+  const held = client.callTool({ name: 'api__field__create_account', arguments: { body } });
+  const prompt = await nova.promptWindow();
+  await press(prompt, 'Change Type');
+  const list = prompt.getByRole('combobox', { name: 'Type' });
+  await expect(list.getByRole('option')).toHaveText(['commercial', 'public']);
+  await expect(list).toBeFocused();
+  await prompt.keyboard.press('ArrowDown');
+  await audit(prompt, 'choices');
+  await prompt.keyboard.press('Enter');
+  await press(prompt, 'Approve as changed');
+  expect(textOf(await held)).toContain('"type":"public"');
 });
 
 test('a time is shown and corrected in the local zone, and a yes can be taken back', async ({
@@ -79,7 +102,8 @@ test('a time is shown and corrected in the local zone, and a yes can be taken ba
   const { detail } = errorOf(await call('schedule_work_order', { work_order_id: 'wo_3003', body }));
   const prompt = await nova.promptWindow();
   const changes = prompt.getByRole('region', { name: 'What changes' });
-  await expect(changes).toContainText(/Mar 4, 2030, 9:00\sAM GMT\+9/);
+  await expect(changes).toContainText(/Mar 4, 2030, 9:00\sAM/);
+  await expect(prompt.getByText(/9:00\sAM GMT\+9/)).toBeVisible();
   await expect(changes).toContainText('North vanSouth van');
   await expect(prompt.getByRole('button', { name: 'Deny', exact: true })).toBeEnabled();
   await audit(prompt, 'prompt-booking');
@@ -164,12 +188,12 @@ test("an edit's one changed line is in view, and Activity tells the day and undo
   const page = await pastFirstRun(nova);
   await goTo(page, 'Activity');
   await expect(page.getByLabel('Period').locator(':checked')).toHaveText('Today');
+  await press(page, 'Filter');
   await page.getByLabel('Assistant', { exact: true }).selectOption('Claude Code (deleted)');
   await page.getByLabel('Grouping').selectOption('By session');
   await expect(page.getByText('1 change, 110 reads, 1 not sent')).toBeVisible();
   await audit(page, 'activity-sessions');
-  await page.getByLabel('Grouping').selectOption('Latest first');
-  await page.getByLabel('Assistant', { exact: true }).selectOption('All assistants');
+  await press(page, 'Clear');
   await page.getByRole('radio', { name: 'Changes' }).click();
   const rows = page.getByRole('list', { name: 'Calls' }).getByRole('listitem');
   await expect(rows).toHaveText([/Edit File.*prices\.txt/]);
@@ -178,6 +202,7 @@ test("an edit's one changed line is in view, and Activity tells the day and undo
   writeFileSync(path, 'By hand');
   for (const button of ['Undo…', 'Undo']) await press(page, button);
   await expect(page.getByRole('alert')).toContainText('“prices.txt” has changed since this call');
+  await expect(page.getByRole('alert')).toContainText(path);
   await audit(page, 'undo-refused');
   writeFileSync(path, edited);
   for (const button of ['Undo…', 'Undo']) await press(page, button);

@@ -17,9 +17,8 @@ import {
   email,
   EVERYTHING,
   expect,
-  goTo,
   mailTools,
-  openTab,
+  openSetting,
   pastFirstRun,
   press,
   unlessClosed,
@@ -93,8 +92,7 @@ test('closing the window or quitting asks about unsaved text, and a signal does 
   const nova = await launch();
   const typeSomething = async () => {
     const page = await pastFirstRun(nova);
-    await goTo(page, 'Settings');
-    await openTab(page, 'Storage');
+    await openSetting(page, 'Storage');
     await page.getByLabel('Days to keep details').fill('45');
     await expect(page.getByText('You have unsaved changes.')).toBeVisible();
     return page;

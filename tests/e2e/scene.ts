@@ -11,6 +11,7 @@ import {
   type TestToolServer,
   type ToolServerOptions,
 } from '../support/tool-server.ts';
+import { openAdvanced } from './folds.ts';
 
 export { expect };
 
@@ -122,6 +123,15 @@ export async function goTo(page: Page, screen: string) {
 export async function openTab(page: Page, name: string) {
   await page.getByRole('tab', { name }).click();
   await expect(page.getByRole('tabpanel', { name })).toBeVisible();
+}
+
+/** Goes to one of the tabs that Settings folds away. */
+export async function openSetting(page: Page, tab: string) {
+  await goTo(page, 'Settings');
+  await expect(page.getByRole('switch', { name: 'Start at login' })).toBeVisible();
+  if (!(await page.getByRole('tablist').isVisible()))
+    await openAdvanced(page);
+  await openTab(page, tab);
 }
 
 /** The prompt closes at its last decision, sometimes before Playwright hears that the input arrived. */

@@ -9,6 +9,7 @@ import {
   expect,
   goTo,
   mailTools,
+  openSetting,
   openTab,
   pastFirstRun,
   press,
@@ -24,6 +25,10 @@ test.setTimeout(400_000);
 const slug = (name: string) => name.toLowerCase().replaceAll(/\W+/g, '-');
 
 async function auditTabs(page: Page, name: string) {
+  if (await page.getByRole('heading', { level: 1, name: 'Settings' }).isVisible()) {
+    await audit(page, name);
+    await openSetting(page, 'Secrets');
+  }
   const tabs = await page.getByRole('tab').all();
   if (tabs.length === 0) await audit(page, name);
   for (const tab of tabs) {
