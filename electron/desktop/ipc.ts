@@ -33,6 +33,7 @@ const promptChannels = new Set<unknown>([
 const promptRoutes = new Set<unknown>([
   'approvals.inbox',
   'approvals.get',
+  'approvals.inputSchema',
   'approvals.approve',
   'approvals.approveAndAccept',
   'approvals.keepEdits',

@@ -23,12 +23,13 @@ export function approvalMessage(approval: ApprovalOutline, othersWaiting: number
 }
 
 export function returnMessage(
-  { changed, refused }: ActivitySummary['counts'],
+  { changed, failed, refused }: ActivitySummary['counts'],
   workspace: string,
 ): NotificationText {
+  const wentWrong = failed > 0 ? ` ${plural(failed, 'other change')} went wrong.` : '';
   return {
     title: 'While you were away',
-    body: `${plural(changed, 'change')} and ${plural(refused, 'refusal')} in ${plainLine(workspace, 80)}.`,
+    body: `${plural(changed - failed, 'change')} and ${plural(refused, 'refusal')} in ${plainLine(workspace, 80)}.${wentWrong}`,
   };
 }
 
