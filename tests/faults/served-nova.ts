@@ -16,7 +16,7 @@ export class ServedNova {
   /** Of every run so far. */
   stderr = '';
   #child: ChildProcess | undefined;
-  #ended: Promise<unknown> | undefined;
+  #ended: Promise<{ stderr: string }> | undefined;
 
   get pid() {
     return this.#child!.pid!;

@@ -15,14 +15,13 @@ import { describe, expect, test } from 'vitest';
 import type { InputOf } from '../../shared/client/client.ts';
 import { DAY, MiB } from '../../shared/limits.ts';
 import { TestClock } from '../support/clock.ts';
-import { officialServer } from '../support/constants.ts';
+import { FILESYSTEM } from '../support/constants.ts';
 import { novaForTest } from '../support/for-test.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { heldFor, labelsOf, lookedUp, warningsOf } from '../support/preview-scene.ts';
 import { filesHolding } from '../support/files.ts';
 import { startWithProjects } from '../support/project-scene.ts';
 
-const FILESYSTEM = officialServer('filesystem');
 const PRICES = 'Labor 95\nCompressor 2350\n';
 
 /** The real filesystem server, given the folder `work` unless `argsFor` says otherwise. */

@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
-import { officialServer } from '../support/constants.ts';
+import { EVERYTHING_SERVER } from '../support/assistant-configs.ts';
 import { eras, textOf } from '../support/mcp-client.ts';
 import { startScene } from '../support/mcp-scene.ts';
-
-const everything = officialServer('everything');
 
 test.for(eras)(
   'the reference server works for a %s client as it would directly',
@@ -14,7 +12,7 @@ test.for(eras)(
       name: 'all',
       transport: 'stdio',
       command: process.execPath,
-      args: [everything],
+      args: [EVERYTHING_SERVER],
     });
     await nova.admin.toolServers.test({ id });
     const client = await (

@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
-import { officialServer } from '../support/constants.ts';
+import { FILESYSTEM } from '../support/constants.ts';
 import { filesHolding } from '../support/files.ts';
 import { refusalOf } from '../support/gate-scene.ts';
 import { textOf } from '../support/mcp-client.ts';
@@ -11,7 +11,6 @@ import { planScene, statusesOf } from '../support/plan-scene.ts';
 import { heldFor } from '../support/preview-scene.ts';
 import { patiently } from '../support/waiting.ts';
 
-const FILESYSTEM = officialServer('filesystem');
 const labelsOf = ({ actions = [] }: Pushed) => actions.map(({ label }) => label);
 
 async function withPhone(connection = {}) {

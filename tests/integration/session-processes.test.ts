@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { HOUR } from '../../shared/limits.ts';
-import { officialServer } from '../support/constants.ts';
+import { FILESYSTEM } from '../support/constants.ts';
 import { eras, errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
 import { PROJECT_SERVER, startWithProjects, uriOf } from '../support/project-scene.ts';
 import { descendantsOf, isRunning } from '../support/tool-server-processes.ts';
@@ -10,7 +10,6 @@ import { eventually } from '../support/waiting.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
 
-const FILESYSTEM = officialServer('filesystem');
 const RESTARTED = /Note from Nova: local runs in a new process/;
 const gone = (pid: number) => eventually(() => expect(isRunning(pid)).toBe(false));
 

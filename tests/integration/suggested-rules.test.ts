@@ -3,15 +3,13 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Suggestion } from '../../shared/contract/rules.ts';
-import { officialServer } from '../support/constants.ts';
+import { FILESYSTEM } from '../support/constants.ts';
 import { toolServerForTest } from '../support/for-test.ts';
 import { gateScene, refusalOf } from '../support/gate-scene.ts';
 import { heldFor } from '../support/preview-scene.ts';
 import { startWithProjects } from '../support/project-scene.ts';
 import type { TestTool } from '../support/tool-server.ts';
 import { workingDay } from '../support/working-day.ts';
-
-const FILESYSTEM = officialServer('filesystem');
 
 const taking = (name: string, ...fields: string[]): TestTool => ({
   name,

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createClient, type NovaClient } from '../../shared/client/client.ts';
+import { EVERYTHING_SERVER } from '../support/assistant-configs.ts';
 import { startServing } from '../support/command.ts';
-import { officialServer } from '../support/constants.ts';
+import { FILESYSTEM } from '../support/constants.ts';
 import { clientForTest, novaForTest } from '../support/for-test.ts';
 import { eras, errorOf, jsonOf, textOf, type ClientOptions } from '../support/mcp-client.ts';
 import { ADMIN_KEY, EVERYTHING } from '../support/nova.ts';
@@ -60,11 +61,16 @@ describe.skipIf(process.platform === 'win32')(
         });
         const nova = { url: serving.url, admin: createClient({ url: serving.url, token: ADMIN_KEY }) };
         const servers = await Promise.all([
-          addLocal(nova.admin, 'everything', [officialServer('everything')]),
-          addLocal(nova.admin, 'files', [officialServer('filesystem'), home]),
-          addLocal(nova.admin, 'memory', [officialServer('memory')], {
-            env: { MEMORY_FILE_PATH: join(home, 'memory.jsonl') },
-          }),
+          addLocal(nova.admin, 'everything', [EVERYTHING_SERVER]),
+          addLocal(nova.admin, 'files', [FILESYSTEM, home]),
+          addLocal(
+            nova.admin,
+            'memory',
+            [fromRoot('node_modules/@modelcontextprotocol/server-memory/dist/index.js')],
+            {
+              env: { MEMORY_FILE_PATH: join(home, 'memory.jsonl') },
+            },
+          ),
           addLocal(nova.admin, 'stubborn', [fromRoot('tests/support/tool-server-stdio.ts'), 'stubborn']),
         ]);
         expect(servers.flatMap(({ faults }) => faults)).toEqual([]);
@@ -103,7 +109,7 @@ test.each(eras)(
       string,
     ];
     for (const folder of [fallback, project]) mkdirSync(folder);
-    await addLocal(nova.admin, 'files', [officialServer('filesystem'), fallback], {
+    await addLocal(nova.admin, 'files', [FILESYSTEM, fallback], {
       isolation: 'connection',
     });
     const call = await assistantOf(nova, {

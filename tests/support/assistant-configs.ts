@@ -1,16 +1,18 @@
 import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Client, type ClientOptions } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
 import { tokenIn } from '../../electron/assistants/nova-entry.ts';
 import { readServerEntry } from '../../shared/servers/server-entry.ts';
-import { officialServer } from './constants.ts';
 import { toolServerForTest } from './for-test.ts';
 import { connectClient, jsonOf } from './mcp-client.ts';
 import { TestNova } from './nova.ts';
 
-export const EVERYTHING_SERVER = officialServer('everything');
+export const EVERYTHING_SERVER = fileURLToPath(
+  import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'),
+);
 
 export const bridgeCommand = {
   command: process.execPath,
