@@ -234,7 +234,7 @@ describe('a local server', () => {
 
   test('that Nova runs for everyone gets a source of its own, under the same limits', async () => {
     const { nova, held, importAll } = await setUp();
-    const policy = { blockedTools: ['get-env'], approval: 'always' as const };
+    const policy = { blockedTools: ['get-env'], approval: 'always' as const, writes: 'blocked' as const };
     const { id } = await nova.admin.toolServers.register({
       name: 'demo',
       transport: 'stdio',
