@@ -228,6 +228,7 @@ export class Apis {
         after.documentUrl === null ? (isNew ? document : await this.#documents.content(id)) : undefined;
       await this.#documents.supply(after, content);
     }
+    if (!before.enabled) void this.#documents.catchUp(id);
     return this.#present(this.#sources.find(id, actor));
   }
 

@@ -345,6 +345,22 @@ describe('an API that an older Nova read', () => {
     ]);
   });
 
+  it('fetches nothing while it is off, and is read again once it is on', async () => {
+    files = { '/spec/api.yml': openApi({ '/pets': { post: {} } }) };
+    const off = await register({ documentUrl: documentUrl(), enabled: false });
+    const on = await register({ name: 'other', document: openApi({ '/pets': { post: {} } }) });
+    files = split();
+    const fetched = docs.requests.length;
+    await restartWith(off.id, split()['/spec/api.yml']);
+    await restartWith(on.id, openApi({ '/pets': { get: {} } }));
+    await eventually(isCurrent(on.id));
+    expect(docs.requests).toHaveLength(fetched);
+
+    await test.admin.apis.update({ id: off.id, enabled: true });
+    await eventually(isCurrent(off.id));
+    expect((await test.admin.apis.operations({ id: off.id })).data).toMatchObject([{ name: 'create_pet' }]);
+  });
+
   it('gets its other files once they are in reach, and a block follows its route', async () => {
     files = { '/spec/api.yml': openApi({ '/pets': { post: {} } }) };
     const { id } = await register({ documentUrl: documentUrl(), blockedTools: ['post_pets'] });
