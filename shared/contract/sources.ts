@@ -28,7 +28,6 @@ export const textOrSecret = z.union([
 ]);
 export type TextOrSecret = z.infer<typeof textOrSecret>;
 
-export { HEADER_NAME };
 export const headerName = z.string().regex(HEADER_NAME, 'must be a valid HTTP header name');
 const headerValue = z.union([z.string().regex(HEADER_VALUE, 'must be one line of plain text'), secretRef]);
 
