@@ -23,7 +23,10 @@ function queryRegistry(own: Environment): Promise<string> {
   );
 }
 
-/** Adds the stored folders to PATH, and the stored variables that Nova lacks. The user's come after the system's. */
+/**
+ * Adds the stored folders to PATH, and the stored variables that Nova lacks. The user's come after the system's.
+ * @internal Exported for its test.
+ */
 export function withStoredVariables(own: Environment, listing: string): Environment {
   const stored = [...listing.matchAll(VALUE_LINE)].map(([, name = '', value = '']) => [name, value] as const);
   const upper = <Value>([name, value]: readonly [string, Value]): [string, Value] => [

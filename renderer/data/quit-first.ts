@@ -33,7 +33,7 @@ async function runningAssistants({ name, input, workspaceId }: RouteCall): Promi
 export async function askToQuitFirst(call: RouteCall, leftRunning: Set<string>): Promise<void> {
   for (const { id, name } of await runningAssistants(call)) {
     if (leftRunning.has(id)) continue;
-    const how = `Closing its window is not enough. Choose Quit in its menu, or from its icon near the clock.`;
+    const how = 'Closing its window is not enough. Choose Quit in its menu, or from its icon near the clock.';
     await confirmOrThrow({
       title: `Quit ${name} first`,
       body: [`While ${name} is running, it can write over its settings and undo Nova’s change.`, how],
@@ -45,6 +45,7 @@ export async function askToQuitFirst(call: RouteCall, leftRunning: Set<string>):
       title: `${name} is still running`,
       body: [how, 'If you go on while it runs, the change may not last.'],
       confirm: 'Go on anyway',
+      destructive: true,
     });
     leftRunning.add(id);
   }

@@ -216,6 +216,18 @@ describe('running', () => {
   });
 });
 
+test.skipIf(process.platform === 'win32')(
+  'a program that the server runs is found once it has been installed',
+  async () => {
+    const server = local({ command: 'sh', args: ['-c', 'exec installed-later "$0"', FIXTURE] });
+    expect((await failureOf(nova.pool.probe(server))).code).toBe('upstream_unavailable');
+    symlinkSync(process.execPath, join(home, 'installed-later'));
+    writeFileSync(join(home, '.profile'), 'export PATH="$HOME:$PATH"');
+    await nova.pool.probe(server);
+    expect((await ask(server, 'about')).env.PATH).toContain(home);
+  },
+);
+
 describe('ending', () => {
   test('an idle process stops, but never in the middle of a call', async () => {
     const server = local({ idleStopMs: 100 });
