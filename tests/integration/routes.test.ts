@@ -216,6 +216,7 @@ test("the window's own routes are not on REST", async () => {
     'approvals.calls',
     'approvals.history',
     'approvals.inbox',
+    'approvals.inputSchema',
     'approvals.keepEdits',
     'approvals.previewChanged',
     'connections.tryCall',
