@@ -89,6 +89,7 @@ function watchedDisk(before: (change: string, args: string[]) => void): Disk {
 test("the first release's data opens whole in its new place, and other apps' files stay", async () => {
   const { home, current, former, log, start } = setUp();
   save(former, { 'nova.db-wal': log });
+  fs.mkdirSync(join(former, 'desktop', 'Dictionaries'));
   const { dataDir, formerDir, news } = start();
   expect([dataDir, formerDir, news]).toEqual([
     current,
@@ -104,6 +105,7 @@ test("the first release's data opens whole in its new place, and other apps' fil
     'nova.db': expect.any(String),
     'nova-has-moved.txt': expect.stringContaining(current),
   });
+  expect(fs.existsSync(join(former, 'desktop'))).toBe(false);
   expect(fs.readdirSync(home).toSorted()).toEqual(['Roaming', 'new']);
   expect(fs.statSync(join(current, 'secrets.key')).mtimeMs).toBe(1_000_000);
 

@@ -12,6 +12,7 @@ import { Desktop } from './desktop/desktop.ts';
 import { systemKeychain } from './desktop/keychain.ts';
 import { Launcher } from './desktop/launcher.ts';
 import { wasOpenedAtLogin } from './desktop/login-item.ts';
+import { offerMoveToApplications } from './desktop/move-to-applications.ts';
 import { declarePages, logPageErrors } from './desktop/pages.ts';
 import { askForPort } from './desktop/port-choice.ts';
 import { openInBrowser } from './desktop/requests.ts';
@@ -20,7 +21,7 @@ import { onQuit } from './desktop/teardown.ts';
 import { optionsFromEnvironment, savePort } from './environment.ts';
 import { startNova } from './nova.ts';
 import { systemClock } from './platform/clock.ts';
-import { isInPassingPlace, NOT_INSTALLED } from './platform/installation.ts';
+import { isInPassingPlace } from './platform/installation.ts';
 import { StartError } from './platform/start-error.ts';
 import { startingEnvironment } from './platform/starting-environment.ts';
 
@@ -41,8 +42,7 @@ function readFlags(): { dataDir?: string; port?: string; hidden: boolean } {
 }
 
 async function main(): Promise<void> {
-  if (isInPassingPlace(process.platform, import.meta.filename))
-    throw new StartError('bad_setting', NOT_INSTALLED);
+  if (isInPassingPlace(process.platform, import.meta.filename)) return offerMoveToApplications();
   const flags = readFlags();
   const place = settleDataFolder(ownDataFolders(process.env), flags.dataDir || process.env.NOVA_DATA_DIR);
   const { dataDir, formerDir } = place;

@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { LOCK_FILE } from '../../../shared/locations.ts';
+import { removeIfEmpty, type Disk } from './disk.ts';
 
 const OWN_FOLDERS = /^(apis|code-cache|desktop|jobs|project-tokens|results|undo)$/;
 /** Where case does not count, another app's "Logs" is the same folder as Nova's. */
@@ -45,6 +46,14 @@ export function readFormerFolder(root: string): FormerFolder {
     return { name, path, changedAt: mtimeMs, bytes: size };
   });
   return { path: root, files };
+}
+
+export function deleteOwnFiles({ path: root, files }: FormerFolder, disk: Disk): void {
+  for (const { path } of files) disk.remove(path);
+  for (const name of readdirSync(root)) {
+    if (OWN_FOLDERS.test(name)) disk.remove(join(root, name));
+    else if (SHARED_FOLDERS.test(name)) removeIfEmpty(join(root, name));
+  }
 }
 
 /** Windows puts the files that a packaged assistant's child creates in AppData into a folder of that package. */

@@ -1,7 +1,7 @@
 // Moves the data out of the former folder. It is copied beside its new place, and one rename then makes the copy
 // the data. Before that rename the originals are untouched, and after it they only remain to be deleted.
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '../../../shared/errors.ts';
 import { MINUTE } from '../../../shared/limits.ts';
@@ -20,6 +20,7 @@ import { databaseFile } from '../backups.ts';
 import { lockFolder } from '../folder-lock.ts';
 import { makeFolder, removeIfEmpty, systemDisk, type Disk } from './disk.ts';
 import {
+  deleteOwnFiles,
   leadsElsewhere,
   readFormerFolder,
   redirectedFolders,
@@ -125,7 +126,7 @@ function deleteOriginals({ current, former, redirected, disk }: Move): string {
     (file) => FOR_BRIDGES.has(file.name) || copied.has(stampOf(file)),
   );
   if (isUnchanged) {
-    for (const folder of folders) empty(folder, disk);
+    for (const folder of folders) deleteOwnFiles(folder, disk);
     disk.write(databaseFile(former), refusingDatabase());
   }
   disk.remove(list);
@@ -135,14 +136,6 @@ function deleteOriginals({ current, former, redirected, disk }: Move): string {
     ...(isUnchanged ? [] : ['The originals have changed since, and are kept.']),
     ...(existsSync(aside) ? [`Older copies of some files are in ${aside}.`] : []),
   ].join(' ');
-}
-
-function empty({ path: root, files }: FormerFolder, disk: Disk): void {
-  for (const { name, path } of files) {
-    disk.remove(path);
-    for (let folder = dirname(name); folder !== '.'; folder = dirname(folder))
-      removeIfEmpty(join(root, folder));
-  }
 }
 
 /** An earlier Nova would start empty, as if all were lost. This makes it ask to be updated instead. */
