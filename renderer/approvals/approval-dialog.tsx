@@ -1,6 +1,5 @@
 import { useState, type ReactNode } from 'react';
 import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
-import type { Suggestion } from '../../shared/contract/rules.ts';
 import { callerName } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { useList, useRoute } from '../data/queries.ts';
@@ -58,9 +57,9 @@ function Pending({
   const { id } = approval;
   const { title, detail } = headingOf(approval);
   const rule = yes.ownRule?.draft ?? null;
-  const decide = useAction(async (call, answer: boolean | Suggestion) => {
-    const decided = answer
-      ? await call('approvals.approve', yes.input(answer === true ? undefined : answer))
+  const decide = useAction(async (call, isYes: boolean) => {
+    const decided = isYes
+      ? await call('approvals.approve', yes.input())
       : await call('approvals.deny', { id, reason: reason.trim() || null });
     // What Nova runs itself stays in view, to show how it went.
     if (!decided.outcome?.awaitsPickUp) onClose();
@@ -78,7 +77,7 @@ function Pending({
       onClose={leave}
       footer={
         <>
-          {rule && <RuleOffer yes={yes} onAccept={decide.run} />}
+          <RuleOffer yes={yes} />
           <Problem error={error ?? decide.error} />
           <Button kind="quiet" onClick={leave}>
             Later
@@ -106,7 +105,6 @@ function Pending({
         <RequestDetails approval={approval} editing={editing} skipping={skipping} />
       </section>
 
-      {!rule && <RuleOffer yes={yes} onAccept={decide.run} />}
       <TextField
         label="Reason, if you deny it"
         placeholder="Optional. The assistant is told."

@@ -1,34 +1,23 @@
-import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Suggestion } from '../../shared/contract/rules.ts';
 import { RuleSummary } from '../rules/rule-summary.tsx';
-import { Button } from '../ui/button.tsx';
+import { Check } from '../ui/fields.tsx';
 import { Visible } from '../ui/visible.tsx';
 import type { Yes } from './use-yes.ts';
 
-/** Stands by the buttons, so that the whole of a rule is in view when it is saved. */
-export function RuleOffer({
-  yes,
-  onAccept,
-}: {
-  yes: Yes;
-  onAccept: (suggestion: Suggestion) => void;
-}): ReactNode {
-  const { shown, ownRule, suggestion, mayApprove } = yes;
+/** One line until it is ticked. It stands by the buttons, so that the whole of a rule is in view when it is saved. */
+export function RuleOffer({ yes: { shown, ownRule, offer } }: { yes: Yes }): ReactNode {
   const { connectionName, workspaceId, steps } = shown;
   const sourceTitles = (name: string): string =>
     (steps ?? [shown]).find(({ sourceName }) => sourceName === name)?.sourceTitle ?? name;
   const about = { connectionName, sourceTitles, workspaceId };
   if (ownRule) return <RuleSummary rule={ownRule.body} {...about} />;
-  if (!suggestion) return null;
+  if (!offer) return null;
+  const { suggestion, isTaken, take } = offer;
   return (
-    <div className="suggested-rule">
-      <Button icon={ShieldCheck} disabled={!mayApprove} onClick={() => onAccept(suggestion)}>
-        <span>
-          <Visible text={suggestion.text} />
-        </span>
-      </Button>
-      <RuleSummary lead="Approves this, and from now on:" rule={suggestion.rule} {...about} />
+    <div className="stack tight rule-offer">
+      {/* Above the box, which then stays where it was clicked. */}
+      {isTaken && <RuleSummary rule={suggestion.rule} {...about} />}
+      <Check label={<Visible text={`${suggestion.text} from now on`} />} checked={isTaken} onChange={take} />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import type { Approval, Edits } from '../../shared/contract/approvals.ts';
 import type { InputOf } from '../../shared/contract/routes.ts';
 import type { RuleBody, Suggestion } from '../../shared/contract/rules.ts';
@@ -19,9 +19,9 @@ export interface Yes extends Correction {
   /** The rule that the person is making. `body` is undefined while it is incomplete. */
   ownRule: { draft: RuleDraft; body: RuleBody | undefined } | undefined;
   /** Offered only for the call as it came. */
-  suggestion: Suggestion | undefined;
+  offer: { suggestion: Suggestion; isTaken: boolean; take: (isTaken: boolean) => void } | undefined;
   label: string;
-  input: (suggestion?: Suggestion) => InputOf<'approvals.approve'>;
+  input: () => InputOf<'approvals.approve'>;
 }
 
 const NO_EDITS: Edits = {};
@@ -43,21 +43,29 @@ export function useYes(asked: Approval, edits: Edits, draft: RuleDraft | null): 
     ? { effect: 'allow' as const, connectionId, operationIds: [operationId], ...terms }
     : undefined;
   const { skipped } = skipping;
+  const suggestion = hasRule || changed ? undefined : suggestions[0];
+  // By its text, so that a tick never passes to another suggestion.
+  const [ticked, setTicked] = useState<string>();
+  const isTaken = suggestion !== undefined && suggestion.text === ticked;
   return {
     ...correction,
     mayApprove: correction.mayApprove && skipped.length !== steps?.length,
     skipping,
     candidates,
     ownRule: rule ? { draft: rule, body } : undefined,
-    suggestion: hasRule || changed ? undefined : suggestions[0],
-    label: approveLabel(asked, { hasRule, isChanged: changed !== undefined, skipped: skipped.length }),
-    input: (suggestion) => ({
+    offer: suggestion && { suggestion, isTaken, take: (on) => setTicked(on ? suggestion.text : undefined) },
+    label: approveLabel(asked, {
+      hasRule: hasRule || isTaken,
+      isChanged: changed !== undefined,
+      skipped: skipped.length,
+    }),
+    input: () => ({
       id,
       run: true,
       ...changed,
       ...(skipped.length > 0 && { skip: skipped }),
       ...(rule && { rule: toTerms(rule, candidates, Date.now()) }),
-      ...(suggestion && { suggestion: suggestion.text }),
+      ...(isTaken && { suggestion: suggestion.text }),
     }),
   };
 }

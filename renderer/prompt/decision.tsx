@@ -1,7 +1,6 @@
 import { ArrowDown, Bot } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
-import type { Suggestion } from '../../shared/contract/rules.ts';
 import { Project, RequestDetails, RequestSubject, Stakes } from '../approvals/request-view.tsx';
 import { RuleOffer } from '../approvals/rule-offer.tsx';
 import { useYes } from '../approvals/use-yes.ts';
@@ -101,7 +100,7 @@ export function Decision({
   };
   const deny = (): void =>
     send(() => callRoute('approvals.deny', { id, reason: reason?.trim() || null }, workspaceId));
-  const approve = (suggestion?: Suggestion): void =>
+  const approve = (): void =>
     send(() =>
       onApprove(() =>
         changes
@@ -110,7 +109,7 @@ export function Decision({
               { id, run: true, ...yes.changed, seen: seenOf(changes.tools) },
               workspaceId,
             )
-          : callRoute('approvals.approve', yes.input(suggestion), workspaceId),
+          : callRoute('approvals.approve', yes.input(), workspaceId),
       ),
     );
   const toggleReview = (): void => {
@@ -157,7 +156,7 @@ export function Decision({
         <fieldset className="prompt-actions" disabled={!settled || sending}>
           <Problem error={yes.error ?? error} />
           {whatYesDoes(approval) && <p className="hint">{whatYesDoes(approval)}</p>}
-          <RuleOffer yes={yes} onAccept={approve} />
+          <RuleOffer yes={yes} />
           {reason !== null && (
             <TextField
               autoFocus

@@ -174,7 +174,7 @@ test('a phone is paired in the window, and approves while the person is away', a
     await page.getByRole('checkbox', { name: /private network/ }).check();
     await ntfy.stop();
     await press(page, 'Pair');
-    await expect(page.getByRole('alert')).toContainText(/could not (connect|reach)/i);
+    await expect(page.getByRole('alert')).toContainText('refused the connection');
     expect((await nova.admin.phones.list()).data).toEqual([]);
     await audit(page, 'phone-pairing');
     await ntfy.start();
