@@ -1,5 +1,4 @@
 import type { Connection, ToolFilter } from '../../shared/contract/connections.ts';
-import type { Reach } from '../../shared/contract/source-copies.ts';
 import type { SourceOperation } from '../../shared/contract/sources.ts';
 import { CONNECT, EVERY_SOURCE, parsePermission, type Access } from '../../shared/permissions.ts';
 import { NO_FILTER } from '../../shared/policy/tool-filter.ts';
@@ -57,19 +56,6 @@ export function summarizeGrant(permissions: string[], titleOf: SourceTitles): st
   }
   if (sources.has(EVERY_SOURCE)) return 'May make changes in every source';
   return `May use ${sources.size > 3 ? `${sources.size} sources` : listed([...sources].map(titleOf))}`;
-}
-
-export function mayDo(access: Access[]): string {
-  if (access.length === 2) return 'read and make changes';
-  return access[0] === 'read' ? 'read, but not make changes' : 'make changes, but not read';
-}
-
-/** A sentence for each group of assistants that can do the same with a new source. */
-export function describeReach(reach: Reach[], verb: string): string[] {
-  return Array.from(
-    Map.groupBy(reach, ({ access }) => mayDo(access)),
-    ([what, group]) => `${listed(group.map(({ name }) => name))} ${verb} ${what}.`,
-  );
 }
 
 export function filterFor({ toolFilters }: Connection, source: string): ToolFilter {

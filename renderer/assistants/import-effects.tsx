@@ -3,11 +3,12 @@ import type { ImportPreview } from '../../shared/contract/assistants.ts';
 import type { Access } from '../../shared/permissions.ts';
 import { plainText } from '../../shared/plain-words.ts';
 import type { SourceTitles } from '../../shared/titles.ts';
+import { describeReach, mayDo } from '../policy/reach.ts';
 import { toggled } from '../ui/arrays.ts';
 import { Check } from '../ui/fields.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { listed } from '../ui/words.ts';
-import { describeFilter, describeReach, leavesNoTool, mayDo } from './grants.ts';
+import { describeFilter, leavesNoTool } from './grants.ts';
 
 export interface ServerImport {
   assistantName: string;

@@ -38,11 +38,6 @@ export function effectOf({ readOnly, destructive }: SourceOperation): Labelled {
   return destructive ? { label: 'Can delete', tone: 'danger' } : { label: 'Makes changes', tone: 'accent' };
 }
 
-/** What the id of each of its tools starts with. */
-export function idPrefixOf({ object, name }: Source): string {
-  return `${object === 'api' ? 'api' : 'mcp'}__${name}__`;
-}
-
 /** The URL or command line, with secrets left out. */
 export function addressOf(source: Source): string {
   if (source.object === 'api') return source.baseUrl;

@@ -3,9 +3,9 @@ import type { JsonObject } from '../../../shared/json.ts';
 import { sourceTitle } from '../../../shared/titles.ts';
 import type { Source } from '../../data/lists.ts';
 import { fetchAll } from '../../data/queries.ts';
+import { idPrefixOf } from '../../policy/tool-ids.ts';
 import { confirmOrThrow } from '../../ui/overlays.tsx';
 import { count } from '../../ui/words.ts';
-import { idPrefixOf } from '../wording.ts';
 
 /** Where a source's calls go. What the person has allowed holds only there. */
 const DESTINATION = ['url', 'baseUrl', 'command', 'args', 'cwd'];
