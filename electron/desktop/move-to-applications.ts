@@ -11,7 +11,8 @@ export async function offerMoveToApplications(): Promise<void> {
   app.setPath('userData', mkdtempSync(join(tmpdir(), 'nova-')));
   await app.whenReady();
   app.focus({ steal: true });
-  const { response } = await dialog.showMessageBox({
+  // With nothing else running, Electron would not deliver the answer of the asynchronous kind until its next event.
+  const response = dialog.showMessageBoxSync({
     type: 'question',
     message: 'Move Nova to your Applications folder?',
     detail: 'Assistants need to find Nova in the same place every time, so it cannot run from here.',
