@@ -29,7 +29,8 @@ export function consequences(
   titleOf: SourceTitles,
 ): string[] {
   if (preview.problem) return [`It will be left where it is. ${plainText(preview.problem)}`];
-  const { sourceName, merges, toolFilter, alsoReachedBy, lostIn, ownRules } = preview;
+  const { name, sourceName, merges, toolFilter, alsoReachedBy, lostIn, ownRules } = preview;
+  const title = titleOf(sourceName ?? name);
   const access = [...new Set([...preview.access, ...grant])];
   const limitedIn = new Set(
     ownRules.flatMap(({ effect, projectDir }) => (effect === 'allow' ? [] : (projectDir ?? []))),
@@ -48,7 +49,7 @@ export function consequences(
     !isForProject &&
       limitedIn.size > 0 &&
       `Limits set for ${listed([...limitedIn])} will hold in its other projects too.`,
-    merges && sourceName !== null && `Nova has it already, as ${titleOf(sourceName)}.`,
+    merges && (title === name ? 'Nova has it already.' : `Nova has it already, as ${title}.`),
     isForProject && !merges && 'It will be closed to other projects.',
     ...describeReach(alsoReachedBy, 'will also be able to'),
   ].filter((line) => typeof line === 'string');

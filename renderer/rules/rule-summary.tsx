@@ -62,8 +62,6 @@ interface RuleSummaryProps {
   /** Passed in, since the prompt's window has no cache of lists to look them up in. */
   sourceTitles: SourceTitles;
   workspaceId: string;
-  /** Stands before the sentence. */
-  lead?: string;
 }
 
 /** A rule before it is saved: the whole of it as a sentence, and what it would have done so far. */
@@ -72,7 +70,6 @@ export function RuleSummary({
   connectionName,
   sourceTitles,
   workspaceId,
-  lead = '',
 }: RuleSummaryProps): ReactNode {
   // As JSON, so that an equal rule asks for no new dry run.
   const json = rule && JSON.stringify({ ...rule, expiresAt: null });
@@ -85,7 +82,7 @@ export function RuleSummary({
   return (
     <div className="rule-summary" role="group" aria-label="The rule">
       <p>
-        {lead} <Visible text={ruleSentence(rule, connectionName, sourceTitles)} />
+        <Visible text={ruleSentence(rule, connectionName, sourceTitles)} />
       </p>
       {!isCurrent || !answer ? (
         <p className="hint">Trying it on the log…</p>

@@ -3,6 +3,7 @@ import { sourceTitle } from '../../shared/titles.ts';
 import type { Source } from '../data/lists.ts';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { TextField } from '../ui/fields.tsx';
+import { toast } from '../ui/overlays.tsx';
 import { saveSource } from './form/save-source.ts';
 import { formOfSource } from './form/source-form.ts';
 
@@ -23,6 +24,7 @@ export function NewKeyDialog({ source, noun, onClose }: NewKeyProps): ReactNode 
       onSubmit={async (call) => {
         const form = formOfSource(source);
         await saveSource(call, source, { ...form, auth: { ...form.auth, secretId: undefined, value } });
+        toast(`The new ${noun} is saved.`);
       }}
     >
       <TextField
