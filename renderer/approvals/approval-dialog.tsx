@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
+import type { Suggestion } from '../../shared/contract/rules.ts';
 import { callerName } from '../../shared/titles.ts';
 import { useAction } from '../data/actions.ts';
 import { useList, useRoute } from '../data/queries.ts';
@@ -57,9 +58,9 @@ function Pending({
   const { id } = approval;
   const { title, detail } = headingOf(approval);
   const rule = yes.ownRule?.draft ?? null;
-  const decide = useAction(async (call, isYes: boolean) => {
-    const decided = isYes
-      ? await call('approvals.approve', yes.input())
+  const decide = useAction(async (call, answer: boolean | Suggestion) => {
+    const decided = answer
+      ? await call('approvals.approve', yes.input(answer === true ? undefined : answer))
       : await call('approvals.deny', { id, reason: reason.trim() || null });
     // What Nova runs itself stays in view, to show how it went.
     if (!decided.outcome?.awaitsPickUp) onClose();
@@ -77,7 +78,7 @@ function Pending({
       onClose={leave}
       footer={
         <>
-          <RuleOffer yes={yes} />
+          {rule && <RuleOffer yes={yes} onAccept={decide.run} />}
           <Problem error={error ?? decide.error} />
           <Button kind="quiet" onClick={leave}>
             Later
@@ -105,6 +106,7 @@ function Pending({
         <RequestDetails approval={approval} editing={editing} skipping={skipping} />
       </section>
 
+      {!rule && <RuleOffer yes={yes} onAccept={decide.run} />}
       <TextField
         label="Reason, if you deny it"
         placeholder="Optional. The assistant is told."

@@ -1,4 +1,4 @@
-import { useMemo, useState } from 'react';
+import { useMemo } from 'react';
 import type { Approval, Edits } from '../../shared/contract/approvals.ts';
 import type { InputOf } from '../../shared/contract/routes.ts';
 import type { RuleBody, Suggestion } from '../../shared/contract/rules.ts';
@@ -19,9 +19,9 @@ export interface Yes extends Correction {
   /** The rule that the person is making. `body` is undefined while it is incomplete. */
   ownRule: { draft: RuleDraft; body: RuleBody | undefined } | undefined;
   /** Offered only for the call as it came. */
-  offer: { suggestion: Suggestion; isTaken: boolean; take: (isTaken: boolean) => void } | undefined;
+  suggestion: Suggestion | undefined;
   label: string;
-  input: () => InputOf<'approvals.approve'>;
+  input: (suggestion?: Suggestion) => InputOf<'approvals.approve'>;
 }
 
 const NO_EDITS: Edits = {};
@@ -43,29 +43,21 @@ export function useYes(asked: Approval, edits: Edits, draft: RuleDraft | null): 
     ? { effect: 'allow' as const, connectionId, operationIds: [operationId], ...terms }
     : undefined;
   const { skipped } = skipping;
-  const suggestion = hasRule || changed ? undefined : suggestions[0];
-  // By its text, so that a tick never passes to another suggestion.
-  const [ticked, setTicked] = useState<string>();
-  const isTaken = suggestion !== undefined && suggestion.text === ticked;
   return {
     ...correction,
     mayApprove: correction.mayApprove && skipped.length !== steps?.length,
     skipping,
     candidates,
     ownRule: rule ? { draft: rule, body } : undefined,
-    offer: suggestion && { suggestion, isTaken, take: (on) => setTicked(on ? suggestion.text : undefined) },
-    label: approveLabel(asked, {
-      hasRule: hasRule || isTaken,
-      isChanged: changed !== undefined,
-      skipped: skipped.length,
-    }),
-    input: () => ({
+    suggestion: hasRule || changed ? undefined : suggestions[0],
+    label: approveLabel(asked, { hasRule, isChanged: changed !== undefined, skipped: skipped.length }),
+    input: (suggestion) => ({
       id,
       run: true,
       ...changed,
       ...(skipped.length > 0 && { skip: skipped }),
       ...(rule && { rule: toTerms(rule, candidates, Date.now()) }),
-      ...(isTaken && { suggestion: suggestion.text }),
+      ...(suggestion && { suggestion: suggestion.text }),
     }),
   };
 }

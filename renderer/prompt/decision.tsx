@@ -1,6 +1,7 @@
 import { ArrowDown, Bot } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Approval, ApprovalOutline, Edits } from '../../shared/contract/approvals.ts';
+import type { Suggestion } from '../../shared/contract/rules.ts';
 import { Project, RequestDetails, RequestSubject, Stakes } from '../approvals/request-view.tsx';
 import { RuleOffer } from '../approvals/rule-offer.tsx';
 import { useYes } from '../approvals/use-yes.ts';
@@ -100,7 +101,7 @@ export function Decision({
   };
   const deny = (): void =>
     send(() => callRoute('approvals.deny', { id, reason: reason?.trim() || null }, workspaceId));
-  const approve = (): void =>
+  const approve = (suggestion?: Suggestion): void =>
     send(() =>
       onApprove(() =>
         changes
@@ -109,7 +110,7 @@ export function Decision({
               { id, run: true, ...yes.changed, seen: seenOf(changes.tools) },
               workspaceId,
             )
-          : callRoute('approvals.approve', yes.input(), workspaceId),
+          : callRoute('approvals.approve', yes.input(suggestion), workspaceId),
       ),
     );
   const toggleReview = (): void => {
@@ -156,7 +157,7 @@ export function Decision({
         <fieldset className="prompt-actions" disabled={!settled || sending}>
           <Problem error={yes.error ?? error} />
           {whatYesDoes(approval) && <p className="hint">{whatYesDoes(approval)}</p>}
-          <RuleOffer yes={yes} />
+          <RuleOffer yes={yes} onAccept={approve} />
           {reason !== null && (
             <TextField
               autoFocus

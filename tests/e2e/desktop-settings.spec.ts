@@ -98,7 +98,9 @@ test('a taken port is refused without cutting off a call, and a free one is kept
   delete session.env.NOVA_PORT;
   const nova = await launch();
   expect(nova.url).toBe(url);
-  await expect((await openSettings(nova)).getByText(url)).toBeVisible();
+  const reopened = await openSettings(nova);
+  await openSetting(reopened, 'Automation');
+  await expect(reopened.getByText(url)).toBeVisible();
   expect((await (await connect(url, token)).listTools()).tools).not.toEqual([]);
 });
 

@@ -23,8 +23,17 @@ test('someone with no account sees a read, an approval and its result', async ({
   const prompt = await nova.promptWindow();
   await expect(prompt.getByText('Repair the walk-in cooler')).toBeVisible();
   await expect(prompt.getByRole('button', { name: 'Approve' })).toBeEnabled();
-  await expect(prompt.getByRole('group', { name: 'The rule' })).toContainText('Field service');
+  const [offer, rule] = [
+    prompt.getByText('Covers 1 of 1 call so far.'),
+    prompt.getByRole('group', { name: 'The rule' }),
+  ];
+  await expect(offer).toBeInViewport({ ratio: 1 });
+  await expect(prompt.getByRole('button', { name: /^Always allow .* below 500$/ })).toBeVisible();
+  await expect(rule).toHaveCount(0);
   await audit(prompt, 'sample-prompt');
+  await offer.click();
+  await expect(rule).toContainText('Field service');
+  await audit(prompt, 'sample-rule');
   await press(prompt, 'Approve');
   await expect(page.getByRole('group', { name: 'Result' }).last()).toContainText('Total405');
   await audit(page, 'sample-tour');

@@ -195,6 +195,7 @@ test('hours keep a day off that was only typed, name their zone, and ask before 
 
   await nova.admin.connections.extendHours({ id, minutes: 0 });
   await press(page, 'Discard');
+  await page.getByText('Exact times and time zone').click();
   await press(page, 'Remove this range');
   await press(page, 'Save changes');
   await expect(page.getByText('Its week is empty')).toBeVisible();

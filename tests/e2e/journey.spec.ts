@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { errorOf, jsonOf, textOf } from '../support/mcp-client.ts';
+import { openAdvanced } from './folds.ts';
 import { pasteSource, audit, email, expect, goTo, press, test } from './scene.ts';
 
 const DAY = 24 * 60 * 60 * 1000;
@@ -43,6 +44,7 @@ test('a call goes through the tray app, waits for a yes, keeps to hours, and all
   await test.step('add a tool server in the window', async () => {
     await press(page, 'Add a source');
     await pasteSource(page, server.url);
+    await openAdvanced(page);
     await page.getByLabel('Name', { exact: true }).fill('mail');
     await page.getByLabel('Authentication').selectOption('Token');
     await page.getByLabel('Token', { exact: true }).fill('the-mail-servers-token');

@@ -170,6 +170,7 @@ test("an edit's one changed line is in view, and Activity tells the day and undo
   await expect(prompt.getByRole('insertion')).toHaveText('Part 71 costs 1710 dollars');
   await expect(prompt.getByRole('insertion')).toBeInViewport({ ratio: 1 });
   await expect(prompt.getByText('Nova will keep a copy')).toBeVisible();
+  await expect(prompt.getByText('Covers 1 of 1 call so far. Not keys or dot-files.')).toBeVisible();
   await audit(prompt, 'edit');
   await Promise.all([prompt.waitForEvent('close'), press(prompt, 'Approve')]);
   await edit;

@@ -97,28 +97,6 @@ test('a second click, meant for the request before, decides nothing', async ({
   expect(server.calls).toHaveLength(1);
 });
 
-test('a suggested rule is spelled out once it is ticked, and is saved only with a yes', async ({
-  scene: { nova, call },
-}) => {
-  for (const [tool, button, rules] of [
-    ['move_message', 'Deny', 0],
-    ['save_draft', 'Approve and save rule', 1],
-  ] as const) {
-    const held = call(tool, {});
-    const prompt = await nova.promptWindow();
-    const offer = prompt.getByRole('checkbox', { name: /^Allow .* from now on$/ });
-    const sentence = prompt.getByRole('group', { name: 'The rule' });
-    await expect(offer).not.toBeChecked();
-    await expect(sentence).toHaveCount(0);
-    await offer.check();
-    await expect(sentence).toBeInViewport({ ratio: 1 });
-    await audit(prompt, 'prompt-offer');
-    await Promise.all([prompt.waitForEvent('close'), press(prompt, button)]);
-    await held;
-    expect((await nova.admin.rules.list({})).data).toHaveLength(rules);
-  }
-});
-
 test('a standing rule made in the prompt covers only what its condition names', async ({
   scene: { nova, call },
 }) => {

@@ -219,8 +219,8 @@ test('the longest names, a banner and a warning fit the smallest window', async 
   await press(page, 'Cancel');
 
   await goTo(page, 'Approvals');
-  await page.getByLabel('Select all').check();
-  await audit(page, 'selected');
+  await expect(page.getByRole('button', { name: 'Decide…' })).toHaveCount(1);
+  await expect(page.getByRole('checkbox')).toHaveCount(0);
   await press(page, 'Decide…');
   await page.getByLabel('Reason, if you deny it').fill('Wrong customer');
   await page.keyboard.press('Escape');
