@@ -32,7 +32,7 @@ function PairDialog({
   return (
     <FormDialog
       title="Pair a phone"
-      lead="First install ntfy, a free notification app, on your phone."
+      lead={`Install ntfy, a free notification app, on your phone. Requests reach it through ${fields.server}.`}
       submit="Pair"
       unsaved={unsaved}
       onClose={onClose}

@@ -45,7 +45,7 @@ test('a call goes through the tray app, waits for a yes, keeps to hours, and all
     await press(page, 'Add a source');
     await pasteSource(page, server.url);
     await openAdvanced(page);
-    await page.getByLabel('Name', { exact: true }).fill('mail');
+    await page.getByLabel('Name for assistants').fill('mail');
     await page.getByLabel('Authentication').selectOption('Token');
     await page.getByLabel('Token', { exact: true }).fill('the-mail-servers-token');
     await press(page, 'Add source');

@@ -42,7 +42,7 @@ async function withDocuments(
   return { documents, call };
 }
 
-test('one tick in the prompt allows edits in the folder, and the rule is in view before it', async ({
+test('one click in the prompt allows edits in the folder, and the whole rule unfolds before it', async ({
   launch,
   session,
   connect,
@@ -51,13 +51,13 @@ test('one tick in the prompt allows edits in the folder, and the rule is in view
   const { documents, call } = await withDocuments(nova, session, connect);
   const held = call('edit_file', 'acme/prices.txt', { edits: [{ oldText: '95', newText: '99' }] });
   const prompt = await nova.promptWindow();
-  await prompt.getByRole('checkbox', { name: 'Allow edits in acme' }).check();
+  await prompt.getByText(/^Covers 1 of 1 call/).click();
   const rule = prompt.getByRole('group', { name: 'The rule' });
   await expect(rule).toContainText(`in the folder “${documents}/acme”`);
   await expect(rule).toContainText('It would have covered 1 of 1 logged call.');
   await expect(rule).toBeInViewport({ ratio: 1 });
   await audit(prompt, 'prompt-suggestion');
-  await press(prompt, 'Approve and save rule');
+  await press(prompt, 'Always allow edits in acme');
   expect((await held).isError).toBeFalsy();
   expect((await call('create_directory', 'acme/docs')).isError).toBeFalsy();
 
