@@ -3,6 +3,7 @@ import { NovaError } from '../../../shared/errors.ts';
 import { TryAgain, withMayHaveRun } from '../../sources/failures.ts';
 import type { Caller } from '../../sources/types.ts';
 import { keysOfWrite, type ActivityRecord } from '../../store/activity-table.ts';
+import { SharedCommit } from '../../store/shared-commit.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
@@ -36,26 +37,38 @@ export interface Sending {
   checkAgain: () => void;
 }
 
+interface Commit {
+  /** Set if the commit is still to come. */
+  done: Promise<void> | undefined;
+  takeBack: () => void;
+  refund: () => void;
+}
+
 /** Sends a request that has passed the gate, once, and records the stage that it reached. */
 export class SourceSender {
   readonly #needs: Needs;
+  readonly #sharedCommit: SharedCommit;
 
   constructor(needs: Needs) {
     this.#needs = needs;
+    this.#sharedCommit = new SharedCommit(needs.store.database);
   }
 
-  /** Commits the call synchronously, and throws if that fails. Then sends it, and resolves to the masked result. */
+  /** Commits the call, sends it if that worked, and resolves to the masked result. */
   sendCall(call: AdmittedCall, clearance: Clearance, sending: Sending): Promise<CallToolResult> {
     const { vault } = this.#needs;
     const { entry, caller } = sending;
-    const takeBack = this.#commit(call, clearance, entry);
+    const commit = this.#commit(call, clearance, entry);
     // Mark a cancelled write as uncertain at once, because the assistant may repeat it straight away.
     if (!call.operation.readOnly) caller.signal.addEventListener('abort', () => this.markUncertain(entry));
-    return this.send(sending, (guarded) => this.#sendKeepingCopies(call, guarded, entry)).then(
+    return this.send(sending, (guarded) => {
+      const send = (): Promise<CallToolResult> => this.#sendKeepingCopies(call, guarded, entry);
+      return commit.done ? commit.done.then(send) : send();
+    }).then(
       (result) => masked(result, (text) => vault.mask(call.connection.workspaceId, text)),
       (error: unknown) => {
-        if (entry.stage === 'checking') takeBack.all();
-        else if (provesNotRun(error)) takeBack.credit();
+        if (entry.stage === 'checking') commit.takeBack();
+        else if (provesNotRun(error)) commit.refund();
         throw error;
       },
     );
@@ -137,29 +150,31 @@ export class SourceSender {
     return error.code === 'call_cancelled' ? refuse.cancelled(false) : withMayHaveRun(error, false);
   }
 
-  /** The approval, the credit and the log row go in one transaction. If it fails, nothing is sent. */
-  #commit(
-    call: AdmittedCall,
-    { request, approvedBy, ruleId }: Clearance,
-    entry: ActivityRecord,
-  ): { all: () => void; credit: () => void } {
+  /**
+   * The approval, the credit and the log row go in one transaction, at once, so that no other call can spend the same.
+   * A write that spends neither waits a moment to share its commit, and `maySend` checks it again afterwards.
+   */
+  #commit(call: AdmittedCall, { request, approvedBy, ruleId }: Clearance, entry: ActivityRecord): Commit {
     const { store, approvals, credits, activity } = this.#needs;
-    const { readOnly, source } = call.operation;
-    let refund: (() => void) | undefined;
+    const { connection, operation } = call;
+    const { readOnly, source } = operation;
+    const hasCost = !readOnly && connection.dailyCredits !== null;
     const approver = { approvedBy, ruleId: ruleId ?? null };
-    if (readOnly && !request) Object.assign(entry, approver);
-    else {
-      const spend = (): void => {
-        if (request) approvals.spend(request.approval, approvedBy, request.hasWaited);
-        const originalKey = request?.approval.changedKey === undefined ? null : request.approval.callKey;
-        activity.saveNow(entry, { sentKey: readOnly ? null : call.key, originalKey, ...approver });
-        if (!readOnly) refund = credits.take(call.connection, source.writeCost);
-      };
-      store.database.write(spend, { durable: request !== undefined });
-    }
+    let refund: (() => void) | undefined;
+    const spend = (): void => {
+      if (request) approvals.spend(request.approval, approvedBy, request.hasWaited);
+      const originalKey = request?.approval.changedKey === undefined ? null : request.approval.callKey;
+      activity.saveNow(entry, { sentKey: readOnly ? null : call.key, originalKey, ...approver });
+      if (hasCost) refund = credits.take(connection, source.writeCost);
+    };
+    let done: Commit['done'];
+    if (request || hasCost) store.database.write(spend, { durable: request !== undefined });
+    else if (readOnly) Object.assign(entry, approver);
+    else done = this.#sharedCommit.add(spend);
     return {
-      credit: () => refund?.(),
-      all: () =>
+      done,
+      refund: () => refund?.(),
+      takeBack: () =>
         store.database.tryWrite(() => {
           if (request) approvals.giveBack(request.approval, request.hold);
           activity.saveNow(entry, { sentKey: null, originalKey: null, approvedBy: null, ruleId: null });
