@@ -1,6 +1,6 @@
 // Every call from an assistant to an operation goes through here. A call is checked, and checked again after every wait,
-// until nothing is left to wait for. It is then committed and sent with no wait in between, so two calls can never spend
-// the same yes or the last credit. A driver never repeats a call: it throws `TryAgain`, and the loop restarts.
+// until nothing is left to wait for. Its yes and its credit are then spent with no wait in between, so two calls can never
+// spend the same. A driver never repeats a call: it throws `TryAgain`, and the loop restarts.
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { NovaError } from '../../../shared/errors.ts';
 import { sizeInMemory, type JsonObject } from '../../../shared/json.ts';
@@ -12,6 +12,7 @@ import type { Asking } from '../approvals/asking.ts';
 import type { Hold } from '../approvals/hold.ts';
 import type { KeptResults, PickUp } from '../approvals/kept-results.ts';
 import type { AdmittedCall, CallHandle, CallRequest } from '../call/call.ts';
+import { originOf } from '../call/described-call.ts';
 import { mayHaveRun } from '../call/life-cycle.ts';
 import { correctionNote, restartNote, withNotes } from '../call/notes.ts';
 import type { Projects } from '../call/projects.ts';
@@ -335,7 +336,8 @@ function observed(
   { entry, admitted, arguments: args, bytes, caller }: CallState,
   operation: Operation,
 ): ObservedCall {
-  return { entry, operation, arguments: admitted?.arguments ?? args, bytes, caller };
+  const origin = originOf(operation.source, caller);
+  return { entry, operation, arguments: admitted?.arguments ?? args, bytes, origin };
 }
 
 /** Identical calls that waited for one approval share one send. A call that a hook allowed is sent on its own. */

@@ -7,6 +7,7 @@ import { BODY_ARGUMENT } from '../../sources/openapi/plan.ts';
 import { splitRoute } from '../../sources/openapi/route.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
 import type { AdmittedCall, AssistantCaller } from '../call/call.ts';
+import { originOf } from '../call/described-call.ts';
 import * as refuse from '../call/refusals.ts';
 import { reasonToAsk } from '../catalogue/access.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
@@ -111,7 +112,8 @@ export class LookUps {
     const entry = activity.open(nova, operation.id, args);
     activity.identify(entry, operation);
     entry.project = call.project;
-    const observed = { entry, operation, arguments: args, bytes: sizeInMemory(args), caller };
+    const origin = originOf(operation.source, caller);
+    const observed = { entry, operation, arguments: args, bytes: sizeInMemory(args), origin };
     const checkAgain = (): void => {
       if (!isUnasked(checker.admitAgain(attempt, call))) throw refuse.cancelled(false);
     };

@@ -4,12 +4,11 @@ import { MiB, SECOND } from '../../../shared/limits.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { waitAtMost } from '../../platform/wait-at-most.ts';
 import { WorkQueues } from '../../platform/work-queues.ts';
-import type { CallOrigin } from '../../sources/types.ts';
 import type { ActivityRecord } from '../../store/activity-table.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { ActivityLog } from '../activity/activity-log.ts';
-import { describedCall, originOf, type DescribedCall } from '../call/described-call.ts';
+import { describedCall, type DescribedCall, type Origin } from '../call/described-call.ts';
 import type { Operation } from '../catalogue/operation.ts';
 import type { Answered } from './describer.ts';
 import type { Previews } from './previews.ts';
@@ -28,14 +27,14 @@ interface Needs {
   report: (error: unknown) => void;
 }
 
-/** One call, and its row in the log. */
+/** One call, and its row in the log. It may wait a while, so it does not hold the caller, and with it the request. */
 export interface ObservedCall {
   entry: ActivityRecord;
   operation: Operation;
   arguments: JsonObject;
   /** The arguments' size in memory. */
   bytes: number;
-  caller: CallOrigin;
+  origin: Origin;
 }
 
 /**
@@ -105,14 +104,10 @@ export class CallObserver {
 
   *#observe(observed: ObservedCall, answered: Answered | undefined, describes: boolean): Generator<void> {
     const { store, vault, activity, previews } = this.#needs;
-    const { entry, operation, caller } = observed;
+    const { entry, operation, origin } = observed;
     const { workspaceId } = operation.source;
-    const facts = { operation, project: caller.project ?? null };
-    const call = describedCall(
-      facts,
-      vault.maskJson(workspaceId, observed.arguments),
-      originOf(operation.source, caller),
-    );
+    const args = vault.maskJson(workspaceId, observed.arguments);
+    const call = describedCall({ operation, project: entry.project }, args, origin);
     if (answered) yield* this.#learn(call, answered);
     if (!describes) return;
     const mayQuoteResults = store.workspaces.get(workspaceId)?.storeResults ?? false;
