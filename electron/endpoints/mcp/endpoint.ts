@@ -12,10 +12,13 @@ import { ClientChannel } from './channel.ts';
 import { REFUSED, Rejection } from './errors.ts';
 import { ListWatch } from './list-watch.ts';
 import { ParkedCalls } from './parked-calls.ts';
+import { ruleOutResponsesQuickly } from './quick-sorting.ts';
 import { McpSessions } from './sessions.ts';
 import { serveSse } from './sse.ts';
 import { StatelessServer } from './stateless-server.ts';
 import { serveStreamableHttp } from './streamable-http.ts';
+
+ruleOutResponsesQuickly();
 
 async function readBody(request: IncomingMessage, intake: Intake): Promise<unknown> {
   if (!isJsonContentType(request.headers['content-type'])) {
