@@ -7,7 +7,7 @@ import { serveCommand, type ServeFlags, type Serving } from './commands/serve.ts
 import { plain } from './commands/terminal.ts';
 import { optionsFromEnvironment } from './environment.ts';
 import { isInPassingPlace, NOT_INSTALLED } from './platform/installation.ts';
-import { cacheCompiledCode, keepHeapSmall, letCallsDieYoung } from './platform/runtime.ts';
+import { cacheCompiledCode, compileFrugally, keepHeapSmall, letCallsDieYoung } from './platform/runtime.ts';
 import { StartError } from './platform/start-error.ts';
 import { startingEnvironment } from './platform/starting-environment.ts';
 
@@ -22,6 +22,7 @@ async function start(flags: ServeFlags): Promise<Serving> {
   cacheCompiledCode(dataDir);
   // Loaded only now, so that the cache applies to it, and so that `nova bridge` never loads it.
   const { startNova } = await import('./nova.ts');
+  compileFrugally();
   keepHeapSmall();
   letCallsDieYoung();
   return startNova({

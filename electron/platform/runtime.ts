@@ -8,7 +8,7 @@ import { MiB } from '../../shared/limits.ts';
 /** Tuning for a Node process that Nova has to itself. */
 
 /** The young generation grows by doubling, so it stops between this size and twice as much. */
-const YOUNG_GENERATION_BYTES = 24 * MiB;
+const YOUNG_GENERATION_BYTES = 12 * MiB;
 
 /** Caches compiled code in the data folder, since other users can write to Node's default temporary folder. */
 export function cacheCompiledCode(dataDir: string): void {
@@ -33,13 +33,23 @@ export function letCallsDieYoung(): void {
   z.config({ memoizer: { attach() {}, guard() {}, alloc: (_schema, _payload, empty) => empty } });
 }
 
+/** V8's compilers work on several threads at once, and the C library keeps the most memory that each thread ever used. */
+export function compileFrugally(): void {
+  // Maglev holds the memory of many jobs at a time. Without it, hot functions go to the last compiler sooner.
+  setFlagsFromString('--no-maglev --invocation-count-for-turbofan=1000');
+  // The only WebAssembly is undici's HTTP parser, which is costly to optimise and fast enough as it is.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+}
+
 /**
  * V8 sizes its heap by the computer's memory, and would hold hundreds of megabytes of garbage between calls.
  * The young generation's limit cannot be set once V8 runs, but its growth can be stopped.
  */
 export function keepHeapSmall(): void {
   setFlagsFromString('--heap-growing-percent=50');
-  let mayGrow = true;
+  // Loading modules would double it several times before the observer first heard of a collection.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  let mayGrow = false;
   new PerformanceObserver(() => {
     const young = getHeapSpaceStatistics().find((space) => space.space_name === 'new_space');
     const hasRoom = (young?.space_size ?? 0) < YOUNG_GENERATION_BYTES;
