@@ -26,6 +26,7 @@ export interface Windows {
 /** The prompt shows text that an assistant chose, so it may only read and decide approvals, and try a rule on the log. */
 const promptChannels = new Set<unknown>([
   'openWindow',
+  'promptContents',
   'dismissPrompt',
   'keepPromptOpen',
   'setUnsaved',

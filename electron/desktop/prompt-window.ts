@@ -70,7 +70,6 @@ export class PromptWindow {
       acceptFirstMouse: true,
     });
     window.setVisibleOnAllWorkspaces(true, { visibleOnFullScreen: true, skipTransformProcessType: true });
-    window.webContents.once('render-process-gone', () => setImmediate(() => window.destroy()));
     this.#unsaved.guard(window, () => this.dismiss());
     this.#window = window;
     this.#isKept = false;

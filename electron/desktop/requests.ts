@@ -132,6 +132,13 @@ export function requestHandlers(parts: Parts): Handlers {
       return filePath;
     },
     openWindow: (where) => main.open(check('place', place, where)),
+    async promptContents() {
+      const { data: inbox } = await core.asPerson('approvals.inbox');
+      const [oldest] = inbox;
+      // If it cannot be read, the prompt asks for it again, and shows why.
+      const first = oldest && core.asPerson('approvals.get', { id: oldest.id }, oldest.workspaceId);
+      return { inbox, first: await first?.catch(() => undefined) };
+    },
     dismissPrompt: () => prompt.dismiss(),
     keepPromptOpen: (isKept) => prompt.keepOpen(check('isKept', z.boolean(), isKept)),
     setUnsaved: (isUnsaved, sender) => unsaved.mark(sender, check('isUnsaved', z.boolean(), isUnsaved)),

@@ -1,18 +1,26 @@
 import { useCallback, useEffect, useSyncExternalStore } from 'react';
 import type { Approval, ApprovalOutline } from '../../shared/contract/approvals.ts';
-import { callRoute } from '../data/bridge.ts';
+import { callRoute, request } from '../data/bridge.ts';
 import { useAnswer } from '../data/use-answer.ts';
 import { createStore } from '../ui/store.ts';
 
 const store = createStore<{ inbox?: ApprovalOutline[] }>({});
+/** The request that the prompt opened with. */
+let opened: (Approval & Pick<ApprovalOutline, 'previewVersion'>) | undefined;
 
 async function load(): Promise<void> {
   store.update({ inbox: (await callRoute('approvals.inbox', {}, null)).data });
 }
 
-// Asked for as the page loads, so that the answer does not wait for React's first render.
-void load();
-window.nova.on('changed', (changed) => changed.includes('approvals') && void load());
+/** Resolves once there is enough to draw the prompt whole, and keeps it current from then on. */
+export async function followInbox(): Promise<void> {
+  const { inbox, first } = await request('promptContents');
+  opened = first && inbox[0] && { ...inbox[0], ...first };
+  store.update({ inbox });
+  window.nova.on('changed', (changed) => changed.includes('approvals') && void load());
+  // The contents were read before this page could hear of changes.
+  void load();
+}
 
 /** What waits for the person in every workspace, oldest first. */
 export function useInbox(): ApprovalOutline[] | undefined {
@@ -26,7 +34,8 @@ export function useWholeRequest(outline: ApprovalOutline): Approval | Error | un
     () => callRoute('approvals.get', { id }, workspaceId),
     [id, workspaceId, previewVersion, why],
   );
-  const { answer: read } = useAnswer(get);
+  const isAtHand = opened?.id === id && opened.previewVersion === previewVersion && opened.why === why;
+  const { answer: read = opened } = useAnswer(isAtHand ? undefined : get);
   useEffect(() => {
     // Reading it also has Nova look at its files again, which may have been edited while another window was in front.
     const lookAgain = (): void => void get().catch(() => undefined);

@@ -1,5 +1,6 @@
 import type { ErrorBody } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
+import type { Approval, ApprovalOutline } from './approvals.ts';
 import type { Assistant } from './assistants.ts';
 import type { Place } from './events.ts';
 import type { InputOf, OutputOf, ResourceName, RouteName } from './routes.ts';
@@ -44,6 +45,8 @@ export interface IpcRequests {
   /** Asks where to save, and answers with the file's path, or null if cancelled. */
   exportActivity(request: { workspaceId: string; input: InputOf<'activity.export'> }): string | null;
   openWindow(place: Place): void;
+  /** What waits, and the first request in full, so that the prompt can open complete. */
+  promptContents(): { inbox: ApprovalOutline[]; first?: Approval | undefined };
   /** Hides the prompt. Its requests stay pending. */
   dismissPrompt(): void;
   /** Keeps the prompt from closing when nothing is left waiting, so that it can show how a run went. */
