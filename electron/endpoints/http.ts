@@ -1,6 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { NovaError } from '../../shared/errors.ts';
-import { KiB } from '../../shared/limits.ts';
+import { KiB, SECOND } from '../../shared/limits.ts';
 
 const SHORT_CHARS = 64 * KiB;
 
@@ -40,7 +40,7 @@ export function sendJson(
 
 export function sendError(response: ServerResponse, error: NovaError, headers?: OutgoingHttpHeaders): void {
   const waitMs = error.detail.retry_after_ms;
-  const retryAfter = typeof waitMs === 'number' && { 'retry-after': String(Math.ceil(waitMs / 1000)) };
+  const retryAfter = typeof waitMs === 'number' && { 'retry-after': String(Math.ceil(waitMs / SECOND)) };
   sendJson(response, error.status, error.toBody(), { ...retryAfter, ...headers });
 }
 

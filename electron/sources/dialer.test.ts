@@ -23,7 +23,7 @@ async function secureSite({ name = HOST, trusted = true, daysLeft = 1 } = {}) {
 
 async function write(port: number, options: Partial<ConstructorParameters<typeof Outbound>[0]> = {}) {
   const resolve = async () => ['127.0.0.1'];
-  const outbound = new Outbound({ ownPort: () => 1, env: {}, resolve, ...options });
+  const outbound = new Outbound({ ownPort: () => 1, resolve, ...options });
   onTestFinished(() => outbound.close());
   const url = `https://${HOST}:${port}`;
   return outbound.send({ url, method: 'POST', allowPrivateNetwork: true, timeoutMs: 20_000 });
@@ -35,8 +35,9 @@ async function writeThroughProxy(port: number, { env = {} } = {}) {
     socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
     pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
   });
+  const HTTPS_PROXY = `http://127.0.0.1:${await listenForTest(proxy)}`;
   return write(port, {
-    env: { ...env, HTTPS_PROXY: `http://127.0.0.1:${await listenForTest(proxy)}` },
+    env: async () => ({ ...env, HTTPS_PROXY }),
     resolve: () => Promise.reject(Object.assign(new Error('No such host'), { code: 'ENOTFOUND' })),
   });
 }
@@ -56,9 +57,9 @@ describe.each([
     const folder = mkdtempSync(join(tmpdir(), 'nova-certificates-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     const env = { [name]: join(folder, 'company.pem') };
-    expect((await failureOf(send(port, { env }))).message).toContain('does not trust');
+    expect((await failureOf(send(port, { env: async () => env }))).message).toContain('does not trust');
     writeFileSync(env[name]!, `\uFEFF# The company's own\r\n${cert}`);
-    expect((await send(port, { env })).status).toBe(200);
+    expect((await send(port, { env: async () => env })).status).toBe(200);
   });
 
   test.each([

@@ -29,7 +29,6 @@ const redirectTo = (location: string, status = 307) =>
 function client(options: Partial<ConstructorParameters<typeof Outbound>[0]> = {}) {
   const outbound = new Outbound({
     ownPort: () => 1,
-    env: {},
     resolve: async () => ['127.0.0.1'],
     ...options,
   });
@@ -204,7 +203,7 @@ describe('a proxy', () => {
 
   test('from the variables or the system carries outside requests', async () => {
     const { url, tunnels } = await proxy();
-    for (const options of [{ env: { HTTPS_PROXY: url } }, { systemProxy: async () => url }]) {
+    for (const options of [{ env: async () => ({ HTTPS_PROXY: url }) }, { systemProxy: async () => url }]) {
       const error = await failureOf(client({ resolve, ...options }).send('https://tools.example'));
       expect(error.detail).toMatchObject({
         may_have_run: false,
@@ -216,7 +215,7 @@ describe('a proxy', () => {
 
   test('is passed over for loopback and NO_PROXY, and is no way around the guard', async () => {
     const { url, tunnels } = await proxy();
-    const env = { HTTP_PROXY: url, NO_PROXY: '.internal.example' };
+    const env = async () => ({ HTTP_PROXY: url, NO_PROXY: '.internal.example' });
     const local = await site();
     await client({ env }).send(local.url);
     expect(local.seen).toHaveLength(1);

@@ -3,7 +3,6 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
 import { invalidField, type NovaError } from '../../shared/errors.ts';
 import { limits, SECOND } from '../../shared/limits.ts';
-import type { Environment } from '../../shared/locations.ts';
 import { Chunks } from '../platform/chunks.ts';
 import { takeTurn } from '../platform/turns.ts';
 import { waitAtMost } from '../platform/wait-at-most.ts';
@@ -19,8 +18,6 @@ import type { Dialer, DialerOptions } from './dialer.ts';
 import { Exchange, type HttpRequest, type Receiver } from './exchange.ts';
 import { cancelled, connectionClosed, timedOut, tooLarge } from './failures.ts';
 import { LargeAnswer } from './large-answer.ts';
-
-export type { Resolver } from './address-guard.ts';
 
 export interface OutboundRequest extends Omit<HttpRequest, 'url' | 'headers'> {
   url: string | URL;
@@ -45,7 +42,7 @@ export interface OutboundResponse {
 
 interface OutboundOptions extends Pick<DialerOptions, 'ownPort' | 'systemProxy'> {
   resolve?: Resolver;
-  env?: Environment | DialerOptions['env'];
+  env?: DialerOptions['env'];
 }
 
 const REGISTRATION_LOOKUP_MS = SECOND;
@@ -62,8 +59,8 @@ export class Outbound {
   #Dialer: typeof Dialer | undefined;
   #closed = false;
 
-  constructor({ resolve = systemResolver, env = {}, ...options }: OutboundOptions) {
-    this.#options = { ...options, resolve, env: typeof env === 'function' ? env : async () => env };
+  constructor({ resolve = systemResolver, env = async () => ({}), ...options }: OutboundOptions) {
+    this.#options = { ...options, resolve, env };
   }
 
   /** Validates a URL that the person entered. A name that does not resolve passes, and is checked when dialled. */

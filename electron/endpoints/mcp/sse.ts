@@ -14,6 +14,7 @@ export async function serveSse(incoming: McpHttpRequest, sessions: McpSessions):
   if (method === 'GET') return openStream(incoming, sessions);
 
   const session = sessions.use(incoming.sender.connectionId, url.searchParams.get('sessionId') ?? '');
+  // Only to refuse what is not JSON-RPC.
   classify(incoming);
   const messages = messagesOf(incoming);
   let unanswered = messages.filter(isRequest).length;

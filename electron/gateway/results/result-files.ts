@@ -77,8 +77,8 @@ export class ResultFiles {
     return result.projectTag && result.projectTag !== projectTag(project) ? undefined : result;
   }
 
-  /** Deletes the results that match, which by default are the expired ones. */
-  async sweep(matches = (result: StoredResult): boolean => this.#hasExpired(result)): Promise<void> {
+  /** Deletes the results that match. */
+  async sweep(matches: (result: StoredResult) => boolean): Promise<void> {
     await this.#load();
     await this.#remove([...this.#stored.values()].filter(matches));
   }

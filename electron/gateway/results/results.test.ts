@@ -286,7 +286,7 @@ describe('a stored result', () => {
     writeFileSync(join(folder, 'left-by-a-crash.txt.part'), 'x');
     const restarted = open();
     time.now += 24 * HOUR - 1;
-    await restarted.sweep();
+    await restarted.sweep(() => false);
     expect(insideOf(await restarted.read({ connectionId: 'conn_a' }, { result_id, offset: 1998 }))).toBe(
       'xx',
     );
@@ -296,7 +296,7 @@ describe('a stored result', () => {
     ).rejects.toMatchObject(notFound);
     time.now += 1;
     await expect(restarted.read({ connectionId: 'conn_a' }, { result_id })).rejects.toMatchObject(notFound);
-    await restarted.sweep();
+    await restarted.sweep(() => true);
     expect(files()).toEqual([]);
   });
 

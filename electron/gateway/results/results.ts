@@ -80,8 +80,8 @@ export class Results {
     };
   }
 
-  /** Deletes the results that match, which by default are the expired ones. */
-  sweep(matches?: (result: StoredResult) => boolean): Promise<void> {
+  /** Deletes the results that match. */
+  sweep(matches: (result: StoredResult) => boolean): Promise<void> {
     return this.#files.sweep(matches);
   }
 

@@ -24,6 +24,7 @@ const LISTS = {
   prompts: { method: 'prompts/list', items: 5000, bytes: 4 * MiB },
 };
 type ListName = keyof typeof LISTS;
+export const LIST_METHODS = Object.values(LISTS).map(({ method }) => method);
 
 /** They are stored with every listing. */
 const CAPABILITIES_BYTES = 256 * KiB;

@@ -20,7 +20,7 @@ import { cancelled, failure, withMayHaveRun } from '../failures.ts';
 import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../types.ts';
 import { CallerRouter } from './caller-router.ts';
 import { ChangeListener } from './change-listener.ts';
-import { readListing } from './listing.ts';
+import { LIST_METHODS, readListing } from './listing.ts';
 import { assertWithinLimits, plainResult, toolResult } from './payloads.ts';
 import { ProcessRoots } from './process-roots.ts';
 import { causeOf } from './sdk-failures.ts';
@@ -62,8 +62,7 @@ const RESULT_CHECKS = new Map<string, (result: unknown) => boolean>([
   ['prompts/get', isSpecType.GetPromptResult],
   ['completion/complete', isSpecType.CompleteResult],
 ]);
-const LISTS = ['tools/list', 'resources/list', 'resources/templates/list', 'prompts/list'];
-const VALIDATED_BY_NOVA = ['tools/call', ...LISTS, ...RESULT_CHECKS.keys()];
+const VALIDATED_BY_NOVA = ['tools/call', ...LIST_METHODS, ...RESULT_CHECKS.keys()];
 
 const ABOUT_CHARS = 8192;
 const MOST_ROUNDS = 50;

@@ -21,7 +21,7 @@ let concealed: string[];
 
 beforeEach(async () => {
   server = await startApiServer();
-  outbound = new Outbound({ ownPort: () => 0, env: {} });
+  outbound = new Outbound({ ownPort: () => 0 });
   concealed = [];
 });
 afterEach(() => Promise.all([outbound.close(), server.close()]));

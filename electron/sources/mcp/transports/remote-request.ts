@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage, type EventSourceParser } from 'eventsource-parser';
 import type { NovaError } from '../../../../shared/errors.ts';
+import { METHOD_PRESERVING } from '../../../../shared/http.ts';
 import { KiB, limits } from '../../../../shared/limits.ts';
 import { Chunks } from '../../../platform/chunks.ts';
 import { takeTurn } from '../../../platform/turns.ts';
@@ -51,8 +52,6 @@ export interface Reader {
 
 const LINE_ENDS = [0x0a, 0x0d];
 const SLICE_BYTES = 64 * KiB;
-/** The only redirects that keep the method and body. The others would turn a POST into a GET. */
-const METHOD_PRESERVING = [307, 308];
 const NOT_RUN_STATUSES = new Set([400, 401, 403, 404, 405, 406, 413, 415, 429]);
 const GATEWAY_FAILURES = new Set([502, 503, 504]);
 
