@@ -30,14 +30,14 @@ async function write(port: number, options: Partial<ConstructorParameters<typeof
 }
 
 /** The name never resolves, and the proxy tunnels only to loopback. */
-async function writeThroughProxy(port: number, { env = {} } = {}) {
+async function writeThroughProxy(port: number, { env = async () => ({}) } = {}) {
   const proxy = createServer().on('connect', (_request, socket) => {
     socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
     pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
   });
   const HTTPS_PROXY = `http://127.0.0.1:${await listenForTest(proxy)}`;
   return write(port, {
-    env: async () => ({ ...env, HTTPS_PROXY }),
+    env: async () => ({ ...(await env()), HTTPS_PROXY }),
     resolve: () => Promise.reject(Object.assign(new Error('No such host'), { code: 'ENOTFOUND' })),
   });
 }

@@ -38,7 +38,7 @@ export class ServedNova {
     };
     const node = [...wrapper, process.execPath, ...nodeFlags];
     const child = (this.#child = launchCommand(['serve'], { home: this.home, env, node }));
-    const ended = (this.#ended = once(child, 'close').then(() => ({ stderr: this.stderr })));
+    const ended = (this.#ended = once(child, 'close').then(([code]) => ({ code, stderr: this.stderr })));
     child.stderr.on('data', (chunk) => (this.stderr += chunk));
     this.url = (await whenListening(child, ended)).url;
   }

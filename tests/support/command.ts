@@ -37,14 +37,17 @@ export async function runCommand(args: string[], options: CommandOptions) {
 }
 
 /** Resolves once `nova serve` says where it listens. `ended` gives its error output. */
-export function whenListening(child: ChildProcessWithoutNullStreams, ended: Promise<{ stderr: string }>) {
+export function whenListening(
+  child: ChildProcessWithoutNullStreams,
+  ended: Promise<{ stderr: string; code: number }>,
+) {
   let stdout = '';
   return new Promise<{ url: string; stdout: string }>((resolve, reject) => {
     child.stdout.on('data', (chunk) => {
       const url = /^Nova listening on (\S+)\n/m.exec((stdout += chunk))?.[1];
       if (url) resolve({ url, stdout });
     });
-    ended.then(({ stderr }) => reject(new Error(`nova serve ended: ${stderr}`)), reject);
+    ended.then(({ stderr, code }) => reject(new Error(`nova serve ended with ${code}: ${stderr}`)), reject);
   });
 }
 

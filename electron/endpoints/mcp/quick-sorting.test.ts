@@ -1,5 +1,5 @@
 import { isJSONRPCErrorResponse, isJSONRPCResultResponse } from '@modelcontextprotocol/server';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ruleOutResponsesQuickly } from './quick-sorting.ts';
 
@@ -17,8 +17,8 @@ const messages = fc.oneof(
   ),
 );
 
-test('the SDK takes the same messages for responses as it did before', () => {
-  const samples = fc.sample(messages, { seed: 1, numRuns: 2000 });
+test('the SDK takes the same messages for responses as it did before', async () => {
+  const samples = await fc.sample(messages, { seed: 1, numRuns: 2000 });
   const sorted = () => samples.map((it) => [isJSONRPCResultResponse(it), isJSONRPCErrorResponse(it)]);
   const before = sorted();
   ruleOutResponsesQuickly();
