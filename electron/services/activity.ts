@@ -7,11 +7,9 @@ import {
 import { invalidField } from '../../shared/errors.ts';
 import { DAY, limits } from '../../shared/limits.ts';
 import {
-  countOutcomes,
-  groupCalls,
   operationsShownAs,
   readActivity,
-  totalCalls,
+  sumUp,
   type ActivityReaderNeeds,
 } from '../gateway/activity/activity-reader.ts';
 import type { ApprovalViews } from '../gateway/approvals/approval-views.ts';
@@ -20,7 +18,12 @@ import type { Undo } from '../gateway/files/undo.ts';
 import type { CallObserver } from '../gateway/previews/call-observer.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
 import { rowNumberOf, type ActivityQuery } from '../store/activity-queries.ts';
-import { callersIn } from '../store/activity-summaries.ts';
+import {
+  callersIn,
+  countActivityTask,
+  groupActivityTask,
+  totalActivityTask,
+} from '../store/activity-summaries.ts';
 import { exportFormats } from './activity-export.ts';
 import { notFound, rowsOf, wholeList, type Actor, type Service } from './service.ts';
 
@@ -100,7 +103,7 @@ export function activityService(needs: Needs): Service<'activity'> {
       const usual = store.records('absences').get('latest')?.since ?? clock.now() - DAY;
       const query = { workspaceId, since: input.since === undefined ? usual : Date.parse(input.since) };
       await observer.caughtUp();
-      const totals = await totalCalls(needs, query);
+      const totals = await sumUp(needs, totalActivityTask, query);
       const newest = async (count: number, which: Partial<ActivityQuery>): Promise<ActivityRow[]> =>
         count === 0 ? [] : readActivity(needs, { ...query, ...which }, Math.min(count, limits.pageRows));
       const changed = await newest(totals.changed, { write: true });
@@ -132,8 +135,9 @@ export function activityService(needs: Needs): Service<'activity'> {
         counts: {},
         uncertain: {},
       }));
-      for (const { bucket, outcome, count: calls, uncertain } of await countOutcomes(
+      for (const { bucket, outcome, count: calls, uncertain } of await sumUp(
         needs,
+        countActivityTask,
         { ...query, until },
         bucketMs,
       )) {
@@ -145,7 +149,7 @@ export function activityService(needs: Needs): Service<'activity'> {
     },
 
     groups: async ({ by, ...filter }, actor) => ({
-      groups: await groupCalls(needs, toQuery(filter, actor), by),
+      groups: await sumUp(needs, groupActivityTask, toQuery(filter, actor), by),
     }),
 
     deletedAssistants(_input, { workspaceId }) {

@@ -149,16 +149,24 @@ export function findActivity(reader: LogReader, query: ActivityQuery, limit: num
     }));
 }
 
-export function withReader<Result>(file: string, read: (reader: LogReader) => Result): Result {
-  const sqlite = new Sqlite(file, { readonly: true });
-  try {
-    return read({ sql: (source) => sqlite.prepare(source) });
-  } finally {
-    sqlite.close();
-  }
+/** A reading of the log. `read` does it in place, and as a task it opens the file in a worker. */
+export interface LogTask<Args extends unknown[], Output> extends Task<{ file: string; args: Args }, Output> {
+  read(reader: LogReader, ...args: Args): Output;
 }
 
-export const findActivityTask: Task<{ file: string; query: ActivityQuery; limit: number }, LoggedRow[]> = {
-  name: 'find-activity',
-  run: ({ file, query, limit }) => withReader(file, (reader) => findActivity(reader, query, limit)),
-};
+export function logTask<Args extends unknown[], Output>(
+  name: string,
+  read: (reader: LogReader, ...args: Args) => Output,
+): LogTask<Args, Output> {
+  const run = ({ file, args }: { file: string; args: Args }): Output => {
+    const sqlite = new Sqlite(file, { readonly: true });
+    try {
+      return read({ sql: (source) => sqlite.prepare(source) }, ...args);
+    } finally {
+      sqlite.close();
+    }
+  };
+  return { name, read, run };
+}
+
+export const findActivityTask = logTask('find-activity', findActivity);

@@ -5,15 +5,14 @@ import {
   type Grouping,
   type Outcome,
 } from '../../shared/contract/activity.ts';
-import type { Task } from '../platform/background.ts';
 import { isoTime } from '../platform/clock.ts';
 import {
   bindings,
   IS_READ,
   IS_REFUSED,
   IS_SENT_WRITE,
+  logTask,
   whereClause,
-  withReader,
   type ActivityQuery,
   type LogReader,
 } from './activity-queries.ts';
@@ -21,7 +20,7 @@ import {
 const MOST_GROUPS = 200;
 const IS_FAILED_WRITE = `${IS_SENT_WRITE} AND outcome NOT IN ('ok', 'running')`;
 
-export interface OutcomeCount {
+interface OutcomeCount {
   bucket: number;
   outcome: Outcome;
   count: number;
@@ -33,7 +32,7 @@ function matching(query: ActivityQuery): string {
   return `activity ${query.text === undefined ? '' : 'LEFT JOIN activity_details USING (id)'} WHERE ${whereClause(query)}`;
 }
 
-export function countActivity(reader: LogReader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
+function countActivity(reader: LogReader, query: ActivityQuery, bucketMs: number): OutcomeCount[] {
   return reader
     .sql<OutcomeCount>(
       `SELECT CAST((created_at - @since) / @bucketMs AS INTEGER) AS bucket, outcome, count(*) AS count,
@@ -47,7 +46,7 @@ export function countActivity(reader: LogReader, query: ActivityQuery, bucketMs:
  * Ordered by their start, so that a call does not move them, with Nova's own look-ups last.
  * A group of a project has the assistant and the session of one of its calls.
  */
-export function groupActivity(reader: LogReader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
+function groupActivity(reader: LogReader, query: ActivityQuery, by: Grouping): ActivityGroup[] {
   return reader
     .sql<Omit<ActivityGroup, 'firstAt' | 'lastAt'> & { firstAt: number; lastAt: number }>(
       `SELECT connection_id AS connectionId, connection_name AS connectionName, session_id AS sessionId, project,
@@ -60,14 +59,14 @@ export function groupActivity(reader: LogReader, query: ActivityQuery, by: Group
     .map((group) => ({ ...group, firstAt: isoTime(group.firstAt), lastAt: isoTime(group.lastAt) }));
 }
 
-export interface Totals {
+interface Totals {
   changed: number;
   failed: number;
   refused: number;
   reads: number;
 }
 
-export function totalActivity(reader: LogReader, query: ActivityQuery): Totals {
+function totalActivity(reader: LogReader, query: ActivityQuery): Totals {
   return reader
     .sql<Totals>(
       `SELECT total(${IS_SENT_WRITE}) AS changed, total(${IS_FAILED_WRITE}) AS failed, total(${IS_REFUSED}) AS refused,
@@ -117,21 +116,6 @@ export function callersIn(reader: LogReader, workspaceId: string): { id: string;
     .all(workspaceId);
 }
 
-export const countActivityTask: Task<
-  { file: string; query: ActivityQuery; bucketMs: number },
-  OutcomeCount[]
-> = {
-  name: 'count-activity',
-  run: ({ file, query, bucketMs }) => withReader(file, (reader) => countActivity(reader, query, bucketMs)),
-};
-
-export const groupActivityTask: Task<{ file: string; query: ActivityQuery; by: Grouping }, ActivityGroup[]> =
-  {
-    name: 'group-activity',
-    run: ({ file, query, by }) => withReader(file, (reader) => groupActivity(reader, query, by)),
-  };
-
-export const totalActivityTask: Task<{ file: string; query: ActivityQuery }, Totals> = {
-  name: 'total-activity',
-  run: ({ file, query }) => withReader(file, (reader) => totalActivity(reader, query)),
-};
+export const countActivityTask = logTask('count-activity', countActivity);
+export const groupActivityTask = logTask('group-activity', groupActivity);
+export const totalActivityTask = logTask('total-activity', totalActivity);

@@ -1,4 +1,4 @@
-import type { ActivityGroup, ActivityRow, Grouping } from '../../../shared/contract/activity.ts';
+import type { ActivityRow } from '../../../shared/contract/activity.ts';
 import { sourceOf } from '../../../shared/permissions.ts';
 import { operationTitle, sourceTitle, splitOperationId } from '../../../shared/titles.ts';
 import type { Background } from '../../platform/background.ts';
@@ -7,17 +7,8 @@ import {
   findActivityTask,
   type ActivityQuery,
   type LoggedRow,
+  type LogTask,
 } from '../../store/activity-queries.ts';
-import {
-  countActivity,
-  countActivityTask,
-  groupActivity,
-  groupActivityTask,
-  totalActivity,
-  totalActivityTask,
-  type OutcomeCount,
-  type Totals,
-} from '../../store/activity-summaries.ts';
 import { databaseFile } from '../../store/backups.ts';
 import type { Store } from '../../store/store.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
@@ -90,39 +81,20 @@ export async function findRows(
   if (floor <= (query.afterId ?? 0)) return findActivity(store.database, query, limit);
   const nearby = findActivity(store.database, { ...query, afterId: floor }, limit);
   if (nearby.length === limit) return nearby;
-  const further = {
+  const further = await background.run(findActivityTask, {
     file: databaseFile(dataDir),
-    query: { ...query, beforeId: floor + 1 },
-    limit: limit - nearby.length,
-  };
-  return [...nearby, ...(await background.run(findActivityTask, further))];
+    args: [{ ...query, beforeId: floor + 1 }, limit - nearby.length],
+  });
+  return [...nearby, ...further];
 }
 
-export async function countOutcomes(
-  needs: ActivityReaderNeeds,
-  query: ActivityQuery,
-  bucketMs: number,
-): Promise<OutcomeCount[]> {
-  const { store, background, activity, dataDir } = needs;
+/** Runs one of `activity-summaries.ts`, in a worker unless the log is short. */
+export async function sumUp<Args extends unknown[], Output>(
+  { store, background, activity, dataDir }: ActivityReaderNeeds,
+  task: LogTask<Args, Output>,
+  ...args: Args
+): Promise<Output> {
   activity.flush();
-  if (store.activity.lastId() <= NEARBY_ROWS) return countActivity(store.database, query, bucketMs);
-  return background.run(countActivityTask, { file: databaseFile(dataDir), query, bucketMs });
-}
-
-export async function groupCalls(
-  needs: ActivityReaderNeeds,
-  query: ActivityQuery,
-  by: Grouping,
-): Promise<ActivityGroup[]> {
-  const { store, background, activity, dataDir } = needs;
-  activity.flush();
-  if (store.activity.lastId() <= NEARBY_ROWS) return groupActivity(store.database, query, by);
-  return background.run(groupActivityTask, { file: databaseFile(dataDir), query, by });
-}
-
-export async function totalCalls(needs: ActivityReaderNeeds, query: ActivityQuery): Promise<Totals> {
-  const { store, background, activity, dataDir } = needs;
-  activity.flush();
-  if (store.activity.lastId() <= NEARBY_ROWS) return totalActivity(store.database, query);
-  return background.run(totalActivityTask, { file: databaseFile(dataDir), query });
+  if (store.activity.lastId() <= NEARBY_ROWS) return task.read(store.database, ...args);
+  return background.run(task, { file: databaseFile(dataDir), args });
 }

@@ -1,4 +1,4 @@
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { PLAN_OPERATION } from '../../../shared/contract/approvals.ts';
 import type { CancelTimer, Clock } from '../../platform/clock.ts';
 import { firstOf } from '../../platform/first-of.ts';
@@ -18,7 +18,7 @@ import type { CallResult, Gate, Running } from '../gate/gate.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Resources } from '../passthrough/resources.ts';
 import type { PlanAnswer, PlanRequest, Plans } from '../plans/plans.ts';
-import { allBlocks, withContent } from '../results/content.ts';
+import { allBlocks, textBlock, withContent } from '../results/content.ts';
 import type { Results } from '../results/results.ts';
 import { isCallOfApp, partForModel, withDataForApp } from './app-answer.ts';
 import { planAnswer, sharedCap } from './plan-answer.ts';
@@ -45,10 +45,6 @@ interface Work<Result> {
 }
 
 function ignore(): void {}
-
-function asBlocks(notes: string[]): ContentBlock[] {
-  return notes.map((text) => ({ type: 'text', text }));
-}
 
 /** Runs an assistant's call, and returns the capped and enveloped result, or a job if the call takes too long. */
 export class Answers {
@@ -93,7 +89,7 @@ export class Answers {
         forApp = whole;
         if (!isOfApp) return this.#shapeCall({ ...whole, result: partForModel(result) }, caller);
         const linked = resources.adoptLinks(caller, call.operation.source, result);
-        return { ...linked, content: [...linked.content, ...asBlocks(notes)] };
+        return { ...linked, content: [...linked.content, ...notes.map(textBlock)] };
       },
       mayBecomeJob: ({ operation }) => !isCallOfApp(name, operation),
     });
@@ -152,7 +148,7 @@ export class Answers {
   /** Structured content becomes text, because some clients show the model nothing else when it is there. */
   async #shapeWithNotes(result: CallResult, caller: AssistantCaller): Promise<CallToolResult> {
     const shaped = await this.#shape(result, caller);
-    return withContent(shaped, [...allBlocks(shaped), ...asBlocks(result.notes)]);
+    return withContent(shaped, [...allBlocks(shaped), ...result.notes.map(textBlock)]);
   }
 
   async #shapePlan(plan: PlanAnswer, caller: AssistantCaller): Promise<CallToolResult> {

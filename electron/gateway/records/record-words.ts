@@ -113,8 +113,8 @@ export function detailsOf(record: JsonObject): string[] {
     .filter(isJsonObject)
     .flatMap((member) => nameOf(member)?.text ?? tellingTexts(fieldsOf(member)));
   const details = [...own.slice(0, MOST_DETAILS), ...listed];
-  if (details.length > 0 || nested.length > 0)
-    return details.length > 0 ? details : nested.slice(0, MOST_DETAILS);
+  if (details.length > 0) return details;
+  if (nested.length > 0) return nested.slice(0, MOST_DETAILS);
   return [...fields].flatMap(([key, value]) =>
     STATUS.test(key) && typeof value === 'string' ? shortLine(value) : [],
   );

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { maskCredentials, maskCredentialsInText } from '../../../shared/calls/credentials-in-calls.ts';
-import { excessOf, parseKeepingDigits } from '../../../shared/json-text.ts';
+import { excessOf, parseIfJson } from '../../../shared/json-text.ts';
 import { isJsonObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import { textOf } from '../results/content.ts';
@@ -20,11 +20,7 @@ export interface ResultParts {
 function parsed(text: string): unknown {
   if (!/^\s*[[{]/.test(text) || excessOf(text, { depth: limits.jsonDepth, values: limits.answerValues }))
     return undefined;
-  try {
-    return parseKeepingDigits(text);
-  } catch {
-    return undefined;
-  }
+  return parseIfJson(text);
 }
 
 export function partsOf({ content, structuredContent: structured }: CallToolResult): ResultParts {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import type { BlobResourceContents, CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { parseKeepingDigits } from '../../../shared/json-text.ts';
+import { parseIfJson } from '../../../shared/json-text.ts';
 import { mapStrings, isJsonObject } from '../../../shared/json.ts';
 import { envelop } from './envelope.ts';
 
@@ -52,6 +52,10 @@ function mapValues<Fields extends object>(fields: Fields, mask: (text: string) =
   return Object.fromEntries(entries) as Fields;
 }
 
+export function textBlock(text: string): ContentBlock {
+  return { type: 'text', text };
+}
+
 /** What a model would read of a block; undefined for images, audio and other binary content. */
 export function textOf(block: ContentBlock): string | undefined {
   if (block.type === 'text') return block.text;
@@ -75,16 +79,11 @@ function structuredText({ structuredContent, content }: CallToolResult): string 
 /** The content, followed by any structured content as text. */
 export function allBlocks(result: CallToolResult): ContentBlock[] {
   const text = structuredText(result);
-  return text === undefined ? result.content : [...result.content, { type: 'text', text }];
+  return text === undefined ? result.content : [...result.content, textBlock(text)];
 }
 
 function textEquals(text: string, value: unknown): boolean {
-  if (typeof value !== 'object') return text === value;
-  try {
-    return isDeepStrictEqual(parseKeepingDigits(text), value);
-  } catch {
-    return false;
-  }
+  return typeof value === 'object' ? isDeepStrictEqual(parseIfJson(text), value) : text === value;
 }
 
 export function envelopedBlock(sourceName: string, block: ContentBlock): ContentBlock {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { NovaError } from '../../../shared/errors.ts';
 import { KiB, limits, SECOND } from '../../../shared/limits.ts';
 import { Allowance } from '../../platform/allowance.ts';
@@ -8,7 +8,7 @@ import type { Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
 import { cancelled } from '../../sources/failures.ts';
 import type { CallOrigin } from '../../sources/types.ts';
-import { allBlocks, envelopedBlock, textOf, withContent } from './content.ts';
+import { allBlocks, envelopedBlock, textBlock, textOf, withContent } from './content.ts';
 import { envelop } from './envelope.ts';
 import { FRAME_BYTES, overflowNotice, pageNotice, type Overflow, type ReadResultRequest } from './notices.ts';
 import { fittingHead, LONGEST_CHARACTER, pageOfBytes, type ResultPage } from './pages.ts';
@@ -174,8 +174,4 @@ export class Results {
       );
     }
   }
-}
-
-function textBlock(text: string): ContentBlock {
-  return { type: 'text', text };
 }
