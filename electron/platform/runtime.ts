@@ -46,7 +46,7 @@ export function compileFrugally(): void {
  * The young generation's limit cannot be set once V8 runs, but its growth can be stopped.
  */
 export function keepHeapSmall(): void {
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=30');
   // Loading modules would double it several times before the observer first heard of a collection.
   setFlagsFromString('--semi-space-growth-factor=1');
   let mayGrow = false;

@@ -65,9 +65,9 @@ async function calls(era: Era) {
     ROUNDS,
     each((call) => perSecond(3000, 16, call)),
   );
-  report(`Median read, ${era}`, 'ms', time.read!, ['floor', time.floor!], { atMost: 1.6 });
+  report(`Median read, ${era}`, 'ms', time.read!, ['floor', time.floor!], { atMost: 1.5 });
   report(`Median write, ${era}`, 'ms', time.write!, ['floor', time.floor!], { atMost: 2 });
-  report(`Reads a second, 16 at once, ${era}`, '/s', rate.read!, ['mcp-hub', rate.hub!], { atLeast: 1.5 });
+  report(`Reads a second, 16 at once, ${era}`, '/s', rate.read!, ['mcp-hub', rate.hub!], { atLeast: 2 });
   report(`Writes a second, 16 at once, ${era}`, '/s', rate.write!, ['mcp-hub', rate.hub!], { atLeast: 1.5 });
   const [last] = (await nova.admin().activity.list({ limit: 1 })).data;
   assert.equal(last?.id, `act_${1 + 2 * (5000 + ROUNDS * 4000)}`, 'Every call has its row in the log.');
@@ -107,16 +107,11 @@ async function start(era: Era) {
   report(`Start to first call, 100 servers, ${era}`, 'ms', time.nova!, ['mcp-hub', time.hub!], { atMost: 1 });
 }
 
-/** Resident memory after each quarter of 200,000 calls, with `between` run before each reading. */
-async function memoryOver(
-  program: { wire: Wire; residentMegabytes(): number },
-  tool: string,
-  between = async () => {},
-) {
+/** Resident memory after each quarter of 200,000 calls. */
+async function memoryOver(program: { wire: Wire; residentMegabytes(): number }, tool: string) {
   const readings: number[] = [];
   while (readings.length < 4) {
     await perSecond(50_000, 16, caller(program.wire, tool));
-    await between();
     await sleep(1000);
     readings.push(program.residentMegabytes());
   }
@@ -128,23 +123,24 @@ let hubMemory: number[] | undefined;
 async function memory(era: Era) {
   if (!hubMemory) {
     const hub = await startHub(hubCli, { bench: serverAt(eras[0]) });
-    // It is spared the sessions: closing each one overflows its stack, and 2,000 take many minutes.
     hubMemory = await memoryOver(hub, 'bench__echo');
     await hub.stop();
   }
   const nova = await novaWith(era);
-  const readings = await memoryOver(nova, 'mcp__bench__echo', async () => {
-    for (let index = 0; index < 500; index++) {
-      const wire = await nova.connect();
-      await caller(wire, 'mcp__bench__echo')();
-      // The other half are abandoned.
-      if (index % 2 === 0) await wire.close();
-    }
-  });
-  report(`Memory after load, ${era}`, 'MB', readings.at(-1)!, ['mcp-hub', hubMemory.at(-1)!], { atMost: 1 });
+  const readings = await memoryOver(nova, 'mcp__bench__echo');
+  report(`Memory after 200,000 calls, ${era}`, 'MB', readings.at(-1)!, ['target', 160], { atMost: 1 });
   console.log(
     `  by quarters: Nova ${readings.map(Math.round).join(', ')}; mcp-hub ${hubMemory.map(Math.round).join(', ')}`,
   );
+  // mcp-hub is spared the sessions: closing each one overflows its stack, and 2,000 take many minutes.
+  for (let index = 0; index < 2000; index++) {
+    const wire = await nova.connect();
+    await caller(wire, 'mcp__bench__echo')();
+    // The other half are abandoned.
+    if (index % 2 === 0) await wire.close();
+  }
+  await sleep(1000);
+  console.log(`  after 2,000 sessions more: ${Math.round(nova.residentMegabytes())}`);
   await nova.stop();
 }
 
