@@ -20,6 +20,7 @@ import type { Tools } from '../../gateway/tools/tools.ts';
 import type { ToolServerDriver } from '../../gateway/upstreams/tool-server-driver.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Events } from '../../platform/events.ts';
+import { giveInFlightMaps } from '../../platform/in-flight-map.ts';
 import type { ToolServerPool } from '../../sources/mcp/pool.ts';
 import type { Store } from '../../store/store.ts';
 import type { Backlogs } from '../backlog.ts';
@@ -76,6 +77,7 @@ export abstract class AssistantServer extends Server {
       { name: 'nova', title: 'Nova', version: manifest.version },
       { capabilities: CAPABILITIES, instructions: needs.tools.instructions, ...options },
     );
+    giveInFlightMaps(this);
     this.needs = needs;
     this.channel = channel;
     this.#serveTools();

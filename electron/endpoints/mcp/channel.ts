@@ -115,7 +115,7 @@ export class ClientChannel implements Transport {
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (!('method' in message)) {
-      const open = message.id === undefined ? undefined : this.#open.take(message.id);
+      const open = message.id === undefined ? undefined : this.#open.delete(message.id);
       return open && this.#answer(open, message);
     }
     const related = options?.relatedRequestId;
@@ -143,7 +143,7 @@ export class ClientChannel implements Transport {
   }
 
   #drop(id: RequestId, interruption?: Interruption): void {
-    const open = this.#open.take(id);
+    const open = this.#open.delete(id);
     if (!open) return;
     const error = interruption && interruptedError(interruption, open.call);
     this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });

@@ -66,7 +66,7 @@ export class CallerRouter {
   }
 
   end(call: number, mayStillRun: boolean): void {
-    const caller = this.#calls.take(call);
+    const caller = this.#calls.delete(call);
     if (caller && mayStillRun) this.#givenUp.set(caller.connectionId, this.#clock.now());
     if (this.#calls.size === 0 && this.#callerByRequest.size > 0) this.#callerByRequest.clear();
   }

@@ -16,6 +16,7 @@ import { limits } from '../../../shared/limits.ts';
 import { APP_EXTENSIONS } from '../../../shared/mcp-apps.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { newId } from '../../platform/ids.ts';
+import { giveInFlightMaps } from '../../platform/in-flight-map.ts';
 import { cancelled, failure, withMayHaveRun } from '../failures.ts';
 import type { Caller, Listing, OperationDefinition, ToolServerRecord } from '../types.ts';
 import { CallerRouter } from './caller-router.ts';
@@ -96,6 +97,7 @@ export class ServerSession {
       ask,
       onEnd: () => this.events?.onNotificationsEnded(),
     });
+    giveInFlightMaps(client);
     for (const method of VALIDATED_BY_NOVA) client.acceptResultType(method, 'complete');
     channel.onInbound = (message, origin) => this.#router.observe(message, origin);
     channel.callerOf = (origin) => this.#router.callerOf(origin);

@@ -103,7 +103,7 @@ export abstract class ServerChannel implements Transport {
   }
 
   protected fail(pending: PendingRequest, error: NovaError): void {
-    if (!this.#pending.take(pending.id)) return;
+    if (!this.#pending.delete(pending.id)) return;
     pending.abort?.();
     pending.reject(error);
   }
@@ -144,7 +144,7 @@ export abstract class ServerChannel implements Transport {
       const problem = "The server's answer is not a valid MCP response.";
       return this.fail(pending, failure('upstream_error', problem, { may_have_run: true }));
     }
-    this.#pending.take(pending.id);
+    this.#pending.delete(pending.id);
     this.onmessage?.(response);
     pending.resolve();
   }
@@ -165,7 +165,7 @@ export abstract class ServerChannel implements Transport {
   }
 
   #abandon(id: RequestId): void {
-    const pending = this.#pending.take(id);
+    const pending = this.#pending.delete(id);
     pending?.abort?.();
     pending?.resolve();
   }
