@@ -22,6 +22,8 @@ export interface HelpSection extends IndexEntry {
 }
 
 const EXCERPT_CHARS = 700;
+/** These pages use all of Nova's words, and answer none of a user's questions. */
+const FOR_CONTRIBUTORS = new Set(['architecture', 'contributing']);
 
 export async function indexSections(articles: Iterable<HelpArticle>): Promise<Corpus<HelpSection>> {
   return new Corpus(await mergeIndexes(await buildIndexes(sectionsOf(articles))));
@@ -31,8 +33,11 @@ export async function indexSections(articles: Iterable<HelpArticle>): Promise<Co
 export function findPages(sections: Corpus<HelpSection>, query: string, limit: number): HelpHit[] {
   const asked = query.slice(0, QUERY_CHARS);
   const ranked = rank(sections, asked, { limit: Infinity, allows: () => true });
+  const comesLast = ({ article: { key } }: HelpSection): number =>
+    Number(FOR_CONTRIBUTORS.has(key) && !termsOf(key).some((term) => termsOf(asked).includes(term)));
   return ranked
     .filter((section, at) => ranked.findIndex(({ article }) => article === section.article) === at)
+    .toSorted((a, b) => comesLast(a) - comesLast(b))
     .slice(0, limit)
     .map(({ article: { key, title }, text }) => ({ key, title, excerpt: excerptOf(text, asked) }));
 }

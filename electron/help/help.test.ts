@@ -49,3 +49,11 @@ test('a search gives each page once, within the limit, and nothing for other sub
   expect(await help.search('secrets and hours', 1)).toHaveLength(1);
   expect(await help.search('penguin', 5)).toEqual([]);
 });
+
+test('a page for contributors comes after the others, unless it is asked for', async () => {
+  const manual = new Help(new URL('../../docs/', import.meta.url));
+  const firstFor = async (query: string) => (await manual.search(query, 1))[0]?.key;
+  for (const query of ['why was my call refused', 'add an assistant', 'run the tests'])
+    expect(await firstFor(query), query).not.toMatch(/architecture|contributing/);
+  expect(await firstFor('the architecture of the gate')).toBe('architecture');
+});
