@@ -57,6 +57,14 @@ function presentChanges({
   return { readAt: isoTime(readAt), ...changes };
 }
 
+/** A secret may have stood in a JSON document as a number, and a word in its place needs quotes. */
+function withNumbersQuoted(document: string): string {
+  if (!/^\s*\{/.test(document) || !document.includes(WITHHELD)) return document;
+  return document.replaceAll(/"[^"\\]*(?:\\.[^"\\]*)*"?|[\w.+-]+/g, (token) =>
+    token.startsWith('"') || !token.includes(WITHHELD) ? token : `"${token}"`,
+  );
+}
+
 function noDocument(): NovaError {
   return invalidField('document', 'is required, unless documentUrl is given');
 }
@@ -156,7 +164,7 @@ export class Apis {
   #withheld({ workspaceId }: ApiRecord, document: Buffer): string {
     const mask = (part: string): string =>
       this.#needs.vault.mask(workspaceId, part, 'name').replaceAll(MASK, WITHHELD);
-    return document.toString().split(MASK).map(mask).join(MASK);
+    return withNumbersQuoted(document.toString().split(MASK).map(mask).join(MASK));
   }
 
   #assertListed(api: ApiRecord): void {

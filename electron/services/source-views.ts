@@ -10,7 +10,6 @@ import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
 import { summarize, type Operation } from '../gateway/catalogue/operation.ts';
 import { requiredSkillsOf } from '../gateway/connections/sessions.ts';
 import { isoTime } from '../platform/clock.ts';
-import { withoutConfigured } from '../sources/openapi/configured-parameters.ts';
 import type { OperationDefinition, SourceRecord } from '../sources/types.ts';
 import { coarseStatus, isSignedIn, statusOf, type StatusNeeds } from './source-status.ts';
 
@@ -75,14 +74,15 @@ export function presentOperation(operation: Operation): SourceOperation {
 }
 
 export function presentOperationDetail(
-  { store, catalogue }: SourceViewNeeds,
+  { store, catalogue, vault }: SourceViewNeeds,
   operation: Operation,
 ): SourceOperationDetail {
+  const mask = (path: string): string => vault.mask(operation.source.workspaceId, path, 'name');
   const latest = store.operations.definition(operation.source.id, operation.name, 'latest');
   return {
     ...presentOperation(operation),
-    definition: pinnedText(catalogue.definition(operation)),
-    latest: latest ? pinnedText(withoutConfigured(operation.source, latest)) : null,
+    definition: pinnedText(catalogue.definition(operation), mask),
+    latest: latest ? pinnedText(catalogue.shown(operation.source, latest), mask) : null,
     latestHash: operation.latestHash,
   };
 }
@@ -105,15 +105,11 @@ export function presentUnreviewed(
   return { tools, total: unreviewed.length };
 }
 
-function pinnedText({
-  title,
-  description,
-  inputSchema,
-  outputSchema,
-  annotations,
-  http,
-}: OperationDefinition): SourceOperationDetail['definition'] {
-  const route = http && { route: `${http.method} ${http.path}` };
+function pinnedText(
+  { title, description, inputSchema, outputSchema, annotations, http }: OperationDefinition,
+  mask: (path: string) => string,
+): SourceOperationDetail['definition'] {
+  const route = http && { route: `${http.method} ${mask(http.path)}` };
   return {
     title,
     description,

@@ -37,6 +37,7 @@ export function hasWorkToResume({ store }: Parts): boolean {
 /** Tries again to unlock the vault's keys. If any opens, retries the sources and refreshes the windows. */
 export async function unlockSecrets(parts: Parts, unlocking = parts.vault.unlock()): Promise<void> {
   if (!(await unlocking)) return;
+  parts.catalogue.maskAnew();
   parts.pool.retryNow();
   parts.phones.tryNow();
   for (const resource of ['secrets', 'settings', 'toolServers', 'apis'] as const)

@@ -1,6 +1,7 @@
 import type { ResourceName } from '../../shared/contract/routes.ts';
 import type { Approvals } from '../gateway/approvals/approvals.ts';
 import type { Holds } from '../gateway/approvals/hold.ts';
+import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
 import { noteAbsence } from '../gateway/connections/absence.ts';
 import type { Connections } from '../gateway/connections/connections.ts';
 import type { Sessions } from '../gateway/connections/sessions.ts';
@@ -47,6 +48,7 @@ const phoneResources: ReadonlySet<ResourceName> = new Set(['approvals', 'setting
 interface Needs {
   store: Store;
   events: Events;
+  catalogue: Catalogue;
   sessions: Sessions;
   connections: Connections;
   clock: Clock;
@@ -92,7 +94,10 @@ export function reactToChanges(needs: Needs): void {
       });
     }
     if (table === 'settings') followAbsence(needs);
-    if (table === 'secrets') phones.tryNow();
+    if (table === 'secrets') {
+      needs.catalogue.maskAnew();
+      phones.tryNow();
+    }
     if (policyTables.has(table)) holds.releaseAllowed();
     if (listTables.has(table) && workspaceId) events.emit('listsChanged', workspaceId);
     for (const resource of staleAfterChange[table]) events.emit('changed', resource);

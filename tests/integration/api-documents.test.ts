@@ -9,6 +9,7 @@ import { whenRead } from '../../electron/commands/when-read.ts';
 import type { ApiRecord } from '../../electron/sources/types.ts';
 import type { InputOf } from '../../shared/client/client.ts';
 import { bodyOf, openApi, parameter, startApiServer, type ApiServer } from '../support/api-server.ts';
+import { clientForTest } from '../support/for-test.ts';
 import { startTestNova, type TestNova } from '../support/nova.ts';
 
 let test: TestNova;
@@ -298,6 +299,34 @@ it('withholds a stored secret from a document that is read back, and keeps the s
   await applySetup(test.admin, readSetup(JSON.parse(JSON.stringify(setup)), 'file'));
   expect(await test.admin.apis.get({ id })).toMatchObject({ jobId });
   expect(readFileSync(join(test.dataDir, 'apis', `${id}.document`), 'utf8')).toBe(document);
+});
+
+it('leaves a JSON document valid when a secret stood in it as a number', async () => {
+  await test.admin.secrets.create({ name: 'account', value: '48151623' });
+  const documentWith = (example: unknown, word: string) =>
+    openApi({
+      '/pets': { get: { parameters: [{ name: 'n', in: 'query', example, description: `"${word}"` }] } },
+    });
+  const { id } = await register({ document: documentWith(48151623, '48151623') });
+  expect(await test.admin.apis.document({ id })).toEqual({ document: documentWith('WITHHELD', 'WITHHELD') });
+});
+
+it("masks secrets in an API's operations, also one that is stored later, and sends the real path", async () => {
+  const key = { name: 'key', in: 'query', schema: { type: 'string', default: 'the-pets-key' } };
+  const get = { operationId: 'list_pets', summary: 'Try the-pets-key or a-later-key', parameters: [key] };
+  const { id } = await register({ document: openApi({ '/the-pets-key/pets': { get } }) });
+  const assistant = await clientForTest(test.url, (await test.addConnection()).token);
+  const shown = async () =>
+    JSON.stringify([
+      await assistant.listTools(),
+      await test.admin.apis.operations({ id }),
+      await test.admin.apis.operation({ id, name: 'list_pets' }),
+    ]);
+  expect(await shown()).toContain('Try [secret] or a-later-key');
+  await test.admin.secrets.create({ name: 'later', value: 'a-later-key' });
+  expect(await shown()).not.toMatch(/the-pets-key|a-later-key/);
+  await call('list_pets');
+  expect(api.requests.at(-1)!.url).toBe('/the-pets-key/pets');
 });
 
 describe('an API that an older Nova read', () => {

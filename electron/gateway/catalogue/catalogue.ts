@@ -18,7 +18,15 @@ import type {
 import type { OperationRef } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
-import { callable, maskedListing, nameRestorer, namesIn, type Mask } from './masked-listing.ts';
+import {
+  callable,
+  maskedApiOperation,
+  maskedBrief,
+  maskedListing,
+  nameRestorer,
+  namesIn,
+  type Mask,
+} from './masked-listing.ts';
 import { toOperations, type Operation } from './operation.ts';
 import { onAllowedHosts } from './other-hosts.ts';
 import { briefOf, pinListing, trimAbsentPins, type ListingChanges } from './pinning.ts';
@@ -114,13 +122,22 @@ export class Catalogue {
   definition(operation: Operation): OperationDefinition {
     let definition = this.#definitions.get(operation);
     if (!definition) {
-      const pinned = this.#pinned(operation);
-      definition = kindOf(operation.source).isLiveServer
-        ? callable(pinned)
-        : withoutConfigured(operation.source, pinned);
+      definition = callable(this.shown(operation.source, this.#pinned(operation)));
       this.#definitions.set(operation, definition);
     }
     return definition;
+  }
+
+  /** A stored definition, as anyone may see it. A live server's was masked before it was stored. */
+  shown(source: SourceRecord, stored: OperationDefinition): OperationDefinition {
+    if (kindOf(source).isLiveServer) return stored;
+    return withoutConfigured(source, maskedApiOperation(stored, this.#maskOf(source)));
+  }
+
+  /** Call when there are other secrets to mask. */
+  maskAnew(): void {
+    for (const source of this.#needs.store.sources.all())
+      if (!kindOf(source).isLiveServer) this.#dropEntry(source);
   }
 
   /** The name by which a server knows a prompt or resource, which differs where the listed one is masked. */
@@ -224,9 +241,12 @@ export class Catalogue {
     const stored = table.parsedOfferings(source.id) as Offerings | undefined;
     const listed = stored === undefined ? [] : table.rows(source.id).filter(({ present }) => present);
     const { offerings, rows, wantedHosts } = onAllowedHosts(source, stored, listed);
-    const operations = toOperations(source, rows);
+    const { isLiveServer } = kindOf(source);
+    const mask = this.#maskOf(source);
+    const shown = isLiveServer ? rows : rows.map((row) => ({ ...row, brief: maskedBrief(row.brief, mask) }));
+    const operations = toOperations(source, shown);
     const byName = new Map(operations.map((operation) => [operation.name, operation]));
-    for (const { name, _meta } of kindOf(source).isLiveServer ? table.mentioningApps(source.id) : []) {
+    for (const { name, _meta } of isLiveServer ? table.mentioningApps(source.id) : []) {
       const operation = byName.get(name);
       if (operation) operation.app = appRoleOf(_meta);
     }

@@ -2,6 +2,7 @@
 
 import { isJsonObject, mapStrings, MASK, type JsonObject } from '../../../shared/json.ts';
 import type { Offerings, OperationDefinition } from '../../sources/types.ts';
+import type { Brief } from '../../store/operation-table.ts';
 import type { TextKind } from '../../vault/masker.ts';
 
 export type Mask = (text: string, kind: TextKind) => string;
@@ -22,6 +23,24 @@ export function maskedListing<Value>(value: Value, mask: Mask, field = ''): Valu
     maskedListing(member, mask, key),
   ]);
   return Object.fromEntries(entries) as Value;
+}
+
+/** An API's operation is stored as it was read, and masked when it is shown. Its request is built from `http`. */
+export function maskedApiOperation(
+  { name, http, ...shown }: OperationDefinition,
+  mask: Mask,
+): OperationDefinition {
+  return { ...maskedListing(shown, mask), name, http };
+}
+
+export function maskedBrief(brief: Brief, mask: Mask): Brief {
+  const { title, summary, path } = brief;
+  return {
+    ...brief,
+    title: title && mask(title, 'description'),
+    summary: mask(summary, 'description'),
+    path: path && mask(path, 'name'),
+  };
 }
 
 function holdsMask(value: unknown): boolean {
