@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { root } from '../../build/setup.js';
 import { createClient } from '../../shared/client/client.ts';
 import { ADDRESS_FILE, dataFolders } from '../../shared/locations.ts';
 import { addNotes, READ, SECRET } from '../support/desktop-scenes.ts';
@@ -27,6 +28,16 @@ test("the packaged app takes over the first release's data, and serves a call th
   expect((await admin.secrets.list({})).data).toMatchObject(firstRelease.lists.secrets);
 
   await addNotes(admin, notes, { withSecret: true });
+  // On Windows this runs the watcher from the app's archive.
+  const local = await admin.toolServers.register({
+    name: 'local',
+    transport: 'stdio',
+    command: process.execPath,
+    args: [join(root, 'tests/support/tool-server-stdio.ts')],
+  });
+  await admin.toolServers.test({ id: local.id });
+  expect((await admin.toolServers.operations({ id: local.id })).data).not.toEqual([]);
+
   const projectDir = join(session.home, 'project');
   mkdirSync(projectDir);
   const { links } = await admin.assistants.connect({ id: 'cursor', projectDir, permissions: ['notes:read'] });
