@@ -5,7 +5,7 @@ import type { NovaEvents } from '../shared/contract/events.ts';
 import type { OutputOf, RouteName } from '../shared/contract/routes.ts';
 import type { Overview } from '../shared/contract/settings.ts';
 import { SECOND } from '../shared/limits.ts';
-import { ADDRESS_FILE, type AddressFile } from '../shared/locations.ts';
+import { ADDRESS_FILE, dataFolders, type AddressFile } from '../shared/locations.ts';
 import type { AssistantHost } from './assistants/host.ts';
 import { lazyEndpoint } from './endpoints/http.ts';
 import { isMcpPath } from './endpoints/mcp/paths.ts';
@@ -18,6 +18,7 @@ import { waitAtMost } from './platform/wait-at-most.ts';
 import { overviewOf } from './services/overview.ts';
 import type { Resolver } from './sources/address-guard.ts';
 import { Outbound } from './sources/outbound.ts';
+import { everyDefaultFolder } from './store/moving/former-files.ts';
 import { Store } from './store/store.ts';
 import type { KeyOptions } from './vault/keyring.ts';
 import { Vault } from './vault/vault.ts';
@@ -100,6 +101,7 @@ export async function startNova(options: NovaOptions): Promise<Nova> {
   const docsDir = new URL('../docs/', import.meta.url);
   const parts = buildParts({
     dataDir,
+    ownFolders: [dataDir, ...everyDefaultFolder(dataFolders(host.platform, host.env, host.home))],
     docsDir,
     url,
     clock,

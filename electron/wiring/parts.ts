@@ -76,6 +76,8 @@ import { Webhooks } from '../webhooks/webhooks.ts';
 /** What `startNova` creates before the parts. Tests supply their own clock, resolver and keychain through these. */
 interface Foundations {
   dataDir: string;
+  /** The data folder, and any other that may hold Nova's data. */
+  ownFolders: string[];
   docsDir: URL;
   /** Nova's own address. */
   url: string;
@@ -152,7 +154,7 @@ export function buildParts(foundations: Foundations) {
   const jobs = new Jobs({ dataDir, store, clock, explain });
 
   // Previews, the copies for undo, and approvals.
-  const localFiles = new LocalFiles({ dataDir, home });
+  const localFiles = new LocalFiles(foundations);
   const forUndo = { store, copyFolder: new CopyFolder(dataDir), fileLocks: new FileLocks() };
   const fileCopies = new FileCopies({ ...forUndo, localFiles, events });
   const describers = [

@@ -14,6 +14,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { InputOf } from '../../shared/client/client.ts';
 import { DAY, MiB } from '../../shared/limits.ts';
+import { dataFolders } from '../../shared/locations.ts';
 import { TestClock } from '../support/clock.ts';
 import { FILESYSTEM } from '../support/constants.ts';
 import { novaForTest } from '../support/for-test.ts';
@@ -28,9 +29,11 @@ const PRICES = 'Labor 95\nCompressor 2350\n';
 async function withFiles(
   askBeforeWrites: boolean,
   argsFor = (root: string) => [FILESYSTEM, join(root, 'work')],
+  platform?: NodeJS.Platform,
 ) {
   const clock = new TestClock();
   const nova = await novaForTest({ clock });
+  if (platform) await nova.restart({ host: { ...nova.host, platform } });
   const root = realpathSync(nova.root);
   const at = (name: string) => join(root, 'work', name);
   mkdirSync(at(''));
@@ -164,6 +167,21 @@ describe("a file's preview", () => {
     const elsewhere = await boxed.ask('write_file', { path: boxed.at('prices.txt'), content: 'x' });
     expect(elsewhere.preview).toMatchObject({ changes: [], warnings: [], keepsCopy: false });
   });
+
+  test.each(['darwin', 'linux'] as const)(
+    'reads nothing that was left in a default folder on %s',
+    async (platform) => {
+      const { nova, root, ask } = await withFiles(true, (folder) => [FILESYSTEM, folder], platform);
+      const { current, former = current } = dataFolders(platform, {}, nova.home);
+      mkdirSync(former, { recursive: true });
+      const changes = [];
+      for (const path of [join(former, 'secrets.key'), join(root, 'notes.txt')]) {
+        writeFileSync(path, 'Before');
+        changes.push((await ask('write_file', { path, content: 'After' })).preview.changes.length);
+      }
+      expect(changes).toEqual([0, 1]);
+    },
+  );
 
   test("a session's own project is read, and its records are its own", async () => {
     const { nova, addLocal, open, acme, bolt } = await startWithProjects({ approvalWaitMs: 0 });

@@ -8,6 +8,8 @@ import { ADMIN_KEY, EVERYTHING } from './constants.ts';
 
 export { ADMIN_KEY, EVERYTHING };
 
+const cli = fileURLToPath(new URL('../../electron/cli.ts', import.meta.url));
+
 /** A real gateway in a scratch folder, on a free port, with a home folder of its own and no DNS. */
 export class TestNova {
   nova!: Nova;
@@ -15,6 +17,12 @@ export class TestNova {
   readonly root = mkdtempSync(join(tmpdir(), 'nova-test-'));
   readonly dataDir = join(this.root, 'data');
   readonly home = join(this.root, 'home');
+  readonly host: NovaOptions['host'] = {
+    home: this.home,
+    platform: process.platform,
+    env: { PATH: process.env.PATH, HOME: this.home, SystemRoot: process.env.SystemRoot },
+    bridge: { command: process.execPath, args: [cli, 'bridge'], env: {} },
+  };
   /** What Nova wrote to its error output. */
   readonly logged: string[] = [];
   readonly openedUrls: string[] = [];
@@ -30,17 +38,11 @@ export class TestNova {
 
   async start(options: Partial<NovaOptions> = {}) {
     this.#options = { ...this.#options, ...options };
-    const cli = fileURLToPath(new URL('../../electron/cli.ts', import.meta.url));
     this.nova = await startNova({
       dataDir: this.dataDir,
       port: 0,
       adminKey: ADMIN_KEY,
-      host: {
-        home: this.home,
-        platform: process.platform,
-        env: { PATH: process.env.PATH, HOME: this.home, SystemRoot: process.env.SystemRoot },
-        bridge: { command: process.execPath, args: [cli, 'bridge'], env: {} },
-      },
+      host: this.host,
       resolve: async (hostname) => {
         if (hostname === 'localhost') return ['127.0.0.1'];
         throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: 'ENOTFOUND' });

@@ -59,11 +59,11 @@ export async function stateOf(path: string, mayRead = true): Promise<FileState> 
 }
 
 export class LocalFiles {
-  readonly #dataDir: string;
+  readonly #ownFolders: string[];
   readonly #home: string;
 
-  constructor({ dataDir, home }: { dataDir: string; home: string }) {
-    this.#dataDir = dataDir;
+  constructor({ ownFolders, home }: { ownFolders: string[]; home: string }) {
+    this.#ownFolders = ownFolders;
     this.#home = home;
   }
 
@@ -79,12 +79,15 @@ export class LocalFiles {
     if (paths.length === 0 || paths.length > MOST_PATHS) return undefined;
     const locate = async (): Promise<NamedFile[]> => {
       const given = foldersGivenTo(source, project, this.#home);
-      const [own = '', ...allowed] = await Promise.all([this.#dataDir, ...folders, ...given].map(realPathOf));
+      const [own, allowed] = await Promise.all([
+        Promise.all(this.#ownFolders.map(realPathOf)),
+        Promise.all([...folders, ...given].map(realPathOf)),
+      ]);
       return Promise.all(
         paths.map(async ({ pointer, value: named }) => {
           const path = await realPathOf(resolve(named));
-          const mayRead = allowed.some((folder) => isInside(folder, path)) && !isInside(own, path);
-          return { pointer, named, path, mayRead };
+          const holds = (folder: string): boolean => isInside(folder, path);
+          return { pointer, named, path, mayRead: allowed.some(holds) && !own.some(holds) };
         }),
       );
     };

@@ -1,7 +1,7 @@
 // Finds Nova's own files in the former data folder, which other apps named Nova use too.
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { LOCK_FILE } from '../../../shared/locations.ts';
+import { LOCK_FILE, type DataFolders } from '../../../shared/locations.ts';
 import { removeIfEmpty, type Disk } from './disk.ts';
 
 const OWN_FOLDERS = /^(apis|code-cache|desktop|jobs|project-tokens|results|undo)$/;
@@ -64,6 +64,11 @@ export function redirectedFolders(former: string, packages: string | undefined):
     .filter(
       (folder) => [former, folder].some((one) => existsSync(join(one, LOCK_FILE))) && existsSync(folder),
     );
+}
+
+/** Each default place that may hold Nova's data, since a move can leave the originals behind. */
+export function everyDefaultFolder({ current, former, packages }: DataFolders): string[] {
+  return former === undefined ? [current] : [current, former, ...redirectedFolders(former, packages)];
 }
 
 /** True if the person has linked a file to another place, or if Windows redirects it for this very process. */
