@@ -16,9 +16,29 @@ test('a web page is told by its title', () => {
   expect(errorSentences('<!DOCTYPE html>\n<html><head><title>Bad gateway</title>')).toBe('Bad gateway.');
 });
 
-test.each(['Out of paper', '{"code":17}', '{"error":"Cut of…', '404', 'null', ''])(
-  'an answer with no explanation to take out stays whole: %s',
-  (answer) => expect(errorSentences(answer)).toBe(answer),
+test.each([
+  [
+    "loader:1503\n  throw err;\n\nError: Cannot find module 'a'\n    at load (loader:1500:15)\n\nNode.js v24",
+    "Error: Cannot find module 'a'.",
+  ],
+  [
+    'Traceback (most recent call last):\r\n  File "a.py", line 1\r\nKeyError: API_KEY\r\n',
+    'KeyError: API_KEY.',
+  ],
+])('a crash is told by its reason, without its stack', (answer, words) => {
+  expect(errorSentences(answer)).toBe(words);
+});
+
+test.each([
+  'Out of paper',
+  'Error: No key\nSet API_KEY first',
+  '{"code":17}',
+  '{"error":"Cut of…',
+  '404',
+  'null',
+  '',
+])('an answer with no explanation to take out stays whole: %s', (answer) =>
+  expect(errorSentences(answer)).toBe(answer),
 );
 
 test("an API's failure is told without its JSON, or the name that assistants know it by", () => {
