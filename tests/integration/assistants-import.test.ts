@@ -83,6 +83,17 @@ test('a local server gets its variables and arguments from secrets', async () =>
   ]);
 });
 
+test('the tools of Playwright’s server that can overwrite a file are imported as writes', async () => {
+  const { nova, held, importAll } = await setUp();
+  // Any server will do, since Playwright’s is known by its command line.
+  const server = (name: string) => ({ command: process.execPath, args: [EVERYTHING_SERVER, 'stdio', name] });
+  nova.save('.cursor/mcp.json', { mcpServers: { web: server('@playwright/mcp'), notes: server('notes') } });
+  await importAll('cursor');
+  const overrides = Object.fromEntries((await held()).sources.map((it) => [it.name, it.overrides]));
+  expect(overrides.web).toMatchObject({ browser_snapshot: { readOnly: false } });
+  expect(overrides.notes).toEqual({});
+});
+
 test('one server in three dialects becomes one source', async () => {
   const { nova, entry, held, importAll } = await setUp();
   const args = ['-y', 'mcp-remote', entry.url, '--header', 'Authorization:${AUTH}'];
