@@ -1,10 +1,11 @@
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { stringify } from 'safe-stable-stringify';
 import type { Connection } from '../../shared/contract/connections.ts';
 import type { Rule, RuleBody, RuleEffect } from '../../shared/contract/rules.ts';
 import { EVERY } from '../../shared/rules/every.ts';
 import { sourceTitle } from '../../shared/titles.ts';
 import type { Call } from '../data/actions.ts';
+import { isRefusal } from '../data/bridge.ts';
 import { routesOf, type Source, useSourceTitles } from '../data/lists.ts';
 import { usePlace } from '../data/place.ts';
 import { useRoute } from '../data/queries.ts';
@@ -35,6 +36,13 @@ interface RuleDialogProps {
   onClose: () => void;
 }
 
+/** One that has run out or been revoked meanwhile is gone already. */
+async function revoke(call: Call, id: string): Promise<void> {
+  await call('rules.delete', { id }).catch((error: unknown) => {
+    if (!isRefusal(error, 'rule_not_found')) throw error;
+  });
+}
+
 export function RuleDialog({ saved, connections, sources, onClose }: RuleDialogProps): ReactNode {
   const { workspaceId } = usePlace();
   const sourceTitles = useSourceTitles();
@@ -47,6 +55,8 @@ export function RuleDialog({ saved, connections, sources, onClose }: RuleDialogP
   });
   const [chosenIds, choose] = useState(saved?.operationIds ?? []);
   const [rule, setRule] = useState(saved ? draftOfRule(saved) : newRule);
+  // After a save that failed halfway, also the rule that it made.
+  const standing = useRef(saved ? [saved.id] : []);
   const prefix = source ? idPrefixOf(source) : '';
   const allTools = prefix + EVERY;
   const takesAll = !source || chosenIds.includes(allTools);
@@ -63,12 +73,13 @@ export function RuleDialog({ saved, connections, sources, onClose }: RuleDialogP
   const scope = { effect, connectionId, operationIds: source ? chosenIds : [EVERY] };
   const save = async (call: Call): Promise<void> => {
     const wanted = { ...scope, ...toTerms(rule, candidates, Date.now()) };
-    if (saved && stringify({ ...saved, ...wanted }) === stringify(saved)) return;
+    const replaced = standing.current;
+    if (replaced.length === 1 && stringify({ ...saved, ...wanted }) === stringify(saved)) return;
     if (saved && saved.effect !== 'allow' && effect === 'allow')
       await warnOfLostPrompts(['What this rule has held back will go ahead without asking.']);
     // The new one comes first, so that a failure loses no rule and a denial has no gap.
-    await call('rules.create', wanted);
-    if (saved) await call('rules.delete', { id: saved.id });
+    standing.current = [...replaced, (await call('rules.create', wanted)).id];
+    for (const id of replaced) await revoke(call, id);
   };
   const terms = scope.operationIds.length > 0 ? termsSoFar(rule, candidates, Date.now()) : undefined;
   const body: RuleBody | undefined = terms && { ...scope, ...terms };
@@ -103,8 +114,11 @@ export function RuleDialog({ saved, connections, sources, onClose }: RuleDialogP
           onChange={(chosen) => {
             setEffect(chosen);
             // A restriction that ran out after an hour would be a surprise.
-            if ((chosen === 'allow') !== (effect === 'allow'))
-              setRule({ ...rule, lasts: chosen === 'allow' ? newRule.lasts : null });
+            const allows = chosen === 'allow';
+            const usual = allows ? newRule.lasts : null;
+            const isAsSaved = saved && allows === (saved.effect === 'allow');
+            if (allows !== (effect === 'allow'))
+              setRule({ ...rule, lasts: isAsSaved ? saved.expiresAt : usual });
           }}
         />
       </div>
@@ -129,7 +143,15 @@ export function RuleDialog({ saved, connections, sources, onClose }: RuleDialogP
         <Check
           label="All of its tools, also future ones"
           checked={takesAll}
-          onChange={(all) => choose(all ? [allTools] : [])}
+          onChange={(all) =>
+            choose(
+              toggled(
+                chosenIds.filter((id) => !id.startsWith(prefix)),
+                allTools,
+                all,
+              ),
+            )
+          }
         />
       )}
       {source && !takesAll && (
