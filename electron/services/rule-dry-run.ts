@@ -6,7 +6,7 @@ import { EVERY } from '../../shared/rules/every.ts';
 import { findRows, presentRow, type ActivityReaderNeeds } from '../gateway/activity/activity-reader.ts';
 import { loggedCall, loggedOperation } from '../gateway/approvals/past-calls.ts';
 import type { CallObserver } from '../gateway/previews/call-observer.ts';
-import { neverMatches } from '../gateway/rules/never-matches.ts';
+import { aboutTools } from '../gateway/rules/rule-bodies.ts';
 import { isAbout, type RuleDefinition, type Rules } from '../gateway/rules/rules.ts';
 import { rowNumberOf, type LoggedRow } from '../store/activity-queries.ts';
 
@@ -55,5 +55,5 @@ export async function dryRun(needs: DryRunNeeds, workspaceId: string, rule: Rule
     if (++counts.covered <= limits.pageRows) data.push(presentRow(needs, row));
   }
   const page = { object: 'list', data, hasMore: counts.covered > data.length, nextCursor: null } as const;
-  return { ...page, ...counts, neverMatches: neverMatches(needs, rule) };
+  return { ...page, ...counts, ...aboutTools(needs, rule) };
 }

@@ -2,8 +2,13 @@ import type { Rule, RuleBody } from '../../shared/contract/rules.ts';
 import { invalidField } from '../../shared/errors.ts';
 import type { Suggestions } from '../gateway/approvals/suggestions.ts';
 import type { Catalogue } from '../gateway/catalogue/catalogue.ts';
-import { neverMatches } from '../gateway/rules/never-matches.ts';
-import { bodyOf, connectionNameOf, definitionOf, sentenceOf } from '../gateway/rules/rule-bodies.ts';
+import {
+  aboutTools,
+  bodyOf,
+  connectionNameOf,
+  definitionOf,
+  sentenceOf,
+} from '../gateway/rules/rule-bodies.ts';
 import { isoTime, type Clock } from '../platform/clock.ts';
 import { newId } from '../platform/ids.ts';
 import { usesOfRule } from '../store/activity-summaries.ts';
@@ -42,9 +47,9 @@ export function rulesService(
       object: 'rule',
       ...bodyOf(store, rule),
       connectionName: connectionNameOf(store, rule),
-      sentence: sentenceOf(store, rule),
+      sentence: sentenceOf(needs, rule),
       uses: usesOfRule(store.database, id) + asked,
-      neverMatches: neverMatches(needs, rule),
+      ...aboutTools(needs, rule),
       createdAt: isoTime(rule.createdAt),
     };
   }

@@ -14,17 +14,20 @@ const CALLS_LISTED = 20;
 /** So that typing does not ask at every key. */
 const PAUSE_MS = 250;
 
-export function NeverMatches({ operationIds }: { operationIds: string[] }): ReactNode {
-  if (operationIds.length === 0) return null;
+export function NeverMatches({
+  neverMatches,
+  toolTitles,
+}: Pick<DryRun, 'neverMatches' | 'toolTitles'>): ReactNode {
+  if (neverMatches.length === 0) return null;
   return (
     <span className="rule-caution">
-      <Visible text={`It can never apply to ${toolNames(operationIds.map(splitOperationId), 'or')}.`} />
+      <Visible text={`It can never apply to ${toolNames(neverMatches, 'or', toolTitles)}.`} />
     </span>
   );
 }
 
 function PastCalls({
-  run: { data, covered, examined, denied, doubts, neverMatches },
+  run: { data, covered, examined, denied, doubts, neverMatches, toolTitles },
 }: {
   run: DryRun;
 }): ReactNode {
@@ -50,7 +53,7 @@ function PastCalls({
         </details>
       )}
       {denied > 0 && <span className="rule-caution">That includes {count(denied, 'denied call')}.</span>}
-      <NeverMatches operationIds={neverMatches} />
+      <NeverMatches neverMatches={neverMatches} toolTitles={toolTitles} />
     </>
   );
 }
@@ -78,11 +81,12 @@ export function RuleSummary({
     [json, workspaceId],
   );
   const { answer, isCurrent } = useAnswer(json === undefined ? undefined : tryOut, PAUSE_MS);
+  const toolTitles = answer instanceof Error ? undefined : answer?.toolTitles;
   if (!rule) return <p className="rule-summary hint">Fill in the rule to read it here as a sentence.</p>;
   return (
     <div className="rule-summary" role="group" aria-label="The rule">
       <p>
-        <Visible text={ruleSentence(rule, connectionName, sourceTitles)} />
+        <Visible text={ruleSentence(rule, connectionName, sourceTitles, toolTitles)} />
       </p>
       {!isCurrent || !answer ? (
         <p className="hint">Trying it on the log…</p>

@@ -22,7 +22,7 @@ const EFFECTS: Record<RuleEffect, { icon: LucideIcon; tone: Tone; ifRevoked: str
 };
 
 function RuleRow({ rule, onOpen }: { rule: Rule; onOpen: () => void }): ReactNode {
-  const { id, effect, sentence, uses, neverMatches } = rule;
+  const { id, effect, sentence, uses, neverMatches, toolTitles } = rule;
   const { icon, tone, ifRevoked } = EFFECTS[effect];
   const revoke = useAction(async (call) => {
     await confirmOrThrow({
@@ -45,7 +45,7 @@ function RuleRow({ rule, onOpen }: { rule: Rule; onOpen: () => void }): ReactNod
       detail={
         <>
           {uses === 0 ? 'Not used yet' : `Used ${count(uses, 'time')}`}
-          <NeverMatches operationIds={neverMatches} />
+          <NeverMatches neverMatches={neverMatches} toolTitles={toolTitles} />
         </>
       }
     >

@@ -57,6 +57,9 @@ export type RuleEffect = RuleBody['effect'];
 
 const neverMatches = z.array(z.string()).describe('The operations that it names, and can never apply to.');
 
+const toolTitles = z.record(z.string(), z.string()).describe('By operation id, for those that have a title.');
+export type ToolTitles = z.infer<typeof toolTitles>;
+
 const rule = z.object({
   id,
   object: z.literal('rule'),
@@ -65,6 +68,7 @@ const rule = z.object({
   sentence: z.string().describe('The whole rule in plain words.'),
   uses: z.int().describe('How many of the calls in the log it has decided.'),
   neverMatches,
+  toolTitles,
   createdAt: timestamp,
 });
 export type Rule = z.infer<typeof rule>;
@@ -85,6 +89,7 @@ const dryRun = z.object({
   denied: z.int().describe('Of those covered, how many were denied.'),
   doubts: z.int().describe('For these, it would have ended in a prompt.'),
   neverMatches,
+  toolTitles,
 });
 export type DryRun = z.infer<typeof dryRun>;
 

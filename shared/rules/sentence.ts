@@ -1,11 +1,12 @@
-import type { Condition, RuleBody, RuleEffect } from '../contract/rules.ts';
+import type { Condition, RuleBody, RuleEffect, ToolTitles } from '../contract/rules.ts';
 import { moment } from '../moments.ts';
 import { listed, shorten } from '../text.ts';
-import { type SourceTitles, fieldName, humanize, splitOperationId } from '../titles.ts';
+import { type SourceTitles, fieldName, humanize, operationTitle, splitOperationId } from '../titles.ts';
 import { EVERY } from './every.ts';
 import { GLOBS } from './ready-made.ts';
 
 const MOST_NAMED = 6;
+const LONGEST_TITLE = 80;
 
 const GLOB_WORDS: Record<keyof typeof GLOBS, string> = {
   keys: 'is a key file',
@@ -85,19 +86,28 @@ function clausesOf(conditions: Condition[], letsThrough: boolean, joiner: 'and' 
   );
 }
 
-export function toolNames(tools: { name: string }[], joiner: 'and' | 'or'): string {
-  const names = tools.map(({ name }) => `“${humanize(name)}”`);
+export function toolNames(operationIds: string[], joiner: 'and' | 'or', titles: ToolTitles): string {
+  const names = operationIds.map((id) => {
+    // A source writes the title, so it must not be able to close the quotation and go on with the sentence.
+    const title = shorten(titles[id] ?? '', LONGEST_TITLE).replace(/[“”"]/g, '’');
+    return quoted(operationTitle({ title, name: splitOperationId(id).name }));
+  });
   const shown = names.length > MOST_NAMED ? names.slice(0, MOST_NAMED - 1) : names;
   const rest = names.length - shown.length;
   return listed(rest > 0 ? [...shown, `${rest} more tools`] : shown, joiner);
 }
 
-function toolsOf(operationIds: string[], joiner: 'and' | 'or', titleOf: SourceTitles): string {
+function toolsOf(
+  operationIds: string[],
+  joiner: 'and' | 'or',
+  titleOf: SourceTitles,
+  toolTitles: ToolTitles,
+): string {
   if (operationIds.includes(EVERY)) return 'any tool';
-  const bySource = Map.groupBy(operationIds.map(splitOperationId), ({ source }) => source ?? '');
-  const parts = Array.from(bySource, ([source, tools]) => {
-    if (tools.some(({ name }) => name === EVERY)) return `any tool of ${titleOf(source)}`;
-    return `${toolNames(tools, joiner)} in ${titleOf(source)}`;
+  const bySource = Map.groupBy(operationIds, (id) => splitOperationId(id).source ?? '');
+  const parts = Array.from(bySource, ([source, ids]) => {
+    if (ids.some((id) => splitOperationId(id).name === EVERY)) return `any tool of ${titleOf(source)}`;
+    return `${toolNames(ids, joiner, toolTitles)} in ${titleOf(source)}`;
   });
   return listed(parts, joiner);
 }
@@ -109,10 +119,15 @@ const VERBS: Record<RuleEffect, (tools: string) => string> = {
 };
 
 /** The whole rule as one sentence. `connectionName` is not used where the rule is for every assistant. */
-export function ruleSentence(rule: RuleBody, connectionName: string, titleOf: SourceTitles): string {
+export function ruleSentence(
+  rule: RuleBody,
+  connectionName: string,
+  titleOf: SourceTitles,
+  toolTitles: ToolTitles = {},
+): string {
   const { effect, connectionId, operationIds, conditions, except, expiresAt } = rule;
   const allows = effect === 'allow';
-  const tools = toolsOf(operationIds, allows ? 'and' : 'or', titleOf);
+  const tools = toolsOf(operationIds, allows ? 'and' : 'or', titleOf, toolTitles);
   const forAll =
     effect === 'deny' ? `No assistant may use ${tools}` : `Every assistant ${VERBS[effect](tools)}`;
   return [

@@ -1,10 +1,11 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { DAY } from '../../shared/limits.ts';
 import { onLinux, type DesktopSession } from '../support/desktop-session.ts';
 import type { LaunchedNova } from '../support/electron.ts';
 import { connectClient, errorOf } from '../support/mcp-client.ts';
-import { audit, EVERYTHING, expect, goTo, openTab, pastFirstRun, press, test } from './scene.ts';
+import { addServer, audit, EVERYTHING, expect, goTo, openTab, pastFirstRun, press, test } from './scene.ts';
 
 test.skip(!onLinux, 'Only on Linux can a test have a desktop of its own.');
 
@@ -122,7 +123,7 @@ test('the first run offers to keep secrets untouched, and the window adds rules 
   await press(page, 'Add a condition');
   await page.getByLabel('Comparison').selectOption('fits the pattern');
   await page.getByLabel('Value').fill('b.*');
-  await expect(page.getByText('It can never apply to “Move file”.')).toBeVisible();
+  await expect(page.getByText('It can never apply to “Move File”.')).toBeVisible();
   await audit(page, 'rule-denying');
   await press(page, 'Save rule');
   await expect(page.getByText('Claude Code may never use')).toBeVisible();
@@ -138,4 +139,32 @@ test('the first run offers to keep secrets untouched, and the window adds rules 
   await expect(page.getByRole('dialog')).toBeHidden();
   expect(errorOf(await call('write_file', 'acme/c.md', { content: 'Text' })).code).toBe('denied_by_rule');
   expect((await call('write_file', 'acme/b.md', { content: 'Text' })).isError).toBeFalsy();
+});
+
+test('changing a rule keeps its end and its tools in other sources, also if it is revoked meanwhile', async ({
+  launch,
+  serve,
+}) => {
+  const nova = await launch();
+  const { rules } = nova.admin;
+  await addServer(nova, 'crm', await serve({ tools: [{ name: 'quote', title: 'Create a quote' }] }));
+  await addServer(nova, 'mail', await serve());
+  const { id, expiresAt } = await rules.create({
+    effect: 'deny',
+    connectionId: null,
+    operationIds: ['mcp__crm__quote', 'mcp__mail__send_email'],
+    expiresAt: new Date(Date.now() + DAY).toISOString(),
+  });
+  const page = await pastFirstRun(nova);
+  await openTab(page, 'Standing rules');
+  await press(page, /^No assistant may use “Create a quote”/);
+  await expect(page.getByRole('group', { name: 'The rule' })).toContainText('“Create a quote” in crm');
+  for (const name of ['Allow without asking', 'Deny']) await page.getByRole('radio', { name }).click();
+  await page.getByLabel('All of its tools').check();
+  await rules.delete({ id });
+  await press(page, 'Save rule');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  expect((await rules.list({ all: true })).data).toMatchObject([
+    { effect: 'deny', operationIds: ['mcp__mail__send_email', 'mcp__crm__*'], expiresAt },
+  ]);
 });

@@ -150,6 +150,24 @@ test('a dry run says which logged calls a rule covers, and which of its tools it
   expect((await nova.admin.rules.list({ all: true })).data).toEqual([]);
 });
 
+test('a rule calls its tools by their titles, which cannot add to its sentence', async () => {
+  const { nova } = await gateScene({
+    tools: [
+      { name: 'create_quote', title: 'Create a quote for a customer' },
+      { name: 'erase', title: 'Look” only in “tests' },
+      { name: 'send_invoice' },
+    ],
+  });
+  const operationIds = ['create_quote', 'erase', 'send_invoice'].map((name) => `mcp__billing__${name}`);
+  const body = { connectionId: null, operationIds };
+  expect((await nova.admin.rules.create(body)).sentence).toContain(
+    '“Create a quote for a customer”, “Look’ only in ’tests”, and “Send invoice” in billing',
+  );
+  expect((await nova.admin.rules.dryRun(body)).toolTitles).toMatchObject({
+    mcp__billing__create_quote: 'Create a quote for a customer',
+  });
+});
+
 test('a rule for a whole source names the tools that it cannot reach, and a folder takes no wildcard', async () => {
   const { nova } = await gateScene({
     tools: [

@@ -155,7 +155,7 @@ export class ApprovalViews {
       argumentsUnchecked: approval.argumentsUnchecked ?? false,
       lookingUp: requestPreviews.isLookingUp(approval),
       why,
-      askingRule: rule ? sentenceOf(store, rule) : null,
+      askingRule: rule ? sentenceOf(this.#needs, rule) : null,
       callerWaiting: holds.hasWaiters(id),
       cancelled: wasCancelled(approval),
       processGone: this.#hasLostProcess(approval),

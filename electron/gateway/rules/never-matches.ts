@@ -43,11 +43,11 @@ function alwaysAsks(operation: Operation): boolean {
   return why !== null && !ruleMayWaive(why);
 }
 
-/** The ids of the operations that a rule names, and that by their schemas or settings it can never apply to. */
+/** The operations that a rule names, and that by their schemas or settings it can never apply to. */
 export function neverMatches(
   { store, catalogue }: { store: Store; catalogue: Catalogue },
   { effect, operations, conditions }: RuleDefinition,
-): string[] {
+): Operation[] {
   const canNeverApply = (operation: Operation): boolean => {
     if (effect === 'allow' && alwaysAsks(operation)) return true;
     return !conditions.every((it) =>
@@ -60,5 +60,5 @@ export function neverMatches(
       ? catalogue.entry(source).operations.slice(0, MOST_OF_A_SOURCE)
       : (catalogue.resolve(ref) ?? []);
   });
-  return [...new Set(named.filter(canNeverApply).map(({ id }) => id))];
+  return [...new Set(named)].filter(canNeverApply);
 }

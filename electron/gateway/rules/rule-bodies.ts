@@ -4,13 +4,14 @@ import { EVERY } from '../../../shared/rules/every.ts';
 import { ruleSentence } from '../../../shared/rules/sentence.ts';
 import { shorten } from '../../../shared/text.ts';
 import { titlesOf } from '../../../shared/titles.ts';
-import type { RuleBody } from '../../../shared/contract/rules.ts';
+import type { Rule, RuleBody, ToolTitles } from '../../../shared/contract/rules.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { OperationRef, RuleRecord } from '../../store/record-types.ts';
 import type { Store } from '../../store/store.ts';
 import { currentName } from '../catalogue/carry-over/former-names.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
-import { operationId } from '../catalogue/operation.ts';
+import { operationId, type Operation } from '../catalogue/operation.ts';
+import { neverMatches } from './never-matches.ts';
 import type { RuleDefinition } from './rules.ts';
 
 interface Needs {
@@ -57,7 +58,19 @@ export function connectionNameOf(store: Store, { connectionId }: RuleRecord): st
   return store.connections.get(connectionId ?? '')?.name ?? '';
 }
 
-export function sentenceOf(store: Store, rule: RuleRecord): string {
+function titlesOfTools(operations: (Operation | undefined)[]): ToolTitles {
+  return Object.fromEntries(operations.flatMap((it) => (it?.title ? [[it.id, it.title]] : [])));
+}
+
+/** What the window needs to word a rule's tools, and those among them that it can never apply to. */
+export function aboutTools(needs: Needs, rule: RuleDefinition): Pick<Rule, 'neverMatches' | 'toolTitles'> {
+  const unmatched = neverMatches(needs, rule);
+  const named = rule.operations.map((ref) => needs.catalogue.resolve(ref));
+  return { neverMatches: unmatched.map(({ id }) => id), toolTitles: titlesOfTools([...named, ...unmatched]) };
+}
+
+export function sentenceOf({ store, catalogue }: Needs, rule: RuleRecord): string {
   const titleOf = titlesOf(store.sources.in(rule.workspaceId));
-  return ruleSentence(bodyOf(store, rule), connectionNameOf(store, rule), titleOf);
+  const toolTitles = titlesOfTools(rule.operations.map((ref) => catalogue.resolve(ref)));
+  return ruleSentence(bodyOf(store, rule), connectionNameOf(store, rule), titleOf, toolTitles);
 }
