@@ -118,7 +118,7 @@ function connect(file: string): Sqlite.Database {
     PRAGMA synchronous = NORMAL;
     PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON;
-    PRAGMA cache_size = -4000;
+    PRAGMA cache_size = -2000;
     PRAGMA journal_size_limit = ${4 * MiB};
   `);
 }
