@@ -168,6 +168,23 @@ test('a rule calls its tools by their titles, which cannot add to its sentence',
   });
 });
 
+test('a rule can be saved again after its source has dropped one of its tools', async () => {
+  const { nova, replaceTools } = await gateScene({ tools: [{ name: 'erase' }, { name: 'find' }] });
+  const denying = (...names: string[]) =>
+    nova.admin.rules.create({
+      effect: 'deny',
+      connectionId: null,
+      operationIds: names.map((name) => `mcp__billing__${name}`),
+    });
+  await denying('erase');
+  await replaceTools([{ name: 'find' }]);
+  expect((await denying('erase', 'find')).operationIds).toEqual([
+    'mcp__billing__erase',
+    'mcp__billing__find',
+  ]);
+  expect((await refusalOf(denying('eraze'))).message).toContain('there is no operation');
+});
+
 test('a rule for a whole source names the tools that it cannot reach, and a folder takes no wildcard', async () => {
   const { nova } = await gateScene({
     tools: [

@@ -19,14 +19,22 @@ interface Needs {
   catalogue: Catalogue;
 }
 
+/** A rule outlasts a tool that its source has dropped, and changing it means saving it again. */
+function isInARule(store: Store, workspaceId: string, ref: OperationRef): boolean {
+  return store.rules
+    .in(workspaceId)
+    .some(({ operations }) => operations.some((it) => it.sourceId === ref.sourceId && it.name === ref.name));
+}
+
 function refOf({ store, catalogue }: Needs, workspaceId: string, id: string): OperationRef {
   if (id === EVERY) return { sourceId: EVERY, name: EVERY };
   const place = catalogue.locate(workspaceId, id);
   if (place) {
     const { offerings, byName } = catalogue.entry(place.source);
     const name = byName.has(place.name) ? place.name : currentName(store, place.source, place.name);
+    const ref = { sourceId: place.source.id, name };
     // If the source has not been listed yet, any operation name is accepted.
-    if (name === EVERY || !offerings || byName.has(name)) return { sourceId: place.source.id, name };
+    if (name === EVERY || !offerings || byName.has(name) || isInARule(store, workspaceId, ref)) return ref;
   }
   throw invalidField('operationIds', `there is no operation ${shorten(id, 200)}`);
 }
