@@ -55,7 +55,8 @@ async function authToSave(auth: AuthDraft, storeSecret: StoreSecret): Promise<Ap
   if (type === 'bearer') return { type, secretId: await secret('token') };
   if (type === 'basic') return { type, username: name, secretId: await secret('password', auth.value) };
   if (type !== 'oauth') return { type, name, secretId: await secret('key') };
-  const scopes = auth.scopes.match(/[^\s,]+/g);
+  const scopes =
+    auth.savedScopes?.join(' ') === auth.scopes ? auth.savedScopes : auth.scopes.match(/[^\s,]+/g);
   return {
     type,
     ...(name && { clientId: name }),

@@ -14,6 +14,8 @@ export interface AuthDraft {
   /** The stored secret that a new `value` takes the place of. */
   replaces?: string;
   scopes: string;
+  /** Kept exactly while `scopes` is not edited, since one scope may hold a comma. */
+  savedScopes?: string[] | undefined;
   authorizationUrl: string;
   tokenUrl: string;
   redirectUri: string;
@@ -75,14 +77,15 @@ function authOf(auth: ApiConfig['auth']): AuthDraft {
   if (auth.type === 'basic')
     return { ...noAuth, type: 'basic', name: auth.username, secretId: auth.secretId };
   if (auth.type !== 'oauth') return { ...noAuth, ...auth };
-  const { clientId = '', clientSecretId, scopes = [], authorizationParams = {}, ...rest } = auth;
+  const { clientId = '', clientSecretId, scopes, authorizationParams = {}, ...rest } = auth;
   const lines = Object.entries(authorizationParams).map(([name, value]) => `${name}=${value}`);
   return {
     ...noAuth,
     ...rest,
     name: clientId,
     secretId: clientSecretId,
-    scopes: scopes.join(' '),
+    scopes: scopes?.join(' ') ?? '',
+    savedScopes: scopes,
     authorizationParams: lines.join('\n'),
   };
 }
