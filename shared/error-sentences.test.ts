@@ -46,3 +46,9 @@ test("an API's failure is told without its JSON, or the name that assistants kno
     'The source answered with an error (409 Conflict). It said: That time is taken.',
   );
 });
+
+test('a local server that stops is told without its exit code', () => {
+  expect(plainText("The server's process exited with code 1. It said: No such folder")).toBe(
+    'Its program stopped. It said: No such folder',
+  );
+});

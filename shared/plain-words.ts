@@ -59,6 +59,8 @@ const phrases: [pattern: RegExp, words: string | ((found: string, part: string) 
     /^(?!It )[\w-]+ answered (\d{3} [\w -]+)\./g,
     (_, status) => `The source answered with an error (${status}).`,
   ],
+  [/\bThe server's process exited with code \d+/g, 'Its program stopped'],
+  [/\bThe server's process\b/g, 'Its program'],
   [/\bwith error -?\d+/g, 'with an error'],
   // The system's codes, where the sentence around them says the same.
   [/ \((ECONN\w+|ENOTFOUND|ENOENT|EAI_\w+|ETIMEDOUT|E\w+UNREACH|EPIPE|EPROTO|UND_ERR_\w+)\)/g, ''],
