@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react';
 import type { ActivityRow } from '../../shared/contract/activity.ts';
 import { useAction } from '../data/actions.ts';
+import { usePatchItem } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { confirmOrThrow, toast } from '../ui/overlays.tsx';
 import { titleOf } from './wording.ts';
 
 export function UndoButton({ row }: { row: ActivityRow }): ReactNode {
+  const patchRow = usePatchItem('activity.list');
   const undo = useAction(async (call) => {
     await confirmOrThrow({
       title: `Undo “${titleOf(row)}”?`,
@@ -16,6 +18,7 @@ export function UndoButton({ row }: { row: ActivityRow }): ReactNode {
       confirm: 'Undo',
     });
     await call('activity.undo', { id: row.id });
+    patchRow(row.id, { undo: 'done' });
     toast('Put back as it was before the call.');
   });
   if (row.undo !== 'available') return null;

@@ -108,6 +108,27 @@ export function usePages<Name extends ListName>(
   };
 }
 
+/** Changes an item in the pages that are held, since a list that is not live would go on showing the old one. */
+export function usePatchItem<Name extends ListName>(
+  name: Name,
+): (id: string, patch: Partial<ItemOf<Name>>) => void {
+  const cache = useQueryClient();
+  return (id, patch) =>
+    void cache.setQueriesData<InfiniteData<Page<{ id: string }>>>(
+      { queryKey: [resourceOf(name), name], predicate: ({ queryKey }) => queryKey.at(-1) === 'pages' },
+      (held) =>
+        held && {
+          ...held,
+          pages: held.pages.map((page) => ({
+            ...page,
+            data: page.data.map((item) => (item.id === id ? { ...item, ...patch } : item)),
+          })),
+        },
+      // The rest of the list is still to be read again when it is next live.
+      { updatedAt: 0 },
+    );
+}
+
 export function useDesktopInfo(): DesktopInfo | undefined {
   return useQuery({ queryKey: ['desktop'], queryFn: () => request('desktopInfo') }).data;
 }

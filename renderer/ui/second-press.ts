@@ -22,6 +22,14 @@ export function ignoreSecondPresses(): void {
   let first: EventTarget | null = null;
   let isDropped = false;
   let enteredAt = -Infinity;
+  let openedAt = -Infinity;
+  // A menu opens and closes as the pointer goes down, and that event does not count clicks.
+  const onPointerDown = (event: PointerEvent): void => {
+    const control = controlOf(event);
+    if (!control?.matches('[aria-haspopup="menu"]')) return;
+    if (control.ariaExpanded !== 'true') openedAt = event.timeStamp;
+    else if (event.timeStamp - openedAt < DOUBLE_PRESS_MS) drop(event);
+  };
   const onMouseDown = (event: MouseEvent): void => {
     const control = controlOf(event);
     const pressed = control ?? event.target;
@@ -38,6 +46,7 @@ export function ignoreSecondPresses(): void {
     enteredAt = acts ? event.timeStamp : -Infinity;
     if (acts && isSecond) drop(event);
   };
+  window.addEventListener('pointerdown', onPointerDown, true);
   window.addEventListener('mousedown', onMouseDown, true);
   window.addEventListener('click', onClick, true);
   window.addEventListener('keydown', onKey, true);
