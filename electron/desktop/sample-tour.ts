@@ -1,3 +1,4 @@
+import { SAMPLE_ASSISTANT } from '../../shared/contract/activity.ts';
 import type { Connection } from '../../shared/contract/connections.ts';
 import type { SampleCall } from '../../shared/contract/ipc.ts';
 import type { OutputOf } from '../../shared/contract/routes.ts';
@@ -7,7 +8,7 @@ import { oneAtATime } from '../platform/one-at-a-time.ts';
 import type { Core } from './core.ts';
 
 /** The long time-outs keep a call open until the person decides, so that the tour can show its result. */
-const GUIDE = { name: 'Sample assistant', approvalWaitMs: HOUR, jobAfterMs: 2 * HOUR };
+const GUIDE = { name: SAMPLE_ASSISTANT, approvalWaitMs: HOUR, jobAfterMs: 2 * HOUR };
 
 /** Nobody is given a guide's token, so a connection that has been used is the person's own. */
 function isGuide({ approvalWaitMs, jobAfterMs, lastSeenAt }: Connection): boolean {

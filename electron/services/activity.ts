@@ -1,5 +1,6 @@
 import {
   OWN_CONNECTIONS,
+  SAMPLE_ASSISTANT,
   type ActivityBucket,
   type ActivityFilter,
   type ActivityRow,
@@ -156,7 +157,7 @@ export function activityService(needs: Needs): Service<'activity'> {
       const { store, activity } = needs;
       const own: string[] = Object.values(OWN_CONNECTIONS);
       activity.flush();
-      const callers = callersIn(store.database, workspaceId);
+      const callers = callersIn(store.database, workspaceId).filter(({ name }) => name !== SAMPLE_ASSISTANT);
       return wholeList(callers.filter(({ id }) => !own.includes(id) && !store.connections.get(id)));
     },
 

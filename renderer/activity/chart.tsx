@@ -57,7 +57,7 @@ export function Chart({
         ))}
       </div>
       <div className="cluster hint" aria-hidden>
-        <span className="grow">{moment(since)}</span>
+        <span className="grow">{isToday ? 'Midnight' : moment(since)}</span>
         {isToday ? 'Midnight' : 'Now'}
       </div>
     </figure>

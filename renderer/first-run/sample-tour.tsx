@@ -56,7 +56,7 @@ function Decided({ write, hint = '' }: { write: TourCall; hint?: string }): Reac
       )}
       {isDenied(write) && (
         <Callout tone="neutral" title="You said no,">
-          so nothing was sent. An assistant is told so, with your reason.
+          so nothing was sent. The assistant is told so.
         </Callout>
       )}
       {write.result && (

@@ -22,6 +22,9 @@ export type Stage = z.infer<typeof stage>;
 /** The `connectionId` of rows that no assistant made: Nova's own look-ups, and what the person does in the window. */
 export const OWN_CONNECTIONS = { nova: 'conn_nova', person: 'conn_you' } as const;
 
+/** The name of the connections that make the calls of the sample's tour, one each. */
+export const SAMPLE_ASSISTANT = 'Sample assistant';
+
 /** The `operationId` of the row that an undo leaves. */
 export const UNDO_OPERATION = 'undo';
 
@@ -198,7 +201,7 @@ export const activity = {
     method: 'GET',
     path: '/v1/activity/deleted-assistants',
     audience: 'window',
-    summary: 'List the connections that are in the log and no longer exist',
+    summary: 'List the connections that are in the log and no longer exist, apart from the sample’s',
     input: noInput,
     output: pageOf(z.object({ id, name: z.string() })),
   }),

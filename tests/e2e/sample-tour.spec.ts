@@ -35,6 +35,15 @@ test('each try asks anew, after a denial and after a standing rule', async ({ la
   await press(await nova.promptWindow(), 'Deny');
   await expect(page.getByText('You said no,')).toBeVisible();
   expect([await leftovers(nova), (await nova.admin.rules.list({})).data]).toEqual([[], []]);
+
+  await press(page, 'Continue');
+  await press(page, 'Open Nova');
+  await press(page, 'Filter');
+  await expect(page.getByLabel('Source', { exact: true })).toContainText('Field service');
+  await expect(page.getByLabel('Assistant', { exact: true }).locator('option')).toHaveText([
+    'All assistants',
+    'Nova’s own look-ups',
+  ]);
 });
 
 test("leaving the tour or closing the window withdraws its request, and spares the person's namesake", async ({
