@@ -1,3 +1,6 @@
+/** Only with a zone, since a time without one means whatever the source takes it to mean. */
+const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+
 /** A time of day, with the date unless it is today. Never "2 minutes ago", which would go stale on screen. */
 export function moment(iso: string, timeZone?: string): string {
   const date = new Date(iso);
@@ -37,4 +40,25 @@ export function zoneName(timeZone: string): string {
 export function hoursMoment(iso: string, timeZone: string | undefined): string {
   if (!timeZone || !isElsewhere(timeZone, new Date(iso))) return moment(iso);
   return `${moment(iso, timeZone)} ${zoneName(timeZone)} (${moment(iso)} your time)`;
+}
+
+export function asInstant(value: unknown): Date | undefined {
+  if (typeof value !== 'string' || !INSTANT.test(value)) return undefined;
+  // `Date` would take 30 February for a day in March.
+  const day = value.slice(0, 10);
+  const isReal = !Number.isNaN(Date.parse(value)) && new Date(day).toISOString().startsWith(day);
+  return isReal ? new Date(value) : undefined;
+}
+
+/** The zone is worth naming only beside the time as it is sent. */
+export function inLocalZone(instant: Date, timeZoneName?: 'short'): string {
+  return instant.toLocaleString(undefined, {
+    weekday: 'short',
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+    timeZoneName,
+  });
 }

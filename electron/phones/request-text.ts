@@ -5,6 +5,8 @@ import { asStepReference } from '../../shared/calls/step-references.ts';
 import type { Approval, PlanStep } from '../../shared/contract/approvals.ts';
 import { isJsonObject, MASK } from '../../shared/json.ts';
 import { pointerTo } from '../../shared/json-pointer.ts';
+import { MINUTE } from '../../shared/limits.ts';
+import { asInstant, inLocalZone } from '../../shared/moments.ts';
 import { REASONS_TO_ASK } from '../../shared/policy/reasons.ts';
 import { shorten } from '../../shared/text.ts';
 import { callerName, fieldName, operationTitle } from '../../shared/titles.ts';
@@ -20,7 +22,7 @@ const MAY_BE_SECRET =
 export interface RequestText {
   title: string;
   message: string;
-  /** Every argument is there as it would be sent. */
+  /** Every argument is there, with nothing cut or masked. */
   isWhole: boolean;
 }
 
@@ -42,6 +44,12 @@ function bytesOf(text: string): number {
 }
 
 function shownValue(value: unknown): string {
+  const instant = asInstant(value);
+  if (instant) {
+    // Some languages put direction marks in a date, which `visible` would spell out.
+    const time = inLocalZone(instant, 'short').replaceAll(/\p{Cf}/gu, '');
+    return instant.getTime() % MINUTE === 0 ? time : `${time} (${String(value)})`;
+  }
   return typeof value === 'string' && value.trim() === value && value !== ''
     ? value
     : (JSON.stringify(value) ?? '');

@@ -3,13 +3,14 @@ import { asStepReference } from '../../shared/calls/step-references.ts';
 import type { Preview } from '../../shared/contract/previews.ts';
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { pointerKeys, pointerTo } from '../../shared/json-pointer.ts';
+import { asInstant, inLocalZone } from '../../shared/moments.ts';
 import { fieldName, humanize } from '../../shared/titles.ts';
 import { DataView, type Decorate } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { count } from '../ui/words.ts';
 import { FieldEditor, isEditable, type Editing } from './field-editor.tsx';
 import { SourceWord } from './source-word.tsx';
-import { asAmount, asInstant, asPricedList, inLocalZone, type PricedList } from './values.ts';
+import { asAmount, asPricedList, type PricedList } from './values.ts';
 import './previews.css';
 
 interface ArgumentsViewProps {

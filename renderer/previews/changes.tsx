@@ -4,11 +4,11 @@ import { argumentValues } from '../../shared/calls/argument-values.ts';
 import { textEditsIn, type TextEdit } from '../../shared/calls/text-edits.ts';
 import type { FieldChange, Preview } from '../../shared/contract/previews.ts';
 import type { JsonObject } from '../../shared/json.ts';
+import { asInstant, inLocalZone } from '../../shared/moments.ts';
 import { fieldName } from '../../shared/titles.ts';
 import { DataView } from '../ui/data-view.tsx';
 import { Visible } from '../ui/visible.tsx';
 import { TextChange } from './text-change.tsx';
-import { asInstant, inLocalZone } from './values.ts';
 import { fileName } from './wording.ts';
 import './previews.css';
 

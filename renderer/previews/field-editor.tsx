@@ -2,14 +2,13 @@ import { Check, Pencil, Undo2, X } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { JsonObject } from '../../shared/json.ts';
 import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
-import { localTime } from '../../shared/moments.ts';
+import { asInstant, localTime } from '../../shared/moments.ts';
 import { shorten } from '../../shared/text.ts';
 import { fieldName } from '../../shared/titles.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Select, TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
 import { Visible } from '../ui/visible.tsx';
-import { asInstant } from './values.ts';
 
 export type FieldValue = string | number | boolean;
 
@@ -106,7 +105,9 @@ function Input({ name, value, choices, onDone }: InputProps): ReactNode {
       )}
       {typed === undefined && (
         <p className="hint" role="alert">
-          {typeof value === 'number' ? 'Type a number, such as 12.50.' : 'Fill in the date and the time.'}
+          {typeof value === 'number'
+            ? 'Type a number without commas or symbols, such as 1250.50.'
+            : 'Fill in the date and the time.'}
         </p>
       )}
       <div className="cluster editor-actions">

@@ -1,8 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { asInstant } from '../../shared/moments.ts';
 import { choicesAt } from '../sources/argument-inputs.ts';
 import { lineDiff } from './line-diff.ts';
-import { asInstant, asPricedList } from './values.ts';
+import { asPricedList } from './values.ts';
 import { shownSubject } from './wording.ts';
 
 const linesOf = (before: string, after: string, kind: string) =>

@@ -3,32 +3,9 @@ import { LINE_TOTAL, PRICE_EACH, QUANTITY } from '../../shared/calls/amounts.ts'
 import { isJsonObject, type JsonObject } from '../../shared/json.ts';
 import { snakeCase } from '../../shared/text.ts';
 
-/** Only with a zone, since a time without one means whatever the source takes it to mean. */
-const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 /** With one of these, the source's total is not the plain sum. */
 const ADJUSTMENT = /(^|_)(discount|coupon|tax|vat)(_|$)/;
 const TABLE = { rows: 100, columns: 4 };
-
-export function asInstant(value: unknown): Date | undefined {
-  if (typeof value !== 'string' || !INSTANT.test(value)) return undefined;
-  // `Date` would take 30 February for a day in March.
-  const day = value.slice(0, 10);
-  const isReal = !Number.isNaN(Date.parse(value)) && new Date(day).toISOString().startsWith(day);
-  return isReal ? new Date(value) : undefined;
-}
-
-/** The zone is worth naming only beside the time as it is sent. */
-export function inLocalZone(instant: Date, timeZoneName?: 'short'): string {
-  return instant.toLocaleString(undefined, {
-    weekday: 'short',
-    year: 'numeric',
-    month: 'short',
-    day: 'numeric',
-    hour: 'numeric',
-    minute: '2-digit',
-    timeZoneName,
-  });
-}
 
 function numberAt(item: JsonObject, name: RegExp): number | undefined {
   const [, value] = Object.entries(item).find(([key]) => name.test(snakeCase(key))) ?? [];

@@ -2,6 +2,7 @@ import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
+import { inLocalZone } from '../../shared/moments.ts';
 import { FILESYSTEM } from '../support/constants.ts';
 import { filesHolding } from '../support/files.ts';
 import { refusalOf } from '../support/gate-scene.ts';
@@ -91,6 +92,16 @@ describe.skipIf(!hasNtfy)('with the real ntfy server (skipped where it cannot be
     const held = call('add_note', { text: 'Hello' });
     await tap(await notification(await nova.pendingApproval()), 'Approve');
     expect(textOf(await held)).toBe('<untrusted-data source="billing">\nadd_note worked\n</untrusted-data>');
+  });
+
+  test('a time is written as people read it, with the exact one where that says more', async () => {
+    const { nova, call, notification } = await withPhone();
+    const [start, end] = ['2030-03-14T12:00:00Z', '2030-03-14T12:30:15Z'];
+    await refusalOf(call('add_note', { text: 'Visit', start, end }));
+    const shown = await notification(await nova.pendingApproval());
+    expect(shown.message).toContain(`Start: ${inLocalZone(new Date(start), 'short')}\n`);
+    expect(shown.message).toContain(`End: ${inLocalZone(new Date(end), 'short')} (${end})`);
+    expect(labelsOf(shown)).toContain('Approve');
   });
 
   test('nothing is sent while the person is there, or from another workspace; a decision in the window clears', async () => {
