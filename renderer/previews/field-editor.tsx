@@ -1,5 +1,5 @@
 import { Check, Pencil, Undo2, X } from 'lucide-react';
-import { useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { JsonObject } from '../../shared/json.ts';
 import { pointerKeys, valueAt } from '../../shared/json-pointer.ts';
 import { asInstant, localTime } from '../../shared/moments.ts';
@@ -8,6 +8,7 @@ import { fieldName } from '../../shared/titles.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Select, TextArea, TextField } from '../ui/fields.tsx';
 import { revealed } from '../ui/hidden-characters.ts';
+import { bringIntoView } from '../ui/scrolling.ts';
 import { Visible } from '../ui/visible.tsx';
 
 export type FieldValue = string | number | boolean;
@@ -79,6 +80,10 @@ function Input({ name, value, choices, onDone }: InputProps): ReactNode {
   const [text, setText] = useState(form.text);
   const [chosen, setChosen] = useState<FieldValue>(value);
   const typed = choices.length > 0 ? chosen : text === form.text ? value : form.read(text);
+  const isWrong = typed === undefined;
+  const box = useRef<HTMLDivElement>(null);
+  // Focus brings only the field into view, without the message and the buttons under it.
+  useEffect(() => bringIntoView(box.current), [isWrong]);
   const finish = (): void => {
     if (typed !== undefined) onDone(typed);
   };
@@ -95,7 +100,7 @@ function Input({ name, value, choices, onDone }: InputProps): ReactNode {
   const asText = { ...common, value: text, onChange: setText };
   const options = [...new Set([...choices, value])].map((it) => [it, revealed(String(it))] as const);
   return (
-    <div className="stack tight">
+    <div ref={box} className="stack tight">
       {choices.length > 0 ? (
         <Select {...common} value={chosen} options={options} onChange={setChosen} />
       ) : form.type === 'lines' ? (
@@ -103,15 +108,15 @@ function Input({ name, value, choices, onDone }: InputProps): ReactNode {
       ) : (
         <TextField {...asText} type={form.type} />
       )}
-      {typed === undefined && (
+      {isWrong && (
         <p className="hint" role="alert">
           {typeof value === 'number'
-            ? 'Type a number without commas or symbols, such as 1250.50.'
+            ? 'Type a number without commas or symbols, such as 12.50.'
             : 'Fill in the date and the time.'}
         </p>
       )}
       <div className="cluster editor-actions">
-        <IconButton label="Keep this value" icon={Check} disabled={typed === undefined} onClick={finish} />
+        <IconButton label="Keep this value" icon={Check} disabled={isWrong} onClick={finish} />
         <IconButton label="Leave it as it was" icon={X} onClick={() => onDone()} />
       </div>
     </div>

@@ -109,9 +109,10 @@ test('a time is shown and corrected in the local zone, and a yes can be taken ba
   await audit(prompt, 'prompt-booking');
   await change(prompt, 'Duration minutes', '12,50');
   await expect(prompt.getByRole('alert')).toHaveText(
-    'Type a number without commas or symbols, such as 1250.50.',
+    'Type a number without commas or symbols, such as 12.50.',
   );
   await expect(prompt.getByRole('button', { name: 'Approve', exact: true })).toBeDisabled();
+  await expect(prompt.getByRole('button', { name: 'Leave it as it was' })).toBeInViewport({ ratio: 1 });
   await audit(prompt, 'correcting');
   await press(prompt, 'Leave it as it was');
   await change(prompt, 'Duration minutes', '90');
