@@ -45,6 +45,8 @@ export default defineConfig(({ mode }) => ({
         chunkSizeWarningLimit: 1000,
         rolldownOptions: {
           input: ['renderer/index.html', 'renderer/prompt.html'],
+          // The prompt runs most of its code at once, so V8 is told to compile all of it, and to cache that.
+          output: { postBanner: ({ name }) => (name === 'index' ? '' : '//# allFunctionsCalledOnLoad') },
           // Libraries' "use client" means nothing without a server.
           checks: { moduleLevelDirective: false },
         },

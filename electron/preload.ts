@@ -1,14 +1,8 @@
 import { contextBridge, ipcRenderer } from 'electron';
 import { REQUEST_CHANNEL, type NovaBridge } from '../shared/contract/ipc.ts';
 
-// The prompt's contents are fetched while its scripts load.
-const fetchedEarly = location.pathname.endsWith('/prompt.html')
-  ? ipcRenderer.invoke(REQUEST_CHANNEL, 'promptContents')
-  : undefined;
-
 const bridge: NovaBridge = {
-  request: (channel, ...args) =>
-    (channel === 'promptContents' && fetchedEarly) || ipcRenderer.invoke(REQUEST_CHANNEL, channel, ...args),
+  request: (channel, ...args) => ipcRenderer.invoke(REQUEST_CHANNEL, channel, ...args),
   on(channel, listener) {
     // The event itself stays here: through it a page could reach ipcRenderer.
     const forward = (_event: unknown, payload: Parameters<typeof listener>[0]): void => listener(payload);

@@ -4,5 +4,4 @@ import { Prompt } from './prompt/prompt.tsx';
 import { followInbox } from './prompt/use-inbox.ts';
 
 reportUnsaved();
-await followInbox();
-mount(<Prompt />);
+void followInbox().finally(() => mount(<Prompt />));

@@ -14,13 +14,11 @@ async function load(): Promise<void> {
 
 /** Resolves once there is enough to draw the prompt whole, and keeps it current from then on. */
 export async function followInbox(): Promise<void> {
-  // If this fails the prompt must still be drawn, and the load below fills it.
-  const { inbox, first } = (await request('promptContents').catch(() => undefined)) ?? {};
-  opened = first && inbox?.[0] && { ...inbox[0], ...first };
-  store.update({ inbox });
   window.nova.on('changed', (changed) => changed.includes('approvals') && void load());
-  // The contents were read before this page could hear of changes.
-  void load();
+  const { inbox, first } = await request('promptContents');
+  opened = first && inbox[0] && { ...inbox[0], ...first };
+  // A change may have brought a newer one meanwhile.
+  if (!store.get().inbox) store.update({ inbox });
 }
 
 /** What waits for the person in every workspace, oldest first. */
