@@ -11,9 +11,11 @@ import { ADMIN_KEY, electronPath } from '../support/electron.ts';
 import { connectClient } from '../support/mcp-client.ts';
 import { median } from './gateway/measures.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 7;
+const MEMORY_ROUNDS = 3;
 const WINDOWS_A_ROUND = 5;
-const SETTLE_MS = 8000;
+/** V8 gives back what the start needed only after about half a minute. */
+const IDLE_SECONDS = [8, 40];
 
 /** Proportional set size, of a process and all that descend from it. */
 function megabytes(pid: number): number {
@@ -70,16 +72,19 @@ const starters = {
 };
 const sides = ['nova', 'empty'] as const;
 const samples = () => ({ nova: [] as number[], empty: [] as number[] });
-const [memory, firstPaint, laterPaint] = [samples(), samples(), samples()];
+const [memory, firstPaint, laterPaint] = [IDLE_SECONDS.map(samples), samples(), samples()];
 
 ensureDesktop();
 const notes = await startNotes();
 for (let round = 0; round < ROUNDS; round++) {
   // One at a time, since two Electrons would share their pages.
-  for (const side of sides) {
+  for (const side of round < MEMORY_ROUNDS ? sides : []) {
     const app = await starters[side]();
-    await sleep(SETTLE_MS);
-    memory[side].push(app.megabytes());
+    await Promise.all(
+      IDLE_SECONDS.map((seconds, at) =>
+        sleep(seconds * 1000).then(() => memory[at]![side].push(app.megabytes())),
+      ),
+    );
     await app.close();
   }
   const apps = { nova: await starters.nova(), empty: await starters.empty() };
@@ -91,13 +96,15 @@ for (let round = 0; round < ROUNDS; round++) {
 }
 await notes.close();
 
-const row = ({ nova, empty }: typeof memory) => ({
+const row = ({ nova, empty }: typeof firstPaint) => ({
   Nova: Math.round(median(nova)),
   'Empty app': Math.round(median(empty)),
   Ratio: Number((median(nova) / median(empty)).toFixed(2)),
 });
 console.table({
-  'Idle in the tray, one server connected (MB, PSS)': row(memory),
+  ...Object.fromEntries(
+    IDLE_SECONDS.map((seconds, at) => [`Idle in the tray for ${seconds} s (MB, PSS)`, row(memory[at]!)]),
+  ),
   'Held call to painted prompt, first of a run (ms)': row(firstPaint),
   'Held call to painted prompt, later ones (ms)': row(laterPaint),
 });
