@@ -9,7 +9,7 @@ import { electronPath, expect } from '../support/electron.ts';
 
 const source = (file: string) => JSON.stringify(new URL(`../../electron/desktop/${file}`, import.meta.url));
 
-test("a Windows logout begins the closing at once, with no page open", async ({ session }) => {
+test('a Windows logout begins the closing at once, with no page open', async ({ session }) => {
   const script = join(session.home, 'logout.mjs');
   const notes = join(session.home, 'notes');
   writeFileSync(
@@ -40,7 +40,9 @@ test('a pause that fails in the tray is reported in the window', async ({ launch
   await admin.settings.update({ notifications: false });
   const otherWriter = new Sqlite(databaseFile(session.dataDir)).exec('BEGIN IMMEDIATE');
   await useTrayMenu(session, 'Down', 'Return');
-  await expect.poll(() => windowsTitled(session, 'Nova could not do that'), { timeout: 60_000 }).toHaveLength(1);
+  await expect
+    .poll(() => windowsTitled(session, 'Nova could not do that'), { timeout: 60_000 })
+    .toHaveLength(1);
   otherWriter.close();
   expect((await admin.settings.get({})).paused).toBe(false);
   await session.screenshot(test.info().outputPath('failed-pause.png'));

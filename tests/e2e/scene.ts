@@ -129,8 +129,7 @@ export async function openTab(page: Page, name: string) {
 export async function openSetting(page: Page, tab: string) {
   await goTo(page, 'Settings');
   await expect(page.getByRole('switch', { name: 'Start at login' })).toBeVisible();
-  if (!(await page.getByRole('tablist').isVisible()))
-    await openAdvanced(page);
+  if (!(await page.getByRole('tablist').isVisible())) await openAdvanced(page);
   await openTab(page, tab);
 }
 
