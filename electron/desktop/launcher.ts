@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { app, shell } from 'electron';
 import { LAUNCH_FILE, QUIT_FILE, type LaunchFile } from '../../shared/locations.ts';
 import type { Command } from '../assistants/known/known-assistant.ts';
-import { windowsCommandLine } from '../platform/installation.ts';
+import { windowsCommandLine } from '../platform/windows-program.ts';
 
 /** Chromium's switches without which this same Nova would not start, or not find its keychain. */
 const inheritedSwitches = /^--(no-sandbox$|password-store=)/;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isInPassingPlace, windowsCommandLine } from './installation.ts';
+import { isInPassingPlace } from './installation.ts';
 
 const inApp = (folder: string) => `${folder}/Nova Gateway.app/Contents/Resources/app.asar/dist/main.js`;
 
@@ -13,12 +13,4 @@ test.each([
 ])('on macOS, %s is in a passing place: %s', (file, isPassing) => {
   expect(isInPassingPlace('darwin', file)).toBe(isPassing);
   expect(isInPassingPlace('linux', file)).toBe(false);
-});
-
-test.each([
-  [['--data-dir=C:\\My data', '--hidden'], String.raw`"--data-dir=C:\My data" "--hidden"`],
-  [['--data-dir=D:\\'], String.raw`"--data-dir=D:\\"`],
-  [['a"b', 'a\\"b', ''], String.raw`"a\"b" "a\\\"b" ""`],
-])('%j is one command line on Windows', (args, line) => {
-  expect(windowsCommandLine(args)).toBe(line);
 });

@@ -10,10 +10,3 @@ export function isInPassingPlace(platform: string, file: string): boolean {
     file.includes('/AppTranslocation/') || (file.startsWith('/Volumes/') && !file.includes('/Applications/'))
   );
 }
-
-/** Quotes each argument as Windows programs read it: backslashes count double only before a quote. */
-export function windowsCommandLine(args: string[]): string {
-  return args
-    .map((argument) => `"${argument.replaceAll(/(\\*)("|$)/g, '$1$1$2').replaceAll('"', '\\"')}"`)
-    .join(' ');
-}
