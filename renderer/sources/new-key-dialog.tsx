@@ -4,6 +4,7 @@ import type { Source } from '../data/lists.ts';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { toast } from '../ui/overlays.tsx';
+import { problemWithKey } from './form/auth-fields.tsx';
 import { saveSource } from './form/save-source.ts';
 import { formOfSource } from './form/source-form.ts';
 
@@ -31,7 +32,7 @@ export function NewKeyDialog({ source, noun, onClose }: NewKeyProps): ReactNode 
         label={`New ${noun}`}
         type="password"
         required
-        problem={value && !value.trim() ? 'This holds only spaces.' : undefined}
+        problem={problemWithKey(value)}
         value={value}
         onChange={setValue}
       />

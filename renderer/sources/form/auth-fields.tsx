@@ -17,6 +17,10 @@ const apiKinds: Options<AuthDraft['type']> = [
   ['basic', 'User name and password'],
 ];
 
+export function problemWithKey(typed: string): string | undefined {
+  return typed && !typed.trim() ? 'This holds only spaces.' : undefined;
+}
+
 export const AUTH_LABELS = {
   bearer: { name: null, secret: 'Token' },
   header: { name: 'Header name', secret: 'Key' },
@@ -67,7 +71,7 @@ export function AuthFields({ forApi, value: auth, suggestions = [], onChange }: 
           hint="Stored encrypted. No assistant sees it."
           required={!isOAuth}
           autoFocus={auth.replaces !== undefined}
-          problem={auth.value && !auth.value.trim() ? 'This holds only spaces.' : undefined}
+          problem={problemWithKey(auth.value)}
           {...text('value')}
         />
       )}
